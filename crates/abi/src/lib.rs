@@ -1,0 +1,1 @@
+//! Layout rules and runtime structures, shared by compiler and runtime.

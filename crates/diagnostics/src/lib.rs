@@ -1,0 +1,1 @@
+//! Source files, spans, messages and their rendering.

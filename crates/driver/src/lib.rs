@@ -1,0 +1,1 @@
+//! Flags, module files, the cache and linking.

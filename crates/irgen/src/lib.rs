@@ -1,0 +1,1 @@
+//! SIL to LLVM IR to objects.

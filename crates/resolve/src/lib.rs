@@ -1,0 +1,1 @@
+//! Declarations from syntax: lookup, type resolution, conformance checking.

@@ -1,0 +1,1 @@
+//! Typed tree to SIL, and the flow checks.

@@ -1,0 +1,1 @@
+//! The typed tree: function bodies with every conversion explicit.

@@ -1,0 +1,1 @@
+//! Declarations, interned types, generic signatures, substitution and conformances.
