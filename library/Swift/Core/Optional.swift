@@ -1,0 +1,72 @@
+public enum Optional<Wrapped>: ExpressibleByNilLiteral {
+  case none
+  case some(Wrapped)
+
+  @_transparent public init(_ value: __owned Wrapped) { self = .some(value) }
+  @_transparent public init(nilLiteral: ()) { self = .none }
+
+  @_transparent var _isNone: Bool {
+    switch self {
+    case .none: return true
+    case .some: return false
+    }
+  }
+
+  public var unsafelyUnwrapped: Wrapped { self! }
+
+  public func map<U>(_ transform: (Wrapped) throws -> U) rethrows -> U? {
+    guard let value = self else { return .none }
+    return .some(try transform(value))
+  }
+
+  public func flatMap<U>(_ transform: (Wrapped) throws -> U?) rethrows -> U? {
+    guard let value = self else { return .none }
+    return try transform(value)
+  }
+
+  public mutating func take() -> Wrapped? {
+    let old = self
+    self = .none
+    return old
+  }
+}
+
+extension Optional: Sendable where Wrapped: Sendable {}
+
+extension Optional: Equatable where Wrapped: Equatable {
+  public static func == (lhs: Wrapped?, rhs: Wrapped?) -> Bool {
+    guard let left = lhs else { return rhs._isNone }
+    guard let right = rhs else { return false }
+    return left == right
+  }
+}
+
+extension Optional: Hashable where Wrapped: Hashable {
+  public func hash(into hasher: inout Hasher) {
+    _isNone.hash(into: &hasher)
+    if let value = self { value.hash(into: &hasher) }
+  }
+}
+
+/// The type of `nil` when it is compared with an optional whose payload need not be `Equatable`.
+public struct _OptionalNilComparisonType: ExpressibleByNilLiteral {
+  @_transparent public init(nilLiteral: ()) {}
+}
+
+extension Optional {
+  @_transparent public static func == (lhs: Wrapped?, rhs: _OptionalNilComparisonType) -> Bool { lhs._isNone }
+  @_transparent public static func != (lhs: Wrapped?, rhs: _OptionalNilComparisonType) -> Bool { !lhs._isNone }
+  @_transparent public static func == (lhs: _OptionalNilComparisonType, rhs: Wrapped?) -> Bool { rhs._isNone }
+  @_transparent public static func != (lhs: _OptionalNilComparisonType, rhs: Wrapped?) -> Bool { !rhs._isNone }
+  @_transparent public static func ~= (lhs: _OptionalNilComparisonType, rhs: Wrapped?) -> Bool { rhs._isNone }
+}
+
+@_transparent public func ?? <T>(optional: T?, fallback: @autoclosure () throws -> T) rethrows -> T {
+  if let value = optional { return value }
+  return try fallback()
+}
+
+@_transparent public func ?? <T>(optional: T?, fallback: @autoclosure () throws -> T?) rethrows -> T? {
+  if let value = optional { return .some(value) }
+  return try fallback()
+}

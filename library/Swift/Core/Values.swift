@@ -1,0 +1,66 @@
+@_builtin public func type<T, Metatype>(of value: T) -> Metatype
+
+@_builtin public func withoutActuallyEscaping<Closure, Result>(
+  _ closure: Closure, do body: (Closure) throws -> Result
+) rethrows -> Result
+
+public enum MemoryLayout<T> {
+  @_transparent public static var size: Int { Int(_value: Builtin.sizeOf(T.self)) }
+  @_transparent public static var stride: Int { Int(_value: Builtin.strideOf(T.self)) }
+  @_transparent public static var alignment: Int { Int(_value: Builtin.alignOf(T.self)) }
+
+  public static func size(ofValue value: T) -> Int { size }
+  public static func stride(ofValue value: T) -> Int { stride }
+  public static func alignment(ofValue value: T) -> Int { alignment }
+}
+
+@_transparent public func _isPOD<T>(_ type: T.Type) -> Bool { Bool(_value: Builtin.isTrivial(type)) }
+
+@_transparent public func unsafeBitCast<T, U>(_ value: T, to type: U.Type) -> U {
+  Builtin.failIf(Builtin.ne(Builtin.sizeOf(T.self), Builtin.sizeOf(U.self)), "Can't unsafeBitCast between types of different sizes")
+  return Builtin.bitcast(value)
+}
+
+@_transparent public func unsafeDowncast<T: AnyObject>(_ object: AnyObject, to type: T.Type) -> T {
+  Builtin.bitcast(object)
+}
+
+public func swap<T>(_ a: inout T, _ b: inout T) {
+  let saved = a
+  a = b
+  b = saved
+}
+
+public func exchange<T>(_ item: inout T, with newValue: __owned T) -> T {
+  let old = item
+  item = newValue
+  return old
+}
+
+@_transparent public func _fixLifetime<T>(_ value: T) { Builtin.fixLifetime(value) }
+@_transparent public func extendLifetime<T>(_ value: T) { Builtin.fixLifetime(value) }
+
+public func withExtendedLifetime<T, Result>(_ value: T, _ body: () throws -> Result) rethrows -> Result {
+  defer { Builtin.fixLifetime(value) }
+  return try body()
+}
+
+public func withExtendedLifetime<T, Result>(_ value: T, _ body: (T) throws -> Result) rethrows -> Result {
+  defer { Builtin.fixLifetime(value) }
+  return try body(value)
+}
+
+public func min<T: Comparable>(_ x: T, _ y: T) -> T { y < x ? y : x }
+public func max<T: Comparable>(_ x: T, _ y: T) -> T { y >= x ? y : x }
+
+public func min<T: Comparable>(_ x: T, _ y: T, _ z: T, _ rest: T...) -> T {
+  var least = min(min(x, y), z)
+  for value in rest { least = min(least, value) }
+  return least
+}
+
+public func max<T: Comparable>(_ x: T, _ y: T, _ z: T, _ rest: T...) -> T {
+  var greatest = max(max(x, y), z)
+  for value in rest { greatest = max(greatest, value) }
+  return greatest
+}
