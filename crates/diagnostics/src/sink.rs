@@ -1,5 +1,5 @@
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use parking_lot::Mutex;
 
@@ -53,6 +53,7 @@ pub enum WarningPolicy {
 
 thread_local! {
     static ERRORS_ON_THREAD: Cell<usize> = const { Cell::new(0) };
+    static CAPTURES: RefCell<Vec<(Span, Vec<Diagnostic>)>> = const { RefCell::new(Vec::new()) };
 }
 
 /// Holds the source files of a compilation and collects what any thread reports about them.
@@ -102,12 +103,36 @@ impl Diagnostics {
     }
 
     pub fn emit(&self, diagnostic: Diagnostic) {
+        let uncaptured = CAPTURES.with_borrow_mut(|captures| {
+            let Some((_, held)) = captures.iter_mut().rev().find(|(within, _)| within.contains(diagnostic.span)) else {
+                return Some(diagnostic);
+            };
+            held.push(diagnostic);
+            None
+        });
+        let Some(diagnostic) = uncaptured else { return };
         match diagnostic.severity {
             Severity::Error => ERRORS_ON_THREAD.set(ERRORS_ON_THREAD.get() + 1),
             Severity::Warning if self.policy == WarningPolicy::Suppress => return,
             Severity::Warning => {}
         }
         self.reported.lock().push(diagnostic);
+    }
+
+    /// Runs a speculative step, and holds back what it reports inside `within`. What it reports elsewhere is about
+    /// declarations that are resolved only once, and goes through.
+    pub fn capture<R>(&self, within: Span, step: impl FnOnce() -> R) -> (R, Vec<Diagnostic>) {
+        /// Ends the capture even if the step panics.
+        struct Guard(usize);
+        impl Drop for Guard {
+            fn drop(&mut self) {
+                CAPTURES.with_borrow_mut(|captures| captures.truncate(self.0));
+            }
+        }
+        let guard = Guard(CAPTURES.with_borrow(Vec::len));
+        CAPTURES.with_borrow_mut(|captures| captures.push((within, Vec::new())));
+        let result = step();
+        (result, CAPTURES.with_borrow_mut(|captures| std::mem::take(&mut captures[guard.0].1)))
     }
 
     /// How many errors the calling thread has reported. The difference across a step tells whether it failed.

@@ -1,8 +1,16 @@
 //! Tokens and the syntax tree.
 
 pub mod ast;
+mod dump;
+mod lexer;
+mod parser;
+mod target;
+pub mod visit;
 
 use ustr::Ustr;
+
+pub use dump::dump;
+pub use parser::parse;
 
 /// What `#if` conditions are tested against.
 #[derive(Clone, Debug, Default)]

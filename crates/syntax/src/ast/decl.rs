@@ -14,7 +14,8 @@ pub struct Decl {
     pub kind: DeclKind,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum DeclKind {
     Import(ImportDecl),
     Var(VarDecl),

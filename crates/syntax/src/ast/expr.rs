@@ -10,7 +10,8 @@ pub struct Expr {
     pub kind: ExprKind,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum ExprKind {
     /// A minus sign written directly before a number is part of it.
     Integer {

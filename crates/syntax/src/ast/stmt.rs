@@ -18,7 +18,8 @@ pub struct Stmt {
     pub kind: StmtKind,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum StmtKind {
     Expr(Expr),
     Decl(Box<Decl>),
@@ -131,7 +132,8 @@ pub struct Pattern {
     pub kind: PatternKind,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum PatternKind {
     Wildcard,
     /// A name to bind.
