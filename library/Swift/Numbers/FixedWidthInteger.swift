@@ -86,7 +86,7 @@ extension FixedWidthInteger {
       }
     }
     guard let quotient = Self(_magnitude: bits, isNegative: isNegative != _isNegative) else {
-      preconditionFailure("Quotient is not representable")
+      _preconditionFailure("Quotient is not representable")
     }
     return (quotient, Self(_magnitude: rest, isNegative: isNegative)!)
   }
@@ -185,7 +185,7 @@ extension FixedWidthInteger {
 
   public init<T: BinaryFloatingPoint>(_ source: T) {
     guard let whole = Self(_wholePartOf: source) else {
-      preconditionFailure("Floating-point value cannot be converted to an integer because it is outside the representable range")
+      _preconditionFailure("Floating-point value cannot be converted to an integer because it is outside the representable range")
     }
     self = whole
   }

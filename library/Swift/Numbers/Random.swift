@@ -27,17 +27,11 @@ extension RandomNumberGenerator {
   }
 }
 
-@_extern(c, "getentropy") func _getEntropy(_ buffer: Builtin.RawPointer, _ count: Int) -> Int32
+@_extern(c, "apus_random") func _systemRandomWord() -> UInt64
 
 public struct SystemRandomNumberGenerator: RandomNumberGenerator, Sendable {
   public init() {}
-
-  public mutating func next() -> UInt64 {
-    var word: UInt64 = 0
-    let status = _getEntropy(Builtin.addressOf(&word), 8)
-    Builtin.failIf((status != Int32.zero)._value, "The system's source of randomness failed")
-    return word
-  }
+  public mutating func next() -> UInt64 { _systemRandomWord() }
 }
 
 extension Bool {
