@@ -62,6 +62,8 @@ impl Object {
 pub struct ThreadState {
     /// The innermost access in progress. While it is null, `Entry::CheckAccess` may be skipped.
     pub accesses: *mut Access,
+    /// Where the program last called the library. Traps that have no position of their own report this one.
+    pub site: *const Site,
     pub free_lists: [*mut u8; Object::LARGEST_SMALL / Object::ALIGNMENT + 1],
 }
 

@@ -10,7 +10,7 @@ public struct AnyHashable {
   internal let _box: any Hashable
 
   public init<H: Hashable>(_ base: H) {
-    if Bool(Builtin.isSameType(H.self, AnyHashable.self)) {
+    if Bool(_value: Builtin.isSameType(H.self, AnyHashable.self)) {
       let erased: AnyHashable = Builtin.bitcast(base)
       _box = erased._box
     } else {

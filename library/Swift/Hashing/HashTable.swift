@@ -22,16 +22,16 @@ internal struct _Buckets {
   let start: Builtin.RawPointer
 
   @inline(__always) var header: UnsafeMutablePointer<_TableHeader> {
-    UnsafeMutablePointer<_TableHeader>(Builtin.element(start, (0 as Int)._value, _TableHeader.self))
+    UnsafeMutablePointer<_TableHeader>(_rawValue: Builtin.element(start, (0 as Int)._value, _TableHeader.self))
   }
 
   @inline(__always) var end: Int { (header.pointee.groupMask &+ 1) &* 16 }
   @inline(__always) func control(_ bucket: Int) -> Builtin.RawPointer { Builtin.advance(start, (48 &+ bucket)._value) }
   @inline(__always) static func tag(_ hash: Int) -> UInt8 { UInt8(truncatingIfNeeded: hash &>> 57) | 0x80 }
-  @inline(__always) func full(_ group: Int) -> UInt16 { UInt16(Builtin.topBits(control(group &* 16))) }
+  @inline(__always) func full(_ group: Int) -> UInt16 { UInt16(_value: Builtin.topBits(control(group &* 16))) }
 
   @inline(__always)
-  func matches(_ group: Int, _ byte: UInt8) -> UInt16 { UInt16(Builtin.matchBytes(control(group &* 16), byte._value)) }
+  func matches(_ group: Int, _ byte: UInt8) -> UInt16 { UInt16(_value: Builtin.matchBytes(control(group &* 16), byte._value)) }
 
   @inline(__always)
   func isFull(_ bucket: Int) -> Bool {
@@ -119,11 +119,11 @@ internal final class _TableStorage<Key, Value> {
   @inline(__always)
   func entry(_ bucket: Int) -> UnsafeMutablePointer<_TableEntry<Key, Value>> {
     UnsafeMutablePointer<_TableEntry<Key, Value>>(
-      Builtin.element(buckets.control(buckets.end), bucket._value, _TableEntry<Key, Value>.self))
+      _rawValue: Builtin.element(buckets.control(buckets.end), bucket._value, _TableEntry<Key, Value>.self))
   }
 
   func destroyEntries() {
-    if Bool(Builtin.isTrivial(_TableEntry<Key, Value>.self)) || buckets.header.pointee.count == 0 { return }
+    if Bool(_value: Builtin.isTrivial(_TableEntry<Key, Value>.self)) || buckets.header.pointee.count == 0 { return }
     var cursor = _BucketCursor()
     while true {
       let bucket = cursor.next(buckets)
@@ -150,7 +150,7 @@ internal struct _HashTable<Key: Hashable, Value> {
     let entries: Int = groups == 1 ? capacity : groups * 16
     let bytes: Int = 48 + groups * 16 + entries * MemoryLayout<Entry>.stride
     storage = Builtin.allocateWithTail(_TableStorage<Key, Value>.self, bytes._value, Builtin.Int128.self)
-    let seed = _foldedProduct(_runtimeHashSeed() ^ UInt64(groups._value), 0x9E37_79B9_7F4A_7C15)
+    let seed = _foldedProduct(_runtimeHashSeed() ^ UInt64(_value: groups._value), 0x9E37_79B9_7F4A_7C15)
     buckets.header.initialize(to: _TableHeader(count: 0, groupMask: groups - 1, capacity: capacity, room: 0, seed: seed, lowest: 0))
     buckets.clear()
   }
@@ -239,7 +239,7 @@ internal struct _HashTable<Key: Hashable, Value> {
   mutating func removeAll(keepingCapacity: Bool) {
     if !keepingCapacity || capacity == 0 {
       self = _HashTable<Key, Value>()
-    } else if Bool(Builtin.isUnique(&storage)) {
+    } else if Bool(_value: Builtin.isUnique(&storage)) {
       storage.destroyEntries()
       buckets.clear()
     } else {
@@ -256,7 +256,7 @@ internal struct _HashTable<Key: Hashable, Value> {
 
   @inline(__always)
   mutating func makeUnique() {
-    if _slowPath(!Bool(Builtin.isUnique(&storage))) { self = copy() }
+    if _slowPath(!Bool(_value: Builtin.isUnique(&storage))) { self = copy() }
   }
 
   @inline(never)
@@ -308,6 +308,6 @@ internal struct _HashTable<Key: Hashable, Value> {
       hashValue(entry(bucket).pointee.value, &single)
       sum &+= single.finalize()
     }
-    hasher._combine(UInt64(sum._value))
+    hasher._combine(UInt64(_value: sum._value))
   }
 }

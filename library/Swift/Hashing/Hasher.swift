@@ -4,7 +4,6 @@
 internal func _runtimeHashBytes(_ bytes: UnsafeRawPointer?, _ count: Int, _ state: UInt64, _ key: UInt64) -> UInt64
 
 public protocol Hashable: Equatable {
-  var hashValue: Int { get }
   func hash(into hasher: inout Hasher)
 }
 
@@ -25,7 +24,7 @@ internal func _foldedProduct(_ a: UInt64, _ b: UInt64) -> UInt64 {
   let shift: Builtin.Int128 = Builtin.zext(half._value)
   let product: Builtin.Int128 = Builtin.mul(wideA, wideB)
   let folded: Builtin.Int64 = Builtin.zext(Builtin.xor(product, Builtin.lshr(product, shift)))
-  return UInt64(folded)
+  return UInt64(_value: folded)
 }
 
 /// A keyed hash of one multiplication for each word. It is not cryptographic, but both factors are secret.
@@ -52,5 +51,5 @@ public struct Hasher: Sendable {
     _state = _runtimeHashBytes(bytes.baseAddress, bytes.count, _state, _key)
   }
 
-  @inline(__always) public func finalize() -> Int { Int(_foldedProduct(_state, 0x9E37_79B9_7F4A_7C15)._value) }
+  @inline(__always) public func finalize() -> Int { Int(_value: _foldedProduct(_state, 0x9E37_79B9_7F4A_7C15)._value) }
 }

@@ -6,7 +6,7 @@ public struct Set<Element: Hashable> {
   @inline(__always) public init() { _table = _HashTable<Element, Void>() }
 
   public init<Source: Sequence>(_ sequence: Source) where Source.Element == Element {
-    if Bool(Builtin.isSameType(Source.self, Set<Element>.self)) {
+    if Bool(_value: Builtin.isSameType(Source.self, Set<Element>.self)) {
       self = Builtin.bitcast(sequence)
     } else {
       var result = Set<Element>(minimumCapacity: sequence.underestimatedCount)

@@ -20,8 +20,8 @@ internal func _preconditionFailure(_ message: StaticString) -> Never {
   Builtin.unreachable()
 }
 
-@_transparent public func _isDebugAssertConfiguration() -> Bool { Bool(Builtin.isDebugBuild()) }
-@_transparent public func _isFastAssertConfiguration() -> Bool { Bool(Builtin.isUncheckedBuild()) }
+@_transparent public func _isDebugAssertConfiguration() -> Bool { Bool(_value: Builtin.isDebugBuild()) }
+@_transparent public func _isFastAssertConfiguration() -> Bool { Bool(_value: Builtin.isUncheckedBuild()) }
 @_transparent public func _isReleaseAssertConfiguration() -> Bool { !_isDebugAssertConfiguration() && !_isFastAssertConfiguration() }
 
 @_transparent

@@ -63,7 +63,7 @@ public enum CommandLine {
   public static var argc: Int32 { Int32(truncatingIfNeeded: _runtimeArgumentCount()) }
 
   public static var unsafeArgv: UnsafeMutablePointer<UnsafeMutablePointer<CChar>?> {
-    UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>(_runtimeArguments())
+    UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>(_rawValue: _runtimeArguments())
   }
 
   public static var arguments: [String] = CommandLine._readArguments()

@@ -7,7 +7,7 @@ public struct Character: Sendable {
 
   public init(_ text: String) {
     _precondition(!text.isEmpty, "Can't form a Character from an empty String")
-    if Bool(Builtin.isDebugBuild()) {
+    if Bool(_value: Builtin.isDebugBuild()) {
       _precondition(text.count == 1, "Can't form a Character from a String containing more than one extended grapheme cluster")
     }
     _string = String(text, _from: 0, to: text._end)
@@ -26,7 +26,7 @@ extension Character: _ExpressibleByBuiltinExtendedGraphemeClusterLiteral, Expres
   public typealias ExtendedGraphemeClusterLiteralType = Character
 
   @inline(__always)
-  public init(_builtinUnicodeScalarLiteral value: Builtin.Int32) { self.init(Unicode.Scalar(_unchecked: UInt32(value))) }
+  public init(_builtinUnicodeScalarLiteral value: Builtin.Int32) { self.init(Unicode.Scalar(_unchecked: UInt32(_value: value))) }
 
   @inline(__always)
   public init(

@@ -5,7 +5,7 @@ extension String {
   internal mutating func _append<S: Sequence, E: _UnicodeEncoding>(decoding units: S, as encoding: E.Type) -> Bool
   where S.Element == E.CodeUnit {
     var bytes: [UInt8] = []
-    if Bool(Builtin.isSameType(E.self, UTF8.self)) {
+    if Bool(_value: Builtin.isSameType(E.self, UTF8.self)) {
       let isValid: Bool? = units.withContiguousStorageIfAvailable { (buffer: UnsafeBufferPointer<S.Element>) -> Bool in
         self._append(bytes: UnsafeRawBufferPointer(buffer))
       }
@@ -103,7 +103,7 @@ extension StringProtocol {
     var text = String(_substring)
     text.append(String(_ascii: 0))
     return try text._withBytes { (bytes: UnsafeBufferPointer<UInt8>) throws -> Result in
-      try body(UnsafePointer<CChar>(bytes.baseAddress!._rawValue))
+      try body(UnsafePointer<CChar>(_rawValue: bytes.baseAddress!._rawValue))
     }
   }
 

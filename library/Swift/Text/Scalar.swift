@@ -43,7 +43,7 @@ public typealias UnicodeScalar = Unicode.Scalar
 
 extension Unicode.Scalar: _ExpressibleByBuiltinUnicodeScalarLiteral, ExpressibleByUnicodeScalarLiteral {
   public typealias UnicodeScalarLiteralType = Unicode.Scalar
-  @_transparent public init(_builtinUnicodeScalarLiteral value: Builtin.Int32) { self.init(_unchecked: UInt32(value)) }
+  @_transparent public init(_builtinUnicodeScalarLiteral value: Builtin.Int32) { self.init(_unchecked: UInt32(_value: value)) }
   @_transparent public init(unicodeScalarLiteral value: Unicode.Scalar) { self = value }
 }
 

@@ -8,26 +8,26 @@ public struct StaticString: Sendable {
 
   public init() { self = "" }
 
-  public var hasPointerRepresentation: Bool { Int(_count) >= 0 }
-  public var isASCII: Bool { Bool(_isASCII) }
+  public var hasPointerRepresentation: Bool { Int(_value: _count) >= 0 }
+  public var isASCII: Bool { Bool(_value: _isASCII) }
 
   public var utf8Start: UnsafePointer<UInt8> {
     _precondition(hasPointerRepresentation, "StaticString should have pointer representation")
-    return UnsafePointer<UInt8>(_start)
+    return UnsafePointer<UInt8>(_rawValue: _start)
   }
 
   public var utf8CodeUnitCount: Int {
     _precondition(hasPointerRepresentation, "StaticString should have pointer representation")
-    return Int(_count)
+    return Int(_value: _count)
   }
 
   public var unicodeScalar: Unicode.Scalar {
     _precondition(!hasPointerRepresentation, "StaticString should have Unicode scalar representation")
-    return Unicode.Scalar(_unchecked: UInt32(truncatingIfNeeded: ~Int(_count)))
+    return Unicode.Scalar(_unchecked: UInt32(truncatingIfNeeded: ~Int(_value: _count)))
   }
 
   public func withUTF8Buffer<R>(_ body: (UnsafeBufferPointer<UInt8>) -> R) -> R {
-    if hasPointerRepresentation { return body(UnsafeBufferPointer<UInt8>(start: utf8Start, count: Int(_count))) }
+    if hasPointerRepresentation { return body(UnsafeBufferPointer<UInt8>(start: utf8Start, count: Int(_value: _count))) }
     return String(unicodeScalar)._withBytes(body)
   }
 }
@@ -38,7 +38,7 @@ extension StaticString: _ExpressibleByBuiltinStringLiteral, ExpressibleByStringL
   public typealias StringLiteralType = StaticString
 
   public init(_builtinUnicodeScalarLiteral value: Builtin.Int32) {
-    let scalar = Int(truncatingIfNeeded: UInt32(value))
+    let scalar = Int(truncatingIfNeeded: UInt32(_value: value))
     _start = StaticString()._start
     _count = (~scalar)._value
     _isASCII = (scalar < 0x80)._value
@@ -69,7 +69,7 @@ extension StaticString: _ExpressibleByBuiltinStringLiteral, ExpressibleByStringL
 
 extension StaticString: CustomStringConvertible, CustomDebugStringConvertible {
   public var description: String {
-    if hasPointerRepresentation { return String(_repairing: _start, count: Int(_count)) }
+    if hasPointerRepresentation { return String(_repairing: _start, count: Int(_value: _count)) }
     return String(unicodeScalar)
   }
 

@@ -24,7 +24,7 @@ public struct String: Sendable {
 
   @_transparent internal var _high: UInt64 {
     let bits: Builtin.Int64 = Builtin.bitcast(_object)
-    return UInt64(bits)
+    return UInt64(_value: bits)
   }
 
   @_transparent internal var _isSmall: Bool { _high &>> 62 == 2 }
@@ -36,7 +36,7 @@ public struct String: Sendable {
   @_transparent public var _start: Int { 0 }
   @inline(__always) public var _end: Int {
     let count: UInt64 = _isSmall ? (_high &>> 56) & 15 : _low & 0x00FF_FFFF_FFFF_FFFF
-    return Int(count._value)
+    return Int(_value: count._value)
   }
 
   /// The bytes of a string that is not small.
@@ -49,7 +49,7 @@ public struct String: Sendable {
   internal func _byte(_ offset: Int) -> UInt8 {
     if _isSmall {
       let word: UInt64 = offset < 8 ? _low : _high
-      return UInt8(truncatingIfNeeded: word &>> UInt64((offset &* 8)._value))
+      return UInt8(truncatingIfNeeded: word &>> UInt64(_value: (offset &* 8)._value))
     }
     let byte: UInt8 = Builtin.load(Builtin.advance(_bytes, offset._value))
     Builtin.fixLifetime(_object)
@@ -63,7 +63,7 @@ public struct String: Sendable {
       Builtin.fixLifetime(words)
       Builtin.fixLifetime(_object)
     }
-    return try body(UnsafeBufferPointer<UInt8>(start: UnsafePointer<UInt8>(start), count: _end))
+    return try body(UnsafeBufferPointer<UInt8>(start: UnsafePointer<UInt8>(_rawValue: start), count: _end))
   }
 
   internal init(_ text: String, _from start: Int, to end: Int) {
@@ -115,7 +115,7 @@ extension String: _ExpressibleByBuiltinStringLiteral, ExpressibleByStringLiteral
   public typealias ExtendedGraphemeClusterLiteralType = String
   public typealias StringLiteralType = String
 
-  public init(_builtinUnicodeScalarLiteral value: Builtin.Int32) { self.init(Unicode.Scalar(_unchecked: UInt32(value))) }
+  public init(_builtinUnicodeScalarLiteral value: Builtin.Int32) { self.init(Unicode.Scalar(_unchecked: UInt32(_value: value))) }
 
   @inline(__always)
   public init(
@@ -130,14 +130,14 @@ extension String: _ExpressibleByBuiltinStringLiteral, ExpressibleByStringLiteral
     _builtinStringLiteral start: Builtin.RawPointer, count: Builtin.Word, isASCII: Builtin.Int1,
     low: Builtin.Int64, high: Builtin.Int64
   ) {
-    let length = UInt64(count)
-    let isWide: UInt64 = Bool(isASCII) ? 0 : 1
+    let length = UInt64(_value: count)
+    let isWide: UInt64 = Bool(_value: isASCII) ? 0 : 1
     if length < 16 {
       let form: UInt64 = 0x80 | (isWide &<< 4) | length
-      self.init(_low: UInt64(low), high: UInt64(high) | (form &<< 56))
+      self.init(_low: UInt64(_value: low), high: UInt64(_value: high) | (form &<< 56))
     } else {
       let address: Builtin.Int64 = Builtin.bitcast(start)
-      self.init(_low: length | (isWide &<< 63), high: UInt64(address) &+ 0xBFFF_FFFF_FFFF_FFE8)
+      self.init(_low: length | (isWide &<< 63), high: UInt64(_value: address) &+ 0xBFFF_FFFF_FFFF_FFE8)
     }
   }
 
@@ -190,10 +190,10 @@ extension String: RangeReplaceableCollection {
   }
 
   public mutating func append<S: Sequence>(contentsOf characters: S) where S.Element == Character {
-    if Bool(Builtin.isSameType(S.self, String.self)) {
+    if Bool(_value: Builtin.isSameType(S.self, String.self)) {
       let text: String = Builtin.bitcast(characters)
       append(text)
-    } else if Bool(Builtin.isSameType(S.self, Substring.self)) {
+    } else if Bool(_value: Builtin.isSameType(S.self, Substring.self)) {
       let text: Substring = Builtin.bitcast(characters)
       append(contentsOf: text)
     } else {
