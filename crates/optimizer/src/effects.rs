@@ -1,0 +1,295 @@
+//! What an instruction, or a whole function, may do to memory.
+//!
+//! Invariant: whatever is not known to be harmless is `Unknown`, dynamic calls and deinitializers included.
+//! Blind spots: reads are not tracked, and all objects share one identity for each property.
+
+use apus_sil::analysis::{Cfg, Definitions, Place, Position, Root};
+use apus_sil::{
+    Block, Body, BuiltinOp, Call, Callee, Exit, Function, FunctionId, Inst, LoadMode, Op, StoreMode, Typing, Value,
+};
+use apus_types::{DeclId, Ty, TyKind};
+use cranelift_entity::EntitySet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::deinits::Deinits;
+
+/// Memory that outlives a function, as its callers can tell it apart.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Region {
+    /// A property or a global.
+    Variable(DeclId),
+    Elements(Ty),
+    Boxes,
+}
+
+impl Region {
+    pub fn of(root: Root) -> Option<Self> {
+        match root {
+            Root::Property { property: decl, .. } | Root::Global(decl) => Some(Self::Variable(decl)),
+            Root::Element { ty, .. } if ty.is_concrete() => Some(Self::Elements(ty)),
+            Root::Box(_) => Some(Self::Boxes),
+            Root::Stack(_) | Root::Argument(_) | Root::Element { .. } | Root::Unknown(_) => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Effect {
+    Unknown,
+    Writes(Region),
+    /// Writes through an unsafe pointer.
+    WritesRaw,
+    /// May free an object, but runs no deinitializer of the program's.
+    Releases,
+    /// Checks for exclusive access.
+    Accesses(Region),
+}
+
+/// A function's effects, apart from those on the addresses passed to it.
+pub type Summary = FxHashSet<Effect>;
+
+/// What is known about the rest of the program.
+pub struct Knowledge {
+    pub summaries: FxHashMap<FunctionId, Summary>,
+    pub deinits: Deinits,
+}
+
+enum Action {
+    Write(Value),
+    Other(Effect),
+}
+
+/// Answers questions about the instructions of one body.
+pub struct Effects<'a> {
+    pub body: &'a Body,
+    pub definitions: &'a Definitions,
+    typing: Typing<'a>,
+    knowledge: &'a Knowledge,
+    /// Slots and arguments that a closure or a pointer can reach.
+    exposed: EntitySet<Value>,
+    /// Captured variables: unlike `inout` arguments, other code may share them.
+    captures: &'a [Value],
+    /// Blocks that lead only to a trap.
+    failing: EntitySet<Block>,
+}
+
+impl<'a> Effects<'a> {
+    pub fn new(
+        function: &'a Function,
+        cfg: &Cfg,
+        definitions: &'a Definitions,
+        typing: Typing<'a>,
+        knowledge: &'a Knowledge,
+    ) -> Self {
+        let body = &function.body;
+        let mut exposed = EntitySet::new();
+        for inst in body.insts().filter(|inst| matches!(inst.op, Op::MakeClosure(_) | Op::AddressToPointer)) {
+            for address in addresses(body, &inst.args) {
+                if let Root::Stack(base) | Root::Argument(base) = Place::of(body, definitions, address).root {
+                    exposed.insert(base);
+                }
+            }
+        }
+        let captures = &body.params()[body.params().len() - function.attributes.captures as usize..];
+        Self { body, definitions, typing, knowledge, exposed, captures, failing: failing_blocks(body, cfg) }
+    }
+
+    pub fn place(&self, address: Value) -> Place {
+        Place::of(self.body, self.definitions, address)
+    }
+
+    pub fn summarize(&self) -> Summary {
+        let mut summary = Summary::default();
+        for (block, data) in &self.body.blocks {
+            for index in 0..=data.insts.len() {
+                self.any_action(Position::new(block, index), &mut |action| {
+                    summary.extend(match action {
+                        Action::Other(effect) => Some(effect),
+                        Action::Write(address) => match self.place(address).root {
+                            Root::Stack(_) | Root::Argument(_) => None,
+                            root => Some(Region::of(root).map_or(Effect::WritesRaw, Effect::Writes)),
+                        },
+                    });
+                    false
+                });
+            }
+        }
+        if summary.contains(&Effect::Unknown) { Summary::from_iter([Effect::Unknown]) } else { summary }
+    }
+
+    pub fn may_write(&self, at: Position, place: &Place) -> bool {
+        self.writes(at, place, !self.is_constant(place.root))
+    }
+
+    /// Like `may_write`, for memory that no unknown code can reach.
+    pub fn is_known_to_write(&self, at: Position, place: &Place) -> bool {
+        self.writes(at, place, false)
+    }
+
+    fn writes(&self, at: Position, place: &Place, unknown_code_can: bool) -> bool {
+        self.any_action(at, &mut |action| match action {
+            Action::Write(address) => self.may_overlap(&self.place(address), place),
+            Action::Other(Effect::Unknown) => unknown_code_can && self.is_shared(place.root),
+            Action::Other(Effect::Writes(region)) => self.may_be_in(place.root, region),
+            Action::Other(Effect::WritesRaw) => self.pointers_reach(place.root),
+            Action::Other(Effect::Releases | Effect::Accesses(_)) => false,
+        })
+    }
+
+    pub fn may_release(&self, at: Position) -> bool {
+        self.any_action(at, &mut |action| matches!(action, Action::Other(Effect::Unknown | Effect::Releases)))
+    }
+
+    pub fn may_access(&self, at: Position, region: Region) -> bool {
+        self.any_action(at, &mut |action| matches!(action, Action::Other(effect) if effect == Effect::Unknown || effect == Effect::Accesses(region)))
+    }
+
+    pub fn may_run_deinit(&self, ty: Ty) -> bool {
+        self.knowledge.deinits.may_run(self.typing, ty)
+    }
+
+    pub fn may_overlap(&self, a: &Place, b: &Place) -> bool {
+        match (a.root, b.root) {
+            _ if a.root == b.root => a.paths_overlap(b),
+            (Root::Unknown(_), other) | (other, Root::Unknown(_)) => self.pointers_reach(other),
+            (Root::Argument(capture), other) | (other, Root::Argument(capture)) if self.captures.contains(&capture) => {
+                matches!(other, Root::Box(_))
+                    || matches!(other, Root::Argument(other) if self.captures.contains(&other))
+            }
+            (Root::Element { ty: first, .. }, Root::Element { ty: second, .. })
+                if !(first.is_concrete() && second.is_concrete()) =>
+            {
+                true
+            }
+            (Root::Box(_), Root::Box(_)) => true,
+            (first, second) => {
+                Region::of(first).is_some() && Region::of(first) == Region::of(second) && a.paths_overlap(b)
+            }
+        }
+    }
+
+    fn is_constant(&self, root: Root) -> bool {
+        matches!(root, Root::Property { property: decl, .. } | Root::Global(decl) if self.typing.cx.decl(decl).storage.is_let)
+    }
+
+    pub fn is_shared(&self, root: Root) -> bool {
+        match root {
+            Root::Stack(base) | Root::Argument(base) => self.exposed.contains(base) || self.captures.contains(&base),
+            _ => true,
+        }
+    }
+
+    fn pointers_reach(&self, root: Root) -> bool {
+        match root {
+            Root::Stack(base) | Root::Argument(base) => self.exposed.contains(base),
+            // A pointer to these is valid only during an access, and taking it counts as a write.
+            Root::Property { .. } | Root::Box(_) => false,
+            Root::Global(_) => !self.is_constant(root),
+            Root::Element { .. } | Root::Unknown(_) => true,
+        }
+    }
+
+    fn may_be_in(&self, root: Root, region: Region) -> bool {
+        match root {
+            Root::Argument(capture) => region == Region::Boxes && self.captures.contains(&capture),
+            Root::Unknown(_) => true,
+            Root::Element { ty, .. } if !ty.is_concrete() => matches!(region, Region::Elements(_)),
+            // Only a `let`'s initializer writes it, before anything reads it.
+            _ => Region::of(root) == Some(region) && !self.is_constant(root),
+        }
+    }
+
+    /// Offers each thing the instruction may do to `wanted`, until it says yes.
+    fn any_action(&self, at: Position, wanted: &mut dyn FnMut(Action) -> bool) -> bool {
+        let Some(inst) = at.inst(self.body) else {
+            let terminator = &self.body.blocks[at.block].terminator;
+            return terminator
+                .exit
+                .call()
+                .is_some_and(|call| self.any_call_action(at.block, call, &terminator.args, wanted));
+        };
+        let release = |value| {
+            Action::Other(if self.may_run_deinit(self.body.ty(value)) { Effect::Unknown } else { Effect::Releases })
+        };
+        match &inst.op {
+            Op::Destroy => !self.is_stack_closure(inst.args[0]) && wanted(release(inst.args[0])),
+            Op::Deallocate => wanted(Action::Other(Effect::Releases)),
+            Op::Load(LoadMode::Take) | Op::OpenAddr | Op::AddressToPointer => wanted(Action::Write(inst.args[0])),
+            Op::Store(StoreMode::Initialize) => wanted(Action::Write(inst.args[1])),
+            Op::Store(StoreMode::Assign) => wanted(Action::Write(inst.args[1])) || wanted(release(inst.args[1])),
+            Op::DestroyAddr => wanted(Action::Write(inst.args[0])) || wanted(release(inst.args[0])),
+            Op::BeginAccess(_) | Op::CheckAccess(_) => wanted(Action::Other(
+                Region::of(self.place(inst.args[0]).root).map_or(Effect::Unknown, Effect::Accesses),
+            )),
+            // A borrowed copy would make a shared buffer look unique, so the test counts as a write.
+            Op::Builtin(BuiltinOp::IsUnique, _) => wanted(Action::Write(inst.args[0])),
+            Op::Builtin(BuiltinOp::StoreUnaligned | BuiltinOp::Memcpy | BuiltinOp::Memmove | BuiltinOp::Memset, _) => {
+                wanted(Action::Other(Effect::WritesRaw))
+            }
+            Op::MakeClosure(_) => addresses(self.body, &inst.args).any(|address| wanted(Action::Write(address))),
+            Op::Once(initializer) => self.any_summary_action(**initializer, wanted),
+            Op::Apply(call) | Op::BeginApply(call) => self.any_call_action(at.block, call, &inst.args, wanted),
+            Op::EndApply => self.definitions.position(inst.args[0]).is_some_and(|begin| self.any_action(begin, wanted)),
+            Op::Yield => {
+                addresses(self.body, &inst.args).any(|address| wanted(Action::Write(address)))
+                    || wanted(Action::Other(Effect::Unknown))
+            }
+            _ => false,
+        }
+    }
+
+    fn any_call_action(
+        &self,
+        block: Block,
+        call: &Call,
+        args: &[Value],
+        wanted: &mut dyn FnMut(Action) -> bool,
+    ) -> bool {
+        addresses(self.body, args).any(|address| wanted(Action::Write(address)))
+            || match call.callee {
+                Callee::Function(callee, _) if self.failing.contains(block) && callee.is_in_library() => false,
+                Callee::Function(callee, _) => self.any_summary_action(callee, wanted),
+                _ => wanted(Action::Other(Effect::Unknown)),
+            }
+    }
+
+    fn any_summary_action(&self, function: FunctionId, wanted: &mut dyn FnMut(Action) -> bool) -> bool {
+        match self.knowledge.summaries.get(&function) {
+            Some(summary) => summary.iter().any(|&effect| wanted(Action::Other(effect))),
+            None => wanted(Action::Other(Effect::Unknown)),
+        }
+    }
+
+    pub fn is_stack_closure(&self, value: Value) -> bool {
+        matches!(self.definitions.inst(self.body, value), Some(Inst { op: Op::MakeClosure(closure), .. }) if closure.on_stack)
+    }
+}
+
+/// The runtime can call back into Swift only when it is given a type or a function; other C code always might.
+pub fn summarize_imported(function: &Function) -> Summary {
+    let gives_code = |ty: Ty| {
+        ty.contains(|part| {
+            matches!(part.kind(), TyKind::Function(_) | TyKind::Metatype(_) | TyKind::ExistentialMetatype(_))
+        })
+    };
+    let is_leaf = function.id.is_in_library() && !function.signature.params.iter().any(|param| gives_code(param.ty));
+    Summary::from_iter([if is_leaf { Effect::WritesRaw } else { Effect::Unknown }])
+}
+
+pub fn addresses<'a>(body: &'a Body, values: &'a [Value]) -> impl Iterator<Item = Value> + 'a {
+    values.iter().copied().filter(|&value| body.ownership(value) == apus_sil::Ownership::Address)
+}
+
+/// The blocks from which every path soon ends in a trap or a call that never returns.
+pub fn failing_blocks(body: &Body, cfg: &Cfg) -> EntitySet<Block> {
+    let mut failing = EntitySet::new();
+    for &block in cfg.order.iter().rev() {
+        let terminator = &body.blocks[block].terminator;
+        if !matches!(terminator.exit, Exit::Return | Exit::Throw)
+            && terminator.targets.iter().all(|&target| failing.contains(target))
+        {
+            failing.insert(block);
+        }
+    }
+    failing
+}
