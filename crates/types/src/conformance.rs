@@ -3,7 +3,7 @@
 use ustr::Ustr;
 
 use crate::file::Section;
-use crate::memo::{Memo, Nesting};
+use crate::memo::{Memo, Nesting, mark_provisional};
 use crate::{
     Conformance, ConformanceRef, Context, DeclFlags, DeclId, DeclKind, GenericParam, GenericSignature, Known, List,
     ModuleWriter, Requirement, Substitutions, Ty, TyFlags, TyKind, Witness,
@@ -152,6 +152,7 @@ impl Context {
     pub fn conforms(&self, ty: Ty, protocol: DeclId, signature: GenericSignature) -> bool {
         let compute = || match *ty.root().kind() {
             TyKind::Var(_) => true,
+            _ if ty.is_pending() => true,
             TyKind::Pack(elements) => elements.iter().all(|&element| self.conforms(element, protocol, signature)),
             TyKind::PackExpansion { pattern, .. } => self.conforms(pattern, protocol, signature),
             _ => match self.conformance(ty, protocol, signature) {
@@ -171,7 +172,7 @@ impl Context {
 
     /// Whether a requirement on reduced types holds. One that turns on a variable or an error is assumed to.
     pub fn satisfies(&self, requirement: Requirement, signature: GenericSignature) -> bool {
-        let is_unknown = |ty: Ty| ty.flags().intersects(TyFlags::VAR | TyFlags::ERROR);
+        let is_unknown = |ty: Ty| ty.flags().intersects(TyFlags::VAR | TyFlags::ERROR | TyFlags::PENDING);
         match requirement {
             Requirement::Conforms(ty, protocol) => self.conforms(ty, protocol, signature),
             _ if is_unknown(requirement.subject()) || requirement.constraint().is_some_and(is_unknown) => true,
@@ -211,6 +212,10 @@ impl Context {
             Some(file) => file.read(Section::TypeWitness, &(nominal, name)),
             None => self.provider.get()?.type_witness(nominal, name),
         };
+        if witness?.has_pending() {
+            mark_provisional();
+            return witness;
+        }
         Some(self.conformances.type_witnesses.insert((nominal, name), witness?))
     }
 

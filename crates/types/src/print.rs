@@ -184,7 +184,7 @@ impl fmt::Display for TyDisplay<'_> {
             }
             TyKind::PackExpansion { pattern, .. } => write!(f, "repeat {}", self.of(pattern)),
             TyKind::Integer(value) => write!(f, "{value}"),
-            TyKind::Var(index) => write!(f, "$T{index}"),
+            TyKind::Var(_) => f.write_char('_'),
             TyKind::Error => f.write_str("<<error type>>"),
         }
     }

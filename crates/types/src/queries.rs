@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use ustr::Ustr;
 
 use crate::file::Section;
-use crate::memo::mark_provisional;
+use crate::memo::{mark_provisional, settled};
 use crate::{Conformance, Context, DeclId, DeclKind, GenericSignature, List, ModuleWriter, Requirement, Ty, Witness};
 
 /// Answers questions about the module being compiled. The methods of [`Context`] with the same names say what the
@@ -28,7 +28,7 @@ pub trait Provider: Sync {
     fn default_type(&self, associated_type: DeclId) -> Option<Ty>;
     fn overridden(&self, decl: DeclId) -> Option<DeclId>;
     fn opaque_bounds(&self, decl: DeclId) -> Vec<Ty>;
-    /// May be asked again while it runs: the provider breaks such cycles, and calls `Context::mark_provisional`.
+    /// May be asked again while it runs: it then answers with a pending type, the unresolved member itself.
     fn type_witness(&self, nominal: DeclId, name: Ustr) -> Option<Ty>;
     fn value_witness(&self, conformance: Conformance, requirement: DeclId) -> Option<Witness>;
     /// Called when a query needs its own answer. The inner use gets an error type, or nothing.
@@ -68,6 +68,37 @@ pub(crate) struct Facts {
     pub(crate) generic_params: OnceLock<GenericSignature>,
 }
 
+/// The answer to a query. The default is what a cycle gets, and is left out of module files.
+trait Fact: Copy + Default + DeserializeOwned {
+    fn has_pending(self) -> bool {
+        false
+    }
+}
+
+impl Fact for Option<DeclId> {}
+
+impl Fact for List<DeclId> {}
+
+impl Fact for List<Requirement> {}
+
+impl Fact for Option<Ty> {
+    fn has_pending(self) -> bool {
+        self.is_some_and(Ty::has_pending)
+    }
+}
+
+impl Fact for List<Ty> {
+    fn has_pending(self) -> bool {
+        self.into_iter().any(Ty::has_pending)
+    }
+}
+
+impl Fact for GenericSignature {
+    fn has_pending(self) -> bool {
+        self.requirements.iter().any(|r| r.subject().has_pending() || r.constraint().has_pending())
+    }
+}
+
 thread_local! {
     static ACTIVE: RefCell<Vec<(Query, DeclId)>> = const { RefCell::new(Vec::new()) };
 }
@@ -82,9 +113,17 @@ impl Drop for Active {
 }
 
 impl Context {
-    /// Says that the answer being given stands in for one still being computed, so nothing derived from it is cached.
-    pub fn mark_provisional(&self) {
-        mark_provisional();
+    /// Runs `f` as if no query were active. Inferring an associated type takes the types of members, one of which
+    /// may be what asked for it; the second time round that member sees a pending type, so the recursion ends.
+    pub fn reentrantly<R>(&self, f: impl FnOnce() -> R) -> R {
+        struct Restore(Vec<(Query, DeclId)>);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                ACTIVE.set(std::mem::take(&mut self.0));
+            }
+        }
+        let _restore = Restore(ACTIVE.take());
+        f()
     }
 
     /// Whether this thread is in the middle of a query, so that asking it again would be a cycle.
@@ -92,7 +131,7 @@ impl Context {
         ACTIVE.with_borrow(|active| active.contains(&(query, decl)))
     }
 
-    fn fact<V: Copy + Default + DeserializeOwned>(
+    fn fact<V: Fact>(
         &self,
         query: Query,
         decl: DeclId,
@@ -113,16 +152,13 @@ impl Context {
         }
         ACTIVE.with_borrow_mut(|active| active.push((query, decl)));
         let _active = Active;
-        let value = compute(provider);
-        *cell.get_or_init(|| value)
+        match settled(|| compute(provider)) {
+            (value, false) if value.has_pending() => value,
+            (value, _) => *cell.get_or_init(|| value),
+        }
     }
 
-    fn imported_fact<V: Copy + Default + DeserializeOwned>(
-        &self,
-        query: Query,
-        decl: DeclId,
-        cell: &OnceLock<V>,
-    ) -> Option<V> {
+    fn imported_fact<V: Fact>(&self, query: Query, decl: DeclId, cell: &OnceLock<V>) -> Option<V> {
         let file = self.module_file(decl.module)?;
         Some(*cell.get_or_init(|| file.read(Section::Fact, &(query, decl.index)).unwrap_or_default()))
     }

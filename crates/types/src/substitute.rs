@@ -120,6 +120,7 @@ impl Context {
                 self.reduce_member(Ty::member(base, name), signature)
             }
             TyKind::Var(_) => Ty::member(base, name),
+            _ if base.is_pending() => Ty::member(base, name),
             TyKind::DynamicSelf(class) => self.member_type(class, name, signature),
             TyKind::Pack(elements) => Ty::new(TyKind::Pack(elements.map(|e| self.member_type(e, name, signature)))),
             TyKind::PackExpansion { pattern, count } => {

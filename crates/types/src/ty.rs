@@ -222,6 +222,8 @@ bitflags! {
         const OPAQUE = 1 << 5;
         const DYNAMIC_SELF = 1 << 6;
         const PACK = 1 << 7;
+        /// A member of a nominal type: an associated type whose inference is under way.
+        const PENDING = 1 << 8;
     }
 }
 
@@ -361,6 +363,15 @@ impl Ty {
         self.flags().contains(TyFlags::ERROR)
     }
 
+    pub fn has_pending(self) -> bool {
+        self.flags().contains(TyFlags::PENDING)
+    }
+
+    /// Whether this is an associated type whose inference is under way, or a member of one. Anything may hold of it.
+    pub fn is_pending(self) -> bool {
+        matches!(self.kind(), TyKind::Member { .. }) && self.root().nominal_decl().is_some()
+    }
+
     pub fn has_opened(self) -> bool {
         self.flags().contains(TyFlags::OPENED)
     }
@@ -472,6 +483,7 @@ impl TyData {
     fn new(kind: TyKind) -> Self {
         let mut flags = match kind {
             TyKind::Param { .. } => TyFlags::PARAM,
+            TyKind::Member { base, .. } if base.nominal_decl().is_some() => TyFlags::MEMBER | TyFlags::PENDING,
             TyKind::Member { .. } => TyFlags::MEMBER,
             TyKind::Var(_) => TyFlags::VAR,
             TyKind::Error => TyFlags::ERROR,

@@ -289,7 +289,7 @@ impl Graph {
     }
 
     fn add_conflict(&mut self, left: Ty, right: Ty) {
-        if !left.has_error() && !right.has_error() {
+        if !(left.flags() | right.flags()).intersects(TyFlags::ERROR | TyFlags::PENDING) {
             self.conflict.get_or_insert((left, right));
         }
     }

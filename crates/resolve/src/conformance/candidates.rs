@@ -1,0 +1,79 @@
+//! The declarations that might witness a requirement, judged without their types.
+
+use apus_types::{Context, Decl, DeclFlags, DeclId, DeclKind, Entry, GenericSignature, Ownership, Ty};
+
+use super::unify::comparable_type;
+
+/// The members of `base`, its superclasses and its protocols' extensions, and global operators, that have the name
+/// and form of the requirement.
+pub(super) fn candidates(cx: &Context, base: Ty, requirement: DeclId, signature: GenericSignature) -> Vec<DeclId> {
+    let required = cx.decl(requirement);
+    let classes = base.nominal_decl().into_iter().flat_map(|nominal| cx.class_chain(nominal));
+    let owners = classes.chain(cx.protocols_of(base, signature));
+    let members = owners.flat_map(|owner| cx.members_named(owner, required.name));
+    let globals = if required.fixity.is_some() { cx.top_level(required.name) } else { &[] };
+    let mut found: Vec<DeclId> = members
+        .chain(globals)
+        .copied()
+        .filter(|&candidate| cx.requirement_protocol(candidate).is_none() && has_form(cx.decl(candidate), required))
+        .collect();
+    // Only convenience initializers are inherited as they are; the others get declarations in the subclass.
+    found.retain(|&candidate| {
+        let decl = cx.decl(candidate);
+        let is_inherited =
+            cx.parent_nominal(candidate).is_some_and(|p| cx.is_class(p) && Some(p) != base.nominal_decl());
+        decl.kind != DeclKind::Init || !is_inherited || decl.has(DeclFlags::CONVENIENCE)
+    });
+    found
+}
+
+fn has_form(candidate: &Decl, required: &Decl) -> bool {
+    let same_kind = match (candidate.kind, required.kind) {
+        (DeclKind::Case, DeclKind::Var) => required.is_static(),
+        (DeclKind::Case, DeclKind::Func) => required.is_static() && !candidate.params.is_empty(),
+        (found, wanted) => {
+            found == wanted && (required.fixity.is_some() || candidate.is_static() == required.is_static())
+        }
+    };
+    same_kind && candidate.fixity == required.fixity && candidate.labels().eq(required.labels())
+}
+
+pub(super) fn is_in_protocol_extension(cx: &Context, candidate: DeclId) -> bool {
+    cx.parent_nominal(candidate).is_some_and(|parent| cx.is_protocol(parent))
+}
+
+/// The part of a member's type `ty` that must be the same in a witness and its requirement.
+pub(super) fn matched_type(decl: &Decl, ty: Ty) -> Ty {
+    let ty = ty.without_dynamic_self();
+    match ty.as_function() {
+        Some(function) if decl.kind != DeclKind::Var => comparable_type(function, decl.has(DeclFlags::FAILABLE)),
+        _ => ty,
+    }
+}
+
+/// Why a candidate of the right type still cannot be the witness.
+pub(super) fn modifier_mismatch(cx: &Context, candidate: DeclId, requirement: DeclId) -> Option<&'static str> {
+    let (found, required) = (cx.decl(candidate), cx.decl(requirement));
+    let adds_mutation = |entry: Entry| {
+        cx.self_ownership(candidate, entry) == Ownership::InOut
+            && cx.self_ownership(requirement, entry) != Ownership::InOut
+    };
+    let needs_setter = required.kind.is_storage() && required.storage.is_settable();
+    let checks = [
+        (
+            adds_mutation(Entry::Body) || adds_mutation(Entry::Get),
+            "is marked 'mutating' but protocol does not allow it",
+        ),
+        (needs_setter && !found.storage.is_settable(), "is not settable, but protocol requires it"),
+        (needs_setter && required.storage.nonmutating_setter && adds_mutation(Entry::Set), "has a mutating setter"),
+        (found.storage.throws && !required.storage.throws, "throws, but protocol does not allow it"),
+        (found.storage.is_async && !required.storage.is_async, "is 'async', but protocol requirement is not"),
+        (
+            found.has(DeclFlags::FAILABLE)
+                && !found.has(DeclFlags::IMPLICITLY_UNWRAPPED)
+                && !required.has(DeclFlags::FAILABLE),
+            "is failable, but protocol requirement is not",
+        ),
+    ];
+    checks.into_iter().find_map(|(fails, reason)| fails.then_some(reason))
+}
