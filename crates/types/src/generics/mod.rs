@@ -9,14 +9,14 @@ use graph::Graph;
 
 use crate::memo::{Memo, Nesting, mark_provisional};
 use crate::{
-    AssociatedConstraint, Context, DeclId, Existential, GenericParam, GenericSignature, List, Substitutions, Ty,
-    TyFlags, TyKind,
+    AssociatedConstraint, Context, DeclId, Existential, GenericParam, GenericSignature, List, Requirement,
+    Substitutions, Ty, TyFlags, TyKind,
 };
 
 #[derive(Default)]
 pub(crate) struct GenericCaches {
-    graphs: Memo<GenericSignature, Arc<Graph>>,
-    answers: Memo<(Ty, GenericSignature), Answer>,
+    graphs: Memo<List<Requirement>, Arc<Graph>>,
+    answers: Memo<(Ty, List<Requirement>), Answer>,
     pub(crate) substituted: Memo<(Ty, List<GenericParam>, Substitutions, GenericSignature), Ty>,
 }
 
@@ -88,7 +88,7 @@ impl Context {
             };
             if ty.is_type_parameter() { self.parameter_answer(ty, signature) } else { self.local_answer(ty, signature) }
         };
-        if ty.has_var() { compute() } else { self.generics.answers.get_or((ty, signature), compute) }
+        if ty.has_var() { compute() } else { self.generics.answers.get_or((ty, signature.requirements), compute) }
     }
 
     fn parameter_answer(&self, ty: Ty, signature: GenericSignature) -> Answer {
@@ -140,7 +140,7 @@ impl Context {
     }
 
     fn graph(&self, signature: GenericSignature) -> Arc<Graph> {
-        self.generics.graphs.get_or(signature, || {
+        self.generics.graphs.get_or(signature.requirements, || {
             // Building may infer a type witness, which may in turn reduce a type against this very signature.
             if BUILDING.with_borrow(|building| building.contains(&signature)) {
                 mark_provisional();
