@@ -1,1 +1,84 @@
-//! SIL to LLVM IR to objects.
+//! Code generation: SIL to LLVM IR, and on to an object for x86-64 Linux.
+//!
+//! | module | its job |
+//! | --- | --- |
+//! | `unit` | what is emitted, on demand from `main` |
+//! | `body` | SIL blocks and instructions |
+//! | `emit` | the code for each kind of value and operation |
+//! | `records` | metadata, descriptors and tables |
+//! | `layout`, `convention` | where values are, and how they are passed |
+//! | `llvm` | the only code that calls LLVM |
+
+mod body;
+mod convention;
+mod declarations;
+mod emit;
+mod layout;
+mod llvm;
+mod options;
+mod records;
+mod unit;
+
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use apus_sil::{Loc, Program, function_name};
+use apus_types::Context;
+use llvm::{Backend, Module};
+pub use options::{Optimization, Options, Output};
+use unit::Unit;
+
+/// A fault in the compiler: a checked program can always be translated.
+#[derive(Debug)]
+pub struct Error {
+    pub message: String,
+    /// The function that was being translated, when it has a position.
+    pub loc: Loc,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<String> for Error {
+    fn from(message: String) -> Error {
+        Error { message: format!("internal error in LLVM: {message}"), loc: Loc::default() }
+    }
+}
+
+/// Translates everything that the program's entry and exports reach.
+pub fn compile(cx: &Context, program: &mut dyn Program, options: &Options) -> Result<Vec<u8>, Error> {
+    let backend = Backend::new(options.optimization)?;
+    let module = backend.new_module(&options.module_name);
+    translate(cx, program, options, &module)?;
+    if options.output == Output::UnoptimizedIr {
+        return Ok(module.text().into_bytes());
+    }
+    if options.verify {
+        module.verify()?;
+    }
+    backend.optimize(&module)?;
+    Ok(match options.output {
+        Output::Object => backend.object(&module)?,
+        Output::Assembly => backend.assembly(&module)?,
+        Output::Ir | Output::UnoptimizedIr => module.text().into_bytes(),
+    })
+}
+
+fn translate(cx: &Context, program: &mut dyn Program, options: &Options, module: &Module) -> Result<(), Error> {
+    let mut unit = Unit::new(cx, options, module, program);
+    catch_unwind(AssertUnwindSafe(|| unit.emit_program())).map_err(|panic| {
+        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let subject = unit.current.map_or("the program's tables".into(), |id| format!("'{}'", function_name(cx, id)));
+        let loc =
+            unit.current.and_then(|id| unit.program.function(id)).map(|function| function.loc).unwrap_or_default();
+        Error {
+            message: format!("internal error while generating code for {subject}: {}", cause.unwrap_or_default()),
+            loc,
+        }
+    })
+}

@@ -1,0 +1,292 @@
+//! Translates the body of a SIL function: its blocks and terminators here, its instructions in `instructions`.
+
+mod coroutine;
+mod instructions;
+
+use apus_sil::analysis::{Cfg, Definitions, Dominators, Root, memory_root};
+use apus_sil::{self as sil, Body, Call, Exit, Op, Ownership, Terminator};
+use apus_types::Ty;
+use cranelift_entity::{EntitySet, SecondaryMap};
+
+use crate::convention::{Abi, Passing};
+
+use crate::emit::{Access, Emitter, Fact, Outputs, Prepared, Returned, Val, Values};
+use crate::llvm::{Block, Value};
+use crate::unit::{Declared, Region, Unit};
+
+pub fn define(unit: &mut Unit<'_>, declared: &Declared) {
+    let function = &*declared.sil;
+    let flow = Flow::new(&function.body);
+    Emitter::define(unit, declared.pointer, function.signature.generics, |e| {
+        let incoming = e.incoming(&declared.abi);
+        e.bind_generics(&incoming.hidden);
+        if let Some(frame) = incoming.outputs.frame {
+            e.use_frame(frame);
+        }
+        let mut translator = Translator::new(e, function, &flow, &declared.abi, incoming.outputs);
+        for (&param, val) in function.body.params().iter().zip(incoming.args) {
+            translator.bind(param, val);
+        }
+        translator.run_from(Body::ENTRY, 0);
+    });
+}
+
+/// What is known of a body's control flow.
+struct Flow {
+    order: Vec<sil::Block>,
+    /// Each block's place in `order`.
+    numbers: SecondaryMap<sil::Block, usize>,
+    /// Includes every block that is part of a cycle.
+    repeated: EntitySet<sil::Block>,
+    dominators: Dominators,
+    definitions: Definitions,
+}
+
+impl Flow {
+    fn new(body: &Body) -> Flow {
+        let cfg = Cfg::new(body);
+        let mut numbers = SecondaryMap::new();
+        for (number, &block) in cfg.order.iter().enumerate() {
+            numbers[block] = number;
+        }
+        let mut repeated = EntitySet::new();
+        let mut last_latch = None;
+        for (number, &block) in cfg.order.iter().enumerate() {
+            last_latch = last_latch.max(cfg.predecessors[block].iter().map(|&from| numbers[from]).max());
+            if last_latch >= Some(number) {
+                repeated.insert(block);
+            }
+        }
+        Flow {
+            dominators: Dominators::new(&cfg),
+            definitions: Definitions::new(body),
+            order: cfg.order,
+            numbers,
+            repeated,
+        }
+    }
+}
+
+struct Translator<'t, 'u, 'a> {
+    e: &'t mut Emitter<'u, 'a>,
+    function: &'t sil::Function,
+    body: &'t Body,
+    flow: &'t Flow,
+    abi: &'t Abi,
+    outputs: Outputs,
+    values: SecondaryMap<sil::Value, Option<Val>>,
+    /// The blocks that emitted code leads to.
+    blocks: SecondaryMap<sil::Block, Option<Block>>,
+    /// What was known at the end of each finished block.
+    facts: SecondaryMap<sil::Block, Option<Vec<(Fact, Value)>>>,
+}
+
+impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
+    fn new(
+        e: &'t mut Emitter<'u, 'a>,
+        function: &'t sil::Function,
+        flow: &'t Flow,
+        abi: &'t Abi,
+        outputs: Outputs,
+    ) -> Self {
+        let (values, blocks, facts) = Default::default();
+        Translator { e, function, body: &function.body, flow, abi, outputs, values, blocks, facts }
+    }
+
+    /// Emits the rest of a block, and all that it leads to.
+    fn run_from(&mut self, start: sil::Block, index: usize) {
+        let initial = self.e.facts.clone();
+        self.block(start, index);
+        for &block in &self.flow.order[self.flow.numbers[start] + 1..] {
+            let Some(code) = self.blocks[block] else { continue };
+            let inherited = self.flow.dominators.parent(block).and_then(|parent| self.facts[parent].as_ref());
+            self.e.facts.clone_from(inherited.unwrap_or(&initial));
+            self.e.b.enter(code);
+            self.block(block, 0);
+        }
+    }
+
+    fn block(&mut self, block: sil::Block, start: usize) {
+        let data = &self.body.blocks[block];
+        self.e.stack.in_loop = self.flow.repeated.contains(block);
+        for (index, inst) in data.insts.iter().enumerate().skip(start) {
+            self.e.loc = inst.loc;
+            if inst.op == Op::Yield {
+                return self.suspend(block, index);
+            }
+            self.instruction(inst);
+        }
+        self.e.loc = data.terminator.loc;
+        self.terminator(block, &data.terminator);
+        self.facts[block] = Some(std::mem::take(&mut self.e.facts));
+    }
+
+    fn val(&self, value: sil::Value) -> Val {
+        self.values[value].clone().unwrap_or_else(|| panic!("{value} is used before it is defined"))
+    }
+
+    fn vals(&self, values: &[sil::Value]) -> Vec<Val> {
+        values.iter().map(|&value| self.val(value)).collect()
+    }
+
+    fn scalar(&mut self, value: sil::Value) -> Value {
+        self.e.first(&self.val(value))
+    }
+
+    fn address(&self, value: sil::Value) -> Value {
+        self.val(value).address()
+    }
+
+    fn bind(&mut self, value: sil::Value, val: Val) {
+        let is_address = self.body.ownership(value) == Ownership::Address;
+        self.values[value] = Some(if is_address { val } else { self.e.explode(val, self.body.ty(value)) });
+    }
+
+    /// Binds a value that lies in memory which is only stable during a borrow. A trivial value may outlive that.
+    fn bind_borrowed(&mut self, value: sil::Value, val: Val) {
+        let outlives = self.body.ownership(value) == Ownership::Trivial;
+        let val = if outlives { self.e.detach(val, self.body.ty(value)) } else { val };
+        self.bind(value, val);
+    }
+
+    /// What a load or store through `value` may touch, if it is an address.
+    fn access(&mut self, value: sil::Value) -> Access {
+        if !self.e.optimizes() || self.body.ownership(value) != Ownership::Address {
+            return Access::default();
+        }
+        let region = match memory_root(self.body, &self.flow.definitions, value) {
+            Root::Property { property: variable, .. } | Root::Global(variable) => Region::Variable(variable),
+            Root::Box(_) => Region::Boxes,
+            Root::Element { ty, .. } if ty.is_concrete() => Region::Elements(sil::Typing::representation(ty)),
+            Root::Unknown(_) => return Access::default(),
+            _ => Region::Data,
+        };
+        Access { tag: self.e.unit.alias_tag(region), is_unaligned: false }
+    }
+
+    /// The code of a block without parameters, or of one whose parameters the caller binds.
+    fn target(&mut self, block: sil::Block) -> Block {
+        *self.blocks[block].get_or_insert_with(|| self.e.module.add_block(self.e.function))
+    }
+
+    fn terminator(&mut self, block: sil::Block, terminator: &Terminator) {
+        let Terminator { args, targets, .. } = terminator;
+        match &terminator.exit {
+            Exit::Jump => self.jump(targets[0], args, self.flow.numbers[targets[0]] <= self.flow.numbers[block]),
+            Exit::Branch => {
+                let condition = self.scalar(args[0]);
+                match condition.as_integer() {
+                    Some(known) => self.jump(targets[usize::from(known == 0)], &[], false),
+                    None => {
+                        let (then, otherwise) = (self.target(targets[0]), self.target(targets[1]));
+                        self.e.b.branch(condition, then, otherwise);
+                    }
+                }
+            }
+            Exit::SwitchEnum(cases) => {
+                let ty = self.body.ty(args[0]);
+                let count = self.e.typing.payloads(ty).len();
+                let mut by_case = vec![targets.get(cases.len()).or(targets.last()); count];
+                for (&case, target) in cases.iter().zip(targets).rev() {
+                    by_case[case as usize] = Some(target);
+                }
+                let by_case: Vec<Block> = by_case.into_iter().flatten().map(|&target| self.target(target)).collect();
+                let access = self.access(args[0]);
+                self.e.switch_enum(&self.val(args[0]), ty, &by_case, access);
+            }
+            Exit::TryApply(call) => self.try_apply(call, args, targets[0], targets[1]),
+            Exit::Return => self.leave(args[0], false),
+            Exit::Throw => self.leave(args[0], true),
+            Exit::Trap(message) => {
+                let trap = self.e.trap_block(*message);
+                self.e.b.jump(trap);
+            }
+            Exit::Unreachable => self.e.b.unreachable(),
+        }
+    }
+
+    /// Scalars pass through phis, and large values through a slot that belongs to the parameter. A value of run-time
+    /// size passes by address, and is copied only on a back edge, where its own slot is about to be reused.
+    fn jump(&mut self, target: sil::Block, args: &[sil::Value], is_back_edge: bool) {
+        let params = &self.body.blocks[target].params;
+        if self.blocks[target].is_none() {
+            self.make_parameters(target);
+        }
+        let mut vals = self.vals(args);
+        // One argument may lie in the slot that another is about to fill.
+        if is_back_edge && vals.iter().filter(|val| matches!(val, Val::Memory(_))).count() > 1 {
+            vals = vals.into_iter().zip(args).map(|(val, &arg)| self.e.detach(val, self.body.ty(arg))).collect();
+        }
+        let mut incoming = Vec::new();
+        for (&param, val) in params.iter().zip(vals) {
+            let ty = self.body.ty(param);
+            match (self.val(param), self.e.layout(ty)) {
+                (Val::Scalars(layout, phis), _) => incoming.extend(phis.into_iter().zip(self.e.scalars(&val, layout))),
+                (slot, Some(_)) => self.e.store(&val, ty, slot.address(), Access::default()),
+                (phi, None) => {
+                    incoming.push((phi.address(), if is_back_edge { self.e.detach(val, ty) } else { val }.address()))
+                }
+            }
+        }
+        for (phi, value) in incoming {
+            phi.add_incoming(value, self.e.b.block());
+        }
+        let code = self.target(target);
+        self.e.b.jump(code);
+    }
+
+    fn make_parameters(&mut self, block: sil::Block) {
+        let (current, code) = (self.e.b.block(), self.target(block));
+        self.e.b.enter(code);
+        for &param in &self.body.blocks[block].params {
+            let e = &mut *self.e;
+            self.values[param] = Some(match e.layout(self.body.ty(param)) {
+                Some(layout) if layout.is_direct() => Val::Scalars(
+                    layout,
+                    layout.scalars().iter().map(|scalar| e.b.phi(scalar.register_type(e.module))).collect(),
+                ),
+                Some(layout) => Val::Memory(e.fixed_slot(layout)),
+                None => Val::Memory(e.b.phi(e.module.pointer())),
+            });
+        }
+        self.e.b.enter(current);
+    }
+
+    fn prepare(&mut self, call: &Call, args: &[sil::Value]) -> Option<Prepared> {
+        let last = args.last().map_or(Ty::void(), |&last| self.body.ty(last));
+        self.e.prepare(&call.callee, self.vals(args), last)
+    }
+
+    fn try_apply(&mut self, call: &Call, args: &[sil::Value], normal: sil::Block, failed: sil::Block) {
+        let Some(call) = self.prepare(call, args) else { return self.e.b.unreachable() };
+        let [result, error] = [normal, failed].map(|block| self.body.blocks[block].params[0]);
+        let slot = self.e.slot(self.body.ty(error));
+        let (val, threw) = self.e.apply(&call, self.body.ty(result), Some(slot));
+        let [normal, failed] = [normal, failed].map(|block| self.target(block));
+        self.e.branch(threw, crate::emit::Odds::Seldom, failed, normal);
+        for (code, param, val) in [(normal, result, val), (failed, error, Val::Memory(slot))] {
+            self.e.b.enter(code);
+            self.bind(param, val);
+        }
+    }
+
+    fn leave(&mut self, value: sil::Value, throws: bool) {
+        if self.abi.is_coroutine {
+            // Every path that returns has yielded, and so is in the second half.
+            return self.e.b.unreachable();
+        }
+        let val = self.val(value);
+        if let Some(place) = if throws { self.outputs.error } else { self.outputs.result } {
+            self.e.store(&val, self.body.ty(value), place, Access::default());
+        }
+        let scalars = match self.abi.result {
+            Passing::Direct(layout) if throws => self.e.undefined_scalars(layout),
+            Passing::Direct(layout) => self.e.scalars(&val, layout),
+            Passing::Indirect => Values::new(),
+        };
+        if let Some(frame) = self.outputs.frame {
+            self.e.release_frame(frame);
+        }
+        self.e.return_with(self.abi, Returned { scalars, threw: self.e.module.int(1, throws.into()) });
+    }
+}

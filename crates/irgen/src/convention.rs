@@ -1,0 +1,141 @@
+//! How functions take their arguments and give their results.
+//!
+//! The parameters of the LLVM function are, in order: each argument, as scalars or by address; the hidden pointers
+//! (metadata, or a closure's context); where to put an indirect result; where to put an error; a coroutine's frame.
+//! It returns the scalars of a direct result, then a bit that is set when it threw. A coroutine's first half returns
+//! the address of what it yields.
+
+use std::hash::{Hash, Hasher};
+
+use apus_sil::{self as sil, Typing};
+use apus_types::{FunctionType, Ty};
+
+use crate::layout::{Layout, Layouts, Scalar};
+use crate::llvm::{Callee, Convention, Module, Type, Value};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Passing {
+    Direct(Layout),
+    Indirect,
+}
+
+impl Passing {
+    pub fn of(layout: Option<Layout>) -> Passing {
+        layout.filter(|layout| layout.is_direct()).map_or(Passing::Indirect, Passing::Direct)
+    }
+
+    fn scalars(self) -> Option<&'static [Scalar]> {
+        match self {
+            Passing::Direct(layout) => Some(layout.scalars()),
+            Passing::Indirect => None,
+        }
+    }
+
+    /// How many LLVM parameters an argument takes.
+    pub fn width(self) -> usize {
+        self.scalars().map_or(1, <[Scalar]>::len)
+    }
+}
+
+impl PartialEq for Passing {
+    fn eq(&self, other: &Passing) -> bool {
+        self.scalars() == other.scalars()
+    }
+}
+
+impl Eq for Passing {}
+
+impl Hash for Passing {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.scalars().hash(state);
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Abi {
+    pub params: Vec<Passing>,
+    pub hidden: usize,
+    pub result: Passing,
+    pub throws: bool,
+    pub is_coroutine: bool,
+    pub convention: Convention,
+}
+
+impl Abi {
+    /// A function that returns nothing and cannot throw.
+    pub fn procedure(layouts: &Layouts, typing: Typing<'_>, params: Vec<Passing>) -> Abi {
+        let result = Passing::of(layouts.of(typing, Ty::void()));
+        Abi { params, hidden: 0, result, throws: false, is_coroutine: false, convention: Convention::Swift }
+    }
+
+    /// The convention of a declared signature, which holds whatever its generic arguments are.
+    pub fn declared(layouts: &Layouts, cx: &apus_types::Context, signature: &sil::Signature) -> Abi {
+        let typing = Typing::new(cx, signature.generics);
+        let pass = |param: &sil::Param| match param.convention {
+            sil::Convention::Inout => Passing::Indirect,
+            _ => Passing::of(layouts.of(typing, param.ty)),
+        };
+        Abi {
+            params: signature.params.iter().map(pass).collect(),
+            hidden: signature.generics.params.len(),
+            result: Passing::of(layouts.of(typing, signature.result)),
+            throws: signature.thrown.is_some(),
+            is_coroutine: signature.yields.is_some(),
+            convention: Convention::Swift,
+        }
+    }
+
+    pub fn for_c(self) -> Abi {
+        Abi { hidden: 0, throws: false, convention: Convention::C, ..self }
+    }
+
+    /// The entry that every function value has. Its one argument is an array of the addresses of the real ones, and
+    /// its hidden ones are the context and the record of entries.
+    pub fn general_entry() -> Abi {
+        Abi::entry(vec![Passing::Indirect], Passing::Indirect)
+    }
+
+    /// The entry for callers that know the layout of every parameter and of the result.
+    pub fn register_entry(layouts: &Layouts, typing: Typing<'_>, function: &FunctionType) -> Option<Abi> {
+        let pass = |ty| layouts.of(typing, ty).map(|layout| Passing::of(Some(layout)));
+        let params =
+            function.params.iter().map(|param| if param.is_inout() { Some(Passing::Indirect) } else { pass(param.ty) });
+        Some(Abi::entry(params.collect::<Option<_>>()?, pass(function.result)?))
+    }
+
+    /// Entries may always throw, so that a function value converts to a throwing type unchanged.
+    fn entry(params: Vec<Passing>, result: Passing) -> Abi {
+        Abi { params, hidden: 2, result, throws: true, is_coroutine: false, convention: Convention::Swift }
+    }
+
+    pub fn returned_types(&self, module: &Module) -> Vec<Type> {
+        let scalars = self.result.scalars().unwrap_or_default().iter().map(|scalar| scalar.register_type(module));
+        scalars
+            .chain(self.is_coroutine.then(|| module.pointer()))
+            .chain(self.throws.then(|| module.integer(1)))
+            .collect()
+    }
+
+    pub fn function_type(&self, module: &Module) -> Type {
+        let mut params = Vec::new();
+        for param in &self.params {
+            match param.scalars() {
+                Some(scalars) => params.extend(scalars.iter().map(|scalar| scalar.register_type(module))),
+                None => params.push(module.pointer()),
+            }
+        }
+        let outputs = [self.result == Passing::Indirect, self.throws, self.is_coroutine];
+        let pointers = self.hidden + outputs.iter().filter(|&&present| present).count();
+        params.extend(std::iter::repeat_n(module.pointer(), pointers));
+        let result = match self.returned_types(module)[..] {
+            [] => module.void(),
+            [only] => only,
+            ref several => module.structure(several),
+        };
+        result.function(&params)
+    }
+
+    pub fn callee(&self, module: &Module, pointer: Value) -> Callee {
+        Callee { pointer, ty: self.function_type(module), convention: self.convention }
+    }
+}

@@ -1,0 +1,202 @@
+//! Copying and destroying. A copy is the same bits and one more count of each reference among them.
+
+use std::mem::offset_of;
+
+use apus_abi::{Entry, Object, symbol};
+use apus_sil::Callee;
+use apus_types::{GenericSignature, Ty};
+use smallvec::smallvec;
+
+use super::{Access, Emitter, Odds, Outputs, Val};
+use crate::convention::{Abi, Passing};
+use crate::declarations;
+use crate::layout::{Counting, Guard, Layout};
+use crate::llvm::{IntPredicate, Linkage, Value};
+use crate::unit::{Helper, Region};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Count {
+    Retain,
+    Release,
+}
+
+impl Count {
+    fn pick<T>(self, retain: T, release: T) -> T {
+        if self == Count::Retain { retain } else { release }
+    }
+}
+
+impl Emitter<'_, '_> {
+    pub fn copy(&mut self, val: &Val, ty: Ty) -> Val {
+        let Some(layout) = self.layout(ty) else {
+            let (slot, metadata) = (self.slot(ty), self.metadata(ty));
+            self.runtime(Entry::Copy, &[slot, val.address(), metadata]);
+            return Val::Memory(slot);
+        };
+        let copy = self.detach(val.clone(), ty);
+        self.count(Count::Retain, &copy, layout);
+        copy
+    }
+
+    pub fn destroy(&mut self, val: &Val, ty: Ty) {
+        match self.layout(ty) {
+            Some(layout) => self.count(Count::Release, val, layout),
+            None => {
+                let metadata = self.metadata(ty);
+                self.runtime(Entry::Destroy, &[val.address(), metadata]);
+            }
+        }
+    }
+
+    /// Counts every reference in a value: inline when they are few, and otherwise in a function for the type.
+    pub fn count(&mut self, count: Count, val: &Val, layout: Layout) {
+        let most_inline = if self.optimizes() { 2 } else { 1 };
+        if layout.counting != Counting::Payload && layout.counting.operations() <= most_inline {
+            return self.count_inline(count, val, layout);
+        }
+        let abi = Abi::procedure(&self.unit.layouts, self.typing, vec![Passing::of(Some(layout))]);
+        let helper = Helper::CountValue(count, std::ptr::from_ref(layout).addr());
+        let verb = count.pick("retain", "release");
+        let typing = self.typing;
+        let name = || format!("{verb} {}", declarations::type_name(typing, layout.ty));
+        let outlined = self.unit.adaptor(helper, name, &abi, GenericSignature::EMPTY, |e, incoming| {
+            e.count_inline(count, &incoming.args[0], layout);
+            e.b.return_values(&[]);
+        });
+        self.call(outlined, &abi, std::slice::from_ref(val), &[], Outputs::default());
+    }
+
+    fn count_inline(&mut self, count: Count, val: &Val, layout: Layout) {
+        match layout.counting {
+            Counting::Trivial => {}
+            Counting::Strong { offset, guard } => {
+                let object = self.word_at(val, offset);
+                self.count_object(count, object, guard);
+            }
+            Counting::Weak => {
+                let object = self.word_at(val, 0);
+                if !object.is_zero() {
+                    self.runtime(count.pick(Entry::WeakRetain, Entry::WeakRelease), &[object]);
+                }
+            }
+            Counting::OpaqueExistential => {
+                self.runtime(count.pick(Entry::RetainExistential, Entry::ReleaseExistential), &[val.address()]);
+            }
+            Counting::Fields { .. } => {
+                for &field in layout.fields().iter().filter(|field| field.layout.counting != Counting::Trivial) {
+                    self.count(count, &self.fixed_field(val, field), field.layout);
+                }
+            }
+            Counting::Payload => self.count_payload(count, val, layout),
+            Counting::Deinit if count == Count::Retain => self.trap("a noncopyable value was copied"),
+            Counting::Deinit => {
+                let (decl, arguments) = layout.ty.as_nominal().expect("only a nominal type has a deinitializer");
+                let deinitializer = declarations::value_deinitializer(self.unit.cx, decl).expect("the layout says so");
+                self.apply_for_effect(&Callee::Function(deinitializer.into(), arguments), val);
+            }
+        }
+    }
+
+    fn count_payload(&mut self, count: Count, val: &Val, layout: Layout) {
+        let done = self.b.next_block();
+        let counted = |payload: &Option<Layout>| payload.filter(|payload| payload.counting != Counting::Trivial);
+        let payloads = layout.cases().1;
+        let targets: Vec<_> =
+            payloads.iter().map(|payload| counted(payload).map_or(done, |_| self.b.next_block())).collect();
+        self.switch_fixed(val, layout, &targets, Access::default());
+        for (case, payload) in payloads.iter().enumerate().filter_map(|(case, payload)| Some((case, counted(payload)?)))
+        {
+            self.conditionally(targets[case], |e| {
+                let val = e.fixed_payload(val, layout, case);
+                e.count(count, &val, payload);
+                e.b.jump(done);
+            });
+        }
+        self.b.enter(done);
+    }
+
+    pub fn count_object(&mut self, count: Count, object: Value, guard: Guard) {
+        if object.is_zero() || object.is_undefined() {
+            return;
+        }
+        let callee = match self.optimizes() {
+            true => self.unit.counter(count, guard),
+            false => self.unit.runtime(count.pick(Entry::Retain, Entry::Release)),
+        };
+        self.b.call(callee, &[object]);
+    }
+
+    /// The body of the inline retain or release. A program that cannot start a thread never counts atomically.
+    pub fn define_counter(&mut self, count: Count, guard: Guard, may_start_threads: bool) {
+        let object = self.function.parameter(0);
+        let is_object = self.is_object(object, guard);
+        self.when(is_object, Odds::Even, |e| {
+            let is_shared = if may_start_threads { e.has_threads() } else { e.module.int(1, 0) };
+            let atomically = |e: &mut Self| {
+                e.runtime(count.pick(Entry::Retain, Entry::Release), &[object]);
+                smallvec![]
+            };
+            e.choose(is_shared, Odds::Seldom, atomically, |e| {
+                e.count_plainly(count, object);
+                smallvec![]
+            });
+        });
+        self.b.return_values(&[]);
+    }
+
+    fn has_threads(&mut self) -> Value {
+        let flag = self.unit.runtime_global(symbol::SINGLE_THREADED);
+        self.module.set_linkage(flag, Linkage::External);
+        let single = self.tagged(self.b.load(self.module.integer(8), flag, 1), Region::Thread);
+        self.b.is_zero(single)
+    }
+
+    fn count_plainly(&mut self, count: Count, object: Value) {
+        let one = self.module.int(32, 1);
+        let (address, old) = self.strong_count(object);
+        let new = if count == Count::Retain { self.b.add(old, one) } else { self.b.sub(old, one) };
+        self.tagged(self.b.store(new, address, 8), Region::Counts);
+        if count == Count::Release {
+            self.when(self.b.is_zero(new), Odds::Seldom, |e| _ = e.runtime(Entry::DestroyObject, &[object]));
+        }
+    }
+
+    /// The count and its address. Knowing that it is not zero lets LLVM cancel a retain against a release.
+    fn strong_count(&mut self, object: Value) -> (Value, Value) {
+        let address = self.b.offset(object, offset_of!(Object, strong) as u64);
+        let count = self.tagged(self.b.load(self.module.integer(32), address, 8), Region::Counts);
+        if self.optimizes() {
+            self.module.set_range(count, 1, u32::MAX.into());
+        }
+        (address, count)
+    }
+
+    fn is_object(&self, word: Value, guard: Guard) -> Value {
+        match guard {
+            Guard::None => self.module.int(1, 1),
+            Guard::Null => self.b.is_nonzero(word),
+            Guard::Data => {
+                let number = self.b.reinterpret(word, self.module.integer(64));
+                self.b.compare(
+                    IntPredicate::LLVMIntSGE,
+                    number,
+                    self.module.word(apus_abi::Layout::REFERENCE.niche.count),
+                )
+            }
+        }
+    }
+
+    /// Whether the reference at `address` is the only strong one to its object.
+    pub fn is_unique(&mut self, address: Value, ty: Ty, access: Access) -> Value {
+        let (offset, guard) = match self.layout(ty).map(|layout| layout.counting) {
+            Some(Counting::Strong { offset, guard }) => (offset, guard),
+            _ => (0, Guard::Data),
+        };
+        let object = self.tag(self.load_pointer(address, offset as usize), access.tag);
+        let compare = |e: &mut Self| {
+            let count = e.strong_count(object).1;
+            smallvec![e.b.equal(count, e.module.int(32, 1))]
+        };
+        self.choose(self.is_object(object, guard), Odds::Even, compare, |e| smallvec![e.module.int(1, 0)])[0]
+    }
+}

@@ -1,0 +1,39 @@
+//! What the driver asks of code generation.
+
+/// How hard LLVM works, and whether checks stay in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Optimization {
+    #[default]
+    None,
+    Speed,
+    Size,
+    /// `Speed` without overflow, bounds, precondition and exclusivity checks.
+    Unchecked,
+}
+
+/// The form of the result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Output {
+    #[default]
+    Object,
+    Assembly,
+    /// LLVM IR text, after LLVM's passes.
+    Ir,
+    /// LLVM IR text, as it is handed to LLVM.
+    UnoptimizedIr,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub module_name: String,
+    pub optimization: Optimization,
+    pub output: Output,
+    /// Runs LLVM's verifier on the generated IR.
+    pub verify: bool,
+}
+
+impl Options {
+    pub(crate) fn optimizes(&self) -> bool {
+        self.optimization != Optimization::None
+    }
+}

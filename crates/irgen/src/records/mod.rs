@@ -1,0 +1,81 @@
+//! The static data that describes types to the runtime: metadata, patterns, descriptors and tables.
+//!
+//! Under optimization, each concrete use of a generic type has tables of its own, filled with specialized functions.
+//! The type's general tables exist only if some code may instantiate it at run time.
+
+mod descriptors;
+mod tables;
+mod types;
+
+use std::mem::offset_of;
+use std::rc::Rc;
+
+use apus_abi::Image;
+use apus_types::{Callable, Conformance, DeclId, Ty};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+pub use types::Scope;
+
+use crate::llvm::{Linkage, Value};
+use crate::unit::{Record, Unit};
+
+type OrderedMap<K, V> = IndexMap<K, V, FxBuildHasher>;
+
+#[derive(Default)]
+pub struct Records {
+    /// Globals that may gain fields until emission ends.
+    open: OrderedMap<Value, Record>,
+    /// By canonical type.
+    metadata: OrderedMap<Ty, Value>,
+    patterns: FxHashMap<types::Parts, Value>,
+    /// Of types and of protocols.
+    descriptors: FxHashMap<DeclId, Value>,
+    /// By an existential whose types are all `Void`.
+    shapes: FxHashMap<Ty, Value>,
+    /// The types that have metadata or a pattern.
+    reached: FxHashSet<DeclId>,
+    witness_tables: OrderedMap<(Conformance, Option<Ty>), Value>,
+    slots: FxHashMap<Callable, Rc<tables::Slot>>,
+}
+
+impl Records {
+    pub fn put(&mut self, global: Value, offset: usize, value: Value) {
+        self.open[&global].put(offset, value);
+    }
+}
+
+impl Unit<'_> {
+    fn open_record(&mut self, name: &str, record: Record) -> Value {
+        let global = self.module.declare_global(name);
+        self.records.open.insert(global, record);
+        global
+    }
+
+    pub fn declare_image(&mut self) -> Value {
+        self.open_record("apus image", Record::of::<Image>())
+    }
+
+    pub fn finish_records(&mut self, image: Value) {
+        let types: Vec<Value> = self.records.metadata.values().copied().collect();
+        let tables: Vec<Value> = self.records.witness_tables.values().copied().collect();
+        let lists = [
+            (types, offset_of!(Image, types), offset_of!(Image, type_count)),
+            (tables, offset_of!(Image, tables), offset_of!(Image, table_count)),
+        ];
+        // The runtime keeps caches in metadata, and in nothing else here.
+        let writable: FxHashSet<Value> = lists[0].0.iter().copied().collect();
+        for (list, start, count) in lists {
+            self.records.put(image, start, self.array(&list));
+            self.records.put(image, count, self.module.word(list.len() as u64));
+        }
+        for (global, record) in std::mem::take(&mut self.records.open) {
+            self.module.define_global(
+                global,
+                record.finish(self.module),
+                8,
+                Linkage::Internal,
+                !writable.contains(&global),
+            );
+        }
+    }
+}

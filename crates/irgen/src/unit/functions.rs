@@ -1,0 +1,155 @@
+//! The LLVM functions for SIL functions, and the program's entry.
+
+use std::mem::offset_of;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use apus_abi::{Entry, Image, symbol};
+use apus_sil::{self as sil, FunctionId, Inlining, Origin, function_name};
+use apus_types::{GenericSignature, ModuleId};
+use rustc_hash::FxHashMap;
+
+use super::{Demand, Unit};
+use crate::body;
+use crate::convention::{Abi, Passing};
+use crate::emit::{Emitter, Outputs};
+use crate::layout::{Layout, ScalarKind};
+use crate::llvm::{Attribute, Convention, Linkage, Position, Value};
+use crate::options::Optimization;
+
+pub struct Declared {
+    pub pointer: Value,
+    pub abi: Rc<Abi>,
+    pub sil: Arc<sil::Function>,
+}
+
+#[derive(Default)]
+pub struct Functions {
+    declared: FxHashMap<FunctionId, Option<Rc<Declared>>>,
+    /// Whether the program meets C code other than the runtime's, which might start a thread.
+    pub(super) meets_foreign_code: bool,
+}
+
+impl Unit<'_> {
+    /// Declares a function and queues its body. None when no module defines it.
+    pub fn function(&mut self, id: FunctionId) -> Option<Rc<Declared>> {
+        if let Some(known) = self.functions.declared.get(&id) {
+            return known.clone();
+        }
+        let declared = self.program.function(id).map(|function| Rc::new(self.declare(function)));
+        self.functions.declared.insert(id, declared.clone());
+        if let Some(declared) = declared.clone().filter(|declared| !declared.sil.body.is_empty()) {
+            self.later(move |unit| {
+                unit.current = Some(id);
+                body::define(unit, &declared);
+                unit.current = None;
+            });
+        }
+        declared
+    }
+
+    fn declare(&mut self, sil: Arc<sil::Function>) -> Declared {
+        let (module, mut abi) = (self.module, Abi::declared(&self.layouts, self.cx, &sil.signature));
+        let pointer = match sil.attributes.c_name {
+            Some(name) => {
+                abi = abi.for_c();
+                let is_library =
+                    matches!(sil.id.origin, Origin::Declared(callable) if callable.decl.module == ModuleId::SWIFT);
+                self.functions.meets_foreign_code |= !is_library;
+                let add =
+                    || module.add_function(&name, abi.function_type(module), abi.convention, Linkage::External).pointer;
+                module.function_named(&name).unwrap_or_else(add)
+            }
+            None => {
+                // The prefix keeps these names apart from those of C.
+                let name = format!("${}", function_name(self.cx, sil.id));
+                module.add_function(&name, abi.function_type(module), abi.convention, Linkage::Internal).pointer
+            }
+        };
+        if self.options.optimizes() {
+            self.describe(pointer, &sil, &abi);
+        }
+        Declared { pointer, abi: Rc::new(abi), sil }
+    }
+
+    /// Tells LLVM's optimizer what Swift's rules promise of a function.
+    fn describe(&self, pointer: Value, function: &sil::Function, abi: &Abi) {
+        let add = |position, attribute| self.module.add_attribute(pointer, position, attribute);
+        let signature = &function.signature;
+        if signature.result.is_never() && signature.thrown.is_none() {
+            add(Position::Function, Attribute::NoReturn);
+            add(Position::Function, Attribute::Cold);
+        }
+        if abi.convention == Convention::C {
+            return;
+        }
+        match function.attributes.inlining {
+            Inlining::Default => {}
+            Inlining::Never => add(Position::Function, Attribute::NoInline),
+            Inlining::Always | Inlining::Transparent => add(Position::Function, Attribute::InlineHint),
+        }
+        if self.options.optimization == Optimization::Size {
+            add(Position::Function, Attribute::OptimizeForSize);
+        }
+        // Captured variables, which a variant may have among its parameters, are not exclusive.
+        let own =
+            if function.id.variant == 0 { signature.params.len() - function.attributes.captures as usize } else { 0 };
+        let mut index = 0;
+        for (number, (param, passing)) in signature.params.iter().zip(&abi.params).enumerate() {
+            if number < own && param.convention == sil::Convention::Inout {
+                add(Position::Parameter(index), Attribute::NoAlias);
+            }
+            index += passing.width();
+        }
+        if abi.result == Passing::Indirect {
+            add(Position::Parameter(index + abi.hidden), Attribute::NoAlias);
+        }
+    }
+
+    /// C's callers widen arguments to 32 bits.
+    pub fn extend_small_integers(&self, call: Value, abi: &Abi) {
+        let mut index = 0;
+        for passing in &abi.params {
+            if let Passing::Direct(layout) = *passing
+                && matches!(layout.scalars(), [only] if only.bytes < 4 && only.kind != ScalarKind::Float)
+            {
+                let extension = if self.is_signed(layout) { Attribute::SignExtend } else { Attribute::ZeroExtend };
+                self.module.add_attribute(call, Position::Parameter(index), extension);
+            }
+            index += passing.width();
+        }
+    }
+
+    fn is_signed(&self, layout: Layout) -> bool {
+        let signed = self.cx.library_decl("SignedInteger");
+        signed.is_some_and(|signed| {
+            layout.ty.is_concrete() && self.cx.conforms(layout.ty, signed, GenericSignature::EMPTY)
+        })
+    }
+
+    pub(super) fn emit_roots(&mut self, image: Value) {
+        for id in self.program.exports() {
+            let Origin::Declared(callable) = id.origin else { continue };
+            if callable.decl.module != ModuleId::SWIFT {
+                self.function(id);
+            } else if self.cx.decl(callable.decl).cdecl_name().is_some_and(|name| name == symbol::CAST_CONTAINER) {
+                self.on_demand(Demand::ContainerCast, move |unit| {
+                    if let Some(function) = unit.function(id) {
+                        unit.records.put(image, offset_of!(Image, cast_container), function.pointer);
+                    }
+                });
+            }
+        }
+        let Some(main) = self.function(Origin::Main.into()) else { return };
+        let (module, int) = (self.module, self.module.integer(32));
+        let entry = module
+            .add_function("main", int.function(&[int, module.pointer()]), Convention::C, Linkage::External)
+            .pointer;
+        Emitter::define(self, entry, GenericSignature::EMPTY, |e| {
+            let count = e.b.resize(entry.parameter(0), module.integer(64), true);
+            e.runtime(Entry::Start, &[image, count, entry.parameter(1)]);
+            e.call(main.pointer, &main.abi, &[], &[], Outputs::default());
+            e.b.return_values(&[int.zero()]);
+        });
+    }
+}

@@ -1,0 +1,90 @@
+//! One object file in the making: what has been emitted, and what is waiting to be.
+//!
+//! Emission is driven by demand. Naming a function or a type queues its definition, and a part of a table is only
+//! filled once some code could look at it.
+
+mod functions;
+mod record;
+mod symbols;
+
+use std::collections::VecDeque;
+
+use apus_sil::{FunctionId, Program};
+use apus_types::{Callable, Context, DeclId};
+pub use functions::Declared;
+pub use record::Record;
+use rustc_hash::FxHashMap;
+pub use symbols::{Helper, Region};
+
+use crate::layout::Layouts;
+use crate::llvm::Module;
+use crate::options::Options;
+use crate::records::Records;
+
+type Job<'a> = Box<dyn FnOnce(&mut Unit<'a>)>;
+
+/// Something that the program may turn out to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Demand {
+    /// Calls through a slot of a witness table or vtable.
+    Slot(Callable),
+    /// Asks a witness table for an associated type.
+    AssociatedType(DeclId),
+    /// Looks for a conformance to a protocol.
+    Protocol(DeclId),
+    /// Uses a generic type that has no specialized tables.
+    Unspecialized(DeclId),
+    /// Casts to a type that may be an array, set or dictionary.
+    ContainerCast,
+}
+
+pub struct Unit<'a> {
+    pub cx: &'a Context,
+    pub options: &'a Options,
+    pub module: &'a Module,
+    pub program: &'a mut dyn Program,
+    pub layouts: Layouts,
+    pub records: Records,
+    /// The function whose body is being emitted, for the report of an internal error.
+    pub current: Option<FunctionId>,
+    functions: functions::Functions,
+    symbols: symbols::Symbols,
+    ready: VecDeque<Job<'a>>,
+    /// None once the demand has been made.
+    waiting: FxHashMap<Demand, Option<Vec<Job<'a>>>>,
+}
+
+impl<'a> Unit<'a> {
+    pub fn new(cx: &'a Context, options: &'a Options, module: &'a Module, program: &'a mut dyn Program) -> Self {
+        let (layouts, records, functions, symbols, ready, waiting) = Default::default();
+        Unit { cx, options, module, program, layouts, records, current: None, functions, symbols, ready, waiting }
+    }
+
+    /// Emits the program's entry points and everything that they reach.
+    pub fn emit_program(&mut self) {
+        let image = self.declare_image();
+        self.emit_roots(image);
+        while let Some(job) = self.ready.pop_front() {
+            job(self);
+        }
+        self.define_counters();
+        self.finish_records(image);
+        self.module.finish();
+    }
+
+    pub fn later(&mut self, job: impl FnOnce(&mut Unit<'a>) + 'static) {
+        self.ready.push_back(Box::new(job));
+    }
+
+    /// Does a job if the demand is ever made.
+    pub fn on_demand(&mut self, demand: Demand, job: impl FnOnce(&mut Unit<'a>) + 'static) {
+        match self.waiting.entry(demand).or_insert_with(|| Some(Vec::new())) {
+            Some(jobs) => jobs.push(Box::new(job)),
+            None => self.later(job),
+        }
+    }
+
+    pub fn demand(&mut self, demand: Demand) {
+        self.ready.extend(self.waiting.insert(demand, None).into_iter().flatten().flatten());
+    }
+}
