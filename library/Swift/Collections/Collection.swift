@@ -1,4 +1,5 @@
 public protocol Collection<Element>: Sequence {
+  associatedtype Element
   associatedtype Iterator = IndexingIterator<Self>
   associatedtype Index: Comparable
   associatedtype SubSequence: Collection = Slice<Self>
