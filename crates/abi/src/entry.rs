@@ -88,6 +88,8 @@ entries! {
     DestroyObject = apus_destroy_object(Pointer) -> Void, Any;
     /// `(object)`: frees an object whose fields are destroyed or were never set.
     FreeObject = apus_free_object(Pointer) -> Void, Any;
+    /// `(object, class)`: after a failed initializer, destroys the fields that subclasses of `class` declare, and frees.
+    AbandonObject = apus_abandon_object(Pointer, Pointer) -> Void, Any;
     /// `(object)`: counts a reference. Like the next three, it ignores null, small and negative addresses.
     Retain = apus_retain(Pointer) -> Void, Any;
     /// `(object)`
@@ -113,6 +115,8 @@ entries! {
     FieldOffset = apus_field_offset(Pointer, Word) -> Word, Pure;
     /// `(value, type)`: what `type(of:)` gives for a value of a generic type: an object's class, else `type` itself.
     DynamicType = apus_dynamic_type(Pointer, Pointer) -> Pointer, Any;
+    /// `(value, type)`: what `type(of:)` gives for an existential: the dynamic type of the value inside.
+    OpenedType = apus_opened_type(Pointer, Pointer) -> Pointer, Any;
     /// `(type)`: the metadata of `type.Type`.
     Metatype = apus_metatype(Pointer) -> Pointer, Pure;
 

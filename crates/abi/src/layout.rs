@@ -103,7 +103,11 @@ impl Layout {
 
     /// Whether an existential holds a value in its own buffer.
     pub const fn fits_inline(&self) -> bool {
-        self.size <= 3 * WORD && self.alignment <= WORD
+        Self::fits_buffer(self.size, self.alignment)
+    }
+
+    pub const fn fits_buffer(size: usize, alignment: usize) -> bool {
+        size <= 3 * WORD && alignment <= WORD
     }
 
     pub const fn trivial(mut self, is_trivial: bool) -> Self {

@@ -1,0 +1,180 @@
+//! The life of an object: allocation, strong and weak counts, destruction.
+
+use crate::sync::is_single_threaded;
+use crate::types::Ty;
+use crate::{heap, thread, trap, value};
+use apus_abi::{Kind, Metadata, Object, Site};
+use core::ptr::{null, null_mut};
+use core::sync::atomic::Ordering::{AcqRel, Relaxed};
+use core::sync::atomic::{AtomicU32, AtomicU64};
+
+/// In `state`: destruction has finished, so the last weak reference frees the memory.
+const DEAD: u32 = 0x80;
+/// Destruction moves to a new stack each time it has nested this deep.
+const DEPTH_PER_STACK: usize = 4096;
+
+#[repr(C, align(16))]
+pub struct EmptyStorage(Object, [u8; 64]);
+
+#[unsafe(no_mangle)]
+static mut apus_empty_storage: EmptyStorage =
+    EmptyStorage(Object { metadata: null(), strong: Object::IMMORTAL, state: Object::PINNED }, [0; 64]);
+
+/// Whether a word is an object, rather than nil, an enum's empty case or tagged data.
+#[inline(always)]
+fn is_counted(object: *mut Object) -> bool {
+    object as isize >= 4096
+}
+
+/// Adds to a count and returns its old value.
+#[inline(always)]
+unsafe fn add(count: *mut u32, amount: u32) -> u32 {
+    if is_single_threaded() {
+        count.replace((*count).wrapping_add(amount))
+    } else {
+        AtomicU32::from_ptr(count).fetch_add(amount, AcqRel)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_allocate_object(metadata: *const Metadata, size: usize) -> *mut Object {
+    let object = heap::allocate(size).cast::<Object>();
+    object.write(Object { metadata, strong: 1, state: Object::size_class(size) as u32 });
+    object
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_instance_size(class: Ty) -> usize {
+    class.details().layout.size
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_allocate_instance(class: Ty) -> *mut Object {
+    apus_allocate_object(class.as_ptr(), apus_instance_size(class))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_allocate_box(ty: Ty) -> *mut Object {
+    apus_allocate_object(ty.wrapped(Kind::Box).as_ptr(), Object::SIZE + ty.size())
+}
+
+pub unsafe fn box_value(object: *mut Object) -> *mut u8 {
+    object.add(1).cast()
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_destroy_box(object: *mut Object) {
+    value::apus_destroy(box_value(object), Ty::of(object).arguments()[0]);
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_retain(object: *mut Object) {
+    if is_counted(object) {
+        add(&raw mut (*object).strong, 1);
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_release(object: *mut Object) {
+    if is_counted(object) && add(&raw mut (*object).strong, u32::MAX) == 1 {
+        apus_destroy_object(object);
+    }
+}
+
+#[unsafe(no_mangle)]
+#[inline(never)]
+pub unsafe extern "C" fn apus_destroy_object(object: *mut Object) {
+    if let Some(destroy) = (*(*object).metadata).ty.destroy {
+        // Only a weak reference lets another thread see the object now. It must find the flag before the count.
+        if (*object).state < Object::ONE_WEAK {
+            (*object).state |= Object::DEINITIALIZING;
+        } else {
+            add(&raw mut (*object).state, Object::DEINITIALIZING);
+        }
+        (*object).strong = Object::IMMORTAL;
+        let depth = &raw mut (*thread::current()).destroy_depth;
+        *depth += 1;
+        if (*depth).is_multiple_of(DEPTH_PER_STACK) {
+            thread::on_new_stack(destroy, object);
+        } else {
+            destroy(object);
+        }
+        *depth -= 1;
+        if (*object).strong > Object::IMMORTAL {
+            trap::fail(b"An object was deallocated while its deinit had left a strong reference to it");
+        }
+    }
+    apus_free_object(object);
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_free_object(object: *mut Object) {
+    let state = (*object).state;
+    if state < Object::ONE_WEAK {
+        return free_memory(object, state);
+    }
+    (*object).strong = 0;
+    let state = add(&raw mut (*object).state, DEAD);
+    if state < Object::ONE_WEAK {
+        free_memory(object, state);
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_abandon_object(object: *mut Object, class: Ty) {
+    for subclass in Ty::of(object).ancestry().take_while(|&ancestor| ancestor != class) {
+        value::count::<false>(object.cast(), &subclass.details().steps);
+    }
+    apus_free_object(object);
+}
+
+#[inline(always)]
+unsafe fn free_memory(object: *mut Object, state: u32) {
+    if state & Object::PINNED == 0 {
+        heap::free(object.cast(), (state & Object::SIZE_CLASS) as usize);
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_weak_retain(object: *mut Object) {
+    if is_counted(object) && add(&raw mut (*object).state, Object::ONE_WEAK).checked_add(Object::ONE_WEAK).is_none() {
+        // The count has wrapped, so the memory can never be known to be unused.
+        AtomicU32::from_ptr(&raw mut (*object).state).fetch_or(Object::PINNED, Relaxed);
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_weak_release(object: *mut Object) {
+    if is_counted(object) {
+        let state = add(&raw mut (*object).state, Object::ONE_WEAK.wrapping_neg()).wrapping_sub(Object::ONE_WEAK);
+        if state < Object::ONE_WEAK && state & DEAD != 0 {
+            free_memory(object, state);
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_weak_load(object: *mut Object) -> *mut Object {
+    if object.is_null() {
+        return object;
+    }
+    let is_alive = |strong: u32, state: u32| strong != 0 && state & Object::DEINITIALIZING == 0;
+    if is_single_threaded() {
+        if !is_alive((*object).strong, (*object).state) {
+            return null_mut();
+        }
+        (*object).strong += 1;
+        return object;
+    }
+    AtomicU64::from_ptr((&raw mut (*object).strong).cast())
+        .fetch_update(AcqRel, Relaxed, |counts| is_alive(counts as u32, (counts >> 32) as u32).then_some(counts + 1))
+        .map_or(null_mut(), |_| object)
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_unowned_load(object: *mut Object, site: *const Site) -> *mut Object {
+    if apus_weak_load(object) != object {
+        trap::fail_at(site, b"Attempted to read an unowned reference but the object was already deallocated");
+    }
+    object
+}

@@ -1,0 +1,79 @@
+//! Start-up, arguments, randomness and clocks.
+
+use crate::trap;
+use apus_abi::Image;
+use core::ffi::{c_char, c_int};
+use core::ptr::{null, null_mut};
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+static mut IMAGE: *const Image = null();
+static mut ARGUMENTS: (usize, *mut *mut c_char) = (0, null_mut());
+static HASH_SEED: AtomicU64 = AtomicU64::new(0);
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_start(image: *const Image, count: usize, arguments: *mut *mut c_char) {
+    IMAGE = image;
+    ARGUMENTS = (count, arguments);
+    let is_fixed = !libc::getenv(c"SWIFT_DETERMINISTIC_HASHING".as_ptr()).is_null();
+    HASH_SEED.store(if is_fixed { 0x243f_6a88_85a3_08d3 } else { apus_random() }, Relaxed);
+    crate::io::start();
+    catch_bad_accesses();
+}
+
+pub fn image() -> &'static Image {
+    unsafe { &*IMAGE }
+}
+
+/// Lets a stack overflow, too, flush the output and say what happened.
+unsafe fn catch_bad_accesses() {
+    const BYTES: usize = 64 << 10;
+    static mut STACK: [u8; BYTES] = [0; BYTES];
+
+    unsafe extern "C" fn report(_: c_int) {
+        trap::write_last_words(b"Fatal error: Stack overflow or invalid memory access\n");
+    }
+
+    libc::sigaltstack(&libc::stack_t { ss_sp: (&raw mut STACK).cast(), ss_flags: 0, ss_size: BYTES }, null_mut());
+    let mut action: libc::sigaction = core::mem::zeroed();
+    action.sa_sigaction = report as *const () as usize;
+    // Returning repeats the fault, which then kills the process.
+    action.sa_flags = libc::SA_ONSTACK | libc::SA_RESETHAND;
+    libc::sigaction(libc::SIGSEGV, &action, null_mut());
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_argument_count() -> usize {
+    ARGUMENTS.0
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_arguments() -> *mut *mut c_char {
+    ARGUMENTS.1
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn apus_hash_seed() -> u64 {
+    HASH_SEED.load(Relaxed)
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_random() -> u64 {
+    let thread = &mut *crate::thread::current();
+    if thread.random_left == 0 {
+        let wanted = size_of_val(&thread.random);
+        if libc::getrandom(thread.random.as_mut_ptr().cast(), wanted, 0) != wanted as isize {
+            trap::fail(b"The system has no source of random numbers");
+        }
+        thread.random_left = thread.random.len();
+    }
+    thread.random_left -= 1;
+    thread.random[thread.random_left]
+}
+
+/// The nanoseconds on a POSIX clock.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_now(clock: isize) -> i64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    libc::clock_gettime(clock as libc::clockid_t, &mut time);
+    time.tv_sec * 1_000_000_000 + time.tv_nsec
+}
