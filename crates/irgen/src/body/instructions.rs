@@ -1,13 +1,13 @@
 //! One arm for each SIL instruction.
 
 use apus_abi::Entry;
-use apus_sil::{self as sil, BuiltinOp, FunctionId, Inst, LoadMode, Op, Ownership, StoreMode};
+use apus_sil::{self as sil, BuiltinOp, Inst, LoadMode, Op, Ownership, StoreMode};
 use apus_types::{Ty, TyKind};
 
 use super::Translator;
-use crate::emit::{Odds, TAIL_OFFSET, Val};
+use crate::declarations;
+use crate::emit::{TAIL_OFFSET, Val};
 use crate::llvm::Value;
-use crate::unit::Region;
 
 impl Translator<'_, '_, '_> {
     pub(super) fn instruction(&mut self, inst: &Inst) {
@@ -203,16 +203,12 @@ impl Translator<'_, '_, '_> {
     }
 
     fn deallocate(&mut self, value: sil::Value) {
-        let object = self.scalar(value);
-        self.e.runtime(Entry::FreeObject, &[object]);
-    }
-
-    fn once(&mut self, initializer: FunctionId) {
-        let Some(function) = self.e.unit.function(initializer) else { return self.e.trap_missing(initializer) };
-        let (e, done) = (&mut *self.e, 1);
-        let token = e.unit.once_token(initializer);
-        let state = e.tagged(e.b.load(e.module.integer(64), token, 8), Region::Once);
-        let is_pending = e.b.not(e.b.equal(state, e.module.word(done)));
-        e.when(is_pending, Odds::Rare, |e| _ = e.runtime(Entry::Once, &[token, function.pointer]));
+        let (cx, ty, object) = (self.e.unit.cx, self.body.ty(value), self.scalar(value));
+        if declarations::is_class(cx, ty) && !declarations::is_final_class(cx, ty) {
+            let class = self.e.metadata(ty);
+            self.e.runtime(Entry::AbandonObject, &[object, class]);
+        } else {
+            self.e.runtime(Entry::FreeObject, &[object]);
+        }
     }
 }

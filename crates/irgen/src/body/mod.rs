@@ -1,6 +1,7 @@
 //! Translates the body of a SIL function: its blocks and terminators here, its instructions in `instructions`.
 
 mod coroutine;
+mod globals;
 mod instructions;
 
 use apus_sil::analysis::{Cfg, Definitions, Dominators, Root, memory_root};

@@ -142,7 +142,7 @@ impl Emitter<'_, '_> {
                 let metadata = match ty.kind() {
                     TyKind::ExistentialMetatype(_) => self.runtime(Entry::Metatype, &[metadata]),
                     _ if declarations::representation(self.typing, ty) == Representation::Class => metadata,
-                    _ => self.runtime(Entry::DynamicType, &[value.address(), metadata]),
+                    _ => self.runtime(Entry::OpenedType, &[value.address(), metadata]),
                 };
                 return self.with_tables(metadata, tables, result);
             }

@@ -11,6 +11,7 @@ use std::mem::offset_of;
 use std::rc::Rc;
 
 use apus_abi::Image;
+use apus_sil::FunctionId;
 use apus_types::{Callable, Conformance, DeclId, Ty};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -36,6 +37,8 @@ pub struct Records {
     reached: FxHashSet<DeclId>,
     witness_tables: OrderedMap<(Conformance, Option<Ty>), Value>,
     slots: FxHashMap<Callable, Rc<tables::Slot>>,
+    /// Whether the globals of each initializer start with their values.
+    pub static_initializers: FxHashMap<FunctionId, bool>,
 }
 
 impl Records {
@@ -45,7 +48,7 @@ impl Records {
 }
 
 impl Unit<'_> {
-    fn open_record(&mut self, name: &str, record: Record) -> Value {
+    pub fn open_record(&mut self, name: &str, record: Record) -> Value {
         let global = self.module.declare_global(name);
         self.records.open.insert(global, record);
         global
@@ -62,20 +65,13 @@ impl Unit<'_> {
             (types, offset_of!(Image, types), offset_of!(Image, type_count)),
             (tables, offset_of!(Image, tables), offset_of!(Image, table_count)),
         ];
-        // The runtime keeps caches in metadata, and in nothing else here.
-        let writable: FxHashSet<Value> = lists[0].0.iter().copied().collect();
         for (list, start, count) in lists {
             self.records.put(image, start, self.array(&list));
             self.records.put(image, count, self.module.word(list.len() as u64));
         }
         for (global, record) in std::mem::take(&mut self.records.open) {
-            self.module.define_global(
-                global,
-                record.finish(self.module),
-                8,
-                Linkage::Internal,
-                !writable.contains(&global),
-            );
+            let (alignment, is_constant) = (record.alignment, !record.is_writable);
+            self.module.define_global(global, record.finish(self.module), alignment, Linkage::Internal, is_constant);
         }
     }
 }

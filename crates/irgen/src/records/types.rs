@@ -81,7 +81,7 @@ impl Unit<'_> {
             Some(class) => Record::with_tail::<ClassMetadata>(self.vtable_slots(class).len()),
             None => Record::of::<Metadata>(),
         };
-        let metadata = self.open_record(&format!("metadata of {}", ty.display(self.cx)), record);
+        let metadata = self.open_record(&format!("metadata of {}", ty.display(self.cx)), record.writable());
         self.records.metadata.insert(ty, metadata);
         self.later(move |unit| unit.define_metadata(ty, metadata));
         metadata

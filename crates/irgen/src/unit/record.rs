@@ -7,6 +7,8 @@ use crate::llvm::{Module, Value};
 /// Fields by offset. Whatever is not set is zero.
 pub struct Record {
     size: usize,
+    pub alignment: u64,
+    pub is_writable: bool,
     fields: BTreeMap<usize, Value>,
 }
 
@@ -17,7 +19,15 @@ impl Record {
 
     /// A `T` and then `words` pointers.
     pub fn with_tail<T>(words: usize) -> Record {
-        Record { size: size_of::<T>() + words * apus_abi::WORD, fields: BTreeMap::new() }
+        Record::sized(size_of::<T>() + words * apus_abi::WORD, apus_abi::WORD as u64)
+    }
+
+    pub fn sized(size: usize, alignment: u64) -> Record {
+        Record { size, alignment, is_writable: false, fields: BTreeMap::new() }
+    }
+
+    pub fn writable(self) -> Record {
+        Record { is_writable: true, ..self }
     }
 
     pub fn put(&mut self, offset: usize, value: Value) {

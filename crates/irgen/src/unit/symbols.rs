@@ -220,13 +220,8 @@ impl Unit<'_> {
 
     pub fn global(&mut self, variable: DeclId, layout: Layout) -> Value {
         self.shared(Helper::Variable(variable), |unit| {
-            // LLVM only optimizes a global that is accessed as its own type.
-            let ty = match layout.scalars.as_deref() {
-                Some([only]) if only.bytes == layout.size() && only.bytes > 1 => only.register_type(unit.module),
-                _ => unit.module.integer(8).array(layout.size().max(1)),
-            };
-            let name = format!("${}", unit.cx.qualified_name(variable));
-            unit.module.add_global(&name, ty.zero(), layout.alignment(), Linkage::Internal, false)
+            let record = Record::sized(layout.abi.size.max(1), layout.alignment()).writable();
+            unit.open_record(&format!("${}", unit.cx.qualified_name(variable)), record)
         })
     }
 
