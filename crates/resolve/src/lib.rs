@@ -1,1 +1,116 @@
-//! Declarations from syntax: lookup, type resolution, conformance checking.
+//! From syntax to declarations: collects them, finds them by name, gives them types, and checks them.
+//! Knows nothing of what is inside a body except the types and functions declared there.
+//!
+//! Resolution has three levels, each needing only those before it, which keeps legal programs free of cycles:
+//! *references* say which declaration a name means; *structural* types are built without a generic signature, and
+//! signatures are made of them; *interface* types are reduced against a signature.
+
+mod check;
+mod collect;
+mod conformance;
+mod implicit;
+mod inheritance;
+mod interface;
+mod lookup;
+mod lower;
+mod overrides;
+mod provider;
+mod references;
+mod signature;
+mod sources;
+
+use std::sync::OnceLock;
+
+use apus_diagnostics::{Diagnostics, FileId, Span};
+use apus_syntax::ast::SourceUnit;
+use apus_types::{Context, DeclId, DeclKind, GenericSignature, Ty};
+
+use conformance::Conformances;
+pub use lookup::Lookup;
+use lookup::LookupCaches;
+use sources::Sources;
+pub use sources::Syntax;
+
+/// The declarations of the module being compiled, with their syntax. Shared between threads.
+pub struct Resolver {
+    pub cx: &'static Context,
+    pub diagnostics: &'static Diagnostics,
+    units: &'static [SourceUnit],
+    sources: Sources,
+    caches: LookupCaches,
+    conformances: Conformances,
+    inference: OnceLock<&'static dyn Inference>,
+}
+
+/// The place from which a name is looked up.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Scope {
+    pub file: FileId,
+    /// The innermost declaration; `None` at the top level.
+    pub decl: Option<DeclId>,
+}
+
+/// What only the checking of expressions can tell about a declaration.
+pub trait Inference: Sync {
+    /// The type of a global or a property whose annotation is missing or has holes, from its initial value.
+    fn variable_type(&self, variable: DeclId) -> Ty;
+}
+
+impl Resolver {
+    /// Adds the declarations of `units` to `cx`, implicit ones included, and becomes its provider.
+    /// The variables at the top level of `main_file` are initialized in order.
+    pub fn new(
+        cx: &'static Context,
+        diagnostics: &'static Diagnostics,
+        units: &'static [SourceUnit],
+        main_file: Option<FileId>,
+    ) -> &'static Resolver {
+        let mut resolver = Resolver {
+            cx,
+            diagnostics,
+            units,
+            sources: Sources::default(),
+            caches: LookupCaches::default(),
+            conformances: Conformances::new(cx, diagnostics),
+            inference: OnceLock::new(),
+        };
+        collect::collect(&mut resolver, main_file);
+        let resolver: &'static Resolver = Box::leak(Box::new(resolver));
+        cx.set_provider(resolver);
+        implicit::add_members(resolver);
+        let is_value_type = |&decl: &DeclId| matches!(cx.decl(decl).kind, DeclKind::Struct | DeclKind::Enum);
+        for nominal in cx.source_decls().filter(is_value_type).collect::<Vec<_>>() {
+            resolver.conformances.derive(nominal);
+        }
+        resolver
+    }
+
+    /// Only the first call has an effect.
+    pub fn set_inference(&self, inference: &'static dyn Inference) {
+        self.inference.get_or_init(|| inference);
+    }
+
+    /// The scope inside a declaration of this module.
+    pub fn scope_of(&self, decl: DeclId) -> Scope {
+        Scope { file: self.span(decl).file, decl: Some(decl) }
+    }
+
+    /// The scope in which a declaration of this module stands.
+    fn scope_around(&self, decl: DeclId) -> Scope {
+        Scope { file: self.span(decl).file, decl: self.cx.decl(decl).parent }
+    }
+
+    pub fn signature(&self, scope: Scope) -> GenericSignature {
+        scope.decl.map_or(GenericSignature::EMPTY, |decl| self.cx.generic_signature(decl))
+    }
+
+    /// Where a declaration's name is. An imported one has [`Span::NONE`].
+    pub fn span(&self, decl: DeclId) -> Span {
+        self.cx.decl(decl).span
+    }
+
+    /// The declarations around a scope, innermost first.
+    fn enclosing(&self, scope: Scope) -> impl Iterator<Item = DeclId> + '_ {
+        scope.decl.into_iter().flat_map(|decl| self.cx.ancestors(decl))
+    }
+}

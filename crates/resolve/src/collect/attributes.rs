@@ -1,0 +1,92 @@
+//! The meaning of modifiers and attributes.
+
+use apus_syntax::ast::{self, AttributeArgument, AttributeArguments, ModifierKind};
+use apus_types::{Access, Attribute, Decl, DeclFlags};
+
+pub(super) fn apply(decl: &mut Decl, source: &ast::Decl) {
+    for modifier in &source.modifiers {
+        match access_level(modifier.kind) {
+            Some(access) if modifier.detail.is_none() => decl.access = access,
+            _ => decl.flags |= modifier_flag(modifier.kind),
+        }
+    }
+    for attribute in &source.attributes {
+        let AttributeArguments::Builtin(arguments) = &attribute.arguments else { continue };
+        let name = attribute.name.name;
+        decl.flags |= attribute_flag(&name, arguments);
+        if name == "available" {
+            let explains =
+                |argument: &&AttributeArgument| argument.label.is_some_and(|l| l == "message" || l == "renamed");
+            let explanations = arguments.iter().filter(explains).filter(|_| !availability(arguments).is_empty());
+            let args =
+                explanations.flat_map(|argument| [argument.label.unwrap_or_default(), argument.value.as_str().into()]);
+            let args: Vec<_> = args.collect();
+            decl.attributes.extend((!args.is_empty()).then_some(Attribute { name, args }));
+        } else if matches!(
+            name.as_str(),
+            "_cdecl" | "_extern" | "_silgen_name" | "_semantics" | "_effects" | "rethrows" | "frozen"
+        ) {
+            let args = arguments.iter().map(|argument| argument.value.as_str().into()).collect();
+            decl.attributes.push(Attribute { name, args });
+        }
+    }
+}
+
+pub(super) fn access_level(modifier: ModifierKind) -> Option<Access> {
+    Some(match modifier {
+        ModifierKind::Private => Access::Private,
+        ModifierKind::Fileprivate => Access::FilePrivate,
+        ModifierKind::Internal => Access::Internal,
+        ModifierKind::Package => Access::Package,
+        ModifierKind::Public => Access::Public,
+        ModifierKind::Open => Access::Open,
+        _ => return None,
+    })
+}
+
+fn modifier_flag(modifier: ModifierKind) -> DeclFlags {
+    match modifier {
+        ModifierKind::Static | ModifierKind::Class => DeclFlags::STATIC,
+        ModifierKind::Final => DeclFlags::FINAL,
+        ModifierKind::Override => DeclFlags::OVERRIDE,
+        ModifierKind::Required => DeclFlags::REQUIRED,
+        ModifierKind::Convenience => DeclFlags::CONVENIENCE,
+        ModifierKind::Indirect => DeclFlags::INDIRECT,
+        ModifierKind::Mutating => DeclFlags::MUTATING,
+        ModifierKind::Consuming | ModifierKind::LegacyConsuming => DeclFlags::CONSUMING,
+        ModifierKind::Nonisolated => DeclFlags::NONISOLATED,
+        _ => DeclFlags::empty(),
+    }
+}
+
+fn attribute_flag(name: &str, arguments: &[AttributeArgument]) -> DeclFlags {
+    match name {
+        "discardableResult" => DeclFlags::DISCARDABLE_RESULT,
+        "_transparent" => DeclFlags::TRANSPARENT,
+        "inline" if arguments.iter().any(|argument| argument.value == "never") => DeclFlags::INLINE_NEVER,
+        "inline" => DeclFlags::INLINE_ALWAYS,
+        "_builtin" => DeclFlags::BUILTIN,
+        "_disfavoredOverload" => DeclFlags::DISFAVORED_OVERLOAD,
+        "_marker" => DeclFlags::MARKER,
+        "main" => DeclFlags::MAIN,
+        "available" => availability(arguments),
+        "propertyWrapper" => DeclFlags::PROPERTY_WRAPPER,
+        "resultBuilder" | "_functionBuilder" => DeclFlags::RESULT_BUILDER,
+        "dynamicMemberLookup" => DeclFlags::DYNAMIC_MEMBER_LOOKUP,
+        "dynamicCallable" => DeclFlags::DYNAMIC_CALLABLE,
+        "globalActor" => DeclFlags::GLOBAL_ACTOR,
+        _ => DeclFlags::empty(),
+    }
+}
+
+/// What one `@available` says on this platform. Those about other platforms say nothing.
+fn availability(arguments: &[AttributeArgument]) -> DeclFlags {
+    let says = |word: &str| {
+        arguments.iter().any(|argument| argument.label.map_or(argument.value == word, |label| label == word))
+    };
+    match arguments.first().map(|argument| argument.value.as_str()) {
+        Some("*") if says("unavailable") => DeclFlags::UNAVAILABLE,
+        Some("*") if says("deprecated") => DeclFlags::DEPRECATED,
+        _ => DeclFlags::empty(),
+    }
+}

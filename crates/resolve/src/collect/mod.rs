@@ -1,0 +1,359 @@
+//! Adds a declaration for each one in the source.
+//!
+//! Types come first, then extensions are bound, then everything else is added, so that the description of a value can
+//! depend on which type a name means.
+
+mod attributes;
+mod raw_values;
+mod storage;
+
+use apus_diagnostics::{FileId, Span};
+use apus_syntax::ast::{self, ExprKind, Failability, FuncKind, Ident, ModifierKind, NodeId, NominalKind, TypeKind};
+use apus_syntax::visit::{self, Visitor};
+use apus_types::{
+    Access, Associativity, Decl, DeclFlags, DeclId, DeclKind, DefaultArgument, Detail, Fixity, MagicLiteral, ParamDecl,
+    Position, PrecedenceGroup,
+};
+use ustr::Ustr;
+
+use crate::lower::ownership;
+use crate::sources::Local;
+use crate::{Resolver, Syntax};
+use raw_values::RawValues;
+
+pub(crate) fn collect(resolver: &mut Resolver, main_file: Option<FileId>) {
+    let units = resolver.units;
+    let mut collector = Collector { resolver, place: Place::default(), raw_values: None };
+    for unit in units {
+        unit.decls().for_each(|decl| collector.add_type(decl));
+    }
+    collector.resolver.bind_extensions();
+    for unit in units {
+        collector.place.is_script = Some(unit.file) == main_file;
+        unit.items.iter().for_each(|item| collector.visit_stmt(item));
+    }
+}
+
+/// Where the declarations being collected stand.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    parent: Option<DeclId>,
+    /// The innermost block, for local declarations.
+    block: Option<Span>,
+    /// At the top level of the main file.
+    is_script: bool,
+}
+
+struct Collector<'r> {
+    resolver: &'r mut Resolver,
+    place: Place,
+    /// Inside an enum that has a raw type.
+    raw_values: Option<RawValues>,
+}
+
+impl Visitor<'static> for Collector<'_> {
+    fn visit_block(&mut self, block: &'static ast::Block) {
+        self.within(Place { parent: self.place.parent, block: Some(block.span), is_script: false }, |collector| {
+            block.stmts.iter().filter_map(ast::Stmt::as_decl).for_each(|decl| collector.add_type(decl));
+            visit::walk_block(collector, block);
+        });
+    }
+
+    fn visit_decl(&mut self, decl: &'static ast::Decl) {
+        match &decl.kind {
+            ast::DeclKind::Nominal(ast::NominalDecl { members, .. })
+            | ast::DeclKind::Extension(ast::ExtensionDecl { members, .. }) => {
+                let Some(id) = self.resolver.decl_at(decl.id) else { return };
+                let outer = std::mem::replace(&mut self.raw_values, RawValues::of(self.resolver, id));
+                self.inside(id, |collector| members.iter().for_each(|member| collector.visit_decl(member)));
+                self.raw_values = outer;
+            }
+            ast::DeclKind::Func(func) => {
+                let id = self.add_function(decl, func);
+                self.inside(id, |collector| visit::walk_decl(collector, decl));
+            }
+            ast::DeclKind::Subscript(subscript) => {
+                let syntax = Syntax::Subscript(decl, subscript);
+                let name = Ident { name: "subscript".into(), span: subscript.keyword };
+                let mut new = self.describe(DeclKind::Subscript, name, syntax);
+                new.storage = storage::describe(decl, syntax, self.is_in_class());
+                let id = self.add(new, decl.id, syntax);
+                self.inside(id, |collector| visit::walk_decl(collector, decl));
+            }
+            ast::DeclKind::Var(var) if self.place.block.is_none() => {
+                var.bindings.iter().for_each(|binding| self.add_variables(decl, binding));
+            }
+            ast::DeclKind::Var(_) => visit::walk_decl(self, decl),
+            ast::DeclKind::EnumCase(elements) => elements.iter().for_each(|element| self.add_case(decl, element)),
+            ast::DeclKind::Macro(_) | ast::DeclKind::MacroExpansion(_) => {
+                self.resolver.diagnostics.error(decl.span, "macros are not supported yet");
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Collector<'_> {
+    fn within(&mut self, place: Place, action: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.place, place);
+        action(self);
+        self.place = outer;
+    }
+
+    fn inside(&mut self, parent: DeclId, action: impl FnOnce(&mut Self)) {
+        self.within(Place { parent: Some(parent), ..Place::default() }, action);
+    }
+
+    /// The type or extension whose member is being collected.
+    fn container(&self) -> Option<DeclId> {
+        self.place.parent.filter(|_| self.place.block.is_none())
+    }
+
+    fn container_kind(&self) -> Option<DeclKind> {
+        self.container().map(|container| self.resolver.cx.decl(container).kind)
+    }
+
+    fn is_in_class(&self) -> bool {
+        let cx = self.resolver.cx;
+        self.container().and_then(|container| cx.context_nominal(container)).is_some_and(|nominal| cx.is_class(nominal))
+    }
+
+    fn add(&mut self, decl: Decl, node: NodeId, syntax: Syntax) -> DeclId {
+        let name = decl.name;
+        let id = self.resolver.cx.add_decl(decl);
+        self.resolver.sources.record(id, node, syntax);
+        if let Some(block) = self.place.block {
+            self.resolver.sources.add_local(name, Local { block, decl: id });
+        }
+        id
+    }
+
+    /// What every kind of declaration has.
+    fn describe(&self, kind: DeclKind, name: Ident, syntax: Syntax) -> Decl {
+        let mut decl = Decl::new(kind, name.name, self.place.parent);
+        decl.span = name.span;
+        if let Some(at) = self.resolver.diagnostics.location(name.span) {
+            decl.position = Position { file: at.path.into(), line: at.line, column: at.column };
+        }
+        decl.access = self.default_access(kind);
+        if let Some(source) = syntax.decl() {
+            attributes::apply(&mut decl, source);
+            if source.has_modifier(ModifierKind::Static) && self.is_in_class() {
+                decl.flags |= DeclFlags::FINAL;
+            }
+        }
+        if self.place.parent.is_none() {
+            decl.access = decl.access.max(Access::FilePrivate);
+        }
+        decl.flags.set(DeclFlags::LOCAL, self.place.block.is_some());
+        decl.flags.set(DeclFlags::IMPLICITLY_UNWRAPPED, syntax.result().is_some_and(is_implicitly_unwrapped));
+        let written = syntax.generic_params().iter().map(|param| param.name.name);
+        let opaque = syntax.opaque_params().into_iter().map(|repr| self.resolver.diagnostics.text(repr.span).into());
+        decl.generic_params = written.chain(opaque).collect();
+        decl.params = syntax.params().iter().map(describe_param).collect();
+        decl
+    }
+
+    fn default_access(&self, kind: DeclKind) -> Access {
+        let Some(container) = self.container().map(|container| self.resolver.cx.decl(container)) else {
+            return Access::Internal;
+        };
+        if kind == DeclKind::Case || matches!(container.kind, DeclKind::Protocol | DeclKind::Extension) {
+            container.access.clamp(Access::FilePrivate, Access::Public)
+        } else {
+            Access::Internal
+        }
+    }
+
+    /// Adds the declaration if it is not that of a value.
+    fn add_type(&mut self, decl: &'static ast::Decl) {
+        let is_at_file_scope = self.place.parent.is_none() && self.place.block.is_none();
+        let (new, syntax) = match &decl.kind {
+            ast::DeclKind::Import(_)
+            | ast::DeclKind::Extension(_)
+            | ast::DeclKind::Operator(_)
+            | ast::DeclKind::PrecedenceGroup(_)
+                if !is_at_file_scope =>
+            {
+                return self.resolver.diagnostics.error(decl.span, "this declaration is only valid at file scope");
+            }
+            ast::DeclKind::AssociatedType(_) if self.container_kind() != Some(DeclKind::Protocol) => {
+                return self.resolver.diagnostics.error(decl.span, "an associated type belongs in a protocol");
+            }
+            ast::DeclKind::Nominal(nominal) => (self.describe_nominal(decl, nominal), Syntax::Nominal(decl, nominal)),
+            ast::DeclKind::Extension(extension) => {
+                let syntax = Syntax::Extension(decl, extension);
+                let name = Ident { name: Ustr::default(), span: extension.extended.span };
+                let mut new = self.describe(DeclKind::Extension, name, syntax);
+                let is_plain =
+                    matches!(&extension.extended.kind, TypeKind::Named { arguments, .. } if arguments.is_empty());
+                new.flags.set(DeclFlags::CONSTRAINED, !is_plain || !extension.generics.requirements.is_empty());
+                (new, syntax)
+            }
+            ast::DeclKind::TypeAlias(alias) => {
+                let syntax = Syntax::TypeAlias(decl, alias);
+                (self.describe(DeclKind::TypeAlias, alias.name, syntax), syntax)
+            }
+            ast::DeclKind::AssociatedType(associated) => {
+                let syntax = Syntax::AssociatedType(decl, associated);
+                (self.describe(DeclKind::AssociatedType, associated.name, syntax), syntax)
+            }
+            ast::DeclKind::Operator(operator) => {
+                let mut new = self.describe(DeclKind::Operator, operator.name, Syntax::Other(decl));
+                new.fixity = Some(match operator.fixity {
+                    ast::Fixity::Prefix => Fixity::Prefix,
+                    ast::Fixity::Infix => Fixity::Infix,
+                    ast::Fixity::Postfix => Fixity::Postfix,
+                });
+                new.detail = operator.group.map_or(Detail::None, |group| Detail::OperatorGroup(group.name));
+                (new, Syntax::Other(decl))
+            }
+            ast::DeclKind::PrecedenceGroup(group) => {
+                let mut new = self.describe(DeclKind::PrecedenceGroup, group.name, Syntax::Other(decl));
+                new.detail = Detail::PrecedenceGroup(precedence_group(group));
+                (new, Syntax::Other(decl))
+            }
+            _ => return,
+        };
+        let id = self.add(new, decl.id, syntax);
+        if let Syntax::Nominal(_, ast::NominalDecl { members, .. })
+        | Syntax::Extension(_, ast::ExtensionDecl { members, .. }) = syntax
+        {
+            self.inside(id, |collector| members.iter().for_each(|member| collector.add_type(member)));
+        }
+    }
+
+    fn describe_nominal(&self, decl: &'static ast::Decl, nominal: &'static ast::NominalDecl) -> Decl {
+        let kind = match nominal.kind {
+            NominalKind::Struct if decl.attribute("_builtin").is_some() => DeclKind::TypeAlias,
+            NominalKind::Struct => DeclKind::Struct,
+            NominalKind::Class | NominalKind::Actor => DeclKind::Class,
+            NominalKind::Enum => DeclKind::Enum,
+            NominalKind::Protocol => DeclKind::Protocol,
+        };
+        let mut new = self.describe(kind, nominal.name, Syntax::Nominal(decl, nominal));
+        new.flags.set(DeclFlags::ACTOR, nominal.kind == NominalKind::Actor);
+        if kind == DeclKind::Protocol {
+            let names = nominal.primary_associated_types.iter().map(|name| name.name);
+            new.detail = Detail::PrimaryAssociatedTypes(names.collect());
+        }
+        for entry in &nominal.inherited {
+            crate::sources::walk_type(entry, &mut |part| match &part.kind {
+                TypeKind::Inverse(inverted) if inverted.simple_name() == Some("Copyable".into()) => {
+                    new.flags |= DeclFlags::NONCOPYABLE;
+                }
+                TypeKind::Inverse(_) => new.flags |= DeclFlags::NONESCAPABLE,
+                _ => {}
+            });
+            if kind == DeclKind::Protocol && entry.simple_name() == Some("AnyObject".into()) {
+                new.flags |= DeclFlags::CLASS_BOUND;
+            }
+        }
+        new
+    }
+
+    fn add_function(&mut self, decl: &'static ast::Decl, func: &'static ast::FuncDecl) -> DeclId {
+        let kind = match func.kind {
+            FuncKind::Func | FuncKind::Operator => DeclKind::Func,
+            FuncKind::Init(_) => DeclKind::Init,
+            FuncKind::Deinit => DeclKind::Deinit,
+        };
+        let syntax = Syntax::Func(decl, func);
+        let mut new = self.describe(kind, func.name, syntax);
+        new.flags |= match func.kind {
+            FuncKind::Init(Failability::Optional) => DeclFlags::FAILABLE,
+            FuncKind::Init(Failability::ImplicitlyUnwrapped) => DeclFlags::FAILABLE | DeclFlags::IMPLICITLY_UNWRAPPED,
+            _ => DeclFlags::empty(),
+        };
+        new.flags.set(DeclFlags::RETHROWS, matches!(func.effects.throws, ast::Throws::Rethrows));
+        new.flags.set(DeclFlags::BODILESS, func.body.is_none());
+        new.fixity = (func.kind == FuncKind::Operator).then(|| match () {
+            () if decl.has_modifier(ModifierKind::Prefix) => Fixity::Prefix,
+            () if decl.has_modifier(ModifierKind::Postfix) => Fixity::Postfix,
+            () => Fixity::Infix,
+        });
+        self.add(new, decl.id, syntax)
+    }
+
+    fn add_variables(&mut self, decl: &'static ast::Decl, binding: &'static ast::PatternBinding) {
+        let syntax = Syntax::Var(decl, binding);
+        let storage = storage::describe(decl, syntax, self.is_in_class());
+        let is_script_variable = self.place.is_script && storage.is_stored;
+        let mut first = None;
+        for (node, name) in binding.pattern.declared_names() {
+            let mut new = self.describe(DeclKind::Var, name, syntax);
+            new.storage = storage;
+            new.flags.set(DeclFlags::SCRIPT_VARIABLE, is_script_variable);
+            first.get_or_insert(self.add(new, node, syntax));
+        }
+        let inside = Place { parent: first.or(self.place.parent), ..Place::default() };
+        // The initial value of a script's variable is part of the top-level code.
+        self.within(if is_script_variable { self.place } else { inside }, |collector| {
+            binding.initializer.iter().for_each(|value| collector.visit_expr(value));
+        });
+        self.within(inside, |collector| {
+            binding.accessors.iter().for_each(|accessor| collector.visit_accessor(accessor))
+        });
+    }
+
+    fn add_case(&mut self, decl: &'static ast::Decl, element: &'static ast::EnumElement) {
+        let diagnostics = self.resolver.diagnostics;
+        if self.container_kind() != Some(DeclKind::Enum) {
+            return diagnostics.error(element.name.span, "a 'case' belongs in the declaration of an enum");
+        }
+        let syntax = Syntax::Case(decl, element);
+        let mut new = self.describe(DeclKind::Case, element.name, syntax);
+        match (&mut self.raw_values, &element.raw_value) {
+            (Some(values), _) => new.detail = values.next(element, diagnostics).map_or(Detail::None, Detail::RawValue),
+            (None, Some(value)) => {
+                diagnostics.error(value.span, "a case has a raw value only if its enum has a raw type")
+            }
+            (None, None) => {}
+        }
+        let id = self.add(new, element.id, syntax);
+        self.inside(id, |collector| syntax.params().iter().for_each(|param| collector.visit_param(param)));
+    }
+}
+
+fn is_implicitly_unwrapped(repr: &ast::TypeRepr) -> bool {
+    matches!(repr.kind, TypeKind::ImplicitlyUnwrapped(_))
+}
+
+fn describe_param(param: &ast::Param) -> ParamDecl {
+    let named = |name: Ident| (name.name != "_").then_some(name.name);
+    ParamDecl {
+        label: param.label.and_then(named),
+        name: named(param.name),
+        default: param.default.as_ref().map(default_argument),
+        ownership: ownership(param.specifiers),
+        is_variadic: param.is_variadic,
+        is_implicitly_unwrapped: is_implicitly_unwrapped(&param.ty),
+    }
+}
+
+fn default_argument(value: &ast::Expr) -> DefaultArgument {
+    let ExprKind::Magic(magic) = value.kind else { return DefaultArgument::Expression };
+    DefaultArgument::Magic(match magic {
+        ast::MagicLiteral::File => MagicLiteral::File,
+        ast::MagicLiteral::FileId => MagicLiteral::FileId,
+        ast::MagicLiteral::FilePath => MagicLiteral::FilePath,
+        ast::MagicLiteral::Line => MagicLiteral::Line,
+        ast::MagicLiteral::Column => MagicLiteral::Column,
+        ast::MagicLiteral::Function => MagicLiteral::Function,
+        ast::MagicLiteral::Dsohandle => return DefaultArgument::Expression,
+    })
+}
+
+fn precedence_group(group: &ast::PrecedenceGroupDecl) -> PrecedenceGroup {
+    let names = |groups: &[Ident]| groups.iter().map(|group| group.name).collect();
+    PrecedenceGroup {
+        associativity: match group.associativity {
+            ast::Associativity::None => Associativity::None,
+            ast::Associativity::Left => Associativity::Left,
+            ast::Associativity::Right => Associativity::Right,
+        },
+        is_assignment: group.is_assignment,
+        higher_than: names(&group.higher_than),
+        lower_than: names(&group.lower_than),
+    }
+}

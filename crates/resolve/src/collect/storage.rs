@@ -1,0 +1,57 @@
+//! How a variable or subscript is stored and accessed.
+
+use apus_syntax::ast::{self, AccessorKind, ModifierKind, Throws};
+use apus_types::{Accessors, ReferenceOwnership, Storage};
+
+use super::attributes::access_level;
+use crate::Syntax;
+
+pub(super) fn describe(decl: &ast::Decl, syntax: Syntax, is_in_class: bool) -> Storage {
+    let mut storage = Storage::default();
+    for accessor in syntax.accessors() {
+        let has = |kind: ModifierKind| accessor.modifiers.iter().any(|modifier| modifier.kind == kind);
+        let written = flag(accessor.kind);
+        storage.written |= written;
+        if written.intersects(Accessors::WRITERS) {
+            storage.nonmutating_setter |= has(ModifierKind::Nonmutating);
+        } else {
+            storage.mutating_getter |= has(ModifierKind::Mutating);
+            storage.throws |= !matches!(accessor.effects.throws, Throws::No);
+            storage.is_async |= accessor.effects.is_async;
+        }
+    }
+    for modifier in &decl.modifiers {
+        match (modifier.kind, modifier.detail) {
+            (ModifierKind::Weak, _) => storage.reference = ReferenceOwnership::Weak,
+            (ModifierKind::Unowned, Some(detail)) if detail == "unsafe" => {
+                storage.reference = ReferenceOwnership::Unmanaged
+            }
+            (ModifierKind::Unowned, _) => storage.reference = ReferenceOwnership::Unowned,
+            (ModifierKind::Lazy, _) => storage.is_lazy = true,
+            (kind, Some(_)) => storage.setter_access = access_level(kind).or(storage.setter_access),
+            _ => {}
+        }
+    }
+    if let (ast::DeclKind::Var(var), Syntax::Var(_, binding)) = (&decl.kind, syntax) {
+        let only_observes_inherited = storage.has_observers() && decl.has_modifier(ModifierKind::Override);
+        storage.is_let = var.is_let;
+        storage.is_stored = Accessors::OBSERVERS.contains(storage.written) && !only_observes_inherited;
+        storage.has_initial_value = binding.initializer.is_some();
+        storage.mutating_getter |= storage.is_lazy && !is_in_class;
+    }
+    storage
+}
+
+fn flag(kind: AccessorKind) -> Accessors {
+    match kind {
+        AccessorKind::Get => Accessors::GET,
+        AccessorKind::Set => Accessors::SET,
+        AccessorKind::Read => Accessors::READ,
+        AccessorKind::Modify => Accessors::MODIFY,
+        AccessorKind::Address => Accessors::ADDRESS,
+        AccessorKind::MutableAddress => Accessors::MUTABLE_ADDRESS,
+        AccessorKind::WillSet => Accessors::WILL_SET,
+        AccessorKind::DidSet => Accessors::DID_SET,
+        AccessorKind::Init => Accessors::empty(),
+    }
+}

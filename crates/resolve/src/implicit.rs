@@ -1,0 +1,161 @@
+//! The initializers and deinitializers that types get without declaring them.
+
+use apus_syntax::ast::{PatternKind, TypeKind};
+use apus_types::{
+    Access, Decl, DeclFlags, DeclId, DeclKind, DefaultArgument, FunctionParam, FunctionType, Implicit, ParamDecl, Ty,
+};
+use rustc_hash::FxHashSet;
+
+use crate::{Resolver, Syntax};
+
+pub(crate) fn add_members(resolver: &Resolver) {
+    let cx = resolver.cx;
+    let mut done = FxHashSet::default();
+    for decl in cx.source_decls().collect::<Vec<_>>() {
+        match cx.decl(decl).kind {
+            DeclKind::Struct => resolver.add_struct_initializers(decl),
+            DeclKind::Class => {
+                let is_pending = |class: &DeclId| class.module == cx.module() && done.insert(*class);
+                let pending: Vec<DeclId> = cx.class_chain(decl).take_while(is_pending).collect();
+                pending.into_iter().rev().for_each(|class| resolver.add_class_members(class));
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Resolver {
+    /// Whether a stored variable has a value without any initializer's help: it has an initial value, or is `var x: T?`.
+    pub fn is_default_initializable(&self, variable: DeclId) -> bool {
+        let storage = self.cx.decl(variable).storage;
+        let Syntax::Var(_, binding) = self.syntax(variable) else { return storage.has_initial_value };
+        let is_optional = binding.ty.as_ref().is_some_and(|ty| {
+            matches!(ty.without_parens().kind, TypeKind::Optional(_) | TypeKind::ImplicitlyUnwrapped(_))
+        });
+        storage.has_initial_value
+            || (is_optional && !storage.is_let && matches!(binding.pattern.kind, PatternKind::Name(_)))
+    }
+
+    fn implicit_member(&self, owner: DeclId, kind: DeclKind, implicit: Implicit) -> Decl {
+        let name = if kind == DeclKind::Init { "init" } else { "deinit" };
+        let container = self.cx.decl(owner);
+        Decl {
+            span: container.span,
+            position: container.position,
+            implicit: Some(implicit),
+            ..Decl::new(kind, name.into(), Some(owner))
+        }
+    }
+
+    /// The initializers in a type's own braces, convenience ones aside.
+    pub(crate) fn designated_initializers(&self, nominal: DeclId) -> impl Iterator<Item = DeclId> + '_ {
+        self.cx.children(nominal).iter().copied().filter(|&member| {
+            let decl = self.cx.decl(member);
+            decl.kind == DeclKind::Init && !decl.has(DeclFlags::CONVENIENCE)
+        })
+    }
+
+    fn has_defaults_for_all(&self, nominal: DeclId) -> bool {
+        self.cx.stored_properties(nominal).iter().all(|&property| self.is_default_initializable(property))
+    }
+
+    /// The properties that a memberwise initializer takes, in order.
+    pub fn memberwise_properties(&self, nominal: DeclId) -> impl Iterator<Item = DeclId> + '_ {
+        self.cx.stored_properties(nominal).iter().copied().filter(|&property| {
+            let storage = self.cx.decl(property).storage;
+            !(storage.is_lazy || (storage.is_let && storage.has_initial_value))
+        })
+    }
+
+    fn add_struct_initializers(&self, nominal: DeclId) {
+        let cx = self.cx;
+        if self.designated_initializers(nominal).next().is_some() {
+            return;
+        }
+        let mut memberwise = self.implicit_member(nominal, DeclKind::Init, Implicit::MemberwiseInit);
+        for property in self.memberwise_properties(nominal) {
+            let decl = cx.decl(property);
+            memberwise.access = memberwise.access.min(decl.access);
+            memberwise.params.push(ParamDecl {
+                label: Some(decl.name),
+                name: Some(decl.name),
+                default: self.is_default_initializable(property).then_some(DefaultArgument::Property(property)),
+                is_implicitly_unwrapped: decl.has(DeclFlags::IMPLICITLY_UNWRAPPED),
+                ..ParamDecl::default()
+            });
+        }
+        if !memberwise.params.is_empty() {
+            cx.add_decl(memberwise);
+        }
+        if self.has_defaults_for_all(nominal) {
+            cx.add_decl(self.implicit_member(nominal, DeclKind::Init, Implicit::DefaultInit));
+        }
+    }
+
+    /// The superclass already has its own.
+    fn add_class_members(&self, class: DeclId) {
+        let cx = self.cx;
+        if cx.members_named(class, "deinit".into()).is_empty() {
+            cx.add_decl(self.implicit_member(class, DeclKind::Deinit, Implicit::Deinit));
+        }
+        if self.designated_initializers(class).next().is_some() || !self.has_defaults_for_all(class) {
+            return;
+        }
+        let Some(superclass) = cx.superclass_decl(class) else {
+            cx.add_decl(self.implicit_member(class, DeclKind::Init, Implicit::DefaultInit));
+            return;
+        };
+        let convenience = cx.members_named(class, "init".into());
+        for inherited in self.designated_initializers(superclass) {
+            let is_visible = self.is_accessible(inherited, self.scope_of(class));
+            if is_visible && !convenience.iter().any(|&own| self.matches_exactly(own, inherited)) {
+                cx.add_decl(self.inherited_initializer(class, inherited));
+            }
+        }
+    }
+
+    fn inherited_initializer(&self, class: DeclId, inherited: DeclId) -> Decl {
+        let original = self.cx.decl(inherited);
+        let kept = DeclFlags::REQUIRED
+            | DeclFlags::FAILABLE
+            | DeclFlags::IMPLICITLY_UNWRAPPED
+            | DeclFlags::RETHROWS
+            | DeclFlags::DISCARDABLE_RESULT
+            | DeclFlags::UNAVAILABLE
+            | DeclFlags::DEPRECATED;
+        let forward = |default| {
+            if default == DefaultArgument::Expression { DefaultArgument::Inherited(inherited) } else { default }
+        };
+        let params =
+            original.params.iter().map(|param| ParamDecl { default: param.default.map(forward), ..param.clone() });
+        Decl {
+            access: original.access.clamp(Access::FilePrivate, Access::Public),
+            flags: (original.flags & kept) | DeclFlags::OVERRIDE,
+            generic_params: original.generic_params.clone(),
+            params: params.collect(),
+            ..self.implicit_member(class, DeclKind::Init, Implicit::InheritedInit(inherited))
+        }
+    }
+
+    pub(crate) fn implicit_type(&self, decl: DeclId, implicit: Implicit) -> Ty {
+        let cx = self.cx;
+        let instance = cx.self_type(decl);
+        match implicit {
+            Implicit::DefaultInit => Ty::function(FunctionType::new([], instance)),
+            Implicit::Deinit => Ty::function(FunctionType::new([], Ty::void())),
+            Implicit::MemberwiseInit => {
+                let properties =
+                    cx.parent_nominal(decl).into_iter().flat_map(|nominal| self.memberwise_properties(nominal));
+                let params = properties.map(|property| FunctionParam::new(cx.interface_type(property)));
+                Ty::function(FunctionType::new(params, instance))
+            }
+            Implicit::InheritedInit(inherited) => {
+                let result = if cx.decl(decl).has(DeclFlags::FAILABLE) { Ty::optional(instance) } else { instance };
+                let function = self.inherited_member_type(decl, inherited).and_then(Ty::as_function);
+                function.map_or_else(Ty::error, |&function| Ty::function(FunctionType { result, ..function }))
+            }
+            // Derived members are given their types when they are declared.
+            _ => Ty::error(),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! What an inheritance clause says: protocols, a superclass, a raw type.
+
+use apus_syntax::ast::{RequirementKind, TypeRepr};
+use apus_types::{DeclId, DeclKind, Known, Ty};
+
+use crate::Resolver;
+use crate::lower::{Lowering, Stage};
+
+impl Resolver {
+    /// Each type or protocol that an inheritance clause names, with the entry that names it.
+    pub(crate) fn inherited_entries(&self, decl: DeclId) -> impl Iterator<Item = (&'static TypeRepr, DeclId)> + '_ {
+        let syntax = self.syntax(decl);
+        let refines_self = syntax.requirements().iter().filter(move |requirement| {
+            self.cx.is_protocol(decl)
+                && requirement.kind == RequirementKind::Conformance
+                && requirement.left.simple_name().is_some_and(|name| name == "Self")
+        });
+        let entries = syntax.inherited().iter().chain(refines_self.map(|requirement| &requirement.right));
+        entries.flat_map(move |entry| {
+            self.referenced(self.scope_around(decl), entry).into_iter().map(move |named| (entry, named))
+        })
+    }
+
+    pub(crate) fn stated_protocols(&self, decl: DeclId) -> impl Iterator<Item = DeclId> + '_ {
+        self.inherited_entries(decl).map(|(_, named)| named).filter(|&named| self.cx.is_protocol(named))
+    }
+
+    pub(crate) fn compute_inherited_protocols(&self, decl: DeclId) -> Vec<DeclId> {
+        let mut protocols = Vec::new();
+        for protocol in self.stated_protocols(decl).chain(self.automatic_protocols(decl)) {
+            if protocol != decl && !protocols.contains(&protocol) {
+                protocols.push(protocol);
+            }
+        }
+        protocols
+    }
+
+    /// What an enum conforms to unasked, apart from what its extensions state.
+    fn automatic_protocols(&self, decl: DeclId) -> Vec<DeclId> {
+        let cx = self.cx;
+        if cx.decl(decl).kind != DeclKind::Enum {
+            return Vec::new();
+        }
+        let cases = cx.enum_cases(decl);
+        let is_simple = !cases.is_empty()
+            && cases.iter().all(|&case| cx.decl(case).params.is_empty())
+            && !cx.decl(decl).has(apus_types::DeclFlags::NONCOPYABLE);
+        let has_raw_type = self.raw_type_entry(decl).is_some();
+        let candidates = [(is_simple, Known::Hashable), (has_raw_type, Known::RawRepresentable)];
+        let is_stated = |protocol: DeclId| {
+            cx.extensions(decl).iter().any(|&extension| cx.inherited_protocols(extension).contains(&protocol))
+        };
+        let applicable = candidates.into_iter().filter(|&(applies, _)| applies);
+        applicable.filter_map(|(_, known)| cx.try_known(known)).filter(|&protocol| !is_stated(protocol)).collect()
+    }
+
+    /// The class that a class, or a protocol, says it inherits from, even in a circle.
+    pub(crate) fn superclass_entry(&self, decl: DeclId) -> Option<(&'static TypeRepr, DeclId)> {
+        self.inherited_entries(decl).find(|&(_, named)| self.cx.is_class(named))
+    }
+
+    pub(crate) fn raw_type_entry(&self, decl: DeclId) -> Option<(&'static TypeRepr, DeclId)> {
+        let is_enum = self.cx.decl(decl).kind == DeclKind::Enum;
+        self.inherited_entries(decl).find(|&(_, named)| is_enum && !self.cx.is_protocol(named))
+    }
+
+    pub(crate) fn compute_superclass_decl(&self, class: DeclId) -> Option<DeclId> {
+        let (entry, superclass) = self.superclass_entry(class)?;
+        let mut seen = rustc_hash::FxHashSet::default();
+        let mut ancestor = Some(superclass);
+        while let Some(current) = ancestor.filter(|&current| seen.insert(current)) {
+            if current == class {
+                self.diagnostics.error(entry.span, format!("'{}' inherits from itself", self.cx.decl(class).name));
+                return None;
+            }
+            ancestor = self.superclass_entry(current).map(|(_, named)| named);
+        }
+        Some(superclass)
+    }
+
+    /// The type that one entry of an inheritance clause names; of a composition, its class.
+    pub(crate) fn inherited_type(&self, decl: DeclId, entry: &TypeRepr) -> Ty {
+        let ty = Lowering::new(self, self.scope_of(decl), Stage::Structural).lower(entry);
+        let ty = ty.as_existential().and_then(|existential| existential.superclass).unwrap_or(ty);
+        self.cx.reduce(ty, self.cx.generic_signature(decl))
+    }
+}

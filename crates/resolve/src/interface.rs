@@ -1,0 +1,156 @@
+//! The types of declarations.
+
+use apus_syntax::ast::{self, AccessorKind, FuncKind, TypeKind};
+use apus_types::{BuiltinType, DeclFlags, DeclId, FunctionParam, FunctionType, ReferenceOwnership, Ty};
+
+use crate::lookup::{Reach, TypeName};
+use crate::lower::{Lowering, Stage};
+use crate::sources::opaque_constraint;
+use crate::{Resolver, Syntax};
+
+impl Resolver {
+    pub(crate) fn compute_interface_type(&self, decl: DeclId) -> Ty {
+        let cx = self.cx;
+        if let Some(implicit) = cx.decl(decl).implicit {
+            return self.implicit_type(decl, implicit);
+        }
+        let scope = self.scope_of(decl);
+        match self.syntax(decl) {
+            Syntax::Nominal(_, builtin) => {
+                builtin.name.name.parse::<BuiltinType>().map(Ty::builtin).unwrap_or_else(|_| {
+                    self.diagnostics.error(builtin.name.span, "there is no built-in type of this name");
+                    Ty::error()
+                })
+            }
+            Syntax::TypeAlias(..) => self.written_type(decl, &mut Lowering::new(self, scope, Stage::Structural)),
+            Syntax::Var(_, binding) => self.variable_type(decl, binding),
+            _ => self.written_type(decl, &mut self.interface_lowering(decl)),
+        }
+    }
+
+    /// A member's type without its signature's help: unreduced, and with the associated types of concrete types left
+    /// as members. Nothing is cached or reported, so this may be asked while those are being inferred.
+    pub fn unresolved_type(&self, decl: DeclId) -> Ty {
+        match self.syntax(decl) {
+            Syntax::Var(..) if self.needs_inference(decl) => self.cx.interface_type(decl),
+            Syntax::Func(..) | Syntax::Subscript(..) | Syntax::Var(..) | Syntax::Case(..) => {
+                self.written_type(decl, &mut Lowering::new(self, self.scope_of(decl), Stage::Unresolved))
+            }
+            _ => self.cx.interface_type(decl),
+        }
+    }
+
+    fn interface_lowering(&self, decl: DeclId) -> Lowering<'_> {
+        Lowering::new(self, self.scope_of(decl), Stage::Interface(self.cx.generic_signature(decl)))
+    }
+
+    /// The type that the source gives a function, subscript, annotated variable, case or alias.
+    pub(crate) fn written_type(&self, decl: DeclId, lowering: &mut Lowering) -> Ty {
+        let cx = self.cx;
+        let syntax = self.syntax(decl);
+        let params: Vec<FunctionParam> = match syntax {
+            Syntax::Case(..) => {
+                syntax.params().iter().map(|param| FunctionParam::new(lowering.lower(&param.ty))).collect()
+            }
+            _ => syntax.params().iter().map(|p| lowering.parameter(&p.ty, p.specifiers, p.is_variadic)).collect(),
+        };
+        let instance = || cx.parent_nominal(decl).map_or_else(Ty::error, |nominal| cx.declared_type(nominal));
+        match syntax {
+            Syntax::Func(_, func) => {
+                let result = match func.kind {
+                    FuncKind::Init(_) if cx.decl(decl).has(DeclFlags::FAILABLE) => Ty::optional(instance()),
+                    FuncKind::Init(_) => instance(),
+                    _ => func.result.as_ref().map_or_else(Ty::void, |result| lowering.lower(result)),
+                };
+                lowering.function_type(params, result, &func.effects)
+            }
+            Syntax::Subscript(_, subscript) => {
+                let result = lowering.lower(&subscript.result);
+                let getter = subscript.accessors.iter().find(|accessor| accessor.kind == AccessorKind::Get);
+                lowering.function_type(
+                    params,
+                    result,
+                    getter.map_or(&ast::Effects::default(), |getter| &getter.effects),
+                )
+            }
+            Syntax::Case(..) if params.is_empty() => instance(),
+            Syntax::Case(..) => Ty::function(FunctionType::new(params, instance())),
+            Syntax::Var(_, ast::PatternBinding { pattern, ty: Some(annotation), .. }) => {
+                let ty = lowering.lower(annotation);
+                self.pattern_part(pattern, ty, decl).unwrap_or_else(|| {
+                    if !ty.has_error() {
+                        self.diagnostics.error(pattern.span, "the pattern does not have the shape of its type");
+                    }
+                    Ty::error()
+                })
+            }
+            Syntax::TypeAlias(_, alias) => self
+                .renamed_generic_type(decl, alias)
+                .unwrap_or_else(|| lowering.lower(&alias.ty).without_dynamic_self()),
+            _ => Ty::error(),
+        }
+    }
+
+    /// For `typealias List = Array`, that generic type with no arguments.
+    fn renamed_generic_type(&self, decl: DeclId, alias: &ast::TypeAliasDecl) -> Option<Ty> {
+        let (cx, scope) = (self.cx, self.scope_of(decl));
+        let TypeKind::Named { base, name, arguments } = &alias.ty.kind else { return None };
+        if !arguments.is_empty() || !alias.generics.params.is_empty() {
+            return None;
+        }
+        let target = match base {
+            Some(base) => self.type_in_module(scope, self.named_module(scope, base)?, name.name)?,
+            None => match self.find_type(scope, *name, Reach::Inherited)? {
+                TypeName::Free(target) => target,
+                TypeName::Param(_) | TypeName::Member(..) => return None,
+            },
+        };
+        let is_unbound = cx.decl(target).kind.is_nominal()
+            && !cx.decl(target).generic_params.is_empty()
+            && self.enclosing(scope).all(|outer| cx.context_nominal(outer) != Some(target));
+        is_unbound.then(|| Ty::nominal(target, &[]))
+    }
+
+    /// Whether the initial value of a variable decides its type, or a part of it.
+    pub(crate) fn needs_inference(&self, variable: DeclId) -> bool {
+        let Syntax::Var(_, binding @ ast::PatternBinding { initializer: Some(_), .. }) = self.syntax(variable) else {
+            return false;
+        };
+        binding.ty.as_ref().is_none_or(|annotation| {
+            let mut hole = || Ty::var(0);
+            Lowering::new(self, self.scope_of(variable), Stage::Unresolved)
+                .with_holes(&mut hole)
+                .lower(annotation)
+                .has_var()
+        })
+    }
+
+    fn variable_type(&self, variable: DeclId, binding: &ast::PatternBinding) -> Ty {
+        if self.needs_inference(variable) {
+            let ty = self.inference.get().map_or_else(Ty::error, |inference| inference.variable_type(variable));
+            let is_weak = self.cx.decl(variable).storage.reference == ReferenceOwnership::Weak;
+            return if is_weak && binding.ty.is_none() && ty.optional_payload().is_none() {
+                Ty::optional(ty)
+            } else {
+                ty
+            };
+        }
+        if binding.ty.is_none() {
+            let name = self.cx.decl(variable).name;
+            self.diagnostics
+                .error(self.span(variable), format!("'{name}' needs a type annotation or an initial value"));
+        }
+        self.written_type(variable, &mut self.interface_lowering(variable))
+    }
+
+    pub(crate) fn compute_opaque_bounds(&self, decl: DeclId) -> Vec<Ty> {
+        let mut lowering = self.interface_lowering(decl);
+        let results = self.syntax(decl).opaque_results();
+        results.into_iter().map(|repr| lowering.constraint(opaque_constraint(repr))).collect()
+    }
+
+    pub(crate) fn compute_default_type(&self, associated_type: DeclId) -> Option<Ty> {
+        let Syntax::AssociatedType(_, associated) = self.syntax(associated_type) else { return None };
+        Some(Lowering::new(self, self.scope_of(associated_type), Stage::Structural).lower(associated.default.as_ref()?))
+    }
+}

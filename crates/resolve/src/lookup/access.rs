@@ -1,0 +1,65 @@
+//! Access control.
+
+use apus_types::{Access, DeclFlags, DeclId};
+
+use crate::{Resolver, Scope};
+
+/// The extent of the source from which a declaration can be named, given what encloses it. Narrower ones come first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub(crate) enum AccessScope {
+    /// One type or body; the number is smaller the deeper that is nested.
+    Declaration(isize),
+    File,
+    Module,
+    Package,
+    Everywhere,
+}
+
+impl Resolver {
+    pub fn is_accessible(&self, decl: DeclId, scope: Scope) -> bool {
+        self.permits(self.cx.decl(decl).access, decl, scope)
+    }
+
+    /// Whether `scope` may write to a variable or subscript, if anyone may.
+    pub fn is_setter_accessible(&self, decl: DeclId, scope: Scope) -> bool {
+        let declaration = self.cx.decl(decl);
+        self.permits(declaration.storage.setter_access.unwrap_or(declaration.access), decl, scope)
+    }
+
+    /// Whether any part of the module being compiled could name the declaration.
+    pub(crate) fn is_visible_in_module(&self, decl: DeclId) -> bool {
+        decl.module == self.cx.module() || self.cx.decl(decl).access >= Access::Package
+    }
+
+    fn permits(&self, access: Access, decl: DeclId, scope: Scope) -> bool {
+        let cx = self.cx;
+        match access {
+            Access::Open | Access::Public | Access::Package => true,
+            _ if decl.module != cx.module() => false,
+            Access::Internal => true,
+            _ if self.span(decl).file != scope.file => false,
+            Access::FilePrivate => true,
+            Access::Private => cx
+                .parent_nominal(decl)
+                .is_none_or(|owner| self.enclosing(scope).any(|outer| cx.context_nominal(outer) == Some(owner))),
+        }
+    }
+
+    pub(crate) fn access_scope(&self, decl: DeclId) -> AccessScope {
+        let cx = self.cx;
+        let declaration = cx.decl(decl);
+        let innermost = || {
+            let outward = |&outer: &DeclId| cx.parent_nominal(outer).or(cx.decl(outer).parent);
+            AccessScope::Declaration(-(std::iter::successors(Some(decl), outward).count() as isize))
+        };
+        let own = match declaration.access {
+            _ if declaration.has(DeclFlags::LOCAL) => innermost(),
+            Access::Private => innermost(),
+            Access::FilePrivate => AccessScope::File,
+            Access::Internal => AccessScope::Module,
+            Access::Package => AccessScope::Package,
+            Access::Public | Access::Open => AccessScope::Everywhere,
+        };
+        cx.parent_nominal(decl).map_or(own, |owner| own.min(self.access_scope(owner)))
+    }
+}

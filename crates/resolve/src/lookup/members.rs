@@ -1,0 +1,176 @@
+//! The members of a type, without those that others hide.
+
+use apus_types::{DeclFlags, DeclId, DeclKind, GenericSignature, Requirement, Ty, TyKind};
+use ustr::Ustr;
+
+use super::cached;
+use crate::{Resolver, Scope};
+
+impl Resolver {
+    /// The members of an instance type that `scope` may use; see [`Resolver::all_members`].
+    pub fn lookup_member(&self, scope: Scope, base: Ty, name: Ustr) -> Vec<DeclId> {
+        let members = self.all_members(base, name, self.signature(scope));
+        members.iter().copied().filter(|&member| self.is_accessible(member, scope)).collect()
+    }
+
+    /// The static and instance members of that name, whatever their access and the conditions of their extensions.
+    ///
+    /// A concrete type has its witnesses in place of its protocols' requirements. An abstract or existential one has
+    /// the requirements in place of their default implementations. An inherited convenience initializer is the
+    /// declaration in the superclass.
+    pub fn all_members(&self, base: Ty, name: Ustr, signature: GenericSignature) -> &'static [DeclId] {
+        let key = match *base.kind() {
+            TyKind::Nominal { decl, .. } => (Ty::nominal(decl, &[]), name, GenericSignature::EMPTY),
+            TyKind::DynamicSelf(class) => return self.all_members(class, name, signature),
+            _ if base.is_abstract() || base.as_existential().is_some() => (base, name, signature),
+            _ => return &[],
+        };
+        cached(&self.caches.members, key, || self.find_members(base, name, signature))
+    }
+
+    /// The most derived struct, enum or class that a value of the type is known to be, and all its protocols.
+    pub(crate) fn member_owners(&self, base: Ty, signature: GenericSignature) -> (Option<DeclId>, Vec<DeclId>) {
+        let cx = self.cx;
+        match base.nominal_decl() {
+            Some(nominal) => {
+                let conformances = cx.class_chain(nominal).flat_map(|class| cx.conformances(class));
+                (Some(nominal), conformances.map(|conformance| conformance.protocol).collect())
+            }
+            None => (cx.superclass_of(base, signature).and_then(Ty::nominal_decl), cx.protocols_of(base, signature)),
+        }
+    }
+
+    fn find_members(&self, base: Ty, name: Ustr, signature: GenericSignature) -> Vec<DeclId> {
+        let cx = self.cx;
+        let (nominal, protocols) = self.member_owners(base, signature);
+        let mut found = nominal.map_or_else(Vec::new, |nominal| self.concrete_members(nominal, name));
+        found.extend(protocols.iter().flat_map(|&protocol| cx.members_named(protocol, name)));
+        if found.len() < 2 {
+            return found;
+        }
+        if found.iter().any(|&member| cx.decl(member).kind.is_type()) {
+            let bounds: Vec<DeclId> = nominal.into_iter().chain(protocols).collect();
+            let best = self.member_types_of_bounds(&bounds, name).first().copied();
+            found.retain(|&member| !cx.decl(member).kind.is_type() || Some(member) == best);
+        }
+        let all = found.clone();
+        found.retain(|&member| {
+            let has_witness = |protocol: DeclId| nominal.is_some_and(|n| cx.nominal_conformance(n, protocol).is_some());
+            let mut others = all.iter().copied().filter(|&other| other != member && self.have_same_name(member, other));
+            match cx.requirement_protocol(member) {
+                Some(protocol) if has_witness(protocol) => {
+                    !others.any(|other| cx.requirement_protocol(other).is_none() && self.is_visible_in_module(other))
+                }
+                _ if base.nominal_decl().is_some() => true,
+                _ => !others.any(|other| {
+                    cx.requirement_protocol(other).is_some_and(|p| !has_witness(p))
+                        && self.requirement_covers(other, member)
+                }),
+            }
+        });
+        self.remove_shadowed_imports(&mut found);
+        found
+    }
+
+    /// The members of a struct, an enum, or a class and its superclasses, less the overridden ones.
+    fn concrete_members(&self, nominal: DeclId, name: Ustr) -> Vec<DeclId> {
+        let cx = self.cx;
+        let mut found = cx.members_named(nominal, name).to_vec();
+        let Some(superclass) = cx.superclass_decl(nominal) else { return found };
+        let mut inherited = self.concrete_members(superclass, name);
+        if name == "init" {
+            let is_replaced = |init: DeclId| found.iter().any(|&own| self.matches_exactly(own, init));
+            let is_convenience = |&init: &DeclId| cx.decl(init).has(DeclFlags::CONVENIENCE);
+            let has_all_designated = inherited.iter().all(|init| is_convenience(init) || is_replaced(*init));
+            inherited.retain(|init| has_all_designated && is_convenience(init) && !is_replaced(*init));
+        } else {
+            inherited.retain(|&member| found.iter().all(|&own| cx.overridden(own) != Some(member)));
+        }
+        found.extend(inherited);
+        found
+    }
+
+    /// Whether two declarations are used with the same words.
+    pub(crate) fn have_same_name(&self, first: DeclId, second: DeclId) -> bool {
+        let (first, second) = (self.cx.decl(first), self.cx.decl(second));
+        let is_static = |decl: &apus_types::Decl| decl.is_static() || decl.kind == DeclKind::Case;
+        first.name == second.name
+            && is_static(first) == is_static(second)
+            && first.fixity == second.fixity
+            && first.labels().eq(second.labels())
+    }
+
+    /// Whether a use of `member`, of a protocol or a protocol extension, may always use `requirement` instead.
+    fn requirement_covers(&self, requirement: DeclId, member: DeclId) -> bool {
+        let cx = self.cx;
+        let (covering, covered) = (cx.decl(requirement), cx.decl(member));
+        let (Some(protocol), Some(owner)) = (cx.parent_nominal(requirement), cx.parent_nominal(member)) else {
+            return false;
+        };
+        let is_restated = cx.requirement_protocol(member).is_some();
+        let refines = cx.protocol_implies(protocol, owner);
+        let is_related =
+            if is_restated { refines && protocol != owner } else { refines || cx.protocol_implies(owner, protocol) };
+        let can_replace = covering.kind == covered.kind
+            && !covering.kind.is_type()
+            && covering.generic_params.len() == covered.generic_params.len()
+            && covered.params.iter().all(|param| param.default.is_none())
+            && (covering.storage.is_settable() || !covered.storage.is_settable())
+            && (covered.has(DeclFlags::MUTATING) || !covering.has(DeclFlags::MUTATING));
+        if !is_related || !can_replace {
+            return false;
+        }
+        let signature = cx.generic_signature(member).extend([], [Requirement::Conforms(Ty::protocol_self(), protocol)]);
+        let ty = |decl: DeclId| cx.reduce(cx.interface_type(decl), signature);
+        ty(requirement) == ty(member)
+            && cx
+                .unsatisfied_requirement(cx.generic_signature(requirement), cx.identity(signature), signature)
+                .is_none()
+    }
+
+    /// Drops each imported declaration that one of this module repeats.
+    pub(super) fn remove_shadowed_imports(&self, found: &mut Vec<DeclId>) {
+        let cx = self.cx;
+        let own: Vec<DeclId> = found.iter().copied().filter(|decl| decl.module == cx.module()).collect();
+        let shadows = |own: DeclId, imported: DeclId| {
+            cx.parent_nominal(own) == cx.parent_nominal(imported)
+                && self.have_same_name(own, imported)
+                && self.have_same_signature(own, imported)
+        };
+        found.retain(|&decl| decl.module == cx.module() || !own.iter().any(|&own| shadows(own, decl)));
+    }
+
+    /// Whether overloading could not tell two declarations of the same name and context apart.
+    pub(crate) fn have_same_signature(&self, first: DeclId, second: DeclId) -> bool {
+        let cx = self.cx;
+        if cx.generic_params(first).params.len() != cx.generic_params(second).params.len() {
+            return false;
+        }
+        let is_overloadable = |decl: DeclId| !cx.decl(decl).kind.is_type() && cx.decl(decl).kind != DeclKind::Var;
+        if is_overloadable(first) && is_overloadable(second) {
+            let types = (cx.interface_type(first), cx.interface_type(second));
+            let differ = match (types.0.as_function(), types.1.as_function()) {
+                (Some(a), Some(b)) => {
+                    let key = |param: &apus_types::FunctionParam| {
+                        (param.ty, param.is_inout(), param.is_variadic, param.is_autoclosure)
+                    };
+                    !a.params.iter().map(key).eq(b.params.iter().map(key))
+                        || a.is_async != b.is_async
+                        || (a.result != b.result && cx.decl(first).kind != DeclKind::Init)
+                }
+                _ => false,
+            };
+            if differ || types.0.has_error() {
+                return false;
+            }
+        }
+        let (first, second) = (cx.generic_signature(first), cx.generic_signature(second));
+        let implies = |a: GenericSignature, b| cx.unsatisfied_requirement(b, cx.identity(a), a).is_none();
+        let markers = |signature: GenericSignature| {
+            let is_marker =
+                |r: &&Requirement| matches!(r, Requirement::Conforms(_, p) if cx.decl(*p).has(DeclFlags::MARKER));
+            signature.requirements.iter().filter(is_marker).count()
+        };
+        first == second || (implies(first, second) && implies(second, first) && markers(first) == markers(second))
+    }
+}

@@ -1,0 +1,150 @@
+//! Finding declarations by name. Local variables are the business of whoever checks the body.
+
+mod access;
+mod members;
+mod spelling;
+mod types;
+
+use apus_syntax::ast::Ident;
+use apus_types::{DeclId, DeclKind, GenericSignature, ModuleId, Ty};
+use dashmap::DashMap;
+use rustc_hash::FxBuildHasher;
+use ustr::Ustr;
+
+use crate::{Resolver, Scope};
+pub(crate) use types::{Reach, TypeName};
+
+/// The meaning of an unqualified name.
+#[derive(Clone, PartialEq, Debug)]
+pub enum Lookup {
+    /// A type of any kind, generic parameters and `Self` included.
+    Type,
+    /// Local or global functions and variables.
+    Decls(Vec<DeclId>),
+    /// A member of an enclosing type, which is given as seen from inside.
+    Member(Ty),
+    Module(ModuleId),
+    /// The only declarations of that name are hidden from here.
+    Inaccessible(DeclId),
+    NotFound,
+}
+
+type Cache<K> = DashMap<K, &'static [DeclId], FxBuildHasher>;
+
+#[derive(Default)]
+pub(crate) struct LookupCaches {
+    members: Cache<(Ty, Ustr, GenericSignature)>,
+    /// By type or extension.
+    member_types: Cache<(DeclId, Ustr)>,
+    operators: Cache<Ustr>,
+}
+
+/// The map is not locked while `compute` runs, since that may look up other names.
+fn cached<K: Eq + std::hash::Hash>(
+    cache: &Cache<K>,
+    key: K,
+    compute: impl FnOnce() -> Vec<DeclId>,
+) -> &'static [DeclId] {
+    if let Some(found) = cache.get(&key) {
+        return *found;
+    }
+    let found = compute();
+    *cache.entry(key).or_insert_with(|| found.leak())
+}
+
+impl Resolver {
+    /// Looks outward from `scope`; the innermost declarations hide all others.
+    pub fn lookup(&self, scope: Scope, name: Ident) -> Lookup {
+        let cx = self.cx;
+        if name.name == "Self" || name.name == "Any" {
+            return Lookup::Type;
+        }
+        let mut locals = self.sources.locals_at(name.name, name.span).peekable();
+        let block = locals.peek().map(|local| local.block);
+        let mut hidden = None;
+        for outer in self.enclosing(scope) {
+            if block.is_some_and(|block| self.encloses(outer, block)) {
+                break;
+            }
+            if self.own_generic_param(outer, name.name).is_some() {
+                return Lookup::Type;
+            }
+            if cx.context_nominal(outer).is_none() {
+                continue;
+            }
+            let signature = self.signature(scope);
+            let base = cx.reduce(cx.self_type(outer), signature);
+            let members = self.all_members(base, name.name, signature);
+            let mut visible = members.iter().filter(|&&member| self.is_accessible(member, scope)).peekable();
+            if visible.peek().is_some() {
+                let are_types = visible.all(|&member| cx.decl(member).kind.is_type());
+                return if are_types { Lookup::Type } else { Lookup::Member(base) };
+            }
+            hidden = hidden.or(members.first().copied());
+        }
+        let mut decls: Vec<DeclId> =
+            locals.filter(|local| Some(local.block) == block).map(|local| local.decl).collect();
+        if decls.is_empty() {
+            decls = self.lookup_global(scope, name.name);
+        }
+        if decls.iter().any(|&decl| !cx.decl(decl).kind.is_type()) {
+            decls.retain(|&decl| !cx.decl(decl).kind.is_type());
+            return Lookup::Decls(decls);
+        }
+        if !decls.is_empty() || name.name == "AnyObject" {
+            return Lookup::Type;
+        }
+        if let Some(module) = cx.module_named(&name.name) {
+            return Lookup::Module(module);
+        }
+        let mut hidden = hidden.into_iter().chain(cx.top_level(name.name).iter().copied());
+        hidden.find(|decl| decl.module == cx.module()).map_or(Lookup::NotFound, Lookup::Inaccessible)
+    }
+
+    /// The visible top-level declarations of that name. This module's hide imported ones, except that functions only
+    /// hide those of the same type.
+    pub fn lookup_global(&self, scope: Scope, name: Ustr) -> Vec<DeclId> {
+        let cx = self.cx;
+        let mut found: Vec<DeclId> = self.visible_globals(scope, name).collect();
+        let latest = found.last().map(|decl| decl.module);
+        if found.iter().any(|&decl| Some(decl.module) == latest && cx.decl(decl).kind != DeclKind::Func) {
+            found.retain(|decl| Some(decl.module) == latest);
+        }
+        self.remove_shadowed_imports(&mut found);
+        found
+    }
+
+    /// `Module.name`
+    pub fn lookup_in_module(&self, scope: Scope, module: ModuleId, name: Ustr) -> Vec<DeclId> {
+        self.visible_globals(scope, name).filter(|decl| decl.module == module).collect()
+    }
+
+    /// Every function that implements an operator, global or member, apart from local ones and those that other
+    /// modules keep to themselves.
+    pub fn lookup_operator(&self, name: Ustr) -> &'static [DeclId] {
+        cached(&self.caches.operators, name, || {
+            let all = self.cx.operator_functions(name).iter().copied();
+            let mut found: Vec<DeclId> = all.filter(|&decl| self.is_visible_in_module(decl)).collect();
+            self.remove_shadowed_imports(&mut found);
+            found
+        })
+    }
+
+    /// Those of imported modules come first.
+    fn visible_globals(&self, scope: Scope, name: Ustr) -> impl DoubleEndedIterator<Item = DeclId> + '_ {
+        self.cx.top_level(name).iter().copied().filter(move |&decl| self.is_accessible(decl, scope))
+    }
+
+    fn encloses(&self, decl: DeclId, inner: apus_diagnostics::Span) -> bool {
+        self.syntax(decl).decl().is_some_and(|source| source.span.contains(inner))
+    }
+
+    /// The generic parameter of that name that a declaration introduces; for an extension, that its type has.
+    fn own_generic_param(&self, decl: DeclId, name: Ustr) -> Option<Ty> {
+        let declaration = self.cx.decl(decl);
+        if declaration.kind != DeclKind::Extension && !declaration.generic_params.contains(&name) {
+            return None;
+        }
+        self.cx.generic_params(decl).params.iter().rfind(|param| param.name == name).map(|param| param.ty())
+    }
+}

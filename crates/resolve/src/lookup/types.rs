@@ -1,0 +1,100 @@
+//! Finding types by name. No generic signature is needed, so this also serves to build one.
+
+use apus_syntax::ast::Ident;
+use apus_types::{DeclId, DeclKind, ModuleId, Ty};
+use smallvec::SmallVec;
+use ustr::Ustr;
+
+use super::cached;
+use crate::{Resolver, Scope};
+
+pub(crate) enum TypeName {
+    Param(Ty),
+    /// A local or top-level type.
+    Free(DeclId),
+    /// Found in this enclosing type or extension. Constrained extensions may each declare one.
+    Member(DeclId, SmallVec<[DeclId; 2]>),
+}
+
+/// Which members of the enclosing types a search sees.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// Their own, which is all that is known while inheritance is being worked out.
+    Declared,
+    /// Those of their superclasses and protocols too.
+    Inherited,
+}
+
+impl Resolver {
+    pub(crate) fn find_type(&self, scope: Scope, name: Ident, reach: Reach) -> Option<TypeName> {
+        let cx = self.cx;
+        let local = self.sources.locals_at(name.name, name.span).find(|local| cx.decl(local.decl).kind.is_type());
+        for outer in self.enclosing(scope) {
+            if local.is_some_and(|local| self.encloses(outer, local.block)) {
+                break;
+            }
+            if let Some(param) = self.own_generic_param(outer, name.name) {
+                return Some(TypeName::Param(param));
+            }
+            let Some(nominal) = cx.context_nominal(outer) else { continue };
+            let mut candidates: SmallVec<_> = match reach {
+                Reach::Declared => self.declared_member_types(nominal, name.name).collect(),
+                Reach::Inherited => self.member_types(outer, name.name).into(),
+            };
+            candidates.retain(|&mut candidate| self.is_accessible(candidate, scope));
+            if !candidates.is_empty() {
+                return Some(TypeName::Member(outer, candidates));
+            }
+        }
+        let global = || self.visible_globals(scope, name.name).rfind(|&decl| cx.decl(decl).kind.is_type());
+        local.map(|local| local.decl).or_else(global).map(TypeName::Free)
+    }
+
+    pub(crate) fn type_in_module(&self, scope: Scope, module: ModuleId, name: Ustr) -> Option<DeclId> {
+        self.visible_globals(scope, name).find(|&decl| decl.module == module && self.cx.decl(decl).kind.is_type())
+    }
+
+    pub(crate) fn declared_member_types(&self, nominal: DeclId, name: Ustr) -> impl Iterator<Item = DeclId> + '_ {
+        self.cx.members_named(nominal, name).iter().copied().filter(|&member| self.cx.decl(member).kind.is_type())
+    }
+
+    /// The member types of that name seen in a type or extension, best first.
+    pub(crate) fn member_types(&self, context: DeclId, name: Ustr) -> &'static [DeclId] {
+        let cx = self.cx;
+        let Some(nominal) = cx.context_nominal(context) else { return &[] };
+        let has_self_bounds = cx.is_protocol(nominal) && context.module == cx.module();
+        cached(&self.caches.member_types, (if has_self_bounds { context } else { nominal }, name), || {
+            if has_self_bounds {
+                self.member_types_of_bounds(&self.declared_bounds(self.scope_of(context), Ty::protocol_self()), name)
+            } else {
+                self.member_types_of_bounds(&[nominal], name)
+            }
+        })
+    }
+
+    /// The member types of that name of whatever is, inherits or conforms to each of `bounds`, best first: those of
+    /// concrete types, then one associated type, then the aliases of protocols.
+    pub(crate) fn member_types_of_bounds(&self, bounds: &[DeclId], name: Ustr) -> Vec<DeclId> {
+        let cx = self.cx;
+        let mut owners: Vec<DeclId> = Vec::new();
+        for &bound in bounds {
+            if cx.is_protocol(bound) {
+                owners.extend(cx.protocol_closure(bound));
+            } else {
+                owners.extend(cx.class_chain(bound));
+                owners.extend(cx.class_chain(bound).flat_map(|class| cx.conformances(class)).map(|c| c.protocol));
+            }
+        }
+        let rank = |&member: &DeclId| match cx.parent_nominal(member).is_some_and(|owner| cx.is_protocol(owner)) {
+            false => 0,
+            true if cx.decl(member).kind == DeclKind::AssociatedType => 1,
+            true => 2,
+        };
+        let mut found: Vec<DeclId> = owners.iter().flat_map(|&owner| self.declared_member_types(owner, name)).collect();
+        found.sort_by_key(rank);
+        if let Some(associated) = found.iter().position(|member| rank(member) == 1) {
+            found.truncate(associated + 1);
+        }
+        found
+    }
+}

@@ -1,0 +1,126 @@
+//! Function types, parameters, and the attributes of both.
+
+use apus_syntax::ast::{self, AttributeArguments, Throws, TypeKind, TypeRepr};
+use apus_types::{Convention, DeclId, FunctionParam, FunctionType, Ownership, Ty};
+
+use super::{Lowering, Stage};
+
+pub(crate) fn ownership(specifiers: ast::ParamSpecifiers) -> Ownership {
+    match specifiers.ownership {
+        ast::Ownership::Inout => Ownership::InOut,
+        ast::Ownership::Consuming | ast::Ownership::Owned => Ownership::Owned,
+        ast::Ownership::Default | ast::Ownership::Borrowing | ast::Ownership::Shared => Ownership::Borrowed,
+    }
+}
+
+fn is_parameter_attribute(attribute: &ast::Attribute) -> bool {
+    attribute.name.name == "escaping" || attribute.name.name == "autoclosure"
+}
+
+impl Lowering<'_> {
+    pub(super) fn function(&mut self, function: &ast::FunctionTypeRepr) -> Ty {
+        let params = function.params.iter().map(|p| self.parameter(&p.ty, p.specifiers, p.is_variadic)).collect();
+        let result = self.lower(&function.result);
+        self.function_type(params, result, &function.effects)
+    }
+
+    pub(crate) fn function_type(&mut self, params: Vec<FunctionParam>, result: Ty, effects: &ast::Effects) -> Ty {
+        let thrown = self.thrown(&effects.throws);
+        Ty::function(FunctionType { thrown, is_async: effects.is_async, ..FunctionType::new(params, result) })
+    }
+
+    pub(crate) fn thrown(&mut self, throws: &Throws) -> Ty {
+        let repr = match throws {
+            Throws::No => return Ty::never(),
+            Throws::Untyped | Throws::Rethrows => return Ty::any_error(),
+            Throws::Typed(repr) => repr,
+        };
+        let ty = self.lower(repr);
+        if let Some(inferred) = &mut self.inferred {
+            inferred.push(apus_types::Requirement::Conforms(ty, DeclId::ERROR));
+        }
+        match self.stage {
+            Stage::Checked(signature) if !self.resolver.cx.conforms(ty, DeclId::ERROR, signature) => {
+                self.error(repr.span, format!("the thrown type '{}' does not conform to 'Error'", self.text(ty)))
+            }
+            _ => ty,
+        }
+    }
+
+    /// A function that is passed directly does not escape unless it says so.
+    pub(crate) fn parameter(
+        &mut self,
+        repr: &TypeRepr,
+        specifiers: ast::ParamSpecifiers,
+        is_variadic: bool,
+    ) -> FunctionParam {
+        let mut attributes: Vec<&ast::Attribute> = Vec::new();
+        let mut base = repr.without_parens();
+        while let TypeKind::Attributed { attributes: written, base: inner } = &base.kind {
+            attributes.extend(written);
+            base = inner.without_parens();
+        }
+        let mut ty = self.lower(base);
+        for attribute in &attributes {
+            if !is_parameter_attribute(attribute) || ty.as_function().is_none() {
+                ty = self.apply_attribute(ty, attribute);
+            }
+        }
+        let find = |name: &str| attributes.iter().find(|attribute| attribute.name.name == name);
+        let ownership = ownership(specifiers);
+        let mut is_autoclosure = false;
+        if let Some(&function) = ty.as_function() {
+            match find("autoclosure") {
+                Some(attribute) if !function.params.is_empty() => {
+                    self.error(attribute.span, "an '@autoclosure' cannot take arguments");
+                }
+                found => is_autoclosure = found.is_some(),
+            }
+            let is_escaping = find("escaping").is_some()
+                || is_variadic
+                || ownership == Ownership::InOut
+                || function.convention == Convention::C
+                || self.names_type_parameter(base);
+            ty = Ty::function(FunctionType { is_escaping, ..function });
+        }
+        FunctionParam { ty: if is_variadic { Ty::array(ty) } else { ty }, ownership, is_variadic, is_autoclosure }
+    }
+
+    /// Whether the type is written as a generic parameter or an associated type, even if that is fixed to a function.
+    fn names_type_parameter(&self, repr: &TypeRepr) -> bool {
+        matches!(repr.kind, TypeKind::Named { .. }) && {
+            let ty = Lowering::new(self.resolver, self.scope, Stage::Unresolved).lower(repr);
+            ty.is_type_parameter()
+        }
+    }
+
+    pub(super) fn attributed(&mut self, attributes: &[ast::Attribute], base: &TypeRepr) -> Ty {
+        let ty = self.lower(base);
+        attributes.iter().fold(ty, |ty, attribute| self.apply_attribute(ty, attribute))
+    }
+
+    fn apply_attribute(&mut self, ty: Ty, attribute: &ast::Attribute) -> Ty {
+        let (name, span) = (attribute.name.name, attribute.span);
+        match (name.as_str(), ty.as_function()) {
+            _ if ty.has_error() => ty,
+            ("unchecked" | "retroactive" | "preconcurrency" | "unsafe", _) => ty,
+            _ if matches!(attribute.arguments, AttributeArguments::Custom { .. }) => {
+                self.error(span, format!("'@{name}' on a type is not supported yet"))
+            }
+            ("escaping", None) if ty.optional_payload().is_some_and(|wrapped| wrapped.as_function().is_some()) => {
+                self.error(span, "an optional function already escapes; remove '@escaping'")
+            }
+            (_, None) => self.error(span, format!("'@{name}' applies only to function types")),
+            _ if is_parameter_attribute(attribute) => {
+                self.error(span, format!("'@{name}' may only be used on the type of a parameter"))
+            }
+            ("convention", Some(&function)) => match attribute.builtin_arguments().first().map(|a| a.value.as_str()) {
+                Some("c") => Ty::function(FunctionType { convention: Convention::C, ..function }),
+                Some("swift" | "thin") => ty,
+                _ => self.error(span, "this calling convention is not supported"),
+            },
+            ("Sendable" | "concurrent" | "isolated", _) => ty,
+            _ => self.error(span, format!("'@{name}' cannot be applied to a type")),
+        }
+    }
+}

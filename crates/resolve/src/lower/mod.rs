@@ -1,0 +1,245 @@
+//! From written types to [`Ty`].
+
+mod constraints;
+mod function;
+mod named;
+
+use apus_diagnostics::Span;
+use apus_syntax::ast::{self, Ident, TypeKind, TypeRepr, TypeSpecifier};
+use apus_types::{DeclId, Existential, FunctionParam, GenericSignature, Requirement, TupleElement, Ty, TyKind};
+
+use crate::{Resolver, Scope};
+pub(crate) use function::ownership;
+
+/// How much is known, and so how much is verified.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stage {
+    /// Like `Structural`, but silent, and the associated types of concrete types are left as members.
+    Unresolved,
+    /// There is no signature yet: members of type parameters are taken on trust, and nothing is reduced.
+    Structural,
+    Interface(GenericSignature),
+    /// Like `Interface`, and generic arguments must meet their requirements.
+    Checked(GenericSignature),
+}
+
+/// Resolves the types written in one scope.
+pub(crate) struct Lowering<'a> {
+    resolver: &'a Resolver,
+    scope: Scope,
+    stage: Stage,
+    /// Stands in for each `_` and omitted generic argument, where those are allowed.
+    holes: Option<&'a mut dyn FnMut() -> Ty>,
+    /// Collects what the generic types that are mentioned require of their arguments.
+    pub(crate) inferred: Option<Vec<Requirement>>,
+}
+
+impl Resolver {
+    /// A written type, reduced. Faults are reported, and give the error type.
+    pub fn resolve_type(&self, scope: Scope, repr: &TypeRepr) -> Ty {
+        self.checked(scope).lower(repr)
+    }
+
+    /// Like `resolve_type`, with a type from `holes` for each `_`, omitted generic argument and `some`.
+    /// Requirements on types that contain one are not checked.
+    pub fn resolve_open_type(&self, scope: Scope, repr: &TypeRepr, holes: &mut dyn FnMut() -> Ty) -> Ty {
+        self.checked(scope).with_holes(holes).lower(repr)
+    }
+
+    /// The parameter of a closure.
+    pub fn resolve_parameter(
+        &self,
+        scope: Scope,
+        repr: &TypeRepr,
+        specifiers: ast::ParamSpecifiers,
+        is_variadic: bool,
+        holes: &mut dyn FnMut() -> Ty,
+    ) -> FunctionParam {
+        self.checked(scope).with_holes(holes).parameter(repr, specifiers, is_variadic)
+    }
+
+    /// What a `throws` clause allows to be thrown: `Never` if there is none.
+    pub fn resolve_thrown(&self, scope: Scope, throws: &ast::Throws) -> Ty {
+        self.checked(scope).thrown(throws)
+    }
+
+    /// `base.Name<arguments>`
+    pub fn resolve_member_type(
+        &self,
+        scope: Scope,
+        base: Ty,
+        name: Ident,
+        arguments: &[TypeRepr],
+        holes: &mut dyn FnMut() -> Ty,
+    ) -> Ty {
+        self.checked(scope).with_holes(holes).member(base, name, arguments)
+    }
+
+    pub(crate) fn checked(&self, scope: Scope) -> Lowering<'_> {
+        Lowering::new(self, scope, Stage::Checked(self.signature(scope)))
+    }
+}
+
+impl<'a> Lowering<'a> {
+    pub(crate) fn new(resolver: &'a Resolver, scope: Scope, stage: Stage) -> Self {
+        Lowering { resolver, scope, stage, holes: None, inferred: None }
+    }
+
+    pub(crate) fn with_holes(self, holes: &'a mut dyn FnMut() -> Ty) -> Self {
+        Lowering { holes: Some(holes), ..self }
+    }
+
+    fn signature(&self) -> Option<GenericSignature> {
+        match self.stage {
+            Stage::Interface(signature) | Stage::Checked(signature) => Some(signature),
+            Stage::Unresolved | Stage::Structural => None,
+        }
+    }
+
+    fn reduce(&self, ty: Ty) -> Ty {
+        self.signature().map_or(ty, |signature| self.resolver.cx.reduce(ty, signature))
+    }
+
+    fn error(&self, span: Span, message: impl Into<String>) -> Ty {
+        if self.stage != Stage::Unresolved {
+            self.resolver.diagnostics.error(span, message);
+        }
+        Ty::error()
+    }
+
+    fn text(&self, ty: Ty) -> String {
+        let cx = self.resolver.cx;
+        ty.display_in(cx, self.scope.decl.map(|decl| cx.generic_params(decl)).unwrap_or_default()).to_string()
+    }
+
+    fn hole(&mut self) -> Option<Ty> {
+        self.holes.as_mut().map(|holes| holes())
+    }
+
+    pub(crate) fn lower(&mut self, repr: &TypeRepr) -> Ty {
+        let span = repr.span;
+        match &repr.kind {
+            TypeKind::Named { base: None, name, arguments } => self.unqualified(*name, arguments),
+            TypeKind::Named { base: Some(base), name, arguments } => self.qualified(base, *name, arguments),
+            TypeKind::Tuple(elements) => self.tuple(elements),
+            TypeKind::Paren(inner) => self.lower(inner),
+            TypeKind::Function(function) => self.function(function),
+            TypeKind::Array(element) => Ty::array(self.lower(element)),
+            TypeKind::Dictionary(key, value) => {
+                let arguments = [self.lower(key), self.lower(value)];
+                self.apply(DeclId::DICTIONARY, &arguments, span)
+            }
+            TypeKind::Optional(wrapped) | TypeKind::ImplicitlyUnwrapped(wrapped) => Ty::optional(self.lower(wrapped)),
+            TypeKind::Metatype(instance) => {
+                let ty = self.lower(instance);
+                let is_boxed = matches!(instance.without_parens().kind, TypeKind::Existential(_));
+                if ty.is_existential() && !is_boxed { Ty::existential_metatype(ty) } else { Ty::metatype(ty) }
+            }
+            TypeKind::ProtocolMetatype(instance) => match self.lower(instance) {
+                ty if ty.is_existential() || ty.has_error() => Ty::metatype(ty),
+                ty => self.error(span, format!("'.Protocol' applies only to a protocol, not to '{}'", self.text(ty))),
+            },
+            TypeKind::Composition(parts) => self.composition(parts),
+            TypeKind::Opaque(_) => self.opaque(repr),
+            TypeKind::Existential(constraint) => self.existential(constraint),
+            TypeKind::Inverse(inverted) => self.inverse(inverted),
+            TypeKind::Attributed { attributes, base } => self.attributed(attributes, base),
+            TypeKind::Specified { specifier, base } => match specifier {
+                TypeSpecifier::Sending | TypeSpecifier::Nonisolated | TypeSpecifier::Const => self.lower(base),
+                _ => self.error(span, format!("'{}' may only be used on a parameter", <&str>::from(specifier))),
+            },
+            TypeKind::PackExpansion(_) | TypeKind::PackElement(_) => {
+                self.error(span, "parameter packs are not supported yet")
+            }
+            TypeKind::InlineArray { .. } | TypeKind::Integer(_) => {
+                self.error(span, "integer generic parameters are not supported yet")
+            }
+            TypeKind::Placeholder => {
+                self.hole().unwrap_or_else(|| self.error(span, "'_' cannot stand for a type here"))
+            }
+            TypeKind::Error => Ty::error(),
+        }
+    }
+
+    fn tuple(&mut self, elements: &[ast::TupleTypeElement]) -> Ty {
+        let mut lowered: Vec<TupleElement> = Vec::with_capacity(elements.len());
+        for element in elements {
+            let label = element.label.filter(|label| label.name != "_");
+            if let Some(label) = label.filter(|label| lowered.iter().any(|other| other.label == Some(label.name))) {
+                return self.error(label.span, format!("the tuple already has an element '{}'", label.name));
+            }
+            lowered.push(TupleElement { label: label.map(|label| label.name), ty: self.lower(&element.ty) });
+        }
+        Ty::labeled_tuple(lowered)
+    }
+
+    fn existential(&mut self, constraint: &TypeRepr) -> Ty {
+        let ty = self.lower(constraint);
+        match constraint.kind {
+            _ if ty.is_existential() || ty.has_error() => ty,
+            TypeKind::Composition(_) => ty,
+            TypeKind::Optional(_) | TypeKind::ImplicitlyUnwrapped(_) => {
+                self.error(constraint.span, "an optional 'any' type needs parentheses: '(any P)?'")
+            }
+            _ => self.error(constraint.span, format!("'any' applies only to a protocol, not to '{}'", self.text(ty))),
+        }
+    }
+
+    /// `~Copyable` takes a requirement away, so as a constraint it adds none.
+    fn inverse(&mut self, inverted: &TypeRepr) -> Ty {
+        match inverted.simple_name().map(|name| name.as_str()) {
+            Some("Copyable" | "Escapable") => Ty::any(),
+            _ => self.error(inverted.span, "only 'Copyable' and 'Escapable' can be suppressed with '~'"),
+        }
+    }
+
+    fn composition(&mut self, parts: &[TypeRepr]) -> Ty {
+        let cx = self.resolver.cx;
+        let mut whole = Existential::default();
+        for part in parts {
+            let ty = self.lower(part);
+            let added = match *ty.kind() {
+                TyKind::Existential(existential) => existential,
+                TyKind::Nominal { decl, .. } if cx.is_class(decl) => {
+                    Existential { superclass: Some(ty), ..Existential::default() }
+                }
+                TyKind::Error => return ty,
+                _ => return self.error(part.span, format!("'{}' is neither a protocol nor a class", self.text(ty))),
+            };
+            if whole.superclass.zip(added.superclass).is_some_and(|(first, second)| first != second) {
+                return self.error(part.span, "a composition can contain only one class");
+            }
+            whole = Existential {
+                protocols: whole.protocols.into_iter().chain(added.protocols).collect(),
+                superclass: whole.superclass.or(added.superclass),
+                any_object: whole.any_object || added.any_object,
+                constraints: whole.constraints.into_iter().chain(added.constraints).collect(),
+            };
+        }
+        cx.existential(whole)
+    }
+
+    /// `some P` is a generic parameter among a declaration's parameters, and an opaque type in its result.
+    fn opaque(&mut self, repr: &TypeRepr) -> Ty {
+        let cx = self.resolver.cx;
+        if let Some(decl) = self.scope.decl {
+            let syntax = self.resolver.syntax(decl);
+            let position = |all: Vec<&TypeRepr>| all.iter().position(|part| part.span == repr.span);
+            let params = cx.generic_params(decl);
+            if let Some(position) = position(syntax.opaque_params()) {
+                let first = params.params.len() - cx.decl(decl).generic_params.len() + syntax.generic_params().len();
+                return self.reduce(params.params[first + position].ty());
+            }
+            if let Some(position) = position(syntax.opaque_results()) {
+                let args = params.param_types().map(|param| self.reduce(param));
+                return Ty::new(TyKind::Opaque { decl, index: position as u16, args });
+            }
+        }
+        self.hole().unwrap_or_else(|| {
+            self.error(
+                repr.span,
+                "'some' is only allowed in the type of a property, a parameter or a function's result",
+            )
+        })
+    }
+}

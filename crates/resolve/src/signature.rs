@@ -1,0 +1,150 @@
+//! Generic signatures, and the requirement signatures of protocols.
+
+use apus_syntax::ast::GenericParamKind;
+use apus_types::{DeclId, DeclKind, GenericSignature, Implicit, Requirement, Ty, TyKind};
+
+use crate::lower::{Lowering, Stage};
+use crate::sources::opaque_constraint;
+use crate::{Resolver, Syntax};
+
+impl Resolver {
+    pub(crate) fn compute_signature(&self, decl: DeclId) -> GenericSignature {
+        let cx = self.cx;
+        let declaration = cx.decl(decl);
+        let outer = cx.extended_nominal(decl).or(declaration.parent);
+        let outer = outer.map_or(GenericSignature::EMPTY, |outer| cx.generic_signature(outer));
+        let syntax = self.syntax(decl);
+        let is_generic = !declaration.generic_params.is_empty();
+        let adds_nothing = !is_generic && syntax.requirements().is_empty() && declaration.kind != DeclKind::Extension;
+        if adds_nothing || declaration.kind == DeclKind::AssociatedType {
+            return outer;
+        }
+        let params = cx.generic_params(decl).params;
+        let signature = GenericSignature { params, requirements: outer.requirements };
+        if let Some(Implicit::InheritedInit(inherited)) = declaration.implicit {
+            return self.inherited_signature(decl, inherited, signature);
+        }
+        let mut requirements = Vec::new();
+        self.add_written_requirements(
+            decl,
+            &mut Lowering::new(self, self.scope_of(decl), Stage::Structural),
+            &mut requirements,
+        );
+        if let Syntax::Extension(_, extension) = syntax {
+            requirements.extend(self.extended_arguments(decl, &extension.extended));
+        }
+        if !params.is_empty() {
+            requirements.extend(self.inferred_requirements(decl, outer));
+        }
+        signature.extend([], requirements)
+    }
+
+    /// The bounds of a declaration's own generic parameters, and its `where` clause.
+    pub(crate) fn add_written_requirements(
+        &self,
+        decl: DeclId,
+        lowering: &mut Lowering,
+        requirements: &mut Vec<Requirement>,
+    ) {
+        let syntax = self.syntax(decl);
+        let params = self.cx.generic_params(decl).params;
+        let own = &params[params.len().saturating_sub(self.cx.decl(decl).generic_params.len())..];
+        let written = syntax.generic_params().iter();
+        let written = written.map(|param| param.bound.as_ref().filter(|_| param.kind != GenericParamKind::Value));
+        let opaque = syntax.opaque_params().into_iter().map(|repr| Some(opaque_constraint(repr)));
+        for (param, bound) in own.iter().zip(written.chain(opaque)) {
+            if let Some(bound) = bound {
+                lowering.constrain(param.ty(), bound, requirements);
+            }
+        }
+        lowering.where_clause(syntax.requirements(), requirements);
+    }
+
+    /// What `extension Array<Int>`, or the same through an alias, says about the type's parameters.
+    fn extended_arguments(&self, extension: DeclId, extended: &apus_syntax::ast::TypeRepr) -> Vec<Requirement> {
+        let params = self.cx.generic_params(extension).param_types();
+        if params.is_empty() {
+            return Vec::new();
+        }
+        let mut hole = || Ty::var(0);
+        let ty =
+            Lowering::new(self, self.scope_around(extension), Stage::Structural).with_holes(&mut hole).lower(extended);
+        match ty.as_existential() {
+            Some(_) => self.cx.bound_requirements(Ty::protocol_self(), ty),
+            None => {
+                let pairs = params.into_iter().zip(ty.as_nominal().map(|(_, args)| args).unwrap_or_default());
+                let fixed = pairs.filter(|(_, argument)| !argument.has_var() && !argument.has_error());
+                fixed.map(|(param, argument)| Requirement::SameType(param, argument)).collect()
+            }
+        }
+    }
+
+    /// What the generic types in a declaration's signature require: `T: Hashable` in `func f<T>(_: Set<T>)`.
+    fn inferred_requirements(&self, decl: DeclId, outer: GenericSignature) -> Vec<Requirement> {
+        let mut lowering = Lowering::new(self, self.scope_of(decl), Stage::Unresolved);
+        lowering.inferred = Some(Vec::new());
+        self.add_written_requirements(decl, &mut lowering, &mut Vec::new());
+        if matches!(self.syntax(decl), Syntax::Func(..) | Syntax::Subscript(..) | Syntax::TypeAlias(..)) {
+            self.written_type(decl, &mut lowering);
+        }
+        let is_usable = |ty: Ty| {
+            !ty.has_error()
+                && !ty.contains(|part| matches!(part.kind(), TyKind::Member { .. }) && !part.is_type_parameter())
+        };
+        let mut inferred = lowering.inferred.unwrap_or_default();
+        inferred.retain(|&requirement| {
+            let mut types = std::iter::once(requirement.subject()).chain(requirement.constraint());
+            types.clone().all(is_usable)
+                && types.any(Ty::is_type_parameter)
+                && Some(requirement.subject()) != requirement.constraint()
+                && !outer.requirements.contains(&requirement)
+        });
+        inferred
+    }
+
+    /// The requirements of a generic initializer of the superclass, as its inherited copy has them.
+    fn inherited_signature(&self, decl: DeclId, inherited: DeclId, signature: GenericSignature) -> GenericSignature {
+        let cx = self.cx;
+        let Some(arguments) = self.inherited_arguments(decl, inherited, signature) else { return signature };
+        let from = cx.generic_signature(inherited);
+        let requirements =
+            from.requirements.into_iter().map(|r| cx.substitute_requirement(r, from, arguments, signature));
+        signature.extend([], requirements.filter(|requirement| requirement.subject().is_type_parameter()))
+    }
+
+    pub(crate) fn compute_requirement_signature(&self, protocol: DeclId) -> Vec<Requirement> {
+        let cx = self.cx;
+        let mut requirements = Vec::new();
+        self.add_protocol_requirements(
+            protocol,
+            &mut Lowering::new(self, self.scope_of(protocol), Stage::Structural),
+            &mut requirements,
+        );
+        requirements.retain(|r| !matches!(r, Requirement::Conforms(subject, _) if *subject == Ty::protocol_self()));
+        // An alias in a protocol fixes the inherited associated type of the same name.
+        for &alias in cx.children(protocol).iter().filter(|&&child| cx.decl(child).kind == DeclKind::TypeAlias) {
+            let name = cx.decl(alias).name;
+            if cx.associated_type_named(protocol, name).is_some() {
+                requirements
+                    .push(Requirement::SameType(Ty::member(Ty::protocol_self(), name), cx.interface_type(alias)));
+            }
+        }
+        requirements
+    }
+
+    /// The inheritance and `where` clauses of a protocol and of its associated types.
+    pub(crate) fn add_protocol_requirements(
+        &self,
+        protocol: DeclId,
+        lowering: &mut Lowering,
+        requirements: &mut Vec<Requirement>,
+    ) {
+        let cx = self.cx;
+        let associated = cx.associated_types(protocol).iter().map(|&decl| (decl, cx.interface_type(decl)));
+        for (decl, subject) in std::iter::once((protocol, Ty::protocol_self())).chain(associated) {
+            let syntax = self.syntax(decl);
+            syntax.inherited().iter().for_each(|bound| lowering.constrain(subject, bound, requirements));
+            lowering.where_clause(syntax.requirements(), requirements);
+        }
+    }
+}
