@@ -135,8 +135,12 @@ impl Context {
         let _nesting = Nesting::enter()?;
         let chain = self.class_chain(base.nominal_decl()?);
         let owner = chain.filter(|&nominal| self.associated_conformance(nominal, name).is_some()).last()?;
-        let (_, args) = self.upcast(base, owner, signature)?.as_nominal()?;
-        Some(self.substitute_in(self.type_witness(owner, name)?, owner, args, signature))
+        let base = self.upcast(base, owner, signature)?;
+        let witness = self.type_witness(owner, name)?;
+        if witness.is_pending() && witness == Ty::member(self.declared_type(owner), name) {
+            return Some(Ty::member(base, name));
+        }
+        Some(self.substitute_in(witness, owner, base.as_nominal()?.1, signature))
     }
 
     /// Replaces opaque result types by their underlying types, and `Self` in a class by that class.

@@ -66,6 +66,7 @@ pub(super) fn infer(cx: &Context, nominal: DeclId) -> Bindings {
         cx,
         nominal,
         base: cx.declared_type(nominal),
+        reduced_bases: Vec::new(),
         unknowns: Vec::new(),
         constraints: Vec::new(),
         uses: Vec::new(),
@@ -95,6 +96,8 @@ struct Inference<'a> {
     cx: &'a Context,
     nominal: DeclId,
     base: Ty,
+    /// `base` as each conditional conformance spells it.
+    reduced_bases: Vec<Ty>,
     unknowns: Vec<Ustr>,
     /// What the protocols require of the unknowns, each with the signature of its conformance.
     constraints: Vec<(Requirement, GenericSignature)>,
@@ -147,7 +150,7 @@ impl Inference<'_> {
 
     fn as_unknown(&self, ty: Ty) -> Option<Ustr> {
         match *ty.kind() {
-            TyKind::Member { base, name } if base == self.base => Some(name),
+            TyKind::Member { base, name } if base == self.base || self.reduced_bases.contains(&base) => Some(name),
             _ => None,
         }
     }
@@ -177,7 +180,11 @@ impl Inference<'_> {
     fn gather(&mut self, conformance: Conformance) {
         let cx = self.cx;
         let signature = cx.generic_signature(conformance.context);
-        let outer = Substitutions::new(&[self.base]);
+        let base = cx.reduce(self.base, signature);
+        if base != self.base {
+            self.reduced_bases.push(base);
+        }
+        let outer = Substitutions::new(&[base]);
         for requirement in cx.requirement_signature(conformance.protocol) {
             if self.mentions_unknown(requirement.subject())
                 || requirement.constraint().is_some_and(|ty| self.mentions_unknown(ty))
@@ -217,7 +224,13 @@ impl Inference<'_> {
     fn resolve(&self, mut ty: Ty, bindings: &Bindings, signature: GenericSignature) -> Ty {
         for _ in 0..=self.unknowns.len() {
             let next = self.cx.replace(ty, TyFlags::PENDING, signature, &mut |part| {
-                self.as_unknown(part).map(|name| bindings.get(name).unwrap_or(part))
+                let TyKind::Member { base, name } = *part.kind() else { return None };
+                let (_, args) = base.as_nominal().filter(|&(decl, _)| decl == self.nominal)?;
+                Some(
+                    bindings
+                        .get(name)
+                        .map_or(part, |bound| self.cx.substitute_in(bound, self.nominal, args, signature)),
+                )
             });
             if next == std::mem::replace(&mut ty, next) {
                 break;
