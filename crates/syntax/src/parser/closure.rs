@@ -1,6 +1,5 @@
 //! Closure expressions.
 
-use super::ty::split_specifiers;
 use super::{Failed, Parsed, Parser};
 use crate::ast::{
     Block, CaptureItem, CaptureStrength, Closure, ClosureParam, DeclName, Effects, Expr, ExprKind, Ident,
@@ -81,7 +80,7 @@ impl Parser<'_> {
         if in_parentheses && name.name == "_" && self.token().is_word() {
             name = self.closure_param_name()?;
         }
-        let (specifiers, ty) = match self.after(":", Self::ty)?.map(split_specifiers) {
+        let (specifiers, ty) = match self.after(":", Self::ty)?.map(crate::ast::TypeRepr::split_specifiers) {
             Some((specifiers, ty)) => (specifiers, Some(ty)),
             None => (ParamSpecifiers::default(), None),
         };

@@ -122,7 +122,11 @@ impl<'a> Parser<'a> {
     fn conjunction(&mut self) -> Parsed<Outcome> {
         let mut left = self.nested(Self::test)?;
         while self.eat_operator_prefix("&&") {
-            let right = self.nested(Self::test)?;
+            if left.tests_version && !left.holds && self.attempt(|p| p.nested(Self::test)).is_none() {
+                // What follows a failed version test may be a condition of a later compiler.
+                self.resume_at(self.lexer.line_end(self.token().start));
+            }
+            let right = if left.tests_version && !left.holds { left } else { self.nested(Self::test)? };
             left =
                 Outcome { holds: left.holds && right.holds, tests_version: left.tests_version || right.tests_version };
         }

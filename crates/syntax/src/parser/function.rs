@@ -2,7 +2,6 @@
 
 use ustr::ustr;
 
-use super::ty::split_specifiers;
 use super::{Failed, Parsed, Parser};
 use crate::ast::{
     Accessor, AccessorKind, Effects, Failability, FuncDecl, FuncKind, Generics, Ident, MacroDecl, Param,
@@ -88,7 +87,7 @@ impl Parser<'_> {
         } else {
             return self.expected("a parameter name followed by ':'");
         };
-        let (specifiers, ty) = split_specifiers(self.ty()?);
+        let (specifiers, ty) = self.ty()?.split_specifiers();
         let is_variadic = self.eat_operator_prefix("...");
         let default = self.after("=", Self::expr)?;
         Ok(Param {

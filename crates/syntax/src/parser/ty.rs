@@ -4,7 +4,7 @@ use apus_diagnostics::Span;
 
 use super::{Failed, Parsed, Parser};
 use crate::ast::{
-    Effects, FunctionTypeParam, FunctionTypeRepr, GenericParam, GenericParamKind, Ident, Ownership, ParamSpecifiers,
+    Effects, FunctionTypeParam, FunctionTypeRepr, GenericParam, GenericParamKind, Ident,
     Requirement, RequirementKind, Throws, TupleTypeElement, TypeKind, TypeRepr, TypeSpecifier,
 };
 use crate::lexer::{TokenKind, number};
@@ -14,27 +14,6 @@ struct Element {
     label: Option<Ident>,
     ty: TypeRepr,
     ellipsis: Option<Span>,
-}
-
-/// Moves the specifiers of a parameter out of its type.
-pub(super) fn split_specifiers(ty: TypeRepr) -> (ParamSpecifiers, TypeRepr) {
-    match ty.kind {
-        TypeKind::Specified { specifier, base } if specifier != TypeSpecifier::Nonisolated => {
-            let (mut specifiers, ty) = split_specifiers(*base);
-            match specifier {
-                TypeSpecifier::Inout => specifiers.ownership = Ownership::Inout,
-                TypeSpecifier::Borrowing => specifiers.ownership = Ownership::Borrowing,
-                TypeSpecifier::Consuming => specifiers.ownership = Ownership::Consuming,
-                TypeSpecifier::Shared => specifiers.ownership = Ownership::Shared,
-                TypeSpecifier::Owned => specifiers.ownership = Ownership::Owned,
-                TypeSpecifier::Sending => specifiers.is_sending = true,
-                TypeSpecifier::Isolated => specifiers.is_isolated = true,
-                TypeSpecifier::Const | TypeSpecifier::Nonisolated => {}
-            }
-            (specifiers, ty)
-        }
-        kind => (ParamSpecifiers::default(), TypeRepr { span: ty.span, kind }),
-    }
 }
 
 impl Parser<'_> {
@@ -104,7 +83,7 @@ impl Parser<'_> {
                     format!("function types cannot have argument labels; use '_' before '{}'", label.name),
                 );
             }
-            let (specifiers, ty) = split_specifiers(element.ty);
+            let (specifiers, ty) = element.ty.split_specifiers();
             FunctionTypeParam { specifiers, ty, is_variadic: element.ellipsis.is_some() }
         });
         let params = params.collect();

@@ -1,0 +1,122 @@
+//! `let` and `var` in a block or in top-level code.
+
+use apus_diagnostics::Diagnostic;
+use apus_syntax::ast::{self, ModifierKind};
+use apus_typed::{Expr, LocalId, Stmt, StmtKind, Strength};
+use apus_types::{DeclFlags, DeclId, Ty};
+
+use super::names::Meaning;
+use super::pattern::Bindings;
+use super::Checker;
+use crate::derive;
+use crate::solver::Purpose;
+
+impl Checker {
+    pub(super) fn binding(&mut self, decl: &'static ast::Decl, is_let: bool, binding: &'static ast::PatternBinding, out: &mut Vec<Stmt>) {
+        let names = binding.pattern.declared_names();
+        let variable = names.first().and_then(|&(id, _)| self.module.resolver.decl_at(id));
+        match variable.map(|id| (id, self.cx.decl(id))) {
+            Some((id, declared)) if declared.has(DeclFlags::LOCAL) => return self.local_with_accessors(id, out),
+            Some((_, declared)) if !declared.has(DeclFlags::SCRIPT_VARIABLE) || !declared.storage.is_stored => return,
+            Some(_) => {}
+            None => self.reject_unsupported(decl, binding),
+        }
+        let (ty, value) = self.binding_type_and_value(decl, is_let, binding, variable);
+        let mut bindings = Bindings { is_var: !is_let, ..Bindings::default() };
+        let pattern = self.pattern(&binding.pattern, ty, &mut bindings);
+        for local in bindings.locals {
+            self.locals[local.index()].strength = self.strength(decl, is_let, local);
+            self.note_annotation(local, binding.ty.as_ref());
+            self.declare_unique(local);
+            self.facts.declared.insert(local);
+            if value.is_none() {
+                self.facts.uninitialized.insert(local);
+            }
+        }
+        out.push(Stmt::new(StmtKind::Binding { pattern, value }, binding.span));
+    }
+
+    fn reject_unsupported(&self, decl: &ast::Decl, binding: &ast::PatternBinding) {
+        let is_wrapped = decl.attributes.iter().any(|attribute| matches!(attribute.arguments, ast::AttributeArguments::Custom { .. }));
+        let what = match () {
+            () if decl.has_modifier(ModifierKind::Async) => "'async let'",
+            () if decl.has_modifier(ModifierKind::Lazy) => "a lazy local variable",
+            () if is_wrapped => "a local variable with a property wrapper",
+            () if !binding.accessors.is_empty() => "a local variable with accessors",
+            () => return,
+        };
+        self.error(binding.pattern.span, format!("{what} is not supported yet"));
+    }
+
+    fn local_with_accessors(&mut self, variable: DeclId, out: &mut Vec<Stmt>) {
+        self.names.declare(self.cx.decl(variable).name, Meaning::Declaration);
+        out.extend(self.local_functions(variable));
+    }
+
+    fn binding_type_and_value(
+        &mut self,
+        decl: &'static ast::Decl,
+        is_let: bool,
+        binding: &'static ast::PatternBinding,
+        global: Option<DeclId>,
+    ) -> (Ty, Option<Expr>) {
+        if let Some(initializer) = &binding.initializer {
+            let value = match global.filter(|_| binding.ty.as_ref().is_some_and(|ty| matches!(ty.kind, ast::TypeKind::Opaque(_)))) {
+                Some(global) => self.variable_value(global, Some(self.cx.interface_type(global))),
+                None => self.binding_value(decl, binding, initializer),
+            };
+            return (value.ty, Some(value));
+        }
+        let Some(annotation) = &binding.ty else {
+            if global.is_none() {
+                self.error(binding.pattern.span, "a variable needs a type annotation or an initial value");
+            }
+            return (Ty::error(), None);
+        };
+        let ty = self.module.resolver.resolve_type(self.scope, annotation);
+        let starts_nil = !is_let && matches!(annotation.kind, ast::TypeKind::Optional(_) | ast::TypeKind::ImplicitlyUnwrapped(_));
+        (ty, starts_nil.then(|| derive::nil(self.cx, ty, binding.span)))
+    }
+
+    pub(super) fn binding_value(&mut self, decl: &ast::Decl, binding: &ast::PatternBinding, initializer: &'static ast::Expr) -> Expr {
+        match &binding.ty {
+            Some(ty) => self.expr_as(initializer, self.open_type(ty), Purpose::Initialization),
+            None if decl.has_modifier(ModifierKind::Weak) => {
+                self.expr_as(initializer, Ty::optional(Ty::var(0)), Purpose::Initialization)
+            }
+            None => self.expr(initializer),
+        }
+    }
+
+    fn strength(&self, decl: &ast::Decl, is_let: bool, local: LocalId) -> Strength {
+        let Some(modifier) = decl.modifiers.iter().find(|modifier| matches!(modifier.kind, ModifierKind::Weak | ModifierKind::Unowned)) else {
+            return Strength::Strong;
+        };
+        let (ty, keyword) = (self.locals[local.index()].ty, <&str>::from(modifier.kind));
+        if !ty.has_error() && !self.cx.is_class_bound(ty.optional_payload().unwrap_or(ty), self.signature) {
+            self.error(modifier.span, format!("'{keyword}' applies only to class types, not '{}'", self.show(ty)));
+        } else if modifier.kind == ModifierKind::Weak && !ty.has_error() && (is_let || ty.optional_payload().is_none()) {
+            self.error(modifier.span, "a 'weak' variable must be a 'var' of optional type");
+        }
+        match modifier.kind {
+            ModifierKind::Weak => Strength::Weak,
+            _ if modifier.detail.is_some_and(|detail| detail == "unsafe") => Strength::Unmanaged,
+            _ => Strength::Unowned,
+        }
+    }
+
+    pub(super) fn note_annotation(&mut self, local: LocalId, annotation: Option<&ast::TypeRepr>) {
+        if annotation.is_some_and(|ty| matches!(ty.kind, ast::TypeKind::ImplicitlyUnwrapped(_))) {
+            self.facts.implicitly_unwrapped.insert(local);
+        }
+    }
+
+    pub(super) fn declare_unique(&mut self, local: LocalId) {
+        let declared = &self.locals[local.index()];
+        if let Some(previous) = self.names.in_current_scope(declared.name) {
+            let error = Diagnostic::error(declared.span, format!("invalid redeclaration of '{}'", declared.name));
+            self.module.diagnostics.emit(error.with_note(self.locals[previous.index()].span, "previously declared here"));
+        }
+        self.declare(local);
+    }
+}

@@ -1,0 +1,83 @@
+//! The bodies of closures.
+
+use apus_syntax::ast::{self, ExprKind, PatternKind, StmtKind, TryKind};
+use apus_syntax::visit::{self, Visitor};
+use apus_typed::Stmt;
+use apus_types::{Ty, TyKind};
+
+use super::results::Results;
+use super::{Checker, Frame, FrameKind};
+
+impl Checker {
+    pub(super) fn closure_body(&mut self, closure: &'static ast::Closure, result: Ty, thrown: Ty, builder: Option<Ty>) -> (Vec<Stmt>, Ty) {
+        let thrown = if thrown.has_var() { Ty::any_error() } else { thrown };
+        let frame = Frame::new(FrameKind::Closure, Results::of(result), thrown);
+        let (statements, frame) = self.with_frame(frame, |checker| checker.function_body(&closure.body, builder));
+        let result = frame.results.ty;
+        (statements, if matches!(result.kind(), TyKind::Var(_)) || result.has_var() { Ty::void() } else { result })
+    }
+}
+
+/// Whether the text of a closure throws, and whether it awaits.
+pub fn effects(closure: &ast::Closure) -> (bool, bool) {
+    let mut finder = EffectFinder::default();
+    finder.visit_block(&closure.body);
+    (finder.throws, finder.awaits)
+}
+
+#[derive(Default)]
+struct EffectFinder {
+    throws: bool,
+    awaits: bool,
+}
+
+impl EffectFinder {
+    fn handled(&mut self, action: impl FnOnce(&mut Self)) {
+        let throws = self.throws;
+        action(self);
+        self.throws = throws;
+    }
+}
+
+impl<'a> Visitor<'a> for EffectFinder {
+    fn visit_decl(&mut self, decl: &'a ast::Decl) {
+        if let ast::DeclKind::Var(var) = &decl.kind {
+            self.awaits |= decl.has_modifier(ast::ModifierKind::Async);
+            var.bindings.iter().flat_map(|binding| &binding.initializer).for_each(|value| self.visit_expr(value));
+        }
+    }
+
+    fn visit_stmt(&mut self, stmt: &'a ast::Stmt) {
+        match &stmt.kind {
+            StmtKind::Throw(_) => self.throws = true,
+            StmtKind::For(stmt) => (self.throws, self.awaits) = (self.throws || stmt.is_try, self.awaits || stmt.is_await),
+            StmtKind::Do { body, catches, .. } if catches.iter().any(catches_everything) => {
+                self.handled(|finder| finder.visit_block(body));
+                return catches.iter().for_each(|catch| self.visit_block(&catch.body));
+            }
+            _ => {}
+        }
+        visit::walk_stmt(self, stmt);
+    }
+
+    fn visit_expr(&mut self, expr: &'a ast::Expr) {
+        match &expr.kind {
+            ExprKind::Closure(_) => return,
+            ExprKind::Try { kind: TryKind::Plain, .. } => self.throws = true,
+            ExprKind::Try { operand, .. } => return self.handled(|finder| finder.visit_expr(operand)),
+            ExprKind::Await(_) => self.awaits = true,
+            _ => {}
+        }
+        visit::walk_expr(self, expr);
+    }
+}
+
+fn catches_everything(catch: &ast::CatchClause) -> bool {
+    fn matches_everything(pattern: &ast::Pattern) -> bool {
+        match &pattern.kind {
+            PatternKind::Binding { pattern, .. } => matches_everything(pattern),
+            kind => matches!(kind, PatternKind::Wildcard | PatternKind::Name(_)),
+        }
+    }
+    catch.items.is_empty() || catch.items.iter().any(|item| item.guard.is_none() && matches_everything(&item.pattern))
+}

@@ -1,0 +1,132 @@
+//! The kinds of body that are checked on their own.
+
+use apus_diagnostics::Span;
+use apus_resolve::Syntax;
+use apus_syntax::ast;
+use apus_typed::visit::{self, Visitor};
+use apus_typed::{Body, Call, Expr, ExprKind, Function, LocalId, Stmt, StmtKind};
+use apus_types::{Callable, DeclFlags, DeclId, DeclKind, Entry, Ty};
+use ustr::ustr;
+
+use super::results::Results;
+use super::{Checker, Frame, FrameKind, error_expr};
+use crate::checks::Subject;
+use crate::derive;
+use crate::solver::{Expected, Purpose, Term};
+
+pub fn plain_function(statements: Vec<Stmt>, span: Span) -> Function {
+    Function { self_local: None, params: Vec::new(), statements, span, end: span }
+}
+
+pub fn returning(value: Expr) -> Function {
+    let span = value.span;
+    plain_function(vec![Stmt::new(StmtKind::Return(Some(value)), span)], span)
+}
+
+impl Checker {
+    pub fn top_level(mut self, items: &'static [ast::Stmt], span: Span) -> Option<Body> {
+        let statements = self.statements(items);
+        self.finish(plain_function(statements, span), None, Subject::TopLevel)
+    }
+
+    /// The call of `main()` on the `@main` type.
+    pub fn main_call(mut self, main_type: DeclId) -> Option<Body> {
+        let span = self.cx.decl(main_type).span;
+        let base = Term::Typed(Expr::new(ExprKind::Metatype, Ty::metatype(self.cx.self_type(main_type)), span));
+        let callee = Box::new(Term::Member { base: Box::new(base), name: ustr("main"), span });
+        let call = self.check(Term::Call { callee, arguments: Vec::new(), span }, Expected::Type(Ty::void(), Purpose::Other));
+        self.finish(plain_function(vec![Stmt::new(StmtKind::Expr(call), span)], span), None, Subject::Derived)
+    }
+
+    pub fn body(mut self, callable: Callable) -> Option<Body> {
+        if self.cx.decl(callable.decl).implicit.is_some() {
+            let function = derive::function(&mut self, callable)?;
+            return self.finish(function, None, Subject::Derived);
+        }
+        let function = self.callable(callable)?;
+        let super_init = function.self_local.filter(|_| callable.entry == Entry::Initialize && !delegates(&function));
+        let super_init = super_init.and_then(|self_local| self.implicit_super_init(self_local, function.span));
+        self.finish(function, super_init, Subject::Callable(callable))
+    }
+
+    /// The `InitialValue` of a variable, or the getter of a lazy one. `ty` is the variable's type if that is known
+    /// already, and otherwise an error type that receives it.
+    pub fn initial_value(mut self, variable: DeclId, ty: &mut Ty) -> Option<Body> {
+        let is_lazy = self.cx.decl(variable).storage.is_lazy;
+        let self_local = if is_lazy { self.declare_self(Callable::new(variable, Entry::Get)) } else { None };
+        self.frame = Frame::new(FrameKind::Function, Results::of(Ty::error()), Ty::never());
+        let value = self.variable_value(variable, Some(*ty).filter(|ty| !ty.has_error()));
+        *ty = value.ty;
+        if is_lazy {
+            let function = derive::lazy_getter(&mut self, variable, self_local, value);
+            return self.finish(function, None, Subject::Callable(Callable::new(variable, Entry::Get)));
+        }
+        self.finish(returning(value), None, Subject::Callable(Callable::new(variable, Entry::InitialValue)))
+    }
+
+    pub(super) fn variable_value(&mut self, variable: DeclId, known: Option<Ty>) -> Expr {
+        let span = self.cx.decl(variable).span;
+        let Syntax::Var(decl, binding) = self.module.resolver.syntax(variable) else { return error_expr(span) };
+        let Some(initializer) = &binding.initializer else {
+            return known.map_or_else(|| error_expr(span), |ty| derive::nil(self.cx, ty, span));
+        };
+        if let (Some(ty), ast::PatternKind::Name(_)) = (known, &binding.pattern.kind) {
+            let mut results = Results::of_declaration(ty, variable);
+            let value = self.result_value(&mut results, Term::Source(initializer), Purpose::Initialization);
+            self.record_opaque_types(&results, span);
+            return value;
+        }
+        let whole = self.binding_value(decl, binding, initializer);
+        self.project(&binding.pattern, whole, variable).unwrap_or_else(|| {
+            self.error(binding.pattern.span, "this pattern does not match the shape of its value");
+            error_expr(span)
+        })
+    }
+
+    /// The part of a value that a pattern gives to one of its variables.
+    fn project(&self, pattern: &ast::Pattern, value: Expr, variable: DeclId) -> Option<Expr> {
+        let ast::PatternKind::Tuple(elements) = &pattern.kind else { return Some(value) };
+        if value.ty.has_error() {
+            return Some(value);
+        }
+        let binds = |element: &ast::TuplePatternElement| {
+            element.pattern.declared_names().iter().any(|&(id, _)| self.module.resolver.decl_at(id) == Some(variable))
+        };
+        let index = elements.iter().position(binds)?;
+        let (ty, span) = (value.ty.as_tuple().filter(|types| types.len() == elements.len())?[index].ty, value.span);
+        self.project(&elements[index].pattern, Expr::new(ExprKind::TupleElement(Box::new(value), index), ty, span), variable)
+    }
+
+    fn implicit_super_init(&mut self, self_local: LocalId, span: Span) -> Option<Expr> {
+        let superclass = self.cx.superclass_of(self.locals[self_local.index()].ty, self.signature)?;
+        let initializers = self.cx.members_named(superclass.nominal_decl()?, ustr("init")).iter().copied();
+        let callee = initializers
+            .filter(|&init| {
+                let decl = self.cx.decl(init);
+                decl.kind == DeclKind::Init
+                    && !decl.has(DeclFlags::CONVENIENCE | DeclFlags::FAILABLE)
+                    && decl.generic_params.is_empty()
+                    && decl.params.iter().all(|param| param.default.is_some())
+            })
+            .min_by_key(|&init| self.cx.decl(init).params.len())?;
+        let substitutions = self.cx.context_substitutions(superclass, callee, self.signature)?;
+        let ty = self.cx.substituted_type(callee, substitutions, self.signature).as_function().filter(|ty| !ty.throws())?;
+        let arguments = ty.params.iter().map(|param| Expr::new(ExprKind::DefaultArgument, param.ty, span)).collect();
+        let base = Some(Expr::new(ExprKind::Super(self_local), superclass, span));
+        let call = Box::new(Call { callee, substitutions, base, arguments });
+        Some(Expr::new(ExprKind::Delegate { call, force: false }, Ty::void(), span))
+    }
+}
+
+fn delegates(function: &Function) -> bool {
+    struct Finder(bool);
+    impl<'t> Visitor<'t> for Finder {
+        fn expr(&mut self, expr: &'t Expr) {
+            self.0 |= matches!(expr.kind, ExprKind::Delegate { .. });
+            visit::walk_expr(self, expr);
+        }
+    }
+    let mut finder = Finder(false);
+    finder.function(function);
+    finder.0
+}

@@ -1,0 +1,80 @@
+//! `while`, and `for` as a `while` over an iterator.
+
+use apus_syntax::ast;
+use apus_typed::{Condition, Expr, LocalKind, Stmt, StmtKind};
+use apus_types::{Known, Ty};
+use ustr::ustr;
+
+use super::pattern::Bindings;
+use super::{Checker, TargetKind, error_expr, in_out};
+use crate::checks::exhaustiveness::is_irrefutable;
+use crate::derive;
+use crate::solver::{Expected, Term};
+
+/// Checks a block of a statement.
+pub type CheckBlock<'a> = &'a mut dyn FnMut(&mut Checker, &'static ast::Block) -> Vec<Stmt>;
+
+impl Checker {
+    pub(super) fn while_loop(&mut self, name: Option<ast::Ident>, conditions: &'static [ast::Condition], body: &'static ast::Block) -> StmtKind {
+        self.scoped(|checker| {
+            let conditions = checker.conditions(conditions);
+            let (label, body) = checker.with_target(TargetKind::Loop, name, |checker| checker.block(body));
+            StmtKind::While { label, conditions, body }
+        })
+    }
+
+    pub(super) fn for_loop(&mut self, name: Option<ast::Ident>, stmt: &'static ast::ForStmt, check_body: CheckBlock<'_>) -> StmtKind {
+        let span = stmt.sequence.span;
+        let annotated = stmt.ty.as_ref().map(|ty| self.open_type(ty));
+        let sequence = if stmt.is_await {
+            self.error(span, "'for await' is not supported yet");
+            error_expr(span)
+        } else {
+            self.check(Term::Source(&stmt.sequence), Expected::Sequence { protocol: self.cx.known(Known::Sequence), element: annotated })
+        };
+        let made = self.iteration_call(Known::Sequence, "makeIterator", sequence);
+        let iterator = self.temporary(made.ty, LocalKind::Var, span);
+        let mut next = self.iteration_call(Known::IteratorProtocol, "next", self.local_expr(iterator, span));
+        if let Some(annotated) = annotated.filter(|ty| !ty.has_var() && !next.ty.has_error()) {
+            next = next.converted(Ty::optional(annotated));
+        }
+        let element = next.ty.optional_payload().unwrap_or(Ty::error());
+        let (label, (pattern, body)) =
+            self.scoped(|checker| checker.with_target(TargetKind::Loop, name, |checker| checker.for_body(stmt, element, check_body)));
+        let conditions = vec![Condition::Pattern { pattern: derive::some_pattern(self.cx, pattern), value: next }];
+        StmtKind::Block(vec![derive::bind(iterator, made), Stmt::new(StmtKind::While { label, conditions, body }, span)])
+    }
+
+    /// The irrefutable pattern for each element, and what is done with it.
+    fn for_body(&mut self, stmt: &'static ast::ForStmt, element: Ty, check_body: CheckBlock<'_>) -> (apus_typed::Pattern, Vec<Stmt>) {
+        let mut bindings = Bindings::default();
+        let mut pattern = self.pattern(&stmt.pattern, element, &mut bindings);
+        bindings.locals.into_iter().for_each(|local| self.declare(local));
+        let (span, mut conditions) = (stmt.pattern.span, Vec::new());
+        if !is_irrefutable(&pattern) {
+            let each = self.temporary(element, LocalKind::Let, span);
+            let refutable = std::mem::replace(&mut pattern, derive::bind_pattern(each, element, span));
+            conditions.push(Condition::Pattern { pattern: refutable, value: self.local_expr(each, span) });
+        }
+        conditions.extend(stmt.filter.as_ref().map(|filter| Condition::Boolean(self.boolean(filter))));
+        let body = check_body(self, &stmt.body);
+        if conditions.is_empty() {
+            return (pattern, body);
+        }
+        (pattern, vec![Stmt::new(StmtKind::If { conditions, then: body, otherwise: Vec::new() }, span)])
+    }
+
+    /// Calls the requirement itself, whatever else has its name. An existential needs the solver to open it.
+    fn iteration_call(&mut self, protocol: Known, name: &str, base: Expr) -> Expr {
+        let span = base.span;
+        if base.ty.has_error() {
+            return base;
+        }
+        if base.ty.is_existential() {
+            let callee = Box::new(Term::Member { base: Box::new(Term::Typed(base)), name: ustr(name), span });
+            return self.check(Term::Call { callee, arguments: Vec::new(), span }, Expected::Anything);
+        }
+        let base = if protocol == Known::IteratorProtocol { in_out(base) } else { base };
+        self.requirement_call(protocol, &format!("{name}()"), base, Vec::new())
+    }
+}

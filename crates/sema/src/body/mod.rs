@@ -1,0 +1,220 @@
+//! Checks the statements and patterns of one body. Expressions go to the solver, which calls back for closures.
+
+mod binding;
+mod builder;
+mod closure;
+mod condition;
+mod entry;
+mod function;
+mod host;
+mod loops;
+mod names;
+mod pattern;
+mod results;
+mod statement;
+mod switch;
+
+use apus_diagnostics::Span;
+use apus_resolve::Scope;
+use apus_syntax::ast;
+use apus_typed::{Body, Call, Expr, ExprKind, Function, Label, Local, LocalId, LocalKind};
+use apus_types::{Context, GenericSignature, Known, List, Ty};
+use ustr::{Ustr, ustr};
+
+use crate::checks::{self, Facts};
+use crate::module::ModuleChecker;
+use crate::solver::{self, Expected, Purpose, Term};
+use names::{Meaning, Names};
+use results::Results;
+
+pub struct Checker {
+    pub cx: &'static Context,
+    pub signature: GenericSignature,
+    module: &'static ModuleChecker,
+    scope: Scope,
+    locals: Vec<Local>,
+    names: Names,
+    frame: Frame,
+    facts: Facts,
+    next_label: u32,
+    errors_at_start: usize,
+}
+
+/// The state of the innermost function or closure.
+struct Frame {
+    kind: FrameKind,
+    /// What `return` gives.
+    results: Results,
+    /// What the branches of the innermost `if` or `switch` expression give.
+    produced: Option<Results>,
+    /// What a `throw` here must throw.
+    thrown: Ty,
+    /// The enclosing statements that matter to a jump, innermost last.
+    targets: Vec<Target>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum FrameKind {
+    TopLevel,
+    Function,
+    Closure,
+    Initializer { is_failable: bool },
+    Coroutine { element: Ty, is_mutable: bool },
+}
+
+#[derive(Clone, Copy)]
+struct Target {
+    kind: TargetKind,
+    name: Option<Ustr>,
+    label: Label,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum TargetKind {
+    Loop,
+    Switch,
+    /// An `if` or `do`, which only a labelled `break` leaves.
+    Labeled,
+    /// Something that no jump can leave, by its description.
+    Barrier(&'static str),
+}
+
+impl Frame {
+    fn new(kind: FrameKind, results: Results, thrown: Ty) -> Frame {
+        Frame { kind, results, produced: None, thrown, targets: Vec::new() }
+    }
+}
+
+impl Checker {
+    pub fn new(module: &'static ModuleChecker, scope: Scope) -> Checker {
+        Checker {
+            cx: module.cx,
+            errors_at_start: module.diagnostics.errors_on_this_thread(),
+            signature: module.resolver.signature(scope),
+            module,
+            scope,
+            locals: Vec::new(),
+            names: Names::default(),
+            frame: Frame::new(FrameKind::TopLevel, Results::of(Ty::void()), Ty::any_error()),
+            facts: Facts::default(),
+            next_label: 0,
+        }
+    }
+
+    /// Runs the checks on the typed tree, and gives the body unless it has errors.
+    fn finish(self, function: Function, implicit_super_init: Option<Expr>, subject: checks::Subject) -> Option<Body> {
+        let body = Body { locals: self.locals, function, implicit_super_init };
+        let has_errors = || self.module.diagnostics.errors_on_this_thread() > self.errors_at_start;
+        let is_valid = checks::check_body(self.module, self.scope, &body, subject, self.facts, has_errors());
+        (is_valid && !has_errors()).then_some(body)
+    }
+
+    fn error(&self, span: Span, message: impl Into<String>) {
+        self.module.diagnostics.error(span, message);
+    }
+
+    fn warning(&self, span: Span, message: impl Into<String>) {
+        self.module.diagnostics.warning(span, message);
+    }
+
+    fn show(&self, ty: Ty) -> String {
+        ty.display_in(self.cx, self.signature).to_string()
+    }
+
+    /// Runs a step that may well fail. Its diagnostics are kept only if `accept` holds and none is an error.
+    fn speculate<T>(&mut self, within: Span, step: impl FnOnce(&mut Self) -> T, accept: impl FnOnce(&T) -> bool) -> Option<T> {
+        let diagnostics = self.module.diagnostics;
+        let (result, held) = diagnostics.capture(within, || step(self));
+        if held.iter().any(|diagnostic| diagnostic.severity == apus_diagnostics::Severity::Error) || !accept(&result) {
+            return None;
+        }
+        held.into_iter().for_each(|diagnostic| diagnostics.emit(diagnostic));
+        Some(result)
+    }
+
+    pub fn check(&mut self, term: Term, expected: Expected) -> Expr {
+        solver::check(self, term, expected)
+    }
+
+    fn expr(&mut self, expr: &'static ast::Expr) -> Expr {
+        self.check(Term::Source(expr), Expected::Anything)
+    }
+
+    fn expr_as(&mut self, expr: &'static ast::Expr, ty: Ty, purpose: Purpose) -> Expr {
+        self.check(Term::Source(expr), Expected::Type(ty, purpose))
+    }
+
+    fn boolean(&mut self, expr: &'static ast::Expr) -> Expr {
+        self.expr_as(expr, self.cx.known_type(Known::Bool), Purpose::Condition)
+    }
+
+    /// A written type in which each omitted part is a distinct variable.
+    fn open_type(&self, ty: &ast::TypeRepr) -> Ty {
+        let mut holes = (0..).map(Ty::var);
+        self.module.resolver.resolve_open_type(self.scope, ty, &mut || holes.next().unwrap_or(Ty::error()))
+    }
+
+    fn scoped<T>(&mut self, action: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.names.enter();
+        let result = action(self);
+        self.names.leave(outer);
+        result
+    }
+
+    fn new_local(&mut self, name: Ustr, ty: Ty, kind: LocalKind, span: Span) -> LocalId {
+        self.locals.push(Local::new(name, ty, kind, span));
+        LocalId(self.locals.len() as u32 - 1)
+    }
+
+    /// A local that no source text can name.
+    pub fn temporary(&mut self, ty: Ty, kind: LocalKind, span: Span) -> LocalId {
+        self.new_local(ustr("$temporary"), ty, kind, span)
+    }
+
+    fn declare(&mut self, local: LocalId) {
+        self.names.declare(self.locals[local.index()].name, Meaning::Local(local));
+    }
+
+    pub fn local_expr(&self, local: LocalId, span: Span) -> Expr {
+        Expr::new(ExprKind::Local(local), self.locals[local.index()].ty, span)
+    }
+
+    pub fn new_label(&mut self) -> Label {
+        self.next_label += 1;
+        Label(self.next_label)
+    }
+
+    fn with_target<T>(&mut self, kind: TargetKind, name: Option<ast::Ident>, action: impl FnOnce(&mut Self) -> T) -> (Label, T) {
+        let label = self.new_label();
+        self.frame.targets.push(Target { kind, name: name.map(|name| name.name), label });
+        let result = action(self);
+        self.frame.targets.pop();
+        (label, result)
+    }
+
+    fn with_frame<T>(&mut self, frame: Frame, action: impl FnOnce(&mut Self) -> T) -> (T, Frame) {
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let result = action(self);
+        (result, std::mem::replace(&mut self.frame, outer))
+    }
+
+    /// A call of a requirement of a library protocol, with `Self` the type of `base` or the instance of that metatype.
+    pub fn requirement_call(&self, protocol: Known, name: &str, base: Expr, arguments: Vec<Expr>) -> Expr {
+        let callee = self.cx.member_with_full_name(self.cx.known(protocol), name);
+        let callee = callee.unwrap_or_else(|| panic!("the standard library does not declare '{protocol:?}.{name}'"));
+        let self_type = if self.cx.decl(callee).is_static() { base.ty.metatype_instance() } else { Some(base.ty) };
+        let substitutions = List::new(&[self_type.unwrap_or(Ty::error())]);
+        let function = self.cx.substituted_type(callee, substitutions, self.signature).as_function();
+        let (ty, span) = (function.map_or(Ty::error(), |function| function.result), base.span);
+        Expr::new(ExprKind::Call(Box::new(Call { callee, substitutions, base: Some(base), arguments })), ty, span)
+    }
+}
+
+pub fn in_out(place: Expr) -> Expr {
+    let (ty, span) = (place.ty, place.span);
+    Expr::new(ExprKind::InOut(Box::new(place)), ty, span)
+}
+
+fn error_expr(span: Span) -> Expr {
+    Expr::new(ExprKind::Tuple(Vec::new()), Ty::error(), span)
+}

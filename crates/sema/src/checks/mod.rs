@@ -1,0 +1,101 @@
+//! The rules that are checked on a finished typed tree.
+
+mod effects;
+pub mod exhaustiveness;
+mod mutability;
+mod self_use;
+pub mod throwing;
+mod usage;
+
+use apus_diagnostics::{Diagnostics, Span};
+use apus_resolve::Scope;
+use apus_syntax::ast;
+use apus_typed::visit::{self, Visitor};
+use apus_typed::{Body, Expr, LocalId, Pattern};
+use apus_types::{Callable, GenericSignature};
+use rustc_hash::FxHashSet;
+
+use crate::module::ModuleChecker;
+
+/// Whose code a body is.
+#[derive(Clone, Copy)]
+pub enum Subject {
+    TopLevel,
+    Callable(Callable),
+    /// Written by the compiler, so that no rule needs checking.
+    Derived,
+}
+
+/// What the source says and the typed tree does not.
+#[derive(Default)]
+pub struct Facts {
+    /// The `try` and `await` expressions, perhaps repeated.
+    pub markers: Vec<&'static ast::Expr>,
+    /// The locals of `let` and `var` declarations.
+    pub declared: FxHashSet<LocalId>,
+    /// Those of them that have no initial value.
+    pub uninitialized: FxHashSet<LocalId>,
+    /// The locals whose type is written `T!`.
+    pub implicitly_unwrapped: FxHashSet<LocalId>,
+    /// The parameters of `rethrows` functions.
+    pub rethrown: Vec<LocalId>,
+}
+
+/// A body, with all that the checks need to know about it.
+#[derive(Clone, Copy)]
+struct Checked<'a> {
+    module: &'static ModuleChecker,
+    scope: Scope,
+    signature: GenericSignature,
+    body: &'a Body,
+    callable: Option<Callable>,
+    facts: &'a Facts,
+    /// Whether parts of the source are missing from the tree because of errors.
+    is_partial: bool,
+}
+
+/// Returns whether the body is free of erroneous types.
+pub fn check_body(module: &'static ModuleChecker, scope: Scope, body: &Body, subject: Subject, facts: Facts, has_errors: bool) -> bool {
+    let mut finder = ErrorFinder(false);
+    finder.function(&body.function);
+    let callable = match subject {
+        Subject::Derived => return !finder.0,
+        Subject::TopLevel => None,
+        Subject::Callable(callable) => Some(callable),
+    };
+    let signature = module.resolver.signature(scope);
+    let checked = Checked { module, scope, signature, body, callable, facts: &facts, is_partial: has_errors || finder.0 };
+    effects::check(checked);
+    self_use::check(checked);
+    let mutated = mutability::check(checked);
+    if !checked.is_partial {
+        usage::check(checked, &mutated);
+    }
+    !finder.0
+}
+
+pub fn pattern_has_error(pattern: &Pattern) -> bool {
+    let mut finder = ErrorFinder(false);
+    finder.pattern(pattern);
+    finder.0
+}
+
+/// Whether a closure is written as one, rather than made of an argument or of a reference to a function.
+fn is_written_closure(diagnostics: &Diagnostics, span: Span) -> bool {
+    let text = diagnostics.text(span);
+    text.starts_with('{') && text.ends_with('}')
+}
+
+struct ErrorFinder(bool);
+
+impl<'t> Visitor<'t> for ErrorFinder {
+    fn expr(&mut self, expr: &'t Expr) {
+        self.0 |= expr.ty.has_error();
+        visit::walk_expr(self, expr);
+    }
+
+    fn pattern(&mut self, pattern: &'t Pattern) {
+        self.0 |= pattern.ty.has_error();
+        visit::walk_pattern(self, pattern);
+    }
+}

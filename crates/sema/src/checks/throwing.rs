@@ -1,0 +1,150 @@
+//! What a piece of typed code can throw.
+
+use apus_typed::visit::{self, Visitor};
+use apus_typed::{Call, Case, Expr, ExprKind, LocalId, Stmt, StmtKind};
+use apus_types::{Context, DeclFlags, FunctionType, GenericSignature, Ty};
+
+use super::exhaustiveness::is_irrefutable;
+
+#[derive(Clone, Copy)]
+pub struct Thrown {
+    pub ty: Ty,
+    /// Whether it is thrown only when a function passed to the enclosing `rethrows` function throws.
+    pub is_rethrown: bool,
+}
+
+fn join(a: Option<Thrown>, b: Option<Thrown>) -> Option<Thrown> {
+    let (Some(a), Some(b)) = (a, b) else { return a.or(b) };
+    Some(Thrown { ty: if a.ty == b.ty { a.ty } else { Ty::any_error() }, is_rethrown: a.is_rethrown && b.is_rethrown })
+}
+
+#[derive(Clone, Copy)]
+pub struct Throwing<'a> {
+    pub cx: &'a Context,
+    pub signature: GenericSignature,
+    /// The parameters of the enclosing `rethrows` functions.
+    pub rethrown: &'a [LocalId],
+}
+
+/// Whether the clauses catch every error.
+pub fn catches_everything(catches: &[Case]) -> bool {
+    catches.iter().flat_map(|catch| &catch.items).any(|item| item.guard.is_none() && is_irrefutable(&item.pattern))
+}
+
+impl Throwing<'_> {
+    /// What escapes from the statements.
+    pub fn of_statements(self, statements: &[Stmt]) -> Option<Thrown> {
+        let mut collector = Collector { throwing: self, found: None };
+        visit::walk_stmts(&mut collector, statements);
+        collector.found
+    }
+
+    /// The type of the function that a node calls or the getter that it runs, if that has any effect.
+    pub fn effectful_callee(self, expr: &Expr) -> Option<FunctionType> {
+        let callee = match &expr.kind {
+            ExprKind::Call(call) | ExprKind::Delegate { call, .. } => {
+                let declared = self.cx.interface_type(call.callee).as_function().filter(|ty| ty.throws() || ty.is_async)?;
+                let thrown = self.cx.substitute_in(declared.thrown, call.callee, call.substitutions, self.signature);
+                FunctionType { thrown, ..*declared }
+            }
+            ExprKind::Apply { function, .. } => *function.ty.as_function()?,
+            ExprKind::Storage(reference) => {
+                let storage = self.cx.decl(reference.decl).storage;
+                if !storage.throws && !storage.is_async {
+                    return None;
+                }
+                let thrown = if storage.throws { Ty::any_error() } else { Ty::never() };
+                FunctionType { thrown, is_async: storage.is_async, ..FunctionType::new([], expr.ty) }
+            }
+            _ => return None,
+        };
+        Some(callee).filter(|callee| callee.throws() || callee.is_async)
+    }
+
+    /// What the node itself throws, apart from its operands.
+    pub fn of_node(self, expr: &Expr) -> Option<Thrown> {
+        let ty = self.effectful_callee(expr).filter(|callee| callee.throws() && !callee.thrown.has_error())?.thrown;
+        let is_rethrown = match &expr.kind {
+            ExprKind::Call(call) | ExprKind::Delegate { call, .. } if self.cx.decl(call.callee).has(DeclFlags::RETHROWS) => {
+                self.of_arguments(call)?.is_rethrown
+            }
+            ExprKind::Apply { function, .. } => self.of_function_value(function).is_some_and(|thrown| thrown.is_rethrown),
+            ExprKind::Call(call) if self.cx.interface_type(call.callee).as_function().is_some_and(|f| f.thrown.has_param()) => {
+                self.of_arguments(call).is_some_and(|thrown| thrown.is_rethrown)
+            }
+            _ => false,
+        };
+        Some(Thrown { ty, is_rethrown })
+    }
+
+    fn of_arguments(self, call: &Call) -> Option<Thrown> {
+        let params = self.cx.interface_type(call.callee).as_function()?.params;
+        let throwing = params.iter().zip(&call.arguments).filter(|(param, _)| holds_throwing_function(param.ty));
+        throwing.map(|(_, argument)| self.of_function_value(argument)).fold(None, join)
+    }
+
+    /// What a call of this function, or of the functions in this optional or array, throws.
+    fn of_function_value(self, value: &Expr) -> Option<Thrown> {
+        if !holds_throwing_function(value.ty) {
+            return None;
+        }
+        match &value.kind {
+            ExprKind::Closure(closure) => self.of_statements(&closure.function.statements),
+            ExprKind::Convert(inner) | ExprKind::Force(inner) | ExprKind::BindOptional(inner) | ExprKind::AssumeEscaping(inner) => {
+                self.of_function_value(inner)
+            }
+            ExprKind::Array(parts) | ExprKind::EnumCase { arguments: parts, .. } => {
+                parts.iter().map(|part| self.of_function_value(part)).fold(None, join)
+            }
+            ExprKind::DefaultArgument => None,
+            kind => {
+                let is_rethrown = matches!(kind, ExprKind::Local(local) if self.rethrown.contains(local));
+                Some(Thrown { ty: Ty::any_error(), is_rethrown })
+            }
+        }
+    }
+}
+
+pub fn holds_throwing_function(ty: Ty) -> bool {
+    match ty.as_function() {
+        Some(function) => function.throws(),
+        None => ty.optional_payload().or(ty.array_element()).is_some_and(holds_throwing_function),
+    }
+}
+
+struct Collector<'a> {
+    throwing: Throwing<'a>,
+    found: Option<Thrown>,
+}
+
+impl<'t> Visitor<'t> for Collector<'_> {
+    fn function(&mut self, _: &'t apus_typed::Function) {}
+
+    fn stmt(&mut self, stmt: &'t Stmt) {
+        match &stmt.kind {
+            StmtKind::Throw(value) => self.found = join(self.found, Some(Thrown { ty: value.ty, is_rethrown: false })),
+            StmtKind::DoCatch { body, error_ty, catches } => {
+                let outer = self.found.take();
+                visit::walk_cases(self, catches);
+                if self.found.is_some() || !catches_everything(catches) {
+                    // The clauses run only if the body throws.
+                    let uncaught = self.throwing.of_statements(body).map(|thrown| Thrown { ty: *error_ty, ..thrown });
+                    let is_rethrown = uncaught.is_some_and(|thrown| thrown.is_rethrown);
+                    let from_clauses = self.found.map(|thrown| Thrown { is_rethrown: is_rethrown || thrown.is_rethrown, ..thrown });
+                    self.found = join(from_clauses, uncaught.filter(|_| !catches_everything(catches)));
+                }
+                self.found = join(outer, self.found);
+                return;
+            }
+            _ => {}
+        }
+        visit::walk_stmt(self, stmt);
+    }
+
+    fn expr(&mut self, expr: &'t Expr) {
+        if !matches!(expr.kind, ExprKind::TryOptional(_) | ExprKind::TryForce(_)) {
+            self.found = join(self.found, self.throwing.of_node(expr));
+            visit::walk_expr(self, expr);
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Finds every piece of code in a module and checks them in parallel.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use apus_diagnostics::{Diagnostic, Diagnostics, FileId, Span};
+use apus_resolve::{Inference, Resolver, Scope, Syntax};
+use apus_syntax::ast::{self, SourceUnit};
+use apus_typed::{Body, Module};
+use apus_types::{Callable, Context, DeclFlags, DeclId, DeclKind, DefaultArgument, Entry, Ty};
+use parking_lot::Mutex;
+use rayon::prelude::{IntoParallelIterator, ParallelIterator};
+use rustc_hash::FxHashMap;
+
+use crate::body::Checker;
+use crate::derive;
+
+pub struct ModuleChecker {
+    pub cx: &'static Context,
+    pub diagnostics: &'static Diagnostics,
+    pub resolver: &'static Resolver,
+    /// The initial values that were already checked to find the types of their variables.
+    initial_values: Mutex<FxHashMap<DeclId, Option<Body>>>,
+}
+
+/// Lets the resolver ask for the types of variables.
+struct VariableTypes(&'static ModuleChecker);
+
+impl Inference for VariableTypes {
+    fn variable_type(&self, variable: DeclId) -> Ty {
+        let module = self.0;
+        let mut ty = Ty::error();
+        let body = module.guarded(variable, |checker| checker.initial_value(variable, &mut ty));
+        module.initial_values.lock().entry(variable).or_insert(body);
+        ty
+    }
+}
+
+impl ModuleChecker {
+    pub fn new(cx: &'static Context, diagnostics: &'static Diagnostics, resolver: &'static Resolver) -> &'static Self {
+        let module = Box::leak(Box::new(ModuleChecker { cx, diagnostics, resolver, initial_values: Mutex::default() }));
+        resolver.set_inference(Box::leak(Box::new(VariableTypes(module))));
+        module
+    }
+
+    pub fn check(&'static self, units: &'static [SourceUnit], main_file: Option<FileId>) -> Module {
+        // Top-level code comes first, because the types of its variables may depend on what its `guard`s bind.
+        let main = self.main(units, main_file);
+        self.resolver.check_declarations();
+        let callables: Vec<_> = self.cx.source_decls().filter(|&decl| !self.is_nested(decl)).flat_map(|decl| self.callables(decl)).collect();
+        let bodies = callables.into_par_iter().filter_map(|callable| Some((callable, self.body(callable)?))).collect();
+        let is_listed = |&id: &DeclId| {
+            let decl = self.cx.decl(id);
+            decl.kind.has_members() || (decl.kind == DeclKind::Var && decl.parent.is_none() && !decl.has(DeclFlags::LOCAL))
+        };
+        Module { declarations: self.cx.source_decls().filter(is_listed).collect(), bodies, main }
+    }
+
+    /// Whether a declaration is checked as part of the body around it.
+    fn is_nested(&self, decl: DeclId) -> bool {
+        self.cx.decl(decl).has(DeclFlags::LOCAL)
+    }
+
+    fn main(&'static self, units: &'static [SourceUnit], main_file: Option<FileId>) -> Option<Body> {
+        let mut marked = self.cx.source_decls().filter(|&decl| self.cx.decl(decl).has(DeclFlags::MAIN));
+        let main_type = marked.next();
+        for other in marked {
+            self.diagnostics.error(self.cx.decl(other).span, "only one type in a module can be marked '@main'");
+        }
+        for unit in units.iter().filter(|unit| Some(unit.file) != main_file || main_type.is_some()) {
+            for statement in unit.items.iter().filter(|item| item.as_decl().is_none()) {
+                let error = Diagnostic::error(statement.span, "statements are not allowed at the top level of this file");
+                self.diagnostics.emit(match main_type {
+                    Some(main) => error.with_note(self.cx.decl(main).span, "the program starts at this '@main' type"),
+                    None => error.with_note(Span::NONE, "top-level code belongs in 'main.swift'"),
+                });
+            }
+        }
+        if let Some(main_type) = main_type {
+            return self.guarded(main_type, |checker| checker.main_call(main_type));
+        }
+        let unit = units.iter().find(|unit| Some(unit.file) == main_file)?;
+        let (span, scope) = (Span::new(unit.file, 0, 0), Scope { file: unit.file, decl: None });
+        self.catching(span, || "top-level code".to_owned(), || Checker::new(self, scope).top_level(&unit.items, span))
+    }
+
+    /// The pieces of code of a declaration that the type checker provides.
+    pub fn callables(&self, id: DeclId) -> Vec<Callable> {
+        let decl = self.cx.decl(id);
+        let mut entries: Vec<Entry> = match self.resolver.syntax(id) {
+            Syntax::Func(_, func) => func.body.iter().map(|_| self.function_entry(id)).collect(),
+            Syntax::Subscript(_, subscript) => accessor_entries(&subscript.accessors).collect(),
+            Syntax::Var(_, binding) => accessor_entries(&binding.accessors).chain(self.storage_entries(id).iter().copied()).collect(),
+            Syntax::Case(..) => Vec::new(),
+            _ => return derive::entry(self.cx, id).map(|entry| Callable::new(id, entry)).into_iter().collect(),
+        };
+        let defaults = decl.params.iter().zip(0..).filter(|(param, _)| param.default == Some(DefaultArgument::Expression));
+        entries.extend(defaults.map(|(_, index)| Entry::DefaultArgument(index)));
+        entries.into_iter().map(|entry| Callable::new(id, entry)).collect()
+    }
+
+    fn function_entry(&self, id: DeclId) -> Entry {
+        let decl = self.cx.decl(id);
+        let in_class = self.cx.parent_nominal(id).is_some_and(|nominal| self.cx.is_class(nominal));
+        match decl.kind {
+            DeclKind::Init if in_class && !decl.has(DeclFlags::CONVENIENCE) => Entry::Initialize,
+            DeclKind::Init => Entry::Allocate,
+            DeclKind::Deinit => Entry::Deinit,
+            _ => Entry::Body,
+        }
+    }
+
+    fn storage_entries(&self, variable: DeclId) -> &'static [Entry] {
+        let decl = self.cx.decl(variable);
+        match decl.storage {
+            storage if storage.is_lazy => &[Entry::Get, Entry::Set],
+            storage if !storage.is_stored || decl.has(DeclFlags::SCRIPT_VARIABLE | DeclFlags::LOCAL) => &[],
+            _ if self.resolver.is_default_initializable(variable) => &[Entry::InitialValue],
+            _ => &[],
+        }
+    }
+
+    fn body(&'static self, callable: Callable) -> Option<Body> {
+        let is_lazy_getter = callable.entry == Entry::Get && self.cx.decl(callable.decl).storage.is_lazy;
+        if callable.entry != Entry::InitialValue && !is_lazy_getter {
+            return self.guarded(callable.decl, |checker| checker.body(callable));
+        }
+        let mut ty = self.cx.interface_type(callable.decl);
+        let checked = self.initial_values.lock().remove(&callable.decl);
+        checked.unwrap_or_else(|| self.guarded(callable.decl, |checker| checker.initial_value(callable.decl, &mut ty)))
+    }
+
+    fn guarded(&'static self, decl: DeclId, check: impl FnOnce(Checker) -> Option<Body>) -> Option<Body> {
+        let name = || format!("'{}'", self.cx.qualified_name(decl));
+        self.catching(self.cx.decl(decl).span, name, || check(Checker::new(self, self.resolver.scope_of(decl))))
+    }
+
+    /// Confines a fault of the compiler to one body.
+    fn catching(&self, span: Span, name: impl Fn() -> String, check: impl FnOnce() -> Option<Body>) -> Option<Body> {
+        catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            self.diagnostics.error(span, format!("internal error while checking {}: {}", name(), text.unwrap_or("panic")));
+            None
+        })
+    }
+}
+
+pub fn accessor_entry(kind: ast::AccessorKind) -> Option<Entry> {
+    Some(match kind {
+        ast::AccessorKind::Get => Entry::Get,
+        ast::AccessorKind::Set => Entry::Set,
+        ast::AccessorKind::Read => Entry::Read,
+        ast::AccessorKind::Modify => Entry::Modify,
+        ast::AccessorKind::Address => Entry::Address,
+        ast::AccessorKind::MutableAddress => Entry::MutableAddress,
+        ast::AccessorKind::WillSet => Entry::WillSet,
+        ast::AccessorKind::DidSet => Entry::DidSet,
+        ast::AccessorKind::Init => return None,
+    })
+}
+
+fn accessor_entries(accessors: &[ast::Accessor]) -> impl Iterator<Item = Entry> {
+    accessors.iter().filter(|accessor| accessor.body.is_some()).filter_map(|accessor| accessor_entry(accessor.kind))
+}
