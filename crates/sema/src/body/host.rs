@@ -15,4 +15,59 @@ impl Host for Checker {
     fn cx(&self) -> &'static Context {
         self.cx
     }
+
+    fn diagnostics(&self) -> &'static Diagnostics {
+        self.module.diagnostics
+    }
+
+    fn resolver(&self) -> &'static Resolver {
+        self.module.resolver
+    }
+
+    fn scope(&self) -> Scope {
+        self.scope
+    }
+
+    fn signature(&self) -> GenericSignature {
+        self.signature
+    }
+
+    fn lookup_local(&mut self, name: Ustr, _: Span) -> Option<LocalId> {
+        match self.names.get(name)? {
+            Meaning::Local(local) => Some(local),
+            Meaning::Declaration => None,
+        }
+    }
+
+    fn add_local(&mut self, local: Local) -> LocalId {
+        self.locals.push(local);
+        LocalId(self.locals.len() as u32 - 1)
+    }
+
+    fn local(&mut self, id: LocalId) -> &mut Local {
+        &mut self.locals[id.index()]
+    }
+
+    fn with_locals(&mut self, locals: &[LocalId], action: &mut dyn FnMut(&mut dyn Host)) {
+        self.scoped(|checker| {
+            locals.iter().for_each(|&local| checker.declare(local));
+            action(checker);
+        });
+    }
+
+    fn check_closure_body(&mut self, closure: &'static ast::Closure, result: Ty, thrown: Ty) -> (Vec<Stmt>, Ty) {
+        self.closure_body(closure, result, thrown, None)
+    }
+
+    fn check_branches(&mut self, statement: &'static ast::Stmt, expected: Ty) -> Expr {
+        self.branches(statement, expected)
+    }
+
+    fn closure_effects(&self, closure: &ast::Closure) -> (bool, bool) {
+        closure::effects(closure)
+    }
+
+    fn mark_effect(&mut self, expr: &'static ast::Expr) {
+        self.facts.markers.push(expr);
+    }
 }
