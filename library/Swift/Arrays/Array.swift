@@ -50,7 +50,7 @@ public struct Array<Element> {
 
   @_transparent mutating func _isUnique() -> Bool { Bool(_value: Builtin.isUnique(&_storage)) }
 
-  @_semantics("array.make_unique") @inline(__always) mutating func _makeUnique() {
+  @inline(__always) mutating func _makeUnique() {
     if _slowPath(!_isUnique()) { _storage = _ArrayStorage<Element>.copy(of: _storage) }
   }
 

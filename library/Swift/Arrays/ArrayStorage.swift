@@ -27,20 +27,23 @@ final class _ArrayStorage<Element> {
     UnsafeMutablePointer(_rawValue: Builtin.element(Builtin.tailPointer(self, Element.self), position._value, Element.self))
   }
 
-  @inline(never) static func copy(of old: _ArrayStorage<Element>, from lower: Int, to upper: Int, capacity: Int) -> _ArrayStorage<Element> {
+  @_semantics("unique_result") @inline(never)
+  static func copy(of old: _ArrayStorage<Element>, from lower: Int, to upper: Int, capacity: Int) -> _ArrayStorage<Element> {
     let new = make(capacity: capacity)
     new.start.initialize(from: UnsafePointer(old.start._moved(lower)), count: upper &- lower)
     new.count = upper &- lower
     return new
   }
 
-  @inline(never) static func copy(of old: _ArrayStorage<Element>) -> _ArrayStorage<Element> {
+  @_semantics("unique_result") @inline(never)
+  static func copy(of old: _ArrayStorage<Element>) -> _ArrayStorage<Element> {
     copy(of: old, from: 0, to: old.count, capacity: old.count)
   }
 
   /// Unique storage for at least `needed` elements, into which those of `old` move if nobody else can see them.
   /// Storage that is outgrown at least doubles, so that appending takes constant time on average.
-  @inline(never) static func regrow(_ old: _ArrayStorage<Element>, isUnique: Bool, needed: Int) -> _ArrayStorage<Element> {
+  @_semantics("unique_result") @inline(never)
+  static func regrow(_ old: _ArrayStorage<Element>, isUnique: Bool, needed: Int) -> _ArrayStorage<Element> {
     let capacity = needed > old.capacity ? Swift.max(needed, 2 * old.capacity) : Swift.max(needed, old.count)
     guard isUnique else { return copy(of: old, from: 0, to: old.count, capacity: capacity) }
     let new = make(capacity: capacity)
@@ -51,7 +54,8 @@ final class _ArrayStorage<Element> {
   }
 
   /// Arrays of small elements skip the smallest steps of doubling.
-  @inline(never) static func regrowToAppend(_ old: _ArrayStorage<Element>, isUnique: Bool) -> _ArrayStorage<Element> {
+  @_semantics("unique_result") @inline(never)
+  static func regrowToAppend(_ old: _ArrayStorage<Element>, isUnique: Bool) -> _ArrayStorage<Element> {
     regrow(old, isUnique: isUnique, needed: Swift.max(old.count + 1, MemoryLayout<Element>.stride <= 16 ? 4 : 1))
   }
 }
