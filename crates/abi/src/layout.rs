@@ -44,7 +44,7 @@ impl Layout {
     /// A class instance, box or `any Error`.
     pub const REFERENCE: Self = Self::METATYPE.trivial(false);
     pub const TAGGED_REFERENCE: Self = Self::REFERENCE.sparing(WORD - 1, 0);
-    pub const FUNCTION: Self = Self::words(2).with_niche(Niche::address(0, LOWEST_ADDRESS)).sparing(2 * WORD - 1, 8);
+    pub const FUNCTION: Self = Self::words(2).with_niche(Niche::address(0, LOWEST_ADDRESS));
 
     /// An integer or floating-point number.
     pub const fn scalar(bytes: usize) -> Self {

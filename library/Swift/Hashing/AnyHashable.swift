@@ -22,15 +22,57 @@ public struct AnyHashable {
 }
 
 extension AnyHashable: Hashable {
-  public static func == (lhs: AnyHashable, rhs: AnyHashable) -> Bool {
-    // Subclasses compare as their common ancestor; other values only within one type.
-    let left = _Subject(lhs._box)
-    if left.kind == _SubjectKind.object { return lhs._box._isEqual(to: rhs._box) || rhs._box._isEqual(to: lhs._box) }
-    return left.type == _Subject(rhs._box).type && lhs._box._isEqual(to: rhs._box)
+  internal var _canonical: any Hashable {
+    guard let number = _box as? any _ErasedNumber else { return _box }
+    return number._canonical
   }
 
-  public func hash(into hasher: inout Hasher) { _box.hash(into: &hasher) }
+  public static func == (lhs: AnyHashable, rhs: AnyHashable) -> Bool {
+    let left: any Hashable = lhs._canonical
+    let right: any Hashable = rhs._canonical
+    // Subclasses compare as their common ancestor; other values only within one type.
+    let subject = _Subject(left)
+    if subject.kind == _SubjectKind.object { return left._isEqual(to: right) || right._isEqual(to: left) }
+    return subject.type == _Subject(right).type && left._isEqual(to: right)
+  }
+
+  public func hash(into hasher: inout Hasher) { _canonical.hash(into: &hasher) }
 }
+
+/// A number that equals the same number of another type, once both are erased.
+internal protocol _ErasedNumber {
+  var _canonical: any Hashable { get }
+}
+
+extension _ErasedNumber where Self: BinaryInteger {
+  var _canonical: any Hashable {
+    if Self.isSigned || Int64(truncatingIfNeeded: self) >= 0 { return Int64(truncatingIfNeeded: self) }
+    return UInt64(truncatingIfNeeded: self)
+  }
+}
+
+extension Double: _ErasedNumber {
+  var _canonical: any Hashable {
+    if let whole = Int64(exactly: self) { return whole }
+    if let whole = UInt64(exactly: self) { return whole }
+    return self
+  }
+}
+
+extension Float: _ErasedNumber {
+  var _canonical: any Hashable { Double(self)._canonical }
+}
+
+extension Int: _ErasedNumber {}
+extension Int8: _ErasedNumber {}
+extension Int16: _ErasedNumber {}
+extension Int32: _ErasedNumber {}
+extension Int64: _ErasedNumber {}
+extension UInt: _ErasedNumber {}
+extension UInt8: _ErasedNumber {}
+extension UInt16: _ErasedNumber {}
+extension UInt32: _ErasedNumber {}
+extension UInt64: _ErasedNumber {}
 
 extension AnyHashable: CustomStringConvertible, CustomDebugStringConvertible {
   public var description: String { String(describing: base) }

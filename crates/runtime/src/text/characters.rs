@@ -106,6 +106,25 @@ pub unsafe extern "C" fn apus_character_find(text: Text, start: usize, end: usiz
     found.map_or(end, |offset| start + offset)
 }
 
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_string_find_ascii(text: Text, start: usize, end: usize, wanted: Text) -> isize {
+    let bytes = text.bytes();
+    let splits_line_ending = |offset: usize| start < offset && offset < end && bytes[offset - 1..=offset] == *b"\r\n";
+    let mut offset = start;
+    loop {
+        let found =
+            libc::memmem(bytes[offset..].as_ptr().cast(), end - offset, wanted.bytes().as_ptr().cast(), wanted.len());
+        if found.is_null() {
+            return -1;
+        }
+        offset = found as usize - bytes.as_ptr() as usize;
+        if !splits_line_ending(offset) && !splits_line_ending(offset + wanted.len()) {
+            return offset as isize;
+        }
+        offset += 1;
+    }
+}
+
 #[inline(always)]
 fn find_ascii(text: &str, byte: u8, is_ascii: bool) -> Option<usize> {
     let mut offset = 0;
