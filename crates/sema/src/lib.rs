@@ -1,1 +1,32 @@
-//! Type checking of bodies.
+//! Type checking of bodies: syntax in, a typed tree out.
+//!
+//! `fold` gives operator sequences their shape, `body` checks statements and patterns and hands each expression to
+//! `solver`, `checks` verifies what is easier to see on the typed tree, and `derive` writes the bodies that have no
+//! source. Declarations are the business of `apus_resolve`.
+
+mod body;
+mod checks;
+mod derive;
+mod fold;
+mod module;
+mod solver;
+
+use apus_diagnostics::{Diagnostics, FileId};
+use apus_resolve::Resolver;
+use apus_syntax::ast::SourceUnit;
+use apus_types::Context;
+
+pub struct ModuleInput {
+    pub units: Vec<SourceUnit>,
+    /// The file whose top-level code is the program.
+    pub main_file: Option<FileId>,
+}
+
+/// Checks a module. A body that has errors is left out of the result.
+pub fn check_module(cx: &'static Context, input: ModuleInput, diagnostics: &'static Diagnostics) -> apus_typed::Module {
+    let ModuleInput { mut units, main_file } = input;
+    fold::fold_operators(cx, &mut units, diagnostics);
+    let units = &*units.leak();
+    let resolver = Resolver::new(cx, diagnostics, units, main_file);
+    module::ModuleChecker::new(cx, diagnostics, resolver).check(units, main_file)
+}

@@ -39,6 +39,10 @@ impl Host for Checker {
         }
     }
 
+    fn is_implicitly_unwrapped(&self, local: LocalId) -> bool {
+        self.facts.implicitly_unwrapped.contains(&local)
+    }
+
     fn add_local(&mut self, local: Local) -> LocalId {
         self.locals.push(local);
         LocalId(self.locals.len() as u32 - 1)

@@ -1,0 +1,282 @@
+//! Uses of declarations, and calls.
+
+use apus_diagnostics::{Diagnostic, Span};
+use apus_typed::{self as typed, Expr, ExprKind};
+use apus_types::{DeclFlags, DeclKind, DefaultArgument, Entry, FunctionParam, FunctionType, Ownership, Ty};
+
+use super::closures::{forwarding_params, make_closure};
+use super::{Applier, force, metatype, temporary, tuple_element};
+use crate::solver::arguments::Parameters;
+use crate::solver::candidates::Shape;
+use crate::solver::host::Host;
+use crate::solver::overloads::result_for_base;
+use crate::solver::prepare::magic_value;
+use crate::solver::relate::without_optionals;
+use crate::solver::system::Choice;
+use crate::solver::tree::{NodeId, NodeKind, Reference, Scope};
+
+impl Applier<'_> {
+    pub(super) fn reference(&mut self, host: &mut dyn Host, node: NodeId, reference: &Reference) -> Expr {
+        let span = self.tree[node].span;
+        let base = self.tree.base(node).map(|base| self.value(host, base));
+        let (value, is_called) = match (self.choices.get(&(node, false)).copied(), base) {
+            (Some(choice), base) => self.use_declaration(host, node, choice, base),
+            (None, Some(tuple)) => {
+                let elements = tuple.ty.as_tuple().unwrap_or_default();
+                let index = elements.iter().position(|element| element.label == Some(reference.name));
+                (tuple_element(tuple, index.unwrap_or_default(), span), false)
+            }
+            (None, None) => unreachable!("a name without a base has a declaration"),
+        };
+        let value =
+            if reference.arguments.is_some() && !is_called { self.call_value(host, node, force(value)) } else { value };
+        self.adjust(value, self.type_of(node))
+    }
+
+    /// Calls a function value, a type, or a value with `callAsFunction`, with the node's arguments.
+    pub(super) fn call_value(&mut self, host: &mut dyn Host, node: NodeId, callee: Expr) -> Expr {
+        if let Some(choice) = self.choices.get(&(node, true)).copied() {
+            return self.use_declaration(host, node, choice, Some(callee)).0;
+        }
+        let Some(function) = callee.ty.as_function() else {
+            unreachable!("only functions are called without a choice")
+        };
+        let (arguments, _) = self.arguments(host, node, Parameters { types: &function.params, decls: &[] });
+        Expr::new(ExprKind::Apply { function: Box::new(callee), arguments }, function.result, self.tree[node].span)
+    }
+
+    /// Also says whether this has used up the node's arguments.
+    fn use_declaration(
+        &mut self,
+        host: &mut dyn Host,
+        node: NodeId,
+        choice: Choice,
+        base: Option<Expr>,
+    ) -> (Expr, bool) {
+        let shape = self.facts.shape(choice.decl);
+        let span = self.tree[node].span;
+        self.check_availability(host, node, shape);
+        let ty = self.facts.cx.substitute(shape.ty, shape.signature, choice.substitutions, self.facts.signature);
+        let Some(function) = ty.as_function().filter(|_| shape.params.is_some()) else {
+            return (self.member(node, choice, base, Vec::new(), ty), false);
+        };
+        let instance = choice.base.and_then(Ty::metatype_instance);
+        if let Some(instance) = instance.filter(|_| !shape.is_static()) {
+            if self.facts.cx.self_ownership(shape.id, Entry::Body) == Ownership::InOut {
+                self.error(host, span, "a mutating method cannot be used as a value");
+            }
+            let (own, base) = temporary(host, instance, typed::LocalKind::Let, span);
+            let inner =
+                self.function_value(host, node, Choice { base: Some(instance), ..choice }, Some(base), function);
+            let curried = FunctionType::new([FunctionParam::new(instance)], inner.ty);
+            return (make_closure(curried, Vec::new(), vec![own], inner), false);
+        }
+        if self.tree.arguments(node).is_none() {
+            if base.is_some()
+                && self.facts.cx.self_ownership(shape.id, Entry::Body) == Ownership::InOut
+                && !shape.is_static()
+            {
+                self.error(host, span, "a mutating method cannot be used as a value");
+            }
+            return (self.function_value(host, node, choice, base, function), false);
+        }
+        let (arguments, opened) =
+            self.arguments(host, node, Parameters { types: &function.params, decls: &shape.decl.params });
+        let call = self.member(node, choice, base, arguments, function.result);
+        (
+            opened.into_iter().rev().fold(call, |body, (operand, existential)| self.open(operand, existential, body)),
+            true,
+        )
+    }
+
+    fn check_availability(&mut self, host: &dyn Host, node: NodeId, shape: &Shape) {
+        let span = self.tree.reference(node).map_or(self.tree[node].span, |reference| reference.span);
+        if shape.decl.has(DeclFlags::UNAVAILABLE) {
+            self.error(host, span, format!("'{}' is unavailable", shape.decl.full_name()));
+        } else if shape.decl.has(DeclFlags::DEPRECATED) {
+            let cx = self.facts.cx;
+            let mut context = self.facts.scope.decl.into_iter().flat_map(|decl| cx.ancestors(decl));
+            if !context.any(|decl| cx.decl(decl).has(DeclFlags::DEPRECATED)) {
+                host.diagnostics()
+                    .emit(Diagnostic::warning(span, format!("'{}' is deprecated", shape.decl.full_name())));
+            }
+        }
+    }
+
+    /// A closure that calls the declaration. The base is evaluated once, when the closure is made.
+    fn function_value(
+        &mut self,
+        host: &mut dyn Host,
+        node: NodeId,
+        choice: Choice,
+        base: Option<Expr>,
+        function: &FunctionType,
+    ) -> Expr {
+        let span = self.tree[node].span;
+        let mut captures = Vec::new();
+        let base = base.map(|base| match base.kind {
+            ExprKind::Metatype | ExprKind::Super(_) => base,
+            _ => {
+                let (local, captured) = temporary(host, base.ty, typed::LocalKind::Let, span);
+                captures.push((local, base));
+                captured
+            }
+        });
+        let (params, arguments) = forwarding_params(host, &function.params, span);
+        let call = self.member(node, choice, base, arguments, function.result);
+        make_closure(FunctionType { result: call.ty, is_escaping: true, ..*function }, captures, params, call)
+    }
+
+    /// The complete use of a declaration, with its base opened if it is an existential.
+    fn member(&mut self, node: NodeId, choice: Choice, base: Option<Expr>, arguments: Vec<Expr>, result: Ty) -> Expr {
+        let shape = self.facts.shape(choice.decl);
+        let opened = self
+            .tree
+            .base(node)
+            .filter(|_| shape.is_in_protocol())
+            .and_then(|operand| Some((operand, *self.opened.get(&operand)?)));
+        match (opened, base) {
+            (Some((operand, (local, ty))), Some(existential)) => {
+                let contents = Expr::new(ExprKind::Local(local), ty, existential.span);
+                let body = self.direct_use(node, choice, Some(contents), arguments, result);
+                self.open(operand, existential, body)
+            }
+            (_, base) => self.direct_use(node, choice, base, arguments, result),
+        }
+    }
+
+    fn open(&self, operand: NodeId, existential: Expr, body: Expr) -> Expr {
+        let (local, opened) = self.opened[&operand];
+        let (ty, span) = (self.facts.erase_opened(body.ty, opened).unwrap_or(body.ty), body.span);
+        Expr::new(
+            ExprKind::Open { existential: Box::new(existential), local, body: Box::new(body.converted(ty)) },
+            ty,
+            span,
+        )
+    }
+
+    fn direct_use(&self, node: NodeId, choice: Choice, base: Option<Expr>, arguments: Vec<Expr>, result: Ty) -> Expr {
+        let shape = self.facts.shape(choice.decl);
+        let span = self.tree[node].span;
+        let substitutions = choice.substitutions;
+        let ty = result_for_base(shape, result, choice.base.map(|base| base.metatype_instance().unwrap_or(base)));
+        if let (Some(Scope::Delegate { is_forced, .. }), false) =
+            (self.tree.reference(node).map(|r| &r.scope), choice.is_indirect)
+        {
+            let call = Box::new(typed::Call { callee: shape.id, substitutions, base, arguments });
+            let is_unwrapped = shape.decl.has(DeclFlags::IMPLICITLY_UNWRAPPED)
+                && self.facts.scope.decl.is_some_and(|caller| !self.facts.cx.decl(caller).has(DeclFlags::FAILABLE));
+            return Expr::new(ExprKind::Delegate { call, force: *is_forced || is_unwrapped }, Ty::void(), span);
+        }
+        let base = self.receiver(shape, choice, base, span);
+        let kind = match shape.decl.kind {
+            DeclKind::Case => ExprKind::EnumCase { case: shape.id, arguments },
+            DeclKind::Var | DeclKind::Subscript => ExprKind::Storage(Box::new(typed::StorageRef {
+                decl: shape.id,
+                substitutions,
+                base,
+                indices: arguments,
+            })),
+            _ => ExprKind::Call(Box::new(typed::Call { callee: shape.id, substitutions, base, arguments })),
+        };
+        Expr::new(kind, ty, span)
+    }
+
+    /// The `self` of a member, in the form that it takes it.
+    fn receiver(&self, shape: &Shape, choice: Choice, base: Option<Expr>, span: Span) -> Option<Expr> {
+        let (facts, owner) = (&self.facts, shape.owner?);
+        let Some(mut base) = base else {
+            let own = facts.cx.self_type(shape.id);
+            return Some(metatype(
+                facts.cx.substitute(own, shape.signature, choice.substitutions, facts.signature),
+                span,
+            ));
+        };
+        if let (ExprKind::Metatype, Some(ty)) = (&base.kind, choice.base) {
+            base.ty = ty;
+        }
+        let instance = base.ty.metatype_instance().unwrap_or(base.ty);
+        let is_dynamic = shape.decl.kind == DeclKind::Init || shape.result.has_dynamic_self();
+        if !shape.is_in_protocol() && instance.nominal_decl().is_none() && (instance.is_existential() || !is_dynamic) {
+            let class = facts.upcast(instance, owner).unwrap_or(instance);
+            let ty = if instance == base.ty { class } else { Ty::metatype(class) };
+            base = base.converted(ty);
+        }
+        let is_mutating = shape.decl.kind == DeclKind::Func
+            && !shape.is_static()
+            && facts.cx.self_ownership(shape.id, Entry::Body) == Ownership::InOut;
+        Some(if is_mutating { inout(base) } else { base })
+    }
+
+    /// One argument for each parameter, and the existential operands that must be opened around the call.
+    fn arguments(
+        &mut self,
+        host: &mut dyn Host,
+        node: NodeId,
+        parameters: Parameters,
+    ) -> (Vec<Expr>, Vec<(NodeId, Expr)>) {
+        let written = self.tree.arguments(node).unwrap_or_default();
+        let span = self.tree[node].span;
+        let Ok(matching) = parameters.match_arguments(written) else { unreachable!("the solver has matched these") };
+        let mut opened = Vec::new();
+        let mut arguments = Vec::with_capacity(matching.len());
+        for (index, (param, range)) in parameters.types.iter().zip(matching).enumerate() {
+            let default = parameters.decls.get(index).and_then(|param| param.default);
+            arguments.push(match (&written[range], default) {
+                (elements, _) if param.is_variadic && (!elements.is_empty() || default.is_none()) => {
+                    let elements =
+                        elements.iter().map(|element| self.passed(host, element.value, param.argument_type()));
+                    Expr::new(ExprKind::Array(elements.collect()), param.ty, span)
+                }
+                ([], Some(DefaultArgument::Magic(magic))) => {
+                    // As in swiftc, the position of a call is that of its opening parenthesis.
+                    let at = self.tree.reference(node).map_or(span, |reference| reference.span.at_end());
+                    let literal = magic_value(host, magic, at);
+                    self.literal(host, &literal, without_optionals(param.ty), span).converted(param.ty)
+                }
+                ([], _) => Expr::new(ExprKind::DefaultArgument, param.ty, span),
+                ([argument, ..], _) => match self.opened.get(&argument.value).copied() {
+                    Some((local, ty)) => {
+                        let (operand, is_inout) = match self.tree[argument.value].kind {
+                            NodeKind::InOut(place) => (place, true),
+                            _ => (argument.value, false),
+                        };
+                        opened.push((argument.value, self.value(host, operand)));
+                        let contents = Expr::new(ExprKind::Local(local), ty, self.tree[operand].span);
+                        if is_inout { inout(contents) } else { contents }
+                    }
+                    None => self.argument(host, argument.value, param),
+                },
+            });
+        }
+        (arguments, opened)
+    }
+
+    fn argument(&mut self, host: &mut dyn Host, node: NodeId, param: &FunctionParam) -> Expr {
+        match param.ty.as_function() {
+            _ if param.is_inout() => {
+                let place = self.value(host, node);
+                if self.tree.is_inout(node) { place } else { inout(place) }
+            }
+            Some(function) if param.is_autoclosure => {
+                let value = self.value_as(host, node, function.result);
+                make_closure(*function, Vec::new(), Vec::new(), value)
+            }
+            _ => self.passed(host, node, param.ty),
+        }
+    }
+
+    /// An argument by value, which may become a pointer.
+    fn passed(&mut self, host: &mut dyn Host, node: NodeId, ty: Ty) -> Expr {
+        let (from, to) = (without_optionals(self.type_of(node)), without_optionals(ty));
+        if self.tree.is_inout(node) || self.facts.pointer(to).is_some() && from.nominal_decl() != to.nominal_decl() {
+            return Expr::new(ExprKind::Pointer(self.boxed(host, node)), ty, self.tree[node].span);
+        }
+        self.value_as(host, node, ty)
+    }
+}
+
+pub(super) fn inout(place: Expr) -> Expr {
+    let (ty, span) = (place.ty, place.span);
+    Expr::new(ExprKind::InOut(Box::new(place)), ty, span)
+}

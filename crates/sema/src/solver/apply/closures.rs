@@ -1,0 +1,116 @@
+//! Closures, written and made up, and conversions between function types.
+
+use apus_diagnostics::Span;
+use apus_typed::{self as typed, Expr, ExprKind, LocalId, Stmt, StmtKind};
+use apus_types::{FunctionParam, FunctionType, Ty};
+
+use super::calls::inout;
+use super::{Applier, temporary, tuple_element};
+use crate::solver::closures::set_param_kinds;
+use crate::solver::host::Host;
+use crate::solver::relate::without_optionals;
+use crate::solver::tree::{Closure, ClosureBody, NodeId};
+
+impl Applier<'_> {
+    pub(super) fn closure(&mut self, host: &mut dyn Host, node: NodeId, closure: &Closure) -> Expr {
+        let (ty, span) = (self.type_of(node), self.tree[node].span);
+        let Some(function) = ty.as_function() else { unreachable!("a closure has a function type") };
+        let capture = |capture: &crate::solver::tree::Capture| {
+            (self.tree.local(capture.variable), self.value_as(host, capture.value, self.type_of(capture.variable)))
+        };
+        let capture_list = closure.captures.iter().map(capture).collect();
+        let locals: Vec<LocalId> = closure.variables().map(|variable| self.tree.local(variable)).collect();
+        for variable in closure.variables() {
+            host.local(self.tree.local(variable)).ty = self.type_of(variable);
+        }
+        set_param_kinds(host, self.tree, closure, function);
+
+        let mut params = locals[closure.captures.len()..].to_vec();
+        let mut statements = Vec::new();
+        if params.len() != function.params.len() {
+            let (tuple, value) = temporary(host, function.params[0].ty, typed::LocalKind::Let, span);
+            let bind =
+                |local: LocalId| typed::Pattern::new(typed::PatternKind::Bind(local), host.local(local).ty, span);
+            let elements = std::mem::replace(&mut params, vec![tuple]).into_iter().map(bind).collect();
+            let pattern = typed::Pattern::new(typed::PatternKind::Tuple(elements), value.ty, span);
+            statements.push(Stmt::new(StmtKind::Binding { pattern, value: Some(value) }, span));
+        }
+        match closure.body {
+            ClosureBody::Statements(_) => statements.extend(self.statements.remove(&node).unwrap_or_default()),
+            ClosureBody::Expression { value, .. } => host.with_locals(&locals, &mut |host| {
+                let kind = match function.result.is_void() && !self.type_of(value).is_void() {
+                    true => StmtKind::Expr(self.value(host, value)),
+                    false => StmtKind::Return(Some(self.value_as(host, value, function.result))),
+                };
+                statements.push(Stmt::new(kind, self.tree[value].span));
+            }),
+        }
+        let function = typed::Function { self_local: None, params, statements, span, end: span.last_byte() };
+        Expr::new(ExprKind::Closure(Box::new(typed::Closure { capture_list, function })), ty, span)
+    }
+
+    /// Converts a value as the solver has found that it can be.
+    pub(super) fn coerce(&mut self, host: &mut dyn Host, mut value: Expr, ty: Ty) -> Expr {
+        let Some(from) = value.ty.as_function().filter(|_| value.ty != ty) else { return value.converted(ty) };
+        let to = without_optionals(ty).as_function();
+        let is_literal = matches!(value.kind, ExprKind::Closure(_));
+        if !from.is_escaping && !is_literal && to.is_none_or(|to| to.is_escaping) {
+            let message = format!(
+                "a non-escaping function cannot be used as '{}', which lets it escape; mark the parameter '@escaping'",
+                self.facts.display(ty)
+            );
+            self.error(host, value.span, message);
+        }
+        match to {
+            Some(to) if to.params.len() != from.params.len() => value = self.taking_tuple(host, value, from, to),
+            Some(to)
+                if is_literal
+                    && (from.params, from.result) == (to.params, to.result)
+                    && (!from.throws() || from.thrown == to.thrown) =>
+            {
+                value.ty = Ty::function(*to);
+            }
+            _ => {}
+        }
+        value.converted(ty)
+    }
+
+    /// Wraps a function of several parameters in one that takes them as a tuple.
+    fn taking_tuple(&mut self, host: &mut dyn Host, function: Expr, from: &FunctionType, to: &FunctionType) -> Expr {
+        let span = function.span;
+        let (captured, callee) = temporary(host, function.ty, typed::LocalKind::Let, span);
+        let (param, tuple) = temporary(host, to.params[0].ty, typed::LocalKind::Let, span);
+        let element =
+            |(index, param): (usize, &FunctionParam)| tuple_element(tuple.clone(), index, span).converted(param.ty);
+        let arguments = from.params.iter().enumerate().map(element).collect();
+        let call = Expr::new(ExprKind::Apply { function: Box::new(callee), arguments }, from.result, span);
+        make_closure(*to, vec![(captured, function)], vec![param], self.coerce(host, call, to.result))
+    }
+}
+
+/// A closure that returns `value`.
+pub(super) fn make_closure(
+    ty: FunctionType,
+    capture_list: Vec<(LocalId, Expr)>,
+    params: Vec<LocalId>,
+    value: Expr,
+) -> Expr {
+    let span = value.span;
+    let statements = vec![Stmt::new(StmtKind::Return(Some(value)), span)];
+    let function = typed::Function { self_local: None, params, statements, span, end: span.last_byte() };
+    Expr::new(ExprKind::Closure(Box::new(typed::Closure { capture_list, function })), Ty::function(ty), span)
+}
+
+/// Locals for some parameters, and the arguments that pass them on.
+pub(super) fn forwarding_params(
+    host: &mut dyn Host,
+    params: &[FunctionParam],
+    span: Span,
+) -> (Vec<LocalId>, Vec<Expr>) {
+    let forward = |param: &FunctionParam| {
+        let kind = if param.is_inout() { typed::LocalKind::Inout } else { typed::LocalKind::Let };
+        let (local, value) = temporary(host, param.ty, kind, span);
+        (local, if param.is_inout() { inout(value) } else { value })
+    };
+    params.iter().map(forward).unzip()
+}

@@ -1,0 +1,317 @@
+//! Choosing what to guess next, when propagation has nothing left to say.
+//!
+//! The order follows the flow of information: whatever is least likely to be contradicted goes first.
+
+use apus_types::{DeclId, Ty};
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use super::constraint::{Constraint, Conversion, Derivation, Kind};
+use super::literals::{LiteralKind, LiteralKinds};
+use super::relate::without_optionals;
+use super::score::Penalty;
+use super::system::System;
+use super::tree::NodeId;
+use super::variables::{Var, as_var};
+
+/// With this many values still to join a variable, guessing it early saves deciding them all in one component.
+const MANY_SOURCES: usize = 5;
+
+pub enum Decision {
+    /// Try these types for a variable, in order.
+    Bind { var: Var, node: NodeId, candidates: Vec<(Ty, Option<Penalty>)>, may_postpone: bool },
+    /// Make progress on the constraint at this position.
+    Force(usize),
+}
+
+/// From first to last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Urgency {
+    /// A variable of which every lower bound is known.
+    Determined,
+    /// An overload of which every argument is known.
+    ReadyOverload,
+    /// As `Determined`, but inside another type whose context might ask for a supertype.
+    DeterminedInside,
+    /// The result of statements that are ready, when the context bounds it.
+    StatementResult,
+    Statements,
+    /// A variable on which a lookup or some statements wait.
+    Blocking,
+    /// An operator with one operand, or its result, known.
+    AnchoredOverload,
+    /// A variable with some lower bounds known and others to come.
+    Guess,
+    FreeClosure,
+    /// An overload with only literals for arguments.
+    LiteralOverload,
+    CollectionLiteral,
+    /// A variable bounded only from above or by literals.
+    Loose,
+    JoinedClosure,
+    Overload,
+    /// A variable that still has something to learn.
+    Premature,
+    Output,
+    Flatten,
+    Default,
+}
+
+/// What the constraints of a component say about one variable.
+pub struct Bounds {
+    pub node: NodeId,
+    pub lower: SmallVec<[Ty; 2]>,
+    /// Each with whether it is the element type of a collection.
+    pub upper: SmallVec<[(Ty, bool); 2]>,
+    /// The literals that have this type or convert to it.
+    pub literals: LiteralKinds,
+    pub protocols: SmallVec<[DeclId; 2]>,
+    pub default: Option<Ty>,
+    /// The `.name` that is looked up in it.
+    pub implicit_member: Option<NodeId>,
+    /// The variables that this one converts to, each with whether it is through an optional.
+    pub sinks: SmallVec<[(Var, bool); 2]>,
+    /// How many variables convert to this one and have more to say than a literal does.
+    sources: usize,
+    /// Some pending constraint will bind it.
+    is_output: bool,
+    is_nested: bool,
+    is_operand: bool,
+    is_blocking: bool,
+    is_statement_result: bool,
+    /// It is an output, or one converts to it.
+    is_pending: bool,
+}
+
+pub type Graph = IndexMap<Var, Bounds, FxBuildHasher>;
+
+impl Bounds {
+    fn new(node: NodeId) -> Self {
+        Self {
+            node,
+            lower: SmallVec::new(),
+            upper: SmallVec::new(),
+            literals: LiteralKinds::default(),
+            protocols: SmallVec::new(),
+            default: None,
+            implicit_member: None,
+            sinks: SmallVec::new(),
+            sources: 0,
+            is_output: false,
+            is_nested: false,
+            is_operand: false,
+            is_blocking: false,
+            is_statement_result: false,
+            is_pending: false,
+        }
+    }
+
+    fn urgency(&self, is_postponed: bool) -> Option<Urgency> {
+        let has_lower = !self.lower.is_empty();
+        let has_literal = !self.literals.without(LiteralKind::Nil).is_empty();
+        if !has_lower && !has_literal && self.upper.is_empty() {
+            return (self.default.is_some() || self.implicit_member.is_some()).then_some(Urgency::Default);
+        }
+        let is_sink = self.sinks.is_empty();
+        Some(match () {
+            () if is_postponed => Urgency::Output,
+            () if has_lower && self.sources >= MANY_SOURCES => Urgency::Determined,
+            () if self.is_statement_result
+                && (has_lower || self.upper.iter().any(|bound| bound.0 != Ty::any() || bound.1)) =>
+            {
+                Urgency::StatementResult
+            }
+            () if has_lower && self.sources > 0 => Urgency::Guess,
+            () if self.is_output => Urgency::Output,
+            () if has_lower && self.is_nested => Urgency::DeterminedInside,
+            () if has_lower => Urgency::Determined,
+            () if self.sources > 0 || self.is_operand || !is_sink => Urgency::Premature,
+            () if self.is_blocking => Urgency::Blocking,
+            () if self.literals.has_collection() => Urgency::CollectionLiteral,
+            () => Urgency::Loose,
+        })
+    }
+}
+
+impl System<'_> {
+    pub fn decide(&mut self, constraints: &[Constraint]) -> Option<Decision> {
+        let mut graph = Graph::default();
+        constraints.iter().for_each(|constraint| self.survey(&mut graph, constraint));
+        spread(&mut graph);
+        let forced =
+            constraints.iter().enumerate().filter_map(|(index, c)| Some((self.urgency(&graph, c)?, index))).min();
+        let mut variables: Vec<(Urgency, bool, bool, usize)> = graph
+            .iter()
+            .enumerate()
+            .filter_map(|(index, (&var, bounds))| {
+                let urgency = bounds.urgency(self.vars.info(var).is_postponed)?;
+                let is_first = forced.is_none_or(|(other, _)| urgency < other) && self.vars.info(var).closure.is_none();
+                is_first.then_some((
+                    urgency,
+                    !bounds.is_blocking,
+                    !bounds.sinks.is_empty() && bounds.lower.is_empty(),
+                    index,
+                ))
+            })
+            .collect();
+        variables.sort_unstable();
+        for (urgency, _, _, index) in variables {
+            let (&var, bounds) = graph.get_index(index)?;
+            let is_guess = bounds.sources > 0 && urgency < Urgency::Premature || urgency == Urgency::StatementResult;
+            let candidates = self.binding_candidates(&graph, var, is_guess);
+            if !candidates.is_empty() {
+                let may_postpone = !self.search.is_greedy && forced.is_some() && urgency < Urgency::Premature;
+                return Some(Decision::Bind { var, node: bounds.node, candidates, may_postpone });
+            }
+        }
+        forced.map(|(_, index)| Decision::Force(index))
+    }
+
+    fn urgency(&self, graph: &Graph, constraint: &Constraint) -> Option<Urgency> {
+        let node = constraint.node;
+        let bounds = |ty: Ty| self.vars.free(ty).and_then(|var| graph.get(&var));
+        Some(match &constraint.kind {
+            Kind::Overload(_) => {
+                let Some(operands) = self.operand_types(node) else {
+                    let has_context = bounds(self.type_of(node)).is_some_and(|own| own.is_operand);
+                    return Some(if has_context { Urgency::Overload } else { Urgency::AnchoredOverload });
+                };
+                let is_operator = self.tree.is_operator(node);
+                let has_known = operands.iter().any(|&ty| as_var(ty).is_none());
+                let is_pending = operands.iter().any(|&ty| bounds(ty).is_some_and(|bounds| bounds.is_pending));
+                let is_loose = operands.iter().filter_map(|&ty| as_var(ty)).any(|var| {
+                    let info = self.vars.info(var);
+                    info.literals.is_empty() && info.closure.is_none() && graph[&var].implicit_member.is_none()
+                });
+                match () {
+                    () if !is_pending && !is_loose && (has_known || !is_operator) => Urgency::ReadyOverload,
+                    () if is_operator && (has_known || as_var(self.type_of(node)).is_none()) => {
+                        Urgency::AnchoredOverload
+                    }
+                    () if !is_pending => Urgency::LiteralOverload,
+                    () => Urgency::Overload,
+                }
+            }
+            Kind::Unwrappable { .. } => Urgency::ReadyOverload,
+            Kind::Statements { .. } => self.are_statements_ready(node).then_some(Urgency::Statements)?,
+            Kind::Closure => match bounds(self.type_of(node)) {
+                Some(own) if own.is_operand => Urgency::Default,
+                Some(own) if !own.sinks.is_empty() => Urgency::JoinedClosure,
+                _ => Urgency::FreeClosure,
+            },
+            Kind::Derived { rule: Derivation::Flattened, .. } => Urgency::Flatten,
+            _ => return None,
+        })
+    }
+
+    fn are_statements_ready(&self, node: NodeId) -> bool {
+        self.statement_inputs(node).into_iter().all(|input| self.vars.is_ground(self.types[input.index()]))
+    }
+
+    /// Adds what one constraint says about variables.
+    fn survey(&self, graph: &mut Graph, constraint: &Constraint) {
+        let node = constraint.node;
+        let own = self.type_of(node);
+        let mut mark = |ty: Ty, change: &dyn Fn(&mut Bounds, bool)| {
+            let top = self.vars.free(ty);
+            self.vars.for_each_free(ty, &mut |var| {
+                change(graph.entry(var).or_insert_with(|| Bounds::new(node)), top == Some(var))
+            });
+        };
+        let output = |bounds: &mut Bounds, _| bounds.is_output = true;
+        let blocking = |bounds: &mut Bounds, _| bounds.is_blocking = true;
+        match constraint.kind {
+            Kind::Convert { from, to, how } => {
+                let (from, to) = (self.vars.resolve(from), self.vars.resolve(to));
+                let sink = as_var(without_optionals(to));
+                let is_discarded = how == Conversion::ImplicitResult && to.is_void();
+                mark(from, &|bounds, is_top| match is_top {
+                    true if is_discarded => bounds.default = bounds.default.or(Some(to)),
+                    true => {
+                        bounds.sinks.extend(sink.map(|sink| (sink, to.optional_payload().is_some())));
+                        bounds.upper.extend(as_var(to).is_none().then_some((to, how == Conversion::Element)));
+                    }
+                    false => bounds.is_nested = true,
+                });
+                mark(to, &|bounds, is_top| {
+                    if is_top && as_var(from).is_none() && bounds.lower.last() != Some(&from) {
+                        bounds.lower.push(from);
+                    }
+                });
+            }
+            Kind::Literal(ty, kind) => mark(ty, &|bounds, _| bounds.literals = bounds.literals.with(kind)),
+            Kind::Conforms(ty, protocol) => mark(ty, &|bounds, _| bounds.protocols.push(protocol)),
+            Kind::Default { ty, default } => mark(ty, &|bounds, _| bounds.default = Some(default)),
+            Kind::Associated { base, result, .. } => {
+                let is_literal = self.vars.free(base).is_some_and(|var| self.vars.info(var).literals.has_collection());
+                mark(base, &|bounds, _| bounds.is_blocking |= is_literal);
+                mark(result, &|bounds, is_top| bounds.is_output |= is_top);
+            }
+            Kind::Derived { rule: Derivation::Receives, .. } => {}
+            Kind::Derived { operand, result, .. } => {
+                mark(operand, &blocking);
+                mark(result, &output);
+            }
+            Kind::Unwrappable { result, .. } => mark(result, &output),
+            Kind::Member { base } if self.tree.is_implicit_member(node) => {
+                mark(base, &|bounds, _| bounds.implicit_member = Some(node));
+                mark(own, &output);
+            }
+            Kind::Member { base } | Kind::Apply { callee: base } => {
+                mark(base, &blocking);
+                mark(own, &output);
+            }
+            Kind::Overload(_) => mark(own, &output),
+            Kind::Statements { ty } => {
+                self.statement_inputs(node).into_iter().for_each(|input| mark(self.types[input.index()], &blocking));
+                let is_ready = self.are_statements_ready(node);
+                mark(self.statement_result(node, ty), &|bounds, _| bounds.is_statement_result |= is_ready);
+                let inputs = self.statement_inputs(node);
+                self.vars.for_each_free(self.statement_result(node, ty), &mut |var| {
+                    if !inputs.iter().any(|input| self.vars.occurs(var, self.types[input.index()])) {
+                        mark(Ty::var(var), &output);
+                    }
+                });
+            }
+            Kind::Closure => mark(own, &|_, _| {}),
+            Kind::InOutToPointer { .. } | Kind::ClassBound(_) => {}
+        }
+        if matches!(constraint.kind, Kind::Overload(_) | Kind::Member { .. } | Kind::Apply { .. }) {
+            let is_overload = matches!(constraint.kind, Kind::Overload(_));
+            for operand in self.operand_types(node).unwrap_or_default() {
+                mark(operand, &|bounds, is_top| match is_top {
+                    true => bounds.is_operand |= is_overload || !bounds.is_blocking,
+                    false => bounds.is_nested = true,
+                });
+            }
+        }
+    }
+}
+
+/// Passes literals, and the fact that more is to come, along the conversions between variables.
+fn spread(graph: &mut Graph) {
+    for bounds in graph.values_mut() {
+        bounds.is_pending = bounds.is_output;
+    }
+    let mut work: Vec<usize> = (0..graph.len()).collect();
+    while let Some(index) = work.pop() {
+        let (literals, is_pending) = (graph[index].literals, graph[index].is_pending);
+        for (sink, is_wrapped) in graph[index].sinks.clone() {
+            let Some((at, _, bounds)) = graph.get_full_mut(&sink) else { continue };
+            let literals =
+                bounds.literals.union(if is_wrapped { literals.without(LiteralKind::Nil) } else { literals });
+            if literals != bounds.literals || is_pending && !bounds.is_pending {
+                (bounds.literals, bounds.is_pending) = (literals, bounds.is_pending || is_pending);
+                work.push(at);
+            }
+        }
+    }
+    for index in 0..graph.len() {
+        if graph[index].is_pending || !graph[index].lower.is_empty() {
+            for (sink, _) in graph[index].sinks.clone() {
+                graph.entry(sink).and_modify(|bounds| bounds.sources += 1);
+            }
+        }
+    }
+}

@@ -1,0 +1,313 @@
+//! Saying why an expression has no solution.
+
+use apus_diagnostics::{Diagnostic, Span};
+use apus_types::{Access, Context, DeclId, DeclKind, Fixity, Ty};
+use ustr::Ustr;
+
+use super::arguments::{Mismatch, Parameters};
+use super::candidates::is_static;
+use super::constraint::{Conversion, Reason};
+use super::host::Purpose;
+use super::literals::LiteralKind;
+use super::search::Explanation;
+use super::system::System;
+use super::tree::{Literal, NodeId, NodeKind, Scope};
+
+const MAX_CANDIDATE_NOTES: usize = 4;
+
+pub fn inaccessible(cx: &Context, decl: DeclId) -> String {
+    let decl = cx.decl(decl);
+    let level = match decl.access {
+        Access::Private => "private",
+        Access::FilePrivate => "fileprivate",
+        Access::Package => "package",
+        _ => "internal",
+    };
+    format!("'{}' is inaccessible due to '{level}' protection level", decl.full_name())
+}
+
+impl System<'_> {
+    /// Reports the failure of the attempt that got furthest.
+    pub fn report_failure(&mut self, root: NodeId) {
+        let diagnostics = self.host.diagnostics();
+        let Some(explanation) = self.search.failure.take().filter(|_| !self.search.is_exhausted()) else {
+            let message = "this expression is too complex to type-check; split it, or write out some of its types";
+            return diagnostics.error(self.tree[root].span, message);
+        };
+        match explanation.failure.reason {
+            Reason::AlreadyReported => {}
+            Reason::Statements(index) => {
+                self.statements[index].diagnostics.drain(..).for_each(|error| diagnostics.emit(error))
+            }
+            _ => diagnostics.emit(self.explain(&explanation)),
+        }
+    }
+
+    pub fn report_ambiguity(&self, node: NodeId) {
+        self.host.diagnostics().error(self.name_span(node), format!("ambiguous use of '{}'", self.name(node)));
+    }
+
+    fn name(&self, node: NodeId) -> Ustr {
+        self.tree.reference(node).map_or("init".into(), |reference| reference.name)
+    }
+
+    fn name_span(&self, node: NodeId) -> Span {
+        self.tree.reference(node).map_or(self.tree[node].span, |reference| reference.span)
+    }
+
+    fn explain(&self, explanation: &Explanation) -> Diagnostic {
+        let node = explanation.failure.node;
+        let show = |ty: Ty| self.facts.display(ty);
+        let message = match explanation.failure.reason {
+            Reason::NoMember(base) => return Diagnostic::error(self.name_span(node), self.missing_member(node, base)),
+            Reason::NoOverload { base, is_indirect } => return self.no_overload(node, base, is_indirect, explanation),
+            Reason::Arguments(callee) => return self.bad_arguments(node, callee),
+            Reason::Mismatch { from, to, how } => self.mismatch(from, to, how),
+            Reason::NotEqual(a, b) => {
+                format!("{} requires the types '{}' and '{}' to be the same", self.subject(node), show(a), show(b))
+            }
+            Reason::NotConforming(ty, protocol) if self.tree.reference(node).is_some() => {
+                format!(
+                    "{} requires that '{}' conform to '{}'",
+                    self.subject(node),
+                    show(ty),
+                    self.facts.cx.decl(protocol).name
+                )
+            }
+            Reason::NotConforming(ty, protocol) => {
+                format!("type '{}' does not conform to '{}'", show(ty), self.facts.cx.decl(protocol).name)
+            }
+            Reason::NotClass(ty) => format!("{} requires that '{}' be a class type", self.subject(node), show(ty)),
+            Reason::Literal(ty, LiteralKind::Nil) => {
+                format!("'nil' cannot be used as a value of the non-optional type '{}'", show(ty))
+            }
+            Reason::Literal(ty, kind) => {
+                format!("cannot convert {} literal to expected type '{}'", describe_literal(kind), show(ty))
+            }
+            Reason::NoAssociatedType(ty, name) => format!("type '{}' has no associated type '{name}'", show(ty)),
+            Reason::MissingInOut(ty) => {
+                format!("passing a value of type '{}' to an inout parameter requires '&'", show(ty))
+            }
+            Reason::NotCallable(ty) => match ty.metatype_instance() {
+                Some(instance) => format!("type '{}' has no accessible initializers", show(instance)),
+                None if ty.optional_payload().is_some() => must_unwrap(&show(ty), "be called"),
+                None => format!("cannot call a value of non-function type '{}'", show(ty)),
+            },
+            Reason::NotOptional(ty) => match self.tree[node].kind {
+                NodeKind::BindOptional(_) => {
+                    format!("cannot use optional chaining on a value of non-optional type '{}'", show(ty))
+                }
+                NodeKind::Force(_) => format!("cannot force unwrap a value of non-optional type '{}'", show(ty)),
+                _ => format!("a conditional binding must have an optional value, not '{}'", show(ty)),
+            },
+            Reason::Unerasable(_) => {
+                format!(
+                    "{} cannot be used on an existential, because its type depends on what that holds",
+                    self.subject(node)
+                )
+            }
+            Reason::ClosureArity { expected } => {
+                let found = self.tree.closure(node).map_or(0, |closure| closure.params.len());
+                format!(
+                    "this closure is expected to take {expected} argument{}, but takes {found}",
+                    if expected == 1 { "" } else { "s" }
+                )
+            }
+            Reason::Uninferred | Reason::Statements(_) | Reason::AlreadyReported => self.uninferred(node),
+        };
+        Diagnostic::error(self.tree[node].span, message)
+    }
+
+    fn subject(&self, node: NodeId) -> String {
+        self.tree.reference(node).map_or("this expression".into(), |reference| format!("'{}'", reference.name))
+    }
+
+    fn uninferred(&self, node: NodeId) -> String {
+        match &self.tree[node].kind {
+            NodeKind::Literal(Literal::Nil) => "'nil' requires a contextual type".into(),
+            NodeKind::Array(_) | NodeKind::Dictionary(_) => {
+                "the element type of this collection literal cannot be inferred; write its type".into()
+            }
+            NodeKind::Variable(_) | NodeKind::Use(_) | NodeKind::Closure(_) => {
+                "cannot infer the type of a closure parameter; write its type".into()
+            }
+            NodeKind::Reference(member) if self.tree.is_implicit_member(node) => {
+                format!("cannot infer the type in which to look up '.{}'", member.name)
+            }
+            NodeKind::Reference(_) | NodeKind::Type(_) => {
+                format!("a generic parameter of {} could not be inferred", self.subject(node))
+            }
+            _ => "the type of this expression cannot be inferred without more context".into(),
+        }
+    }
+
+    fn mismatch(&self, from: Ty, to: Ty, how: Conversion) -> String {
+        let (found, expected) = (self.facts.display(from), self.facts.display(to));
+        if from.optional_payload() == Some(to) {
+            return must_unwrap(&found, &format!("be used as '{expected}'"));
+        }
+        let role = match how {
+            Conversion::Assignment => return format!("cannot assign a value of type '{found}' to type '{expected}'"),
+            Conversion::Contextual(Purpose::Return) => "return type",
+            Conversion::Contextual(Purpose::Initialization) => "specified type",
+            Conversion::Contextual(Purpose::Condition) => "condition type",
+            Conversion::Contextual(Purpose::Throw) => "thrown type",
+            Conversion::ImplicitResult => "closure result type",
+            _ if how.is_argument() => "expected argument type",
+            _ => "expected type",
+        };
+        format!("cannot convert a value of type '{found}' to {role} '{expected}'")
+    }
+
+    fn missing_member(&self, node: NodeId, base: Ty) -> String {
+        let facts = &self.facts;
+        let shown = facts.display(base);
+        if let NodeKind::TupleElement(_, index) = self.tree[node].kind {
+            return format!("value of type '{shown}' has no element '{index}'");
+        }
+        let name = self.name(node);
+        let instance = base.metatype_instance().unwrap_or(base);
+        let (owner, members) = (facts.display(instance), facts.resolver.all_members(instance, name, facts.signature));
+        match members.first() {
+            _ if instance.is_existential() && name == "init" => {
+                return format!("type '{owner}' cannot be instantiated");
+            }
+            Some(&member) if !facts.resolver.is_accessible(member, facts.scope) => {
+                return inaccessible(facts.cx, member);
+            }
+            Some(&member) if instance == base && is_static(facts.cx.decl(member)) => {
+                return format!("static member '{name}' cannot be used on an instance of type '{owner}'");
+            }
+            Some(&member) if instance != base && !is_static(facts.cx.decl(member)) => {
+                return format!("instance member '{name}' cannot be used on type '{owner}'");
+            }
+            _ => {}
+        }
+        if base
+            .optional_payload()
+            .is_some_and(|payload| !facts.resolver.all_members(payload, name, facts.signature).is_empty())
+        {
+            return must_unwrap(&shown, &format!("refer to member '{name}'"));
+        }
+        let subject = if instance == base { "value of type" } else { "type" };
+        match name.as_str() {
+            "subscript" => format!("{subject} '{owner}' has no subscripts"),
+            "init" => format!("type '{owner}' has no accessible initializers"),
+            _ => {
+                let hint = facts
+                    .resolver
+                    .similar_member(facts.scope, instance, name)
+                    .map(|near| format!("; did you mean '{near}'?"));
+                format!("{subject} '{owner}' has no member '{name}'{}", hint.unwrap_or_default())
+            }
+        }
+    }
+
+    fn no_overload(&self, node: NodeId, base: Option<Ty>, is_indirect: bool, explanation: &Explanation) -> Diagnostic {
+        let facts = &self.facts;
+        let result = explanation.result.map(|ty| format!(" to give '{}'", facts.display(ty))).unwrap_or_default();
+        let types: Vec<String> = explanation.operands.iter().map(|&ty| facts.display(ty)).collect();
+        let (span, name) = (self.name_span(node), if is_indirect { "init".into() } else { self.name(node) });
+        let decls = match (self.tree.reference(node).map(|reference| &reference.scope), base) {
+            (Some(Scope::Operator(fixity)), _) => {
+                let message = match (fixity, &types[..]) {
+                    (Some(Fixity::Infix), [a, b]) if a == b => {
+                        format!("binary operator '{name}' cannot be applied to two '{a}' operands")
+                    }
+                    (Some(Fixity::Infix), [a, b]) => {
+                        format!("binary operator '{name}' cannot be applied to operands of type '{a}' and '{b}'")
+                    }
+                    (Some(_), [a]) => format!("unary operator '{name}' cannot be applied to an operand of type '{a}'"),
+                    _ => format!("no operator '{name}' takes ({})", types.join(", ")),
+                };
+                return Diagnostic::error(span, message + &result);
+            }
+            (_, Some(base)) => {
+                facts.resolver.lookup_member(facts.scope, base.metatype_instance().unwrap_or(base), name)
+            }
+            (Some(Scope::Decls(decls)), _) => decls.clone(),
+            _ => Vec::new(),
+        };
+        let owner = base.map(|base| facts.display(base.metatype_instance().unwrap_or(base)));
+        let callee = match (decls.first().map(|&decl| facts.cx.decl(decl).kind), owner) {
+            (Some(DeclKind::Init), Some(owner)) => format!("initializer of '{owner}'"),
+            (Some(DeclKind::Subscript), Some(owner)) => format!("subscript of '{owner}'"),
+            (_, Some(owner)) => format!("'{name}' of '{owner}'"),
+            (_, None) => format!("'{name}'"),
+        };
+        let message = match self.tree.arguments(node) {
+            Some(arguments) => {
+                let labeled = arguments
+                    .iter()
+                    .zip(&types)
+                    .map(|(a, ty)| a.label.map_or(ty.clone(), |label| format!("{label}: {ty}")));
+                format!("no {callee} takes the arguments ({})", labeled.collect::<Vec<_>>().join(", "))
+            }
+            None => format!("no {callee} has the type that is expected here"),
+        };
+        let sources = decls
+            .iter()
+            .filter_map(|&decl| Some((decl, facts.cx.decl(decl).span)).filter(|(_, at)| !at.is_none()))
+            .take(MAX_CANDIDATE_NOTES);
+        sources.fold(Diagnostic::error(span, message + &result), |error, (decl, at)| {
+            let ty = facts.cx.interface_type(decl).display_in(facts.cx, facts.signature_of(decl));
+            error.with_note(at, format!("'{}' has type '{ty}'", facts.cx.decl(decl).full_name()))
+        })
+    }
+
+    fn bad_arguments(&self, node: NodeId, callee: Result<DeclId, Ty>) -> Diagnostic {
+        let parameters = match callee {
+            Ok(decl) => self.facts.shape(decl).parameters(),
+            Err(ty) => ty.as_function().map(|function| Parameters { types: &function.params, decls: &[] }),
+        };
+        let arguments = self.tree.arguments(node).unwrap_or_default();
+        let span_of = |index: usize| self.tree[arguments[index].value].span;
+        let label = |index: usize| parameters.and_then(|parameters| parameters.label(index));
+        let (span, message) = match parameters.and_then(|parameters| parameters.match_arguments(arguments).err()) {
+            Some(Mismatch::Missing(param)) => {
+                let name = label(param).map_or(format!("#{}", param + 1), |label| format!("'{label}'"));
+                (self.tree[node].span.last_byte(), format!("missing argument for parameter {name} in call"))
+            }
+            Some(Mismatch::Extra(argument)) => {
+                let name = arguments[argument].label.map(|label| format!(" '{label}'")).unwrap_or_default();
+                (span_of(argument), format!("extra argument{name} in call"))
+            }
+            Some(Mismatch::Label { argument, param }) => {
+                let message = match (arguments[argument].label, label(param)) {
+                    (Some(found), Some(expected)) => {
+                        format!("incorrect argument label in call (have '{found}:', expected '{expected}:')")
+                    }
+                    (Some(found), None) => format!("extraneous argument label '{found}:' in call"),
+                    (None, expected) => format!("missing argument label '{}:' in call", expected.unwrap_or_default()),
+                };
+                (span_of(argument), message)
+            }
+            None => (self.tree[node].span, "the arguments do not match the parameters".into()),
+        };
+        let error = Diagnostic::error(span, message);
+        match callee
+            .ok()
+            .map(|decl| self.facts.cx.decl(decl))
+            .filter(|decl| !decl.span.is_none())
+            .map(|decl| (decl.span, decl.full_name()))
+        {
+            Some((at, name)) => error.with_note(at, format!("'{name}' is declared here")),
+            None => error,
+        }
+    }
+}
+
+fn must_unwrap(ty: &str, purpose: &str) -> String {
+    format!("a value of optional type '{ty}' must be unwrapped to {purpose}; use '?', '!' or '??'")
+}
+
+fn describe_literal(kind: LiteralKind) -> &'static str {
+    match kind {
+        LiteralKind::Array => "an array",
+        LiteralKind::Dictionary => "a dictionary",
+        LiteralKind::Float => "a floating-point",
+        LiteralKind::Integer => "an integer",
+        LiteralKind::Boolean => "a Boolean",
+        _ => "a string",
+    }
+}

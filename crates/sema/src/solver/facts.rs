@@ -1,0 +1,215 @@
+//! Questions about types and declarations, asked from one place in the program.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use apus_resolve::{Resolver, Scope};
+use apus_types::{
+    AssociatedConstraint, ConformanceRef, Context, DeclFlags, DeclId, Existential, Fixity, GenericSignature, Known,
+    Substitutions, Ty, TyFlags, TyKind,
+};
+use rustc_hash::FxHashMap;
+use ustr::Ustr;
+
+use super::candidates::{Candidate, Shape};
+use super::host::Host;
+use super::rank::Comparison;
+
+#[derive(Clone, Copy)]
+pub struct Facts {
+    pub cx: &'static Context,
+    pub resolver: &'static Resolver,
+    pub scope: Scope,
+    pub signature: GenericSignature,
+    pub cache: &'static Cache,
+}
+
+/// Answers that hold for a whole compilation. Each thread has its own, so none is locked.
+#[derive(Default)]
+pub struct Cache {
+    pub shapes: RefCell<FxHashMap<DeclId, &'static Shape>>,
+    pub operators: RefCell<FxHashMap<(Ustr, Option<Fixity>), Rc<[Candidate]>>>,
+    pub comparisons: RefCell<FxHashMap<Comparison, bool>>,
+    conformances: RefCell<FxHashMap<(DeclId, DeclId), bool>>,
+    types: RefCell<FxHashMap<Known, Ty>>,
+}
+
+/// One of the four unsafe pointer types.
+#[derive(Clone, Copy)]
+pub struct Pointer {
+    /// `None` for a raw pointer.
+    pub pointee: Option<Ty>,
+    pub is_mutable: bool,
+}
+
+thread_local! {
+    static CACHES: RefCell<Vec<(&'static Context, &'static Cache)>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Facts {
+    pub fn new(host: &dyn Host) -> Self {
+        let cx = host.cx();
+        let cache = CACHES.with_borrow_mut(|caches| match caches.iter().find(|(owner, _)| std::ptr::eq(*owner, cx)) {
+            Some((_, cache)) => *cache,
+            None => {
+                let cache: &'static Cache = Box::leak(Box::default());
+                caches.push((cx, cache));
+                cache
+            }
+        });
+        Self { cx, resolver: host.resolver(), scope: host.scope(), signature: host.signature(), cache }
+    }
+
+    pub fn known_type(&self, known: Known) -> Ty {
+        let mut types = self.cache.types.borrow_mut();
+        *types
+            .entry(known)
+            .or_insert_with(|| self.cx.try_known(known).map_or(Ty::error(), |decl| Ty::nominal(decl, &[])))
+    }
+
+    pub fn bool(&self) -> Ty {
+        self.known_type(Known::Bool)
+    }
+
+    pub fn string(&self) -> Ty {
+        self.known_type(Known::String)
+    }
+
+    pub fn any_hashable(&self) -> Ty {
+        self.known_type(Known::AnyHashable)
+    }
+
+    pub fn bytes(&self) -> [Ty; 2] {
+        [Known::Int8, Known::UInt8].map(|known| self.known_type(known))
+    }
+
+    pub fn signature_of(&self, decl: DeclId) -> GenericSignature {
+        self.cx.generic_signature(decl)
+    }
+
+    pub fn display(&self, ty: Ty) -> String {
+        ty.display_in(self.cx, self.signature).to_string()
+    }
+
+    pub fn conforms(&self, ty: Ty, protocol: DeclId) -> bool {
+        self.cx.conforms(ty, protocol, self.signature)
+    }
+
+    /// Whether a type states a conformance, whatever its conditions.
+    pub fn may_conform(&self, ty: Ty, protocol: DeclId) -> bool {
+        let compute = || self.cx.conformance(ty, protocol, self.signature).is_some();
+        let Some(nominal) = ty.nominal_decl() else { return compute() };
+        let known = self.cache.conformances.borrow().get(&(nominal, protocol)).copied();
+        known.unwrap_or_else(|| {
+            let answer = compute();
+            self.cache.conformances.borrow_mut().insert((nominal, protocol), answer);
+            answer
+        })
+    }
+
+    /// The signature under which a nominal type conforms, and the type's arguments for it.
+    pub fn conformance_conditions(&self, ty: Ty, protocol: DeclId) -> Option<(GenericSignature, Substitutions)> {
+        match self.cx.conformance(ty, protocol, self.signature)? {
+            ConformanceRef::Concrete { conformance, args } => {
+                let requirements = self.cx.extension_requirements(conformance.context);
+                Some((GenericSignature { requirements, ..self.cx.generic_params(conformance.nominal) }, args))
+            }
+            ConformanceRef::Abstract | ConformanceRef::Builtin => Some(Default::default()),
+        }
+    }
+
+    /// Whether a type that conforms can be neither an optional nor an existential.
+    pub fn excludes_wrappers(&self, protocol: DeclId) -> bool {
+        !self.may_conform(Ty::optional(Ty::void()), protocol) && !self.cx.decl(protocol).has(DeclFlags::MARKER)
+    }
+
+    pub fn member_type(&self, base: Ty, name: Ustr) -> Option<Ty> {
+        let exists = !base.is_abstract() || self.cx.associated_type_of(base, name, self.signature).is_some();
+        exists.then(|| self.cx.member_type(base, name, self.signature)).filter(|ty| !ty.has_error())
+    }
+
+    pub fn superclass(&self, ty: Ty) -> Option<Ty> {
+        self.cx.superclass_of(ty, self.signature)
+    }
+
+    pub fn upcast(&self, ty: Ty, nominal: DeclId) -> Option<Ty> {
+        self.cx.upcast(ty, nominal, self.signature)
+    }
+
+    pub fn is_class_bound(&self, ty: Ty) -> bool {
+        self.cx.is_class_bound(ty, self.signature)
+    }
+
+    /// Whether the type converts by converting its elements.
+    pub fn is_collection(&self, ty: Ty) -> bool {
+        ty.nominal_decl().is_some_and(|decl| {
+            decl == DeclId::ARRAY || decl == DeclId::DICTIONARY || self.cx.is_known(decl, Known::Set)
+        })
+    }
+
+    /// Whether no other type converts to this one, pointer arguments aside.
+    pub fn is_isolated(&self, ty: Ty) -> bool {
+        match ty.nominal_decl() {
+            Some(decl) => {
+                let is_open_class = self.cx.is_class(decl) && !self.cx.decl(decl).has(DeclFlags::FINAL);
+                !is_open_class
+                    && decl != DeclId::OPTIONAL
+                    && !self.is_collection(ty)
+                    && !self.cx.is_known(decl, Known::AnyHashable)
+            }
+            None => ty.is_abstract() || matches!(ty.kind(), TyKind::Builtin(_)),
+        }
+    }
+
+    pub fn pointer(&self, ty: Ty) -> Option<Pointer> {
+        let (decl, args) = ty.as_nominal()?;
+        let is = |known| self.cx.is_known(decl, known);
+        let is_mutable = is(Known::UnsafeMutablePointer) || is(Known::UnsafeMutableRawPointer);
+        (is_mutable || is(Known::UnsafePointer) || is(Known::UnsafeRawPointer))
+            .then(|| Pointer { pointee: args.first().copied(), is_mutable })
+    }
+
+    /// For an existential, a type that stands for whatever it holds, to ask questions of.
+    pub fn contents(&self, ty: Ty) -> Ty {
+        if ty.as_existential().is_some() { Ty::new(TyKind::Opened { id: u32::MAX, existential: ty }) } else { ty }
+    }
+
+    /// The nearest supertype that does not mention `opened`, which may be a metatype. `None` if there is none.
+    pub fn erase_opened(&self, ty: Ty, opened: Ty) -> Option<Ty> {
+        let opened = std::iter::successors(Some(opened), |ty| ty.metatype_instance()).last()?;
+        let mentions = |ty: Ty| ty.flags().contains(TyFlags::OPENED) && ty.contains(|part| part == opened);
+        if !mentions(ty) {
+            return Some(ty);
+        }
+        let mut is_covariant = true;
+        let mut erase_children = |ty: Ty| {
+            ty.map_children(|child| {
+                let erased = self.erase_opened(child, opened);
+                is_covariant &= erased.is_some();
+                erased.unwrap_or(child)
+            })
+        };
+        let erased = match *ty.kind() {
+            _ if ty.root() == opened => self.cx.upper_bound(ty, self.signature),
+            TyKind::Opaque { .. } => self.without_constraints_on(self.cx.upper_bound(ty, self.signature), &mentions),
+            TyKind::Metatype(instance) => {
+                let erased = self.erase_opened(instance, opened)?;
+                if erased.is_existential() { Ty::existential_metatype(erased) } else { Ty::metatype(erased) }
+            }
+            TyKind::Existential(_) => self.without_constraints_on(ty, &mentions),
+            TyKind::Function(function) if !function.params.iter().any(|param| mentions(param.ty)) => erase_children(ty),
+            TyKind::Tuple(_) | TyKind::Nominal { decl: DeclId::OPTIONAL | DeclId::ARRAY | DeclId::DICTIONARY, .. } => {
+                erase_children(ty)
+            }
+            _ => return None,
+        };
+        is_covariant.then_some(erased)
+    }
+
+    fn without_constraints_on(&self, ty: Ty, mentions: &dyn Fn(Ty) -> bool) -> Ty {
+        let Some(existential) = ty.as_existential() else { return ty };
+        let kept =
+            existential.constraints.into_iter().filter(|constraint: &AssociatedConstraint| !mentions(constraint.ty));
+        self.cx.existential(Existential { constraints: kept.collect(), ..*existential })
+    }
+}

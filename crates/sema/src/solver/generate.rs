@@ -1,0 +1,214 @@
+//! The constraints of each kind of expression.
+
+use apus_typed::CastKind;
+use apus_types::{DeclId, TupleElement, Ty};
+use ustr::ustr;
+
+use super::constraint::{Conversion, Derivation, Kind, Outcome, Reason};
+use super::host::{Expected, Purpose};
+use super::literals::LiteralKind;
+use super::system::System;
+use super::tree::{NodeId, NodeKind, Reference, Scope};
+use super::variables::as_var;
+
+impl System<'_> {
+    /// Constrains a whole expression, and gives the type that it is to be converted to.
+    pub fn generate_root(&mut self, root: NodeId, expected: Expected) -> Outcome<Ty> {
+        let ty = self.generate(root)?;
+        match expected {
+            Expected::Anything => Ok(ty),
+            Expected::Type(target, purpose) => {
+                let target = self.open_holes(root, target)?;
+                self.convert(root, ty, target, Conversion::Contextual(purpose))?;
+                Ok(target)
+            }
+            Expected::Optional(None) => self.payload(root, ty).map(|_| ty),
+            Expected::Optional(Some(payload)) => {
+                let target = Ty::optional(self.open_holes(root, payload)?);
+                self.convert(root, ty, target, Conversion::Contextual(Purpose::Initialization))?;
+                Ok(target)
+            }
+            Expected::Sequence { protocol, element } => {
+                if self.vars.shallow(ty).is_existential() {
+                    return Ok(ty);
+                }
+                self.conform(root, ty, protocol)?;
+                if let Some(element) = element {
+                    let target = self.open_holes(root, element)?;
+                    let element = self.associated(root, ty, ustr("Element"))?;
+                    self.convert(root, element, target, Conversion::Contextual(Purpose::Pattern))?;
+                }
+                Ok(ty)
+            }
+        }
+    }
+
+    pub fn generate(&mut self, node: NodeId) -> Outcome<Ty> {
+        let tree = self.tree;
+        let ty = match &tree[node].kind {
+            NodeKind::Reference(reference) => return self.generate_reference(node, reference),
+            NodeKind::Apply { callee, .. } => {
+                let callee = self.generate(*callee)?;
+                let result = self.generate_arguments(node)?;
+                self.require_call(node, callee)?;
+                return Ok(result);
+            }
+            NodeKind::Closure(closure) => return self.generate_closure(node, closure),
+            NodeKind::Literal(literal) => self.literal(node, LiteralKind::of(literal))?,
+            NodeKind::Interpolation(_) => self.literal(node, LiteralKind::Interpolation)?,
+            NodeKind::Array(elements) => {
+                let ty = self.literal(node, LiteralKind::Array)?;
+                self.generate_elements(node, ty, "ArrayLiteralElement", Ty::any(), elements.iter().copied())?;
+                ty
+            }
+            NodeKind::Dictionary(pairs) => {
+                let ty = self.literal(node, LiteralKind::Dictionary)?;
+                self.generate_elements(node, ty, "Key", self.facts.any_hashable(), pairs.iter().map(|pair| pair.0))?;
+                self.generate_elements(node, ty, "Value", Ty::any(), pairs.iter().map(|pair| pair.1))?;
+                ty
+            }
+            NodeKind::Tuple(elements) => {
+                let elements =
+                    elements.iter().map(|e| Ok(TupleElement { label: e.label, ty: self.generate(e.value)? }));
+                Ty::labeled_tuple(elements.collect::<Outcome<Vec<_>>>()?)
+            }
+            NodeKind::Local(local, declared) if self.host.is_implicitly_unwrapped(*local) => {
+                let ty = self.vars.fresh();
+                self.require_unwrappable(node, *declared, ty)?;
+                ty
+            }
+            NodeKind::Typed(_, ty) | NodeKind::Local(_, ty) | NodeKind::Super(_, ty) => *ty,
+            NodeKind::Use(variable) => self.types[variable.index()],
+            NodeKind::Type(ty) => Ty::metatype(self.open_holes(node, *ty)?),
+            NodeKind::ImplicitBase => Ty::metatype(self.vars.fresh()),
+            NodeKind::ImplicitChain { base, chain } => {
+                let value = self.generate(*chain)?;
+                let ty = self.types[base.index()].metatype_instance().unwrap_or(value);
+                self.require(*chain, Kind::Derived { operand: ty, result: value, rule: Derivation::Receives })?;
+                ty
+            }
+            NodeKind::Discard | NodeKind::Variable(_) => self.vars.fresh(),
+            NodeKind::Branches(..) => {
+                let ty = self.vars.fresh();
+                self.suspend(node, Kind::Statements { ty })?;
+                ty
+            }
+            NodeKind::TupleElement(base, index) => self.derived(node, *base, Derivation::TupleElement(*index))?,
+            NodeKind::TypeOf(operand) => self.derived(node, *operand, Derivation::TypeOf)?,
+            NodeKind::AssumeEscaping(operand) => self.derived(node, *operand, Derivation::Escaping)?,
+            NodeKind::OptionalChain(operand) | NodeKind::TryOptional(operand) => {
+                Ty::optional(self.derived(node, *operand, Derivation::Flattened)?)
+            }
+            NodeKind::InOut(operand) | NodeKind::TryForce(operand) | NodeKind::Consume(operand) => {
+                self.generate(*operand)?
+            }
+            NodeKind::Force(operand) | NodeKind::BindOptional(operand) => {
+                let optional = self.generate(*operand)?;
+                self.payload(node, optional)?
+            }
+            NodeKind::Assign { target, value } => {
+                let (to, from) = (self.generate(*target)?, self.generate(*value)?);
+                match tree[*target].kind {
+                    NodeKind::Discard => self.equate(*value, to, from)?,
+                    _ => self.convert(*value, from, to, Conversion::Assignment)?,
+                }
+                Ty::void()
+            }
+            NodeKind::Ternary { condition, then, otherwise } => {
+                self.generate_as(*condition, self.facts.bool(), Conversion::Contextual(Purpose::Condition))?;
+                let ty = self.vars.fresh();
+                self.generate_as(*then, ty, Conversion::Join)?;
+                self.generate_as(*otherwise, ty, Conversion::Join)?;
+                ty
+            }
+            NodeKind::Coerce(operand, ty) => {
+                let ty = self.open_holes(node, *ty)?;
+                self.generate_as(*operand, ty, Conversion::Plain)?;
+                ty
+            }
+            NodeKind::Cast(kind, operand, target) => self.generate_cast(node, *kind, *operand, *target)?,
+            NodeKind::Error => return Reason::AlreadyReported.at(node),
+        };
+        self.set_type(node, ty);
+        Ok(ty)
+    }
+
+    pub fn generate_as(&mut self, node: NodeId, to: Ty, how: Conversion) -> Outcome {
+        let from = self.generate(node)?;
+        self.convert(node, from, to, how)
+    }
+
+    fn generate_reference(&mut self, node: NodeId, reference: &Reference) -> Outcome<Ty> {
+        let base = self.tree.base(node).map(|base| self.generate(base)).transpose()?;
+        let result = self.generate_arguments(node)?;
+        match (&reference.scope, base) {
+            (Scope::Decls(decls), _) => self.require_one_of(node, None, self.facts.candidates(decls), false)?,
+            (Scope::Operator(fixity), _) => {
+                self.require_one_of(node, None, self.facts.operators(reference.name, *fixity), false)?;
+            }
+            (Scope::Delegate { .. }, Some(base)) => self.require_member(node, Ty::metatype(base))?,
+            (_, base) => self.require_member(node, base.unwrap_or(Ty::error()))?,
+        }
+        Ok(result)
+    }
+
+    /// Constrains the arguments of a node, and gives it a variable for its result.
+    fn generate_arguments(&mut self, node: NodeId) -> Outcome<Ty> {
+        for argument in self.tree.arguments(node).unwrap_or_default() {
+            self.generate(argument.value)?;
+        }
+        let result = self.vars.fresh();
+        self.set_type(node, result);
+        Ok(result)
+    }
+
+    fn generate_elements(
+        &mut self,
+        node: NodeId,
+        collection: Ty,
+        name: &str,
+        default: Ty,
+        mut elements: impl Iterator<Item = NodeId>,
+    ) -> Outcome {
+        let ty = self.associated(node, collection, ustr(name))?;
+        self.require(node, Kind::Default { ty, default })?;
+        elements.try_for_each(|element| self.generate_as(element, ty, Conversion::Join))
+    }
+
+    fn generate_cast(&mut self, node: NodeId, kind: CastKind, operand: NodeId, target: Ty) -> Outcome<Ty> {
+        let from = self.generate(operand)?;
+        let target = self.open_holes(node, target)?;
+        if target.has_var() {
+            self.convert(node, target, from, Conversion::Plain)?;
+        }
+        Ok(match kind {
+            CastKind::Is => self.facts.bool(),
+            CastKind::Conditional => Ty::optional(target),
+            CastKind::Forced => target,
+        })
+    }
+
+    fn literal(&mut self, node: NodeId, kind: LiteralKind) -> Outcome<Ty> {
+        let ty = self.vars.fresh();
+        self.require_literal(node, ty, kind).map(|()| ty)
+    }
+
+    fn derived(&mut self, node: NodeId, operand: NodeId, rule: Derivation) -> Outcome<Ty> {
+        let operand = self.generate(operand)?;
+        let result = self.vars.fresh();
+        self.derive(node, operand, result, rule).map(|()| result)
+    }
+
+    /// Requires a type to be optional, and gives what it wraps.
+    fn payload(&mut self, node: NodeId, optional: Ty) -> Outcome<Ty> {
+        let optional = self.vars.shallow(optional);
+        match optional.as_nominal() {
+            Some((DeclId::OPTIONAL, args)) => Ok(args[0]),
+            _ if as_var(optional).is_some() => {
+                let payload = self.vars.fresh();
+                self.equate(node, optional, Ty::optional(payload)).map(|()| payload)
+            }
+            _ => Reason::NotOptional(optional).at(node),
+        }
+    }
+}

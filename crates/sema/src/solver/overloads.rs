@@ -1,0 +1,371 @@
+//! Finding members, narrowing overload sets, and committing to one declaration.
+
+use std::rc::Rc;
+
+use apus_types::{DeclFlags, DeclKind, FunctionParam, FunctionType, List, Ty, TyFlags, TyKind};
+use smallvec::SmallVec;
+use ustr::{Ustr, ustr};
+
+use super::arguments::Parameters;
+use super::candidates::{Candidate, Home, Shape, is_static};
+use super::constraint::{Conversion, Kind, Outcome, Overload, Reason};
+use super::score::Penalty;
+use super::system::{Choice, Record, System};
+use super::tree::{NodeId, Scope};
+use super::variables::as_var;
+
+/// A declaration as one use sees it.
+pub struct Instance {
+    pub shape: &'static Shape,
+    pub args: SmallVec<[Ty; 4]>,
+    /// The instance type of the base, once opened or looked through.
+    pub base: Option<Ty>,
+}
+
+impl System<'_> {
+    pub fn require_member(&mut self, node: NodeId, base: Ty) -> Outcome {
+        let base = self.vars.resolve(base);
+        if as_var(base.metatype_instance().unwrap_or(base)).is_some() {
+            return self.suspend(node, Kind::Member { base });
+        }
+        let Some(reference) = self.tree.reference(node) else { return Ok(()) };
+        if let Some(element) =
+            base.as_tuple().into_iter().flatten().find(|element| element.label == Some(reference.name))
+        {
+            return self.use_value(node, element.ty, false);
+        }
+        let mut candidates = self.members(base, reference.name, false);
+        if let Some(instance) = base.metatype_instance().filter(|_| self.tree.is_implicit_member(node)) {
+            let payload = super::relate::without_optionals(instance);
+            if as_var(payload).is_some() && candidates.is_empty() {
+                return self.suspend(node, Kind::Member { base });
+            }
+            if payload != instance && as_var(payload).is_none() {
+                candidates.extend(self.members(Ty::metatype(payload), reference.name, true));
+            }
+            candidates.retain(|candidate| candidate.shape.is_static());
+        }
+        if candidates.is_empty() {
+            return Reason::NoMember(base).at(node);
+        }
+        self.require_one_of(node, Some(base), candidates.into(), false)
+    }
+
+    /// The members of a value, which may be a type.
+    fn members(&self, base: Ty, name: Ustr, is_in_payload: bool) -> Vec<Candidate> {
+        let facts = &self.facts;
+        let instance = base.metatype_instance();
+        if matches!(base.kind(), TyKind::Metatype(instance) if instance.is_existential()) {
+            return Vec::new();
+        }
+        let mut decls = facts.resolver.lookup_member(facts.scope, instance.unwrap_or(base), name);
+        decls.retain(|&decl| !facts.cx.decl(decl).kind.is_type());
+        let wants_static = instance.is_some() && decls.iter().any(|&decl| is_static(facts.cx.decl(decl)));
+        decls.retain(|&decl| {
+            let decl = facts.cx.decl(decl);
+            is_static(decl) == wants_static && (instance.is_none() || wants_static || decl.kind == DeclKind::Func)
+        });
+        decls.into_iter().map(|decl| Candidate { shape: facts.shape(decl), is_in_payload }).collect()
+    }
+
+    pub fn require_one_of(
+        &mut self,
+        node: NodeId,
+        base: Option<Ty>,
+        mut candidates: Rc<[Candidate]>,
+        is_indirect: bool,
+    ) -> Outcome {
+        if let Some(labels) = self.tree.reference(node).and_then(|reference| reference.labels).filter(|_| !is_indirect)
+        {
+            candidates =
+                candidates.iter().copied().filter(|c| c.shape.decl.labels().eq(labels.iter().copied())).collect();
+        }
+        if candidates.iter().any(|candidate| candidate.shape.ty.has_error()) && !self.tree.is_operator(node) {
+            return Reason::AlreadyReported.at(node);
+        }
+        self.require_overload(node, Overload { base, candidates, is_indirect, pruned_at: 0 })
+    }
+
+    pub fn require_overload(&mut self, node: NodeId, mut overload: Overload) -> Outcome {
+        if let [only] = *overload.candidates {
+            return self.choose(node, &overload, only);
+        }
+        let site = self.describe_use(node, &overload);
+        let digest = site.digest();
+        if digest == overload.pruned_at {
+            return self.suspend(node, Kind::Overload(overload));
+        }
+        let mut viable: SmallVec<[Candidate; 8]> = SmallVec::new();
+        let mut favored: SmallVec<[Candidate; 2]> = SmallVec::new();
+        for &candidate in overload.candidates.iter() {
+            let Some(suitability) = self.suitability(&site, candidate) else { continue };
+            if site.is_anchored() && !self.facts.resolver.is_accessible(candidate.shape.id, self.facts.scope) {
+                continue;
+            }
+            viable.push(candidate);
+            if self.search.is_greedy && self.is_favored(&site, candidate, suitability) {
+                favored.push(candidate);
+            }
+        }
+        match (&*viable, &*favored) {
+            ([], _) => match self.only_match_by_labels(node, &overload) {
+                // Trying it gives a more precise reason.
+                Some(only) => self.choose(node, &overload, only),
+                None => Reason::NoOverload { base: overload.base, is_indirect: overload.is_indirect }.at(node),
+            },
+            (&[only], _) | (_, &[only]) => self.choose(node, &overload, only).map_err(|mut failure| {
+                if self.tree.is_operator(node)
+                    && !matches!(failure.reason, Reason::AlreadyReported)
+                    && self.is_operand(node, failure.node)
+                {
+                    failure.node = node;
+                    failure.reason = Reason::NoOverload { base: None, is_indirect: false };
+                }
+                failure
+            }),
+            _ => {
+                if viable.len() < overload.candidates.len() {
+                    overload.candidates = viable.as_slice().into();
+                }
+                overload.pruned_at = digest;
+                self.suspend(node, Kind::Overload(overload))
+            }
+        }
+    }
+
+    fn is_operand(&self, operator: NodeId, node: NodeId) -> bool {
+        node == operator
+            || self.tree.arguments(operator).unwrap_or_default().iter().any(|argument| argument.value == node)
+    }
+
+    fn only_match_by_labels(&self, node: NodeId, overload: &Overload) -> Option<Candidate> {
+        let arguments = self.tree.arguments(node).filter(|_| !self.tree.is_operator(node))?;
+        let mut matching = overload.candidates.iter().filter(|candidate| {
+            candidate.shape.parameters().is_some_and(|parameters| parameters.match_arguments(arguments).is_ok())
+        });
+        matching.next().copied().filter(|_| matching.next().is_none())
+    }
+
+    /// Binds the generic parameters of a declaration: those of its context to what the base says, the rest to variables.
+    pub fn instantiate(&mut self, node: NodeId, shape: &'static Shape, base: Option<Ty>) -> Outcome<Instance> {
+        let facts = self.facts;
+        let mut args: SmallVec<[Ty; 4]> = SmallVec::new();
+        if let Some(base) = base {
+            let context = facts.cx.context_substitutions(base, shape.id, facts.signature);
+            args.extend(context.ok_or(()).or_else(|()| Reason::NoMember(base).at(node))?);
+        } else if shape.home == Home::Free {
+            let outer = &shape.signature.params[..shape.outer_params];
+            args.extend(outer.iter().map(|param| facts.cx.reduce(param.ty(), facts.signature)));
+        }
+        while args.len() < shape.signature.params.len() {
+            args.push(self.vars.fresh());
+        }
+        self.open_requirements(node, &shape.requirements, shape.signature, &args)?;
+        if shape.is_generic() {
+            self.default_thrown_types(node, shape, &args)?;
+        }
+        Ok(Instance { shape, args, base })
+    }
+
+    /// A generic error type that no argument mentions is `Never`.
+    fn default_thrown_types(&mut self, node: NodeId, shape: &Shape, args: &[Ty]) -> Outcome {
+        let thrown =
+            shape.params.unwrap_or_default().iter().filter_map(|param| param.ty.as_function()).map(|f| f.thrown);
+        for position in thrown.filter_map(|thrown| shape.signature.position_of(thrown)) {
+            self.require(node, Kind::Default { ty: args[position], default: Ty::never() })?;
+        }
+        Ok(())
+    }
+
+    /// Commits the node to one declaration.
+    pub fn choose(&mut self, node: NodeId, overload: &Overload, candidate: Candidate) -> Outcome {
+        let shape = candidate.shape;
+        self.penalize_choice(node, candidate);
+        let mut opened: SmallVec<[Ty; 1]> = SmallVec::new();
+        let mut base = overload.base.map(|base| self.vars.resolve(base));
+        if candidate.is_in_payload {
+            base = base.and_then(Ty::metatype_instance).map(|ty| Ty::metatype(super::relate::without_optionals(ty)));
+        }
+        if let (Some(existential), Some(operand)) = (base.filter(|base| base.is_existential()), self.tree.base(node))
+            && shape.is_in_protocol()
+        {
+            opened.push(self.open_existential(operand, existential));
+            base = opened.first().copied();
+        }
+        let instance = self.instantiate(node, shape, base.map(|base| base.metatype_instance().unwrap_or(base)))?;
+        let substitutions = List::new(&instance.args);
+        self.record(
+            node,
+            Record::Choice(Choice { decl: shape.id, substitutions, base, is_indirect: overload.is_indirect }),
+        );
+
+        let is_curried = !shape.is_static() && base.is_some_and(|base| base.metatype_instance().is_some());
+        let is_called = self.tree.arguments(node).is_some() && !is_curried;
+        let Some(parameters) = shape.parameters().filter(|_| is_called) else {
+            return self.use_declaration(node, &instance, is_curried, &opened);
+        };
+        opened.extend(self.pass_arguments(node, parameters, Some(&instance))?);
+        let own = self.types[node.index()];
+        if self.tree.reference(node).is_some_and(|reference| matches!(reference.scope, Scope::Delegate { .. })) {
+            return self.produce(node, Ty::void(), own);
+        }
+        let result = self.result_type(node, &instance)?;
+        let result = self.close(node, result, &opened)?;
+        match shape.decl.has(DeclFlags::IMPLICITLY_UNWRAPPED) {
+            true => self.require_unwrappable(node, result, own),
+            false => self.produce(node, result, own),
+        }
+    }
+
+    fn penalize_choice(&mut self, node: NodeId, candidate: Candidate) {
+        let shape = candidate.shape;
+        let penalties = [
+            (shape.decl.has(DeclFlags::UNAVAILABLE), Penalty::Unavailable),
+            (self.tree[node].is_mutated && shape.is_read_only() && shape.is_in_protocol(), Penalty::LastResort),
+            (shape.decl.has(DeclFlags::DISFAVORED_OVERLOAD), Penalty::Disfavored),
+            (candidate.is_in_payload, Penalty::MemberThroughOptional),
+            (shape.decl.kind == DeclKind::Func && self.tree.arguments(node).is_none(), Penalty::UnappliedFunction),
+        ];
+        penalties.into_iter().filter(|(applies, _)| *applies).for_each(|(_, penalty)| self.penalize(penalty));
+    }
+
+    fn result_type(&mut self, node: NodeId, instance: &Instance) -> Outcome<Ty> {
+        let result = self.open(node, instance.shape.result, instance.shape.signature, &instance.args)?;
+        Ok(result_for_base(instance.shape, result, instance.base))
+    }
+
+    /// Erases the contents of the existentials that were opened for a node from the type of its value.
+    fn close(&mut self, node: NodeId, ty: Ty, opened: &[Ty]) -> Outcome<Ty> {
+        opened.iter().try_fold(ty, |ty, &opened| {
+            let erased = self.facts.erase_opened(self.vars.resolve(ty), opened);
+            erased.map_or(Reason::Unerasable(ty).at(node), Ok)
+        })
+    }
+
+    /// A variable, or a function that is not being called.
+    fn use_declaration(&mut self, node: NodeId, instance: &Instance, is_curried: bool, opened: &[Ty]) -> Outcome {
+        let shape = instance.shape;
+        let mut ty = self.result_type(node, instance)?;
+        if shape.params.is_some() {
+            let function = self.open(node, shape.ty, shape.signature, &instance.args)?;
+            ty = function
+                .as_function()
+                .map_or(function, |function| Ty::function(FunctionType { result: ty, ..*function }));
+        }
+        if let Some(base) = instance.base.filter(|_| is_curried) {
+            ty = Ty::function(FunctionType::new([FunctionParam::new(base)], ty));
+        }
+        let ty = self.close(node, ty, opened)?;
+        self.use_value(node, ty, shape.params.is_none() && shape.decl.has(DeclFlags::IMPLICITLY_UNWRAPPED))
+    }
+
+    /// The node's name stands for a value, which the node may go on to call.
+    fn use_value(&mut self, node: NodeId, ty: Ty, is_unwrappable: bool) -> Outcome {
+        let own = self.types[node.index()];
+        match self.tree.arguments(node) {
+            Some(_) => self.require_call(node, ty.optional_payload().filter(|_| is_unwrappable).unwrap_or(ty)),
+            None if is_unwrappable => self.require_unwrappable(node, ty, own),
+            None => self.produce(node, ty, own),
+        }
+    }
+
+    /// The node calls a function value, a type, or a value with `callAsFunction`.
+    pub fn require_call(&mut self, node: NodeId, callee: Ty) -> Outcome {
+        if let Some(closure) = self.vars.free(callee).and_then(|var| self.vars.info(var).closure) {
+            self.resolve_closure(closure, None)?;
+        }
+        let callee = self.vars.resolve(callee);
+        if let Some(function) = callee.as_function() {
+            self.pass_arguments(node, Parameters { types: &function.params, decls: &[] }, None)?;
+            return self.produce(node, function.result, self.types[node.index()]);
+        }
+        if as_var(callee.metatype_instance().unwrap_or(callee)).is_some() {
+            return self.suspend(node, Kind::Apply { callee });
+        }
+        let name = if callee.metatype_instance().is_some() { "init" } else { "callAsFunction" };
+        let candidates = self.members(callee, ustr(name), false);
+        if candidates.is_empty() {
+            return Reason::NotCallable(callee).at(node);
+        }
+        self.require_one_of(node, Some(callee), candidates.into(), true)
+    }
+
+    /// Relates each argument to its parameter. Gives the contents of the existentials that this opens.
+    fn pass_arguments(
+        &mut self,
+        node: NodeId,
+        parameters: Parameters,
+        callee: Option<&Instance>,
+    ) -> Outcome<SmallVec<[Ty; 1]>> {
+        let arguments = self.tree.arguments(node).unwrap_or_default();
+        let Ok(matching) = parameters.match_arguments(arguments) else {
+            let function = || Ty::function(FunctionType::new(parameters.types.iter().copied(), Ty::void()));
+            return Reason::Arguments(callee.map(|callee| callee.shape.id).ok_or_else(function)).at(node);
+        };
+        let is_operator = self.tree.is_operator(node);
+        let mut opened = SmallVec::new();
+        // Closures go last, so that their bodies see what the other arguments tell.
+        let mut closures: SmallVec<[(NodeId, Ty, Conversion); 2]> = SmallVec::new();
+        for (position, (param, range)) in parameters.types.iter().zip(matching).enumerate() {
+            if range.is_empty() {
+                continue;
+            }
+            let declared = param.argument_type();
+            let to = callee.map_or(Ok(declared), |c| self.open(node, declared, c.shape.signature, &c.args))?;
+            let to = callee
+                .and_then(|callee| callee.base)
+                .filter(|_| declared.has_dynamic_self())
+                .map_or(to, |base| to.with_dynamic_self(base));
+            for argument in arguments[range].iter().map(|argument| argument.value) {
+                let mut from = self.type_of(argument);
+                let mut how = if is_operator { Conversion::Operand } else { Conversion::Argument };
+                if let Some(callee) = callee.filter(|callee| !is_operator && may_open(callee.shape, position)) {
+                    let param = declared.metatype_instance().unwrap_or(declared);
+                    if self.is_openable(from) && from.metatype_instance().is_some() == (param != declared) {
+                        from = self.open_existential(argument, from);
+                        opened.push(from);
+                    } else if !callee.shape.result.contains(|part| part == param) {
+                        how = Conversion::OpeningArgument;
+                    }
+                }
+                match (param.is_inout(), self.tree.is_inout(argument)) {
+                    (true, false) if !is_operator => return Reason::MissingInOut(to).at(argument),
+                    (true, _) => self.produce(argument, from, to)?,
+                    (false, true) => self.convert_inout(argument, from, to)?,
+                    (false, false) if self.tree.closure(argument).is_some() => closures.push((argument, to, how)),
+                    (false, false) => self.convert(argument, from, to, how)?,
+                }
+            }
+        }
+        closures
+            .into_iter()
+            .try_for_each(|(closure, to, how)| self.convert(closure, self.type_of(closure), to, how))?;
+        Ok(opened)
+    }
+}
+
+/// The result of a member for the base that it is used on, which may be a subclass of its own type.
+pub fn result_for_base(shape: &Shape, result: Ty, base: Option<Ty>) -> Ty {
+    match base {
+        Some(base) if shape.decl.kind == DeclKind::Init => {
+            if shape.decl.has(DeclFlags::FAILABLE) {
+                Ty::optional(base)
+            } else {
+                base
+            }
+        }
+        Some(base) if shape.result.flags().contains(TyFlags::DYNAMIC_SELF) => result.with_dynamic_self(base),
+        _ => result,
+    }
+}
+
+/// Whether an existential argument for this parameter is opened: its type is a constrained generic parameter, or the
+/// metatype of one, that no other parameter has as its own type.
+fn may_open(shape: &Shape, position: usize) -> bool {
+    let params = shape.params.unwrap_or_default();
+    let generic = params[position].ty.metatype_instance().unwrap_or(params[position].ty);
+    shape.is_generic()
+        && shape.owns(generic)
+        && !shape.protocols_of(generic).is_empty()
+        && params.iter().enumerate().all(|(other, param)| other == position || param.ty != generic)
+}

@@ -1,0 +1,201 @@
+//! The parameters, captures and bodies of closures.
+
+use apus_diagnostics::Span;
+use apus_syntax::ast::{self, ExprKind, KeyPathComponentKind, StmtKind};
+use apus_syntax::visit::{self, Visitor};
+use apus_typed as typed;
+use apus_types::{FunctionParam, Ownership, Ty};
+use indexmap::IndexSet;
+use ustr::{Ustr, ustr};
+
+use super::{Builder, holes};
+use crate::solver::host::Host;
+use crate::solver::tree::{Capture, Closure, ClosureBody, ClosureParam, NodeId, NodeKind, Scope};
+
+/// The identifiers in some statements.
+struct Mentions(IndexSet<Ustr>);
+
+impl Visitor<'_> for Mentions {
+    fn visit_expr(&mut self, expr: &ast::Expr) {
+        self.0.extend(expr.simple_name().map(|ident| ident.name));
+        visit::walk_expr(self, expr);
+    }
+}
+
+impl Builder {
+    /// The node of a local whose type is being inferred. Every closure between it and here depends on it.
+    pub(super) fn use_variable(&mut self, local: typed::LocalId) -> Option<NodeId> {
+        let (variable, depth) = *self.variables.get(&local)?;
+        for outer in &mut self.open_closures[depth..] {
+            if !outer.contains(&variable) {
+                outer.push(variable);
+            }
+        }
+        Some(variable)
+    }
+
+    /// The variables that some statements may use. `$0` in a closure's statements is that closure's own.
+    pub(super) fn variables_used_in(
+        &mut self,
+        host: &mut dyn Host,
+        statements: &[ast::Stmt],
+        shares_anonymous: bool,
+    ) -> Vec<NodeId> {
+        let Some(first) = statements.first().filter(|_| !self.variables.is_empty()) else { return Vec::new() };
+        let mut mentions = Mentions(IndexSet::from([ustr("self")]));
+        statements.iter().for_each(|statement| mentions.visit_stmt(statement));
+        let is_anonymous = |name: &Ustr| name.strip_prefix('$').is_some_and(|rest| rest.parse::<u32>().is_ok());
+        let names = mentions.0.into_iter().filter(|name| shares_anonymous || !is_anonymous(name));
+        names.filter_map(|name| self.use_variable(host.lookup_local(name, first.span)?)).collect()
+    }
+
+    fn declare(&mut self, host: &mut dyn Host, local: typed::Local) -> NodeId {
+        let span = local.span;
+        let local = host.add_local(local);
+        let node = self.tree.push(NodeKind::Variable(local), span);
+        self.variables.insert(local, (node, self.open_closures.len() + 1));
+        node
+    }
+
+    fn declare_param(
+        &mut self,
+        host: &mut dyn Host,
+        name: Ustr,
+        span: Span,
+        written: Option<FunctionParam>,
+    ) -> ClosureParam {
+        ClosureParam {
+            variable: self.declare(host, typed::Local::new(name, Ty::error(), typed::LocalKind::Let, span)),
+            ty: written.map(|param| param.ty),
+            ownership: written.map_or(Ownership::Borrowed, |param| param.ownership),
+            is_variadic: written.is_some_and(|param| param.is_variadic),
+        }
+    }
+
+    fn params(&mut self, host: &mut dyn Host, closure: &ast::Closure, span: Span) -> Vec<ClosureParam> {
+        let Some(params) = &closure.params else {
+            let anonymous = |index| self.declare_param(host, ustr(&format!("${index}")), span.at_start(), None);
+            return (0..closure.anonymous_param_count).map(anonymous).collect();
+        };
+        let (resolver, scope) = (self.facts.resolver, self.facts.scope);
+        let declare = |param: &ast::ClosureParam| {
+            let resolve = |ty| resolver.resolve_parameter(scope, ty, param.specifiers, param.is_variadic, &mut holes());
+            let written = param.ty.as_ref().map(resolve);
+            if written.is_some_and(|written| written.ty.has_error()) {
+                self.tree.push(NodeKind::Error, span);
+            }
+            self.declare_param(host, param.name.name, param.name.span, written)
+        };
+        params.iter().map(declare).collect()
+    }
+
+    fn capture(&mut self, host: &mut dyn Host, item: &'static ast::CaptureItem) -> Capture {
+        let value = self.value(host, &item.value);
+        let (kind, strength) = match item.strength {
+            ast::CaptureStrength::Strong => (typed::LocalKind::Let, typed::Strength::Strong),
+            ast::CaptureStrength::Weak => (typed::LocalKind::Var, typed::Strength::Weak),
+            ast::CaptureStrength::Unowned => (typed::LocalKind::Let, typed::Strength::Unowned),
+            ast::CaptureStrength::UnownedUnsafe => (typed::LocalKind::Let, typed::Strength::Unmanaged),
+        };
+        let local = typed::Local { strength, ..typed::Local::new(item.name.name, Ty::error(), kind, item.name.span) };
+        Capture { variable: self.declare(host, local), value, is_weak: strength == typed::Strength::Weak }
+    }
+
+    pub(super) fn closure(&mut self, host: &mut dyn Host, source: &'static ast::Closure, span: Span) -> NodeId {
+        let captures = source.captures.iter().map(|item| self.capture(host, item)).collect();
+        let (throws, is_async) = host.closure_effects(source);
+        let thrown = match source.effects.throws {
+            ast::Throws::No if throws => Ty::any_error(),
+            ref written => self.facts.resolver.resolve_thrown(self.facts.scope, written),
+        };
+        let mut closure = Closure {
+            params: self.params(host, source, span),
+            captures,
+            result: source.result.as_ref().map(|ty| self.resolve_type(ty)),
+            thrown,
+            is_async: is_async || source.effects.is_async,
+            body: ClosureBody::Statements(source),
+            outer: Vec::new(),
+        };
+        if closure.result.is_some_and(Ty::has_error) {
+            return self.tree.push(NodeKind::Error, span);
+        }
+        let locals: Vec<_> = closure.variables().map(|variable| self.tree.local(variable)).collect();
+        self.open_closures.push(Vec::new());
+        host.with_locals(&locals, &mut |host| match single_expression(source) {
+            Some((value, has_return)) => {
+                closure.body = ClosureBody::Expression { value: self.value(host, value), has_return }
+            }
+            None => drop(self.variables_used_in(host, &source.body.stmts, false)),
+        });
+        self.close(closure, span)
+    }
+
+    fn close(&mut self, mut closure: Closure, span: Span) -> NodeId {
+        closure.outer = self.open_closures.pop().unwrap_or_default();
+        for variable in closure.variables() {
+            self.variables.remove(&self.tree.local(variable));
+        }
+        self.tree.push(NodeKind::Closure(Box::new(closure)), span)
+    }
+
+    /// `\Root.path` as the function `{ (root: Root) in root.path }`.
+    pub(super) fn key_path(&mut self, host: &mut dyn Host, path: &'static ast::KeyPath, span: Span) -> NodeId {
+        let mut root = path.root.as_ref().map(|root| self.resolve_type(root));
+        let mut components = &path.components[..];
+        while let (Some(base), [ast::KeyPathComponent { kind: KeyPathComponentKind::Member(name), .. }, rest @ ..]) =
+            (root, components)
+            && self.has_member_type(base, name.base.name)
+        {
+            root = Some(self.facts.resolver.resolve_member_type(self.facts.scope, base, name.base, &[], &mut holes()));
+            components = rest;
+        }
+        if root.is_some_and(Ty::has_error) {
+            return self.tree.push(NodeKind::Error, span);
+        }
+        let param = self.declare_param(host, ustr("$root"), span, root.map(FunctionParam::new));
+        self.open_closures.push(Vec::new());
+        let start = self.tree.push(NodeKind::Use(param.variable), span);
+        let value = self.optional_chain(span, |builder| {
+            components.iter().fold(start, |base, component| builder.key_path_component(host, base, component))
+        });
+        let body = ClosureBody::Expression { value, has_return: true };
+        let (captures, outer) = Default::default();
+        self.close(
+            Closure { params: vec![param], captures, result: None, thrown: Ty::never(), is_async: false, body, outer },
+            span,
+        )
+    }
+
+    fn key_path_component(
+        &mut self,
+        host: &mut dyn Host,
+        base: NodeId,
+        component: &'static ast::KeyPathComponent,
+    ) -> NodeId {
+        let span = component.span;
+        match &component.kind {
+            KeyPathComponentKind::Member(name) => self.declared_name(Scope::Member(base), name, None, span),
+            KeyPathComponentKind::TupleIndex(index) => {
+                self.tree.push(NodeKind::TupleElement(base, *index as usize), span)
+            }
+            KeyPathComponentKind::Subscript(arguments) => {
+                let arguments = self.arguments(host, arguments);
+                self.reference(Scope::Member(base), ustr("subscript"), Some(arguments), span, span)
+            }
+            KeyPathComponentKind::OptionalChain => self.bind_optional(base, span),
+            KeyPathComponentKind::ForceUnwrap => self.tree.push(NodeKind::Force(base), span),
+            KeyPathComponentKind::Identity => base,
+        }
+    }
+}
+
+/// The one expression that a closure consists of, and whether `return` is written before it.
+fn single_expression(closure: &ast::Closure) -> Option<(&ast::Expr, bool)> {
+    let found = match &closure.body.stmts[..] {
+        [ast::Stmt { kind: StmtKind::Expr(value), .. }] => (value, false),
+        [ast::Stmt { kind: StmtKind::Return(Some(value)), .. }] => (value, true),
+        _ => return None,
+    };
+    Some(found).filter(|(value, _)| !matches!(value.kind, ExprKind::Statement(_)))
+}

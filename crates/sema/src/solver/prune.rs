@@ -1,0 +1,286 @@
+//! Ruling out overloads by what is known of their arguments and result, without trying them.
+//!
+//! Every test here errs towards keeping a candidate. It looks only at the outermost form of a type.
+
+use std::hash::{Hash, Hasher};
+
+use apus_types::{DeclFlags, DeclKind, FunctionParam, Ty, TyKind};
+use rustc_hash::FxHasher;
+use smallvec::SmallVec;
+
+use super::arguments::{Matching, parameter_positions};
+use super::candidates::{Candidate, Home, Shape};
+use super::constraint::Overload;
+use super::literals::{LiteralKind, LiteralKinds};
+use super::relate::without_optionals;
+use super::system::System;
+use super::tree::NodeId;
+use super::variables::as_var;
+
+/// What is known about one argument.
+#[derive(Clone, Copy, Hash)]
+pub enum Operand {
+    Known(Ty),
+    Literal(LiteralKinds),
+    /// The number of its parameters.
+    Closure(usize),
+    Unknown,
+}
+
+/// What is known about a use of an overloaded name.
+pub struct Use {
+    node: NodeId,
+    /// The instance type of the base.
+    base: Option<Ty>,
+    /// The arguments or, for a function used as a value, the parameters that its context gives it.
+    pub operands: Option<SmallVec<[Operand; 4]>>,
+    /// The type of the node, if it is known and is that of the declaration's result.
+    pub result: Option<Ty>,
+    is_operator: bool,
+}
+
+/// How well an argument suits a parameter, from worst to best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    Impossible,
+    Possible,
+    /// A literal that can have the parameter's type.
+    Literal,
+    /// A literal whose default type is the parameter's.
+    DefaultLiteral,
+    Exact,
+}
+
+/// How well a candidate suits a use.
+#[derive(Clone, Copy)]
+pub struct Suitability {
+    pub worst: Fit,
+    /// Higher is more promising.
+    pub total: u32,
+    pub uses_defaults: bool,
+}
+
+impl Use {
+    pub fn digest(&self) -> u64 {
+        let mut hasher = FxHasher::default();
+        (self.base, &self.operands, self.result).hash(&mut hasher);
+        hasher.finish() | 1
+    }
+
+    /// Whether some operand, or the result, has a type that does not come from a literal's default.
+    pub fn is_anchored(&self) -> bool {
+        self.result.is_some() || self.operands.iter().flatten().any(|operand| matches!(operand, Operand::Known(_)))
+    }
+}
+
+impl System<'_> {
+    /// The types of a node's arguments, or the parameter types that the context gives a function used as a value.
+    pub fn operand_types(&self, node: NodeId) -> Option<SmallVec<[Ty; 4]>> {
+        if let Some(arguments) = self.tree.arguments(node) {
+            return Some(arguments.iter().map(|argument| self.type_of(argument.value)).collect());
+        }
+        let own = self.type_of(node);
+        let context = as_var(own).map_or(Some(own), |var| self.vars.info(var).function_context)?.as_function()?;
+        Some(context.params.iter().map(|param| self.vars.shallow(param.ty)).collect())
+    }
+
+    pub fn describe_use(&self, node: NodeId, overload: &Overload) -> Use {
+        let describe = |ty: Ty| match as_var(ty).map(|var| self.vars.info(var)) {
+            None => Operand::Known(self.vars.resolve(ty)),
+            Some(info) if !info.literals.is_empty() => Operand::Literal(info.literals),
+            Some(info) => match info.closure.and_then(|closure| self.tree.closure(closure)) {
+                Some(closure) => Operand::Closure(closure.params.len()),
+                None => Operand::Unknown,
+            },
+        };
+        let base = overload.base.map(|base| self.vars.resolve(base));
+        Use {
+            node,
+            base: base.map(|base| base.metatype_instance().unwrap_or(base)),
+            operands: self.operand_types(node).map(|types| types.into_iter().map(describe).collect()),
+            result: Some(self.type_of(node)).filter(|&ty| as_var(ty).is_none()),
+            is_operator: self.tree.is_operator(node),
+        }
+    }
+
+    /// `None` when the candidate cannot work.
+    pub fn suitability(&self, site: &Use, candidate: Candidate) -> Option<Suitability> {
+        let shape = candidate.shape;
+        let mut found = Suitability { worst: Fit::Exact, total: 0, uses_defaults: false };
+        let arguments = self.tree.arguments(site.node);
+        let is_curried = !shape.is_static() && shape.home != Home::Free && self.has_type_base(site.node);
+        let Some(parameters) = shape.parameters().filter(|_| !is_curried) else {
+            let is_possible = match arguments {
+                Some(_) => is_curried || self.may_be_callable(shape.ty),
+                None => is_curried || self.may_produce(site, shape),
+            };
+            found.worst = if arguments.is_some() || is_curried { Fit::Possible } else { Fit::Exact };
+            return is_possible.then_some(found);
+        };
+        let operands = site.operands.as_deref().unwrap_or_default();
+        let mut positions: SmallVec<[usize; 4]> = (0..operands.len()).collect();
+        match arguments {
+            Some(_) if site.is_operator && parameters.types.len() == operands.len() => {}
+            Some(arguments) => {
+                let matching: Matching = parameters.match_arguments(arguments).ok()?;
+                found.uses_defaults = matching.iter().any(|arguments| arguments.is_empty());
+                positions = parameter_positions(&matching).collect();
+            }
+            None if site.operands.is_some() && operands.len() == parameters.types.len() => {}
+            None => {
+                found.worst = Fit::Possible;
+                let is_function = site.result.is_none_or(|ty| ty.as_function().is_some());
+                return (is_function && (site.operands.is_none() || operands.len() == 1)).then_some(found);
+            }
+        }
+        for (index, (&operand, position)) in operands.iter().zip(positions).enumerate() {
+            let param = &parameters.types[position];
+            let fit = match arguments.map(|arguments| self.tree.is_inout(arguments[index].value)) {
+                Some(true) if !param.is_inout() => self.pointer_fit(param),
+                Some(false) if param.is_inout() && !site.is_operator => Fit::Impossible,
+                _ => self.fit(site, shape, operand, param),
+            };
+            if fit == Fit::Impossible {
+                return None;
+            }
+            found.worst = found.worst.min(fit);
+            found.total += fit as u32;
+        }
+        (arguments.is_none() || self.may_produce(site, shape)).then_some(found)
+    }
+
+    pub fn has_type_base(&self, node: NodeId) -> bool {
+        self.tree.base(node).is_some_and(|base| self.type_of(base).metatype_instance().is_some())
+    }
+
+    fn pointer_fit(&self, param: &FunctionParam) -> Fit {
+        let ty = without_optionals(param.argument_type());
+        if self.facts.pointer(ty).is_some() || ty.is_type_parameter() { Fit::Possible } else { Fit::Impossible }
+    }
+
+    fn may_be_callable(&self, ty: Ty) -> bool {
+        let ty = without_optionals(ty);
+        ty.nominal_decl().is_none()
+            || !self.facts.resolver.all_members(ty, "callAsFunction".into(), self.facts.signature).is_empty()
+            || ty.nominal_decl().is_some_and(|decl| self.facts.cx.decl(decl).has(DeclFlags::DYNAMIC_CALLABLE))
+    }
+
+    fn may_produce(&self, site: &Use, shape: &Shape) -> bool {
+        let Some(expected) = site.result else { return true };
+        if shape.decl.kind == DeclKind::Init || shape.decl.has(DeclFlags::IMPLICITLY_UNWRAPPED) {
+            return true;
+        }
+        match shape.result.kind() {
+            TyKind::Param { .. } if !expected.is_existential() => {
+                shape.protocols_of(shape.result).iter().all(|&protocol| self.facts.may_conform(expected, protocol))
+            }
+            TyKind::Nominal { .. } | TyKind::Tuple(_) => self.facts.may_equal(expected, shape.result),
+            _ => true,
+        }
+    }
+
+    /// A parameter's type as the base determines it, if it does.
+    fn specialize(&self, site: &Use, shape: &Shape, ty: Ty) -> Option<Ty> {
+        let base = site.base.filter(|base| !base.is_existential() && !shape.owns(ty.root()))?;
+        let facts = &self.facts;
+        let args = facts.cx.context_substitutions(base, shape.id, facts.signature)?;
+        let specialized = facts.cx.substitute(ty, shape.signature, args, facts.signature);
+        (as_var(specialized.root()).is_none() && !specialized.has_error()).then_some(specialized)
+    }
+
+    fn fit(&self, site: &Use, shape: &Shape, operand: Operand, param: &FunctionParam) -> Fit {
+        let mut ty = param.argument_type();
+        let mut is_final = !ty.has_param();
+        if ty.is_type_parameter() {
+            let Some(specialized) = self.specialize(site, shape, ty) else {
+                return self.generic_fit(operand, shape.protocols_of(ty));
+            };
+            (ty, is_final) = (specialized, true);
+        }
+        let core = without_optionals(ty);
+        let is_open = as_var(core).is_some() || !is_final && core.is_type_parameter();
+        let is_possible = match operand {
+            Operand::Known(actual) if is_final && actual == ty => return Fit::Exact,
+            Operand::Unknown => true,
+            _ if is_open => true,
+            Operand::Known(actual) if param.is_inout() => self.facts.may_equal(actual, ty),
+            Operand::Known(actual) => self.may_convert(site, actual, ty),
+            Operand::Closure(count) => match core.as_function() {
+                Some(function) => function.params.len() == count || function.params.len() == 1 && count > 1,
+                None => core.as_existential().is_some(),
+            },
+            Operand::Literal(kinds) => return self.literal_fit(site, kinds, ty, is_final),
+        };
+        if is_possible { Fit::Possible } else { Fit::Impossible }
+    }
+
+    fn generic_fit(&self, operand: Operand, protocols: &[apus_types::DeclId]) -> Fit {
+        let is_possible = match operand {
+            Operand::Known(actual) if !actual.is_existential() => {
+                protocols.iter().all(|&protocol| self.facts.may_conform(actual, protocol))
+            }
+            Operand::Closure(_) => protocols.iter().all(|&protocol| !self.facts.excludes_wrappers(protocol)),
+            _ => true,
+        };
+        if is_possible { Fit::Possible } else { Fit::Impossible }
+    }
+
+    fn literal_fit(&self, site: &Use, kinds: LiteralKinds, ty: Ty, is_final: bool) -> Fit {
+        let expresses = |ty: Ty| kinds.iter().all(|kind| self.facts.is_expressible_by(ty, kind));
+        if expresses(ty) {
+            return match kinds.iter().next() {
+                _ if !is_final || kinds.has_collection() || kinds.contains(LiteralKind::Nil) => Fit::Possible,
+                Some(kind) if self.facts.is_default_type(ty, kind) => Fit::DefaultLiteral,
+                _ => Fit::Literal,
+            };
+        }
+        let core = without_optionals(ty);
+        let is_wrapper = core.as_existential().is_some() || !site.is_operator && core == self.facts.any_hashable();
+        let is_possible = core != ty && expresses(core)
+            || is_wrapper
+            || matches!(core.kind(), TyKind::Builtin(_))
+            || self.facts.pointer(core).is_some() && kinds.iter().all(|kind| kind != LiteralKind::Integer);
+        if is_possible { Fit::Possible } else { Fit::Impossible }
+    }
+
+    fn may_convert(&self, site: &Use, from: Ty, to: Ty) -> bool {
+        if let Some(payload) = to.optional_payload() {
+            let from = from.optional_payload().unwrap_or(from);
+            return as_var(from).is_some() || self.may_convert(site, from, payload);
+        }
+        match to.kind() {
+            TyKind::Nominal { decl, .. } => {
+                from.nominal_decl() == Some(*decl)
+                    || !self.facts.cx.decl(*decl).has(DeclFlags::FINAL) && self.facts.cx.is_class(*decl)
+                    || matches!(from.kind(), TyKind::DynamicSelf(_))
+                    || from.is_abstract() && self.facts.upcast(from, *decl).is_some()
+                    || !site.is_operator && to == self.facts.any_hashable()
+                    || (from.array_element().is_some()
+                        || from == self.facts.string()
+                        || self.facts.pointer(from).is_some())
+                        && self.facts.pointer(to).is_some()
+            }
+            TyKind::Existential(existential) => {
+                from.is_existential()
+                    || existential.protocols.iter().all(|&protocol| self.facts.may_conform(from, protocol))
+            }
+            TyKind::Metatype(_) | TyKind::ExistentialMetatype(_) => from.metatype_instance().is_some(),
+            TyKind::Tuple(elements) => from.as_tuple().is_some_and(|own| own.len() == elements.len()),
+            TyKind::Function(_) => from.as_function().is_some(),
+            _ => true,
+        }
+    }
+
+    /// Whether a candidate fits so well that swiftc would look no further once it works.
+    pub fn is_favored(&self, site: &Use, candidate: Candidate, suitability: Suitability) -> bool {
+        let shape = candidate.shape;
+        let is_plain =
+            !shape.is_generic() && !shape.is_in_protocol() && !shape.is_penalized() && !candidate.is_in_payload;
+        let needed = if site.is_operator && site.is_anchored() { Fit::Literal } else { Fit::DefaultLiteral };
+        is_plain
+            && suitability.worst >= needed
+            && !suitability.uses_defaults
+            && (site.is_operator && site.is_anchored() || !site.is_operator && shape.requirements.is_empty())
+            && !(self.tree[site.node].is_mutated && shape.is_read_only())
+    }
+}

@@ -1,0 +1,235 @@
+//! Choosing between solutions of equal score, by how specialized their declarations are.
+
+use std::cmp::{Ordering, Reverse};
+
+use apus_types::{DeclFlags, DeclId, DeclKind, ModuleId, Ty};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::arguments::parameter_positions;
+use super::candidates::{Candidate, Home, Shape};
+use super::constraint::{Conversion, Outcome, Overload, Reason};
+use super::score::Score;
+use super::search::{Component, Solution};
+use super::system::{Record, System};
+use super::tree::NodeId;
+
+/// Sorting by specialization is quadratic, and only saves attempts.
+const MAX_SORTED: usize = 6;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Preference {
+    First,
+    Second,
+    Neither,
+}
+
+/// The question whether `special` is at least as specialized as `general`.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Comparison {
+    special: DeclId,
+    general: DeclId,
+    /// The parameters of each that receive the same argument. `None` compares only the extensions that they are in.
+    params: Option<SmallVec<[(u16, u16); 4]>>,
+}
+
+impl Preference {
+    fn of(first: bool, second: bool) -> Self {
+        match (first, second) {
+            (true, false) => Self::First,
+            (false, true) => Self::Second,
+            _ => Self::Neither,
+        }
+    }
+
+    /// Prefers the lesser.
+    fn by<T: Ord>(first: T, second: T) -> Self {
+        match first.cmp(&second) {
+            Ordering::Less => Self::First,
+            Ordering::Greater => Self::Second,
+            Ordering::Equal => Self::Neither,
+        }
+    }
+
+    fn or_else(self, next: impl FnOnce() -> Self) -> Self {
+        if self == Self::Neither { next() } else { self }
+    }
+}
+
+impl System<'_> {
+    /// The candidates, most promising first.
+    pub fn order_candidates(&mut self, node: NodeId, overload: &Overload) -> Vec<Candidate> {
+        let site = self.describe_use(node, overload);
+        let [int, double] =
+            [apus_types::Known::Int, apus_types::Known::Double].map(|known| self.facts.known_type(known));
+        let mut candidates = overload.candidates.to_vec();
+        candidates.retain(|candidate| self.facts.resolver.is_accessible(candidate.shape.id, self.facts.scope));
+        candidates.sort_by_cached_key(|&candidate| {
+            let shape = candidate.shape;
+            let fit = self.suitability(&site, candidate).map_or(0, |suitability| suitability.total);
+            let first = shape.params.and_then(<[_]>::first).map(|param| param.ty);
+            let is_open = !shape.signature.is_empty() && self.tree.is_operator(node);
+            (shape.is_penalized(), is_open, Reverse(fit), shape.is_generic(), first != Some(int), first != Some(double))
+        });
+        if candidates.len() <= MAX_SORTED {
+            for next in 1..candidates.len() {
+                let shape = candidates[next].shape;
+                let worse = (0..next).find(|&at| self.compare(node, shape, candidates[at].shape) == Preference::First);
+                if let Some(at) = worse.filter(|_| !shape.is_penalized()) {
+                    candidates[at..=next].rotate_right(1);
+                }
+            }
+        }
+        candidates
+    }
+
+    /// Ranks two solutions that differ first in their choice for `node`.
+    pub fn prefer(
+        &mut self,
+        node: NodeId,
+        first: (Candidate, &Solution),
+        second: (Candidate, &Solution),
+    ) -> Preference {
+        let (a, b) = (first.0.shape, second.0.shape);
+        Preference::by(first.1.score, second.1.score)
+            .or_else(|| self.compare(node, a, b))
+            .or_else(|| self.compare_other_choices(node, first.1, second.1))
+            .or_else(|| {
+                // Which of two equally good library functions or requirements is called makes no difference.
+                let is_harmless = |shape: &Shape| shape.id.module == ModuleId::SWIFT || shape.home == Home::Protocol;
+                Preference::of(is_harmless(a) && is_harmless(b), false)
+            })
+    }
+
+    fn compare_other_choices(&mut self, site: NodeId, first: &Solution, second: &Solution) -> Preference {
+        let mut choices = FxHashMap::default();
+        first.for_each_record(&mut |node, record| {
+            if let Record::Choice(choice) = record {
+                choices.insert((node, choice.is_indirect), choice.decl);
+            }
+        });
+        let mut differences = Vec::new();
+        second.for_each_record(&mut |node, record| {
+            if let Record::Choice(choice) = record {
+                let other =
+                    choices.get(&(node, choice.is_indirect)).filter(|&&other| node != site && other != choice.decl);
+                differences.extend(other.map(|&other| (node, other, choice.decl)));
+            }
+        });
+        let preferences: Vec<_> = differences
+            .into_iter()
+            .map(|(node, a, b)| self.compare(node, self.facts.shape(a), self.facts.shape(b)))
+            .collect();
+        let wins = |side| Reverse(preferences.iter().filter(|&&preference| preference == side).count());
+        Preference::by(wins(Preference::First), wins(Preference::Second))
+    }
+
+    /// Which of two declarations is the better for a node that can use either.
+    pub fn compare(&mut self, node: NodeId, a: &'static Shape, b: &'static Shape) -> Preference {
+        let arguments = self.tree.arguments(node);
+        let positions = |shape: &Shape| -> SmallVec<[u16; 4]> {
+            let Some(parameters) = shape.parameters() else { return SmallVec::new() };
+            match arguments.and_then(|arguments| parameters.match_arguments(arguments).ok()) {
+                Some(matching) => parameter_positions(&matching).map(|position| position as u16).collect(),
+                None => (0..parameters.types.len() as u16).collect(),
+            }
+        };
+        let (of_a, of_b) = (positions(a), positions(b));
+        let pairs = |x: &[u16], y: &[u16]| x.iter().copied().zip(y.iter().copied()).collect();
+        let module = self.facts.cx.module();
+        let slack = |shape: &Shape| {
+            let params = shape.params.unwrap_or_default();
+            (params.len(), params.iter().any(|param| param.is_variadic))
+        };
+        let flags = |shape: &Shape| {
+            [DeclFlags::FAILABLE, DeclFlags::CONVENIENCE, DeclFlags::DEPRECATED].map(|flag| shape.decl.has(flag))
+        };
+        Preference::of(
+            self.is_as_specialized(node, a, b, pairs(&of_a, &of_b)),
+            self.is_as_specialized(node, b, a, pairs(&of_b, &of_a)),
+        )
+        .or_else(|| Preference::by(a.id.module != module, b.id.module != module))
+        .or_else(|| if a.decl.kind == b.decl.kind { Preference::by(slack(a), slack(b)) } else { Preference::Neither })
+        .or_else(|| Preference::by(flags(a), flags(b)))
+        .or_else(|| Preference::by(a.is_in_protocol(), b.is_in_protocol()))
+    }
+
+    fn is_as_specialized(
+        &mut self,
+        node: NodeId,
+        special: &'static Shape,
+        general: &'static Shape,
+        params: SmallVec<[(u16, u16); 4]>,
+    ) -> bool {
+        if special.decl.kind != general.decl.kind {
+            return false;
+        }
+        if special.is_generic() != general.is_generic() {
+            return general.is_generic();
+        }
+        match (special.home, general.home) {
+            (Home::ProtocolExtension, Home::ProtocolExtension) => {
+                let is_narrower = self.holds(node, special, general, None);
+                if is_narrower != self.holds(node, general, special, None) {
+                    return is_narrower;
+                }
+            }
+            (Home::ProtocolExtension, _) => return false,
+            (_, Home::ProtocolExtension) => return true,
+            (a, b) if (a == Home::Protocol) != (b == Home::Protocol) => return b == Home::Protocol,
+            _ => {}
+        }
+        self.holds(node, special, general, Some(params))
+    }
+
+    /// Whether the body of `special` could forward to `general`.
+    fn holds(
+        &mut self,
+        node: NodeId,
+        special: &'static Shape,
+        general: &'static Shape,
+        params: Option<SmallVec<[(u16, u16); 4]>>,
+    ) -> bool {
+        let comparison = Comparison { special: special.id, general: general.id, params };
+        if let Some(&known) = self.facts.cache.comparisons.borrow().get(&comparison) {
+            return known;
+        }
+        let signature = std::mem::replace(&mut self.facts.signature, special.signature);
+        let was_comparing = std::mem::replace(&mut self.search.is_comparing, true);
+        let was_greedy = std::mem::replace(&mut self.search.is_greedy, true);
+        let step = |system: &mut Self| system.forward(node, special, general, comparison.params.as_deref());
+        let holds = self.attempt(&Component::default(), None, Score::UNBOUNDED, step).is_ok();
+        (self.facts.signature, self.search.is_comparing, self.search.is_greedy) =
+            (signature, was_comparing, was_greedy);
+        if !self.search.is_exhausted() {
+            self.facts.cache.comparisons.borrow_mut().insert(comparison, holds);
+        }
+        holds
+    }
+
+    fn forward(
+        &mut self,
+        node: NodeId,
+        special: &Shape,
+        general: &'static Shape,
+        params: Option<&[(u16, u16)]>,
+    ) -> Outcome {
+        let cx = self.facts.cx;
+        let Some(params) = params else {
+            let context = general.decl.parent.map(|parent| cx.generic_signature(parent)).unwrap_or_default();
+            return self.open_requirements(node, &context.requirements, context, &[cx.self_type(special.id)]);
+        };
+        let are_members = special.owner.is_some() && general.owner.is_some() && special.decl.fixity.is_none();
+        let instance = self.instantiate(node, general, are_members.then(|| cx.self_type(special.id)))?;
+        let (own, other) = (special.params.unwrap_or_default(), general.params.unwrap_or_default());
+        if special.decl.kind != DeclKind::Var && self.tree.arguments(node).is_none() && own.len() != other.len() {
+            return Reason::Uninferred.at(node);
+        }
+        for &(from, to) in params {
+            let from: Ty = own[usize::from(from)].argument_type();
+            let to = self.open(node, other[usize::from(to)].argument_type(), general.signature, &instance.args)?;
+            self.convert(node, from, to, Conversion::Operand)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,436 @@
+//! The search for the best solution.
+//!
+//! After each guess, propagation runs and what remains is split into components that share no variable. Each is solved
+//! alone, and its solution is remembered under a key that ignores the numbering of variables. A subexpression is
+//! therefore solved once for each distinct context that its parent offers, not once for each path that leads there.
+
+use std::rc::Rc;
+
+use apus_types::{ModuleId, Ty, TyFlags};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::candidates::Candidate;
+use super::constraint::{Constraint, Conversion, Failure, Kind, Outcome, Overload, Reason};
+use super::decide::Decision;
+use super::rank::Preference;
+use super::score::{Penalty, Score};
+use super::system::{Choice, Frame, Record, System};
+use super::tree::NodeId;
+use super::variables::{Var, as_var};
+
+const BASE_STEPS: usize = 3_000_000;
+const STEPS_PER_NODE: usize = 2_000;
+const MAX_DEPTH: usize = 2_000;
+/// Most expressions need a guess or two, and for those remembering costs more than it saves.
+const ATTEMPTS_BEFORE_REUSE: usize = 12;
+
+pub struct Search {
+    pub steps: usize,
+    budget: usize,
+    attempts: usize,
+    depth: usize,
+    /// Takes favored overloads and guessed bindings without a way back. If that fails, a thorough pass follows.
+    pub is_greedy: bool,
+    /// Only compares two declarations, so variables may stay free.
+    pub is_comparing: bool,
+    /// The number of records on the way to the current attempt.
+    progress: usize,
+    /// The failure of the attempt that got furthest.
+    pub failure: Option<Explanation>,
+    known: FxHashMap<Vec<KeyPart>, Known>,
+}
+
+pub struct Explanation {
+    pub failure: Failure,
+    /// The types of the failing node's arguments.
+    pub operands: Vec<Ty>,
+    /// The type that the context has given the failing node.
+    pub result: Option<Ty>,
+    progress: usize,
+}
+
+pub struct Solution {
+    pub score: Score,
+    /// For the variables of the component.
+    values: Vec<Ty>,
+    records: Vec<(NodeId, Record)>,
+    parts: Vec<Rc<Solution>>,
+    size: usize,
+    /// A node for which another choice is just as good.
+    pub ambiguity: Option<NodeId>,
+}
+
+/// Why there is no solution.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rejection {
+    Failed,
+    /// There may be one, but it scores worse than one already found.
+    Outscored,
+}
+
+enum Known {
+    Solved(Rc<Solution>),
+    Failed,
+    WorseThan(Score),
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum KeyPart {
+    Constraint(NodeId, std::mem::Discriminant<Kind>),
+    Type(Ty),
+    Conversion(Conversion),
+    Decl(apus_types::DeclId),
+    Name(ustr::Ustr),
+    Postponed(usize),
+}
+
+#[derive(Default)]
+pub struct Component {
+    pub constraints: Vec<Constraint>,
+    vars: IndexSet<Var, FxBuildHasher>,
+}
+
+type Found = Result<Solution, Rejection>;
+
+impl Search {
+    pub fn new(nodes: usize) -> Self {
+        Self {
+            steps: 0,
+            budget: BASE_STEPS + STEPS_PER_NODE * nodes,
+            attempts: 0,
+            depth: 0,
+            is_greedy: true,
+            is_comparing: false,
+            progress: 0,
+            failure: None,
+            known: FxHashMap::default(),
+        }
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.steps > self.budget
+    }
+
+    pub fn become_thorough(&mut self) {
+        self.is_greedy = false;
+        self.known.clear();
+    }
+}
+
+impl Solution {
+    pub fn for_each_record(&self, f: &mut impl FnMut(NodeId, Record)) {
+        self.records.iter().for_each(|&(node, record)| f(node, record));
+        self.parts.iter().for_each(|part| part.for_each_record(f));
+    }
+}
+
+impl System<'_> {
+    /// Runs `step` on a copy of the component, solves what remains, and undoes it all.
+    pub fn attempt(
+        &mut self,
+        component: &Component,
+        without: Option<usize>,
+        bound: Score,
+        step: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Found {
+        self.search.attempts += 1;
+        self.search.steps += component.constraints.len();
+        if self.search.depth >= MAX_DEPTH {
+            self.search.steps = usize::MAX / 2;
+        }
+        if self.search.is_exhausted() {
+            return Err(Rejection::Failed);
+        }
+        let mut pending = component.constraints.clone();
+        if let Some(index) = without {
+            pending.remove(index);
+        }
+        let (checkpoint, progress) = (self.vars.checkpoint(), self.search.progress);
+        let outer = std::mem::replace(&mut self.frame, Frame { pending, ..Frame::default() });
+        self.search.depth += 1;
+        let found = match step(self).and_then(|()| self.propagate()) {
+            Ok(()) => self.finish(component, bound),
+            Err(failure) => Err(self.fail(failure, self.frame.records.len())),
+        };
+        self.search.depth -= 1;
+        self.search.progress = progress;
+        self.frame = outer;
+        self.vars.roll_back(checkpoint);
+        found
+    }
+
+    /// Solves the constraints that propagation has left, and reads off the solution.
+    fn finish(&mut self, component: &Component, bound: Score) -> Found {
+        let mut score = self.frame.score;
+        if score > bound {
+            return Err(Rejection::Outscored);
+        }
+        let mut size = self.frame.records.len();
+        self.search.progress += size;
+        let mut parts = Vec::new();
+        for part in self.split() {
+            let solution = self.solve(&part, bound - score)?;
+            for (&var, &value) in part.vars.iter().zip(&solution.values) {
+                if !value.has_var() && !self.vars.bind(var, value) {
+                    return Err(Rejection::Failed);
+                }
+            }
+            score = score + solution.score;
+            size += solution.size;
+            self.search.progress += solution.size;
+            parts.push(solution);
+        }
+        let mut records = std::mem::take(&mut self.frame.records);
+        for (node, record) in &mut records {
+            if !self.resolve_record(record) && !self.search.is_comparing {
+                return Err(self.fail(Failure { node: *node, reason: Reason::Uninferred }, 0));
+            }
+        }
+        let values = component.vars.iter().map(|&var| self.vars.resolve(Ty::var(var))).collect();
+        let ambiguity = parts.iter().find_map(|part| part.ambiguity);
+        Ok(Solution { score, values, records, parts, size, ambiguity })
+    }
+
+    /// Whether the record is free of variables afterwards.
+    fn resolve_record(&self, record: &mut Record) -> bool {
+        let mut is_ground = true;
+        let mut resolve = |ty: Ty| {
+            let ty = self.vars.resolve(ty);
+            is_ground &= !ty.has_var();
+            ty
+        };
+        match record {
+            Record::Type(ty) | Record::Opened(ty) => *ty = resolve(*ty),
+            Record::Choice(choice) => {
+                let substitutions = choice.substitutions.map(&mut resolve);
+                *choice = Choice { substitutions, base: choice.base.map(resolve), ..*choice };
+            }
+            Record::Statements(_) => {}
+        }
+        is_ground
+    }
+
+    /// Remembers a failure if its attempt got further than any before.
+    fn fail(&mut self, failure: Failure, records: usize) -> Rejection {
+        let progress = match failure.reason {
+            Reason::AlreadyReported => usize::MAX,
+            Reason::Statements(_) => self.search.progress + records + self.tree.len(),
+            _ => self.search.progress + records,
+        };
+        if !self.search.is_comparing && self.search.failure.as_ref().is_none_or(|known| progress > known.progress) {
+            let operands = self.operand_types(failure.node).unwrap_or_default();
+            self.search.failure = Some(Explanation {
+                failure: Failure { reason: failure.reason.map(|ty| self.presentable(ty)), ..failure },
+                operands: operands.into_iter().map(|ty| self.presentable(ty)).collect(),
+                result: Some(self.presentable(self.type_of(failure.node))).filter(|&ty| as_var(ty).is_none()),
+                progress,
+            });
+        }
+        Rejection::Failed
+    }
+
+    /// The type with what is known of its variables, literals counting as their default types.
+    fn presentable(&self, ty: Ty) -> Ty {
+        self.vars.resolve(ty).transform(TyFlags::VAR, &mut |part| {
+            let known = self.vars.info(as_var(part)?).literals.iter().next()?.default_type()?;
+            let decl = self.facts.cx.try_known(known)?;
+            Some(Ty::nominal(decl, &vec![part; self.facts.cx.generic_params(decl).params.len()]))
+        })
+    }
+
+    /// Divides the pending constraints into groups that share no variable, in source order.
+    fn split(&mut self) -> Vec<Component> {
+        let mut pending = std::mem::take(&mut self.frame.pending);
+        pending.sort_by_key(|constraint| constraint.node);
+        let mut leaders: Vec<usize> = (0..pending.len()).collect();
+        let mut first_uses: FxHashMap<Var, usize> = FxHashMap::default();
+        let mut order = Vec::new();
+        for (index, constraint) in pending.iter().enumerate() {
+            self.for_each_type(constraint, &mut |ty| {
+                self.vars.for_each_free(ty, &mut |var| {
+                    let first = *first_uses.entry(var).or_insert_with(|| {
+                        order.push((var, index));
+                        index
+                    });
+                    let (a, b) = (leader(&mut leaders, first), leader(&mut leaders, index));
+                    leaders[a.max(b)] = a.min(b);
+                });
+            });
+        }
+        let mut components: Vec<Component> = Vec::new();
+        let mut homes = vec![0; pending.len()];
+        for (index, constraint) in pending.into_iter().enumerate() {
+            let leader = leader(&mut leaders, index);
+            if leader == index {
+                homes[index] = components.len();
+                components.push(Component::default());
+            }
+            homes[index] = homes[leader];
+            components[homes[index]].constraints.push(constraint);
+        }
+        for (var, index) in order {
+            components[homes[index]].vars.insert(var);
+        }
+        components
+    }
+
+    fn solve(&mut self, component: &Component, bound: Score) -> Result<Rc<Solution>, Rejection> {
+        let is_reused = self.search.attempts > ATTEMPTS_BEFORE_REUSE && !self.search.is_comparing;
+        let key = is_reused.then(|| self.key(component));
+        match key.as_ref().and_then(|key| self.search.known.get(key)) {
+            Some(Known::Solved(solution)) if solution.score <= bound => return Ok(solution.clone()),
+            Some(Known::Solved(_)) => return Err(Rejection::Outscored),
+            Some(Known::WorseThan(score)) if bound <= *score => return Err(Rejection::Outscored),
+            Some(Known::Failed) => return Err(Rejection::Failed),
+            _ => {}
+        }
+        let found = self.branch(component, bound).map(Rc::new);
+        if let Some(key) = key {
+            let known = match &found {
+                Ok(solution) => Known::Solved(solution.clone()),
+                Err(Rejection::Failed) => Known::Failed,
+                Err(Rejection::Outscored) => Known::WorseThan(bound),
+            };
+            self.search.known.insert(key, known);
+        }
+        found
+    }
+
+    fn key(&self, component: &Component) -> Vec<KeyPart> {
+        let mut key = Vec::with_capacity(component.constraints.len() * 4);
+        for constraint in &component.constraints {
+            key.push(KeyPart::Constraint(constraint.node, std::mem::discriminant(&constraint.kind)));
+            match &constraint.kind {
+                Kind::Convert { how, .. } => key.push(KeyPart::Conversion(*how)),
+                Kind::Conforms(_, protocol) => key.push(KeyPart::Decl(*protocol)),
+                Kind::Associated { name, .. } => key.push(KeyPart::Name(*name)),
+                _ => {}
+            }
+            self.for_each_type(constraint, &mut |ty| {
+                let renumber = &mut |part| Some(Ty::var(component.vars.get_index_of(&as_var(part)?)? as Var));
+                key.push(KeyPart::Type(self.vars.resolve(ty).transform(TyFlags::VAR, renumber)));
+            });
+        }
+        let postponed = component.vars.iter().enumerate().filter(|(_, var)| self.vars.info(**var).is_postponed);
+        key.extend(postponed.map(|(index, _)| KeyPart::Postponed(index)));
+        key
+    }
+
+    fn branch(&mut self, component: &Component, bound: Score) -> Found {
+        let Some(decision) = self.decide(&component.constraints) else {
+            if self.search.is_comparing {
+                let (values, records, parts) = Default::default();
+                return Ok(Solution { score: Score::ZERO, values, records, parts, size: 0, ambiguity: None });
+            }
+            return Err(self.fail(Failure { node: component.constraints[0].node, reason: Reason::Uninferred }, 0));
+        };
+        match decision {
+            Decision::Bind { var, node, candidates, may_postpone } => {
+                let mut found = self.first_of(candidates.into_iter(), |system, (ty, penalty)| {
+                    system.attempt(component, None, bound, |system| {
+                        penalty.into_iter().for_each(|penalty| system.penalize(penalty));
+                        system.equate(node, Ty::var(var), ty)?;
+                        if system.facts.is_collection(ty) { system.require_well_formed(node, ty) } else { Ok(()) }
+                    })
+                });
+                if may_postpone && matches!(found, Err(Rejection::Failed)) {
+                    found = self.attempt(component, None, bound, |system| {
+                        system.vars.update(var, |info| info.is_postponed = true);
+                        Ok(())
+                    });
+                }
+                found
+            }
+            Decision::Force(index) => self.force(component, index, bound),
+        }
+    }
+
+    /// The first alternative that does not fail.
+    fn first_of<T>(
+        &mut self,
+        alternatives: impl Iterator<Item = T>,
+        mut run: impl FnMut(&mut Self, T) -> Found,
+    ) -> Found {
+        alternatives
+            .map(|alternative| run(self, alternative))
+            .find(|found| !matches!(found, Err(Rejection::Failed)))
+            .unwrap_or(Err(Rejection::Failed))
+    }
+
+    /// Makes progress on one constraint with what is known now.
+    fn force(&mut self, component: &Component, index: usize, bound: Score) -> Found {
+        let Constraint { node, ref kind } = component.constraints[index];
+        if let Kind::Overload(overload) = kind {
+            return self.try_overloads(component, index, overload, bound);
+        }
+        let alternatives = if matches!(kind, Kind::Unwrappable { .. }) { 2 } else { 1 };
+        self.first_of(0..alternatives, |system, alternative| {
+            system.attempt(component, Some(index), bound, |system| match *kind {
+                Kind::Unwrappable { declared, result } => {
+                    system.unwrap_implicitly(node, declared, result, alternative == 1)
+                }
+                Kind::Closure => system.resolve_closure(node, None),
+                Kind::Statements { ty } => system.check_statements(node, ty),
+                Kind::Derived { operand, result, .. } => {
+                    system.convert(node, operand, Ty::optional(result), Conversion::Plain)
+                }
+                _ => Reason::Uninferred.at(node),
+            })
+        })
+    }
+
+    fn try_overloads(&mut self, component: &Component, index: usize, overload: &Overload, bound: Score) -> Found {
+        let node = component.constraints[index].node;
+        let mut best: Option<(Candidate, Solution)> = None;
+        let mut rejection = Rejection::Failed;
+        // Unless some candidate gets further than being chosen, none stands out.
+        let reason = Reason::NoOverload { base: overload.base, is_indirect: overload.is_indirect };
+        self.fail(Failure { node, reason }, 1);
+        for candidate in self.order_candidates(node, overload) {
+            if best
+                .as_ref()
+                .is_some_and(|(chosen, solution)| self.is_pointless(node, *chosen, solution.score, candidate))
+            {
+                continue;
+            }
+            let bound = best.as_ref().map_or(bound, |(_, solution)| solution.score);
+            match (
+                self.attempt(component, Some(index), bound, |system| system.choose(node, overload, candidate)),
+                &mut best,
+            ) {
+                (Ok(solution), Some((chosen, known))) => {
+                    match self.prefer(node, (*chosen, known), (candidate, &solution)) {
+                        Preference::First => {}
+                        Preference::Second => best = Some((candidate, solution)),
+                        Preference::Neither => known.ambiguity = Some(node),
+                    }
+                }
+                (Ok(solution), None) => best = Some((candidate, solution)),
+                (Err(Rejection::Outscored), _) => rejection = Rejection::Outscored,
+                (Err(Rejection::Failed), _) => {}
+            }
+        }
+        best.map(|(_, solution)| solution).ok_or(rejection)
+    }
+
+    /// Whether `candidate` need not be tried, given that `chosen` has led to a solution with this score.
+    fn is_pointless(&mut self, node: NodeId, chosen: Candidate, score: Score, candidate: Candidate) -> bool {
+        let is_concrete = |candidate: Candidate| candidate.shape.signature.is_empty();
+        if self.tree.is_operator(node) && is_concrete(chosen) && score.is_milder_than(Penalty::FunctionConversion) {
+            // As in swiftc, a generic operator is never preferred to a concrete one that works.
+            if !is_concrete(candidate) || score == Score::ZERO && candidate.shape.id.module == ModuleId::SWIFT {
+                return true;
+            }
+        }
+        score == Score::ZERO && self.compare(node, chosen.shape, candidate.shape) == Preference::First
+    }
+}
+
+fn leader(leaders: &mut [usize], mut index: usize) -> usize {
+    while leaders[index] != index {
+        leaders[index] = leaders[leaders[index]];
+        index = leaders[index];
+    }
+    index
+}

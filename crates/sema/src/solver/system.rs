@@ -1,0 +1,205 @@
+//! The constraint system, and propagation: everything that follows without guessing.
+
+use apus_typed as typed;
+use apus_types::{DeclId, Substitutions, Ty, TyKind};
+use rustc_hash::FxHashMap;
+
+use super::closures::CheckedStatements;
+use super::constraint::{Constraint, Conversion, Derivation, Kind, Outcome, Reason};
+use super::facts::Facts;
+use super::host::Host;
+use super::score::{Penalty, Score};
+use super::search::Search;
+use super::tree::{NodeId, Tree};
+use super::variables::{Variables, as_var};
+
+pub struct System<'a> {
+    pub host: &'a mut dyn Host,
+    pub facts: Facts,
+    pub tree: &'a Tree,
+    pub vars: Variables,
+    /// The type of each node. Those inside a closure are set anew whenever it meets a context.
+    pub types: Vec<Ty>,
+    pub frame: Frame,
+    pub search: Search,
+    pub statements: Vec<CheckedStatements>,
+    /// The local that stands for the contents of each existential operand that some attempt has opened.
+    pub opened: FxHashMap<NodeId, typed::LocalId>,
+}
+
+/// What one attempt has found so far.
+#[derive(Default)]
+pub struct Frame {
+    pub pending: Vec<Constraint>,
+    pub records: Vec<(NodeId, Record)>,
+    pub score: Score,
+}
+
+/// A fact about a node that applying the solution needs.
+#[derive(Clone, Copy)]
+pub enum Record {
+    Type(Ty),
+    Choice(Choice),
+    /// The node is an existential operand, and this is the type of its contents.
+    Opened(Ty),
+    /// An index into [`System::statements`].
+    Statements(usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct Choice {
+    pub decl: DeclId,
+    pub substitutions: Substitutions,
+    /// The type of `self`, or its metatype, as the member sees it.
+    pub base: Option<Ty>,
+    pub is_indirect: bool,
+}
+
+impl<'a> System<'a> {
+    pub fn new(host: &'a mut dyn Host, facts: Facts, tree: &'a Tree) -> Self {
+        Self {
+            host,
+            facts,
+            tree,
+            vars: Variables::default(),
+            types: vec![Ty::void(); tree.len()],
+            frame: Frame::default(),
+            search: Search::new(tree.len()),
+            statements: Vec::new(),
+            opened: FxHashMap::default(),
+        }
+    }
+
+    pub fn type_of(&self, node: NodeId) -> Ty {
+        self.vars.shallow(self.types[node.index()])
+    }
+
+    pub fn set_type(&mut self, node: NodeId, ty: Ty) {
+        self.types[node.index()] = ty;
+        self.record(node, Record::Type(ty));
+    }
+
+    pub fn record(&mut self, node: NodeId, record: Record) {
+        self.frame.records.push((node, record));
+    }
+
+    pub fn penalize(&mut self, penalty: Penalty) {
+        self.frame.score += penalty;
+    }
+
+    /// Keeps a constraint that cannot be decided yet.
+    pub fn suspend(&mut self, node: NodeId, kind: Kind) -> Outcome {
+        self.frame.pending.push(Constraint { node, kind });
+        Ok(())
+    }
+
+    /// Retries the pending constraints until nothing changes. The order flips on each round, so that both what flows
+    /// up an expression and what flows down it cross the whole of it in one.
+    pub fn propagate(&mut self) -> Outcome {
+        loop {
+            let version = self.vars.version();
+            for Constraint { node, kind } in std::mem::take(&mut self.frame.pending).into_iter().rev() {
+                self.require(node, kind)?;
+            }
+            if self.vars.version() == version || self.frame.pending.is_empty() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Decides a constraint, reduces it to simpler ones, or suspends it.
+    pub fn require(&mut self, node: NodeId, kind: Kind) -> Outcome {
+        self.search.steps += 1;
+        match kind {
+            Kind::Convert { from, to, how } => self.convert(node, from, to, how),
+            Kind::InOutToPointer { place, to } => self.convert_inout(node, place, to),
+            Kind::Conforms(ty, protocol) => self.conform(node, ty, protocol),
+            Kind::ClassBound(ty) => self.require_class(node, ty),
+            Kind::Literal(ty, literal) => self.require_literal(node, ty, literal),
+            Kind::Associated { base, name, result } => match self.known_associated(node, base, name)? {
+                Some(ty) => self.equate(node, ty, result),
+                None => self.suspend(node, kind),
+            },
+            Kind::Member { base } => self.require_member(node, base),
+            Kind::Overload(overload) => self.require_overload(node, overload),
+            Kind::Apply { callee } => self.require_call(node, callee),
+            Kind::Derived { operand, result, rule } => self.derive(node, operand, result, rule),
+            Kind::Unwrappable { declared, result } => self.require_unwrappable(node, declared, result),
+            Kind::Closure => match self.vars.free(self.types[node.index()]) {
+                Some(var) if self.vars.info(var).closure.is_some() => self.suspend(node, kind),
+                _ => Ok(()),
+            },
+            Kind::Statements { .. } => self.suspend(node, kind),
+            Kind::Default { ty, .. } if self.vars.free(ty).is_some() => self.suspend(node, kind),
+            Kind::Default { .. } => Ok(()),
+        }
+    }
+
+    pub fn derive(&mut self, node: NodeId, operand: Ty, result: Ty, rule: Derivation) -> Outcome {
+        let operand = self.vars.shallow(operand);
+        if as_var(operand).is_some() {
+            return self.suspend(node, Kind::Derived { operand, result, rule });
+        }
+        let derived = match (rule, operand.kind()) {
+            (Derivation::Receives, _) => return self.convert(node, result, operand, Conversion::Plain),
+            (Derivation::Flattened, _) => operand.optional_payload().unwrap_or(operand),
+            (Derivation::TypeOf, _) if operand.is_existential() => Ty::existential_metatype(operand),
+            (Derivation::TypeOf, _) => Ty::metatype(operand),
+            (Derivation::Escaping, TyKind::Function(_)) => super::relate::escaping(operand),
+            (Derivation::Escaping, _) => return Reason::NotCallable(operand).at(node),
+            (Derivation::TupleElement(index), TyKind::Tuple(elements)) if index < elements.len() => elements[index].ty,
+            (Derivation::TupleElement(_), _) => return Reason::NoMember(operand).at(node),
+        };
+        self.produce(node, derived, result)
+    }
+
+    pub fn require_unwrappable(&mut self, node: NodeId, declared: Ty, result: Ty) -> Outcome {
+        let result = self.vars.shallow(result);
+        match as_var(result) {
+            Some(var) if !self.vars.info(var).is_exact => self.suspend(node, Kind::Unwrappable { declared, result }),
+            _ => self.unwrap_implicitly(node, declared, result, result.optional_payload().is_none()),
+        }
+    }
+
+    pub fn unwrap_implicitly(&mut self, node: NodeId, declared: Ty, result: Ty, is_forced: bool) -> Outcome {
+        match self.vars.shallow(declared).optional_payload() {
+            Some(payload) if is_forced => {
+                self.penalize(Penalty::ForceUnwrap);
+                self.produce(node, payload, result)
+            }
+            _ => self.produce(node, declared, result),
+        }
+    }
+
+    /// Calls `f` with every type that a constraint depends on or may bind.
+    pub fn for_each_type(&self, constraint: &Constraint, f: &mut impl FnMut(Ty)) {
+        let node = constraint.node;
+        let mut call = |base: Option<Ty>| {
+            base.into_iter().for_each(&mut *f);
+            f(self.types[node.index()]);
+            self.tree
+                .arguments(node)
+                .unwrap_or_default()
+                .iter()
+                .for_each(|argument| f(self.types[argument.value.index()]));
+        };
+        match constraint.kind {
+            Kind::Member { base } | Kind::Apply { callee: base } => call(Some(base)),
+            Kind::Overload(ref overload) => call(overload.base),
+            Kind::Conforms(ty, _) | Kind::ClassBound(ty) | Kind::Literal(ty, _) => f(ty),
+            Kind::Convert { from: a, to: b, .. }
+            | Kind::InOutToPointer { place: a, to: b }
+            | Kind::Associated { base: a, result: b, .. }
+            | Kind::Derived { operand: a, result: b, .. }
+            | Kind::Unwrappable { declared: a, result: b }
+            | Kind::Default { ty: a, default: b } => {
+                f(a);
+                f(b);
+            }
+            Kind::Closure | Kind::Statements { .. } => {
+                f(self.types[node.index()]);
+                self.tree.inputs(node).into_iter().for_each(|input| f(self.types[input.index()]));
+            }
+        }
+    }
+}

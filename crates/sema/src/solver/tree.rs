@@ -1,0 +1,290 @@
+//! An expression with its names looked up, ready to be solved any number of times.
+
+use apus_diagnostics::Span;
+use apus_syntax::ast;
+use apus_typed as typed;
+use apus_types::{DeclId, Fixity, Ownership, Ty};
+use ustr::Ustr;
+
+/// Operands have lower numbers than the nodes that use them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub struct NodeId(u32);
+
+impl NodeId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Default)]
+pub struct Tree {
+    nodes: Vec<Node>,
+}
+
+pub struct Node {
+    pub kind: NodeKind,
+    pub span: Span,
+    /// Whether the expression is assigned to or passed `inout`, itself or through one of its members.
+    pub is_mutated: bool,
+}
+
+pub enum NodeKind {
+    Literal(Literal),
+    Interpolation(&'static [ast::StringSegment]),
+    Array(Vec<NodeId>),
+    Dictionary(Vec<(NodeId, NodeId)>),
+    Tuple(Vec<Argument>),
+    /// An index into the expressions that were handed over already checked, and its type.
+    Typed(usize, Ty),
+    Local(typed::LocalId, Ty),
+    Super(typed::LocalId, Ty),
+    /// A parameter or capture of a closure in this tree, whose type is being inferred.
+    Variable(typed::LocalId),
+    /// A use of a [`NodeKind::Variable`].
+    Use(NodeId),
+    /// A type, perhaps with holes, as a value.
+    Type(Ty),
+    /// The type on which the `.name` of an [`NodeKind::ImplicitChain`] is looked up.
+    ImplicitBase,
+    ImplicitChain {
+        base: NodeId,
+        chain: NodeId,
+    },
+    Discard,
+    Reference(Box<Reference>),
+    TupleElement(NodeId, usize),
+    /// A call of something that is not a name.
+    Apply {
+        callee: NodeId,
+        arguments: Vec<Argument>,
+    },
+    Closure(Box<Closure>),
+    /// An `if` or `switch`, and the variables that it uses.
+    Branches(&'static ast::Stmt, Vec<NodeId>),
+    InOut(NodeId),
+    Assign {
+        target: NodeId,
+        value: NodeId,
+    },
+    Ternary {
+        condition: NodeId,
+        then: NodeId,
+        otherwise: NodeId,
+    },
+    Coerce(NodeId, Ty),
+    Cast(typed::CastKind, NodeId, Ty),
+    Force(NodeId),
+    BindOptional(NodeId),
+    OptionalChain(NodeId),
+    TryOptional(NodeId),
+    TryForce(NodeId),
+    Consume(NodeId),
+    TypeOf(NodeId),
+    AssumeEscaping(NodeId),
+    /// Has been reported.
+    Error,
+}
+
+#[derive(Clone)]
+pub enum Literal {
+    Integer { magnitude: u128, is_negative: bool },
+    Float(f64),
+    Boolean(bool),
+    String(Box<str>),
+    Nil,
+}
+
+/// A name that may be overloaded: a function, variable, member, subscript, initializer or operator.
+pub struct Reference {
+    pub scope: Scope,
+    pub name: Ustr,
+    /// Those of a compound name such as `f(a:b:)`.
+    pub labels: Option<&'static [Option<Ustr>]>,
+    pub arguments: Option<Vec<Argument>>,
+    /// Where the name is.
+    pub span: Span,
+}
+
+/// Where a name is looked up.
+pub enum Scope {
+    Decls(Vec<DeclId>),
+    Member(NodeId),
+    /// `self.init` or `super.init`.
+    Delegate {
+        base: NodeId,
+        is_forced: bool,
+    },
+    /// Without a fixity, an operator used as a value.
+    Operator(Option<Fixity>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Argument {
+    pub label: Option<Ustr>,
+    pub value: NodeId,
+    pub is_trailing: bool,
+}
+
+impl Argument {
+    pub fn unlabeled(value: NodeId) -> Self {
+        Self { label: None, value, is_trailing: false }
+    }
+}
+
+pub struct Closure {
+    pub params: Vec<ClosureParam>,
+    pub captures: Vec<Capture>,
+    pub result: Option<Ty>,
+    /// `Never` when the closure does not throw.
+    pub thrown: Ty,
+    pub is_async: bool,
+    pub body: ClosureBody,
+    /// The variables of enclosing closures that the body uses.
+    pub outer: Vec<NodeId>,
+}
+
+pub struct ClosureParam {
+    pub variable: NodeId,
+    pub ty: Option<Ty>,
+    pub ownership: Ownership,
+    pub is_variadic: bool,
+}
+
+pub struct Capture {
+    pub variable: NodeId,
+    pub value: NodeId,
+    pub is_weak: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum ClosureBody {
+    Expression { value: NodeId, has_return: bool },
+    Statements(&'static ast::Closure),
+}
+
+impl Closure {
+    /// The variables that the closure itself introduces.
+    pub fn variables(&self) -> impl Iterator<Item = NodeId> {
+        self.captures.iter().map(|capture| capture.variable).chain(self.params.iter().map(|param| param.variable))
+    }
+}
+
+impl Tree {
+    pub fn push(&mut self, kind: NodeKind, span: Span) -> NodeId {
+        self.nodes.push(Node { kind, span, is_mutated: false });
+        NodeId(self.nodes.len() as u32 - 1)
+    }
+
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn has_error(&self) -> bool {
+        self.nodes.iter().any(|node| match node.kind {
+            NodeKind::Error => true,
+            NodeKind::Typed(_, ty)
+            | NodeKind::Local(_, ty)
+            | NodeKind::Type(ty)
+            | NodeKind::Coerce(_, ty)
+            | NodeKind::Cast(_, _, ty) => ty.has_error(),
+            _ => false,
+        })
+    }
+
+    pub fn mark_mutated(&mut self, id: NodeId) {
+        self.nodes[id.index()].is_mutated = true;
+        let parts = match &self[id].kind {
+            NodeKind::Reference(reference) => match reference.scope {
+                Scope::Member(base) => vec![base],
+                _ => return,
+            },
+            NodeKind::TupleElement(base, _) | NodeKind::Force(base) | NodeKind::BindOptional(base) => vec![*base],
+            NodeKind::Tuple(elements) => elements.iter().map(|element| element.value).collect(),
+            _ => return,
+        };
+        parts.into_iter().for_each(|part| self.mark_mutated(part));
+    }
+
+    /// Takes note of a `!` after `self.init(...)`, if that is what the node is.
+    pub fn force_delegation(&mut self, id: NodeId) -> bool {
+        let NodeKind::Reference(reference) = &mut self.nodes[id.index()].kind else { return false };
+        let Scope::Delegate { is_forced, .. } = &mut reference.scope else { return false };
+        *is_forced = true;
+        true
+    }
+
+    pub fn reference(&self, id: NodeId) -> Option<&Reference> {
+        match &self[id].kind {
+            NodeKind::Reference(reference) => Some(reference),
+            _ => None,
+        }
+    }
+
+    pub fn closure(&self, id: NodeId) -> Option<&Closure> {
+        match &self[id].kind {
+            NodeKind::Closure(closure) => Some(closure),
+            _ => None,
+        }
+    }
+
+    /// The arguments of a call or a subscript.
+    pub fn arguments(&self, id: NodeId) -> Option<&[Argument]> {
+        match &self[id].kind {
+            NodeKind::Reference(reference) => reference.arguments.as_deref(),
+            NodeKind::Apply { arguments, .. } => Some(arguments),
+            _ => None,
+        }
+    }
+
+    pub fn is_operator(&self, id: NodeId) -> bool {
+        self.reference(id).is_some_and(|reference| matches!(reference.scope, Scope::Operator(_)))
+    }
+
+    /// The base of a member, or the callee of a call of a value.
+    pub fn base(&self, id: NodeId) -> Option<NodeId> {
+        match &self[id].kind {
+            NodeKind::Reference(reference) => match reference.scope {
+                Scope::Member(base) | Scope::Delegate { base, .. } => Some(base),
+                Scope::Decls(_) | Scope::Operator(_) => None,
+            },
+            NodeKind::Apply { callee, .. } => Some(*callee),
+            _ => None,
+        }
+    }
+
+    pub fn is_implicit_member(&self, id: NodeId) -> bool {
+        self.reference(id).is_some()
+            && self.base(id).is_some_and(|base| matches!(self[base].kind, NodeKind::ImplicitBase))
+    }
+
+    pub fn is_inout(&self, id: NodeId) -> bool {
+        matches!(self[id].kind, NodeKind::InOut(_))
+    }
+
+    /// The local of a [`NodeKind::Variable`].
+    pub fn local(&self, id: NodeId) -> typed::LocalId {
+        match self[id].kind {
+            NodeKind::Variable(local) => local,
+            _ => unreachable!("only variables have locals"),
+        }
+    }
+
+    /// The variables whose types a closure's body, or an `if` or `switch`, takes from outside.
+    pub fn inputs(&self, id: NodeId) -> Vec<NodeId> {
+        match &self[id].kind {
+            NodeKind::Closure(closure) => {
+                closure.outer.iter().copied().chain(closure.captures.iter().map(|capture| capture.variable)).collect()
+            }
+            NodeKind::Branches(_, outer) => outer.clone(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl std::ops::Index<NodeId> for Tree {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.index()]
+    }
+}
