@@ -4,6 +4,7 @@ use ustr::Ustr;
 
 use crate::file::Section;
 use crate::memo::{Memo, Nesting, mark_provisional};
+use crate::substitute::pack_element;
 use crate::{
     Conformance, ConformanceRef, Context, DeclFlags, DeclId, DeclKind, GenericParam, GenericSignature, Known, List,
     ModuleWriter, Requirement, Substitutions, Ty, TyFlags, TyKind, Witness,
@@ -145,7 +146,9 @@ impl Context {
         signature: GenericSignature,
     ) -> Vec<Requirement> {
         let conditions = self.extension_requirements(conformance.context).into_iter();
-        conditions.map(|r| r.map(|ty| self.substitute_in(ty, conformance.nominal, args, signature))).collect()
+        conditions
+            .map(|r| self.substitute_requirement(r, self.generic_params(conformance.nominal), args, signature))
+            .collect()
     }
 
     /// Whether a reduced type conforms, conditions included. A solver variable is assumed to.
@@ -173,6 +176,9 @@ impl Context {
     /// Whether a requirement on reduced types holds. One that turns on a variable or an error is assumed to.
     pub fn satisfies(&self, requirement: Requirement, signature: GenericSignature) -> bool {
         let is_unknown = |ty: Ty| ty.flags().intersects(TyFlags::VAR | TyFlags::ERROR | TyFlags::PENDING);
+        if let Some(parts) = per_element(requirement) {
+            return parts.into_iter().all(|part| self.satisfies(part, signature));
+        }
         match requirement {
             Requirement::Conforms(ty, protocol) => self.conforms(ty, protocol, signature),
             _ if is_unknown(requirement.subject()) || requirement.constraint().is_some_and(is_unknown) => true,
@@ -182,10 +188,7 @@ impl Context {
             Requirement::AnyObject(ty) => {
                 ty == Ty::any_object() || (!ty.is_existential() && self.is_class_bound(ty, signature))
             }
-            Requirement::SameShape(left, right) => match (left.kind(), right.kind()) {
-                (TyKind::Pack(left), TyKind::Pack(right)) => left.len() == right.len(),
-                _ => true,
-            },
+            Requirement::SameShape(left, right) => shape(left) == shape(right),
         }
     }
 
@@ -237,7 +240,7 @@ impl Context {
         let unconstrained = outer.extend(own, []);
         let arguments: Substitutions = [self.declared_type(conformance.nominal)]
             .into_iter()
-            .chain(unconstrained.params.iter().skip(outer.params.len()).map(GenericParam::ty))
+            .chain(unconstrained.params.iter().skip(outer.params.len()).map(GenericParam::argument))
             .collect();
         let inherited = self.generic_signature(conformance.protocol).requirements;
         let own = required.requirements.into_iter().filter(|requirement| !inherited.contains(requirement));
@@ -248,7 +251,7 @@ impl Context {
     pub fn requirement_substitutions(&self, conformance: Conformance, requirement: DeclId) -> Substitutions {
         let signature = self.witness_signature(conformance, requirement);
         let own = signature.params.iter().skip(self.generic_params(conformance.nominal).params.len());
-        let arguments = [self.declared_type(conformance.nominal)].into_iter().chain(own.map(GenericParam::ty));
+        let arguments = [self.declared_type(conformance.nominal)].into_iter().chain(own.map(GenericParam::argument));
         arguments.map(|argument| self.reduce(argument, signature)).collect()
     }
 
@@ -298,4 +301,23 @@ impl Context {
             }
         }
     }
+}
+
+/// For each element of a pack, the length of the expansion that it is, or `None` for a single type.
+fn shape(pack: Ty) -> Vec<Option<Ty>> {
+    let TyKind::Pack(elements) = pack.kind() else { return vec![Some(pack)] };
+    let count = |element: &Ty| match *element.kind() {
+        TyKind::PackExpansion { count, .. } => Some(count),
+        _ => None,
+    };
+    elements.iter().map(count).collect()
+}
+
+/// What a requirement on packs says about their elements.
+pub(crate) fn per_element(requirement: Requirement) -> Option<Vec<Requirement>> {
+    let sides = [Some(requirement.subject()), requirement.constraint()].into_iter().flatten();
+    let mut packs = sides.filter(|side| matches!(side.kind(), TyKind::Pack(_)));
+    let first = packs.next().filter(|_| !matches!(requirement, Requirement::SameShape(..)))?;
+    let elements = (0..shape(first).len()).map(|position| requirement.map(|side| pack_element(side, position)));
+    Some(packs.map(|other| Requirement::SameShape(first, other)).chain(elements).collect())
 }

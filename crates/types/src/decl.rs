@@ -7,7 +7,7 @@ use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 use ustr::Ustr;
 
-use crate::Ownership;
+use crate::{GenericParamKind, Ownership};
 
 /// A module, identified by a hash of its name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
@@ -366,6 +366,8 @@ pub struct Decl {
     pub implicit: Option<Implicit>,
     /// The names of the declaration's own generic parameters, those made by `some` included.
     pub generic_params: Vec<Ustr>,
+    /// The kind of each of `generic_params`. Those past the end are ordinary types.
+    pub generic_param_kinds: Vec<GenericParamKind>,
     pub params: Vec<ParamDecl>,
     /// Set on operators and on the functions that implement them.
     pub fixity: Option<Fixity>,
@@ -391,6 +393,7 @@ impl Decl {
             attributes: Vec::new(),
             implicit: None,
             generic_params: Vec::new(),
+            generic_param_kinds: Vec::new(),
             params: Vec::new(),
             fixity: None,
             storage: Storage::default(),

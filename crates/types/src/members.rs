@@ -68,7 +68,11 @@ impl Context {
         } else {
             let outer = outer.map_or(GenericSignature::EMPTY, |outer| self.generic_params(outer));
             let own = decl.generic_params.iter().zip(0..);
-            outer.extend(own.map(|(&name, index)| GenericParam::new(outer.next_depth(), index, name)), [])
+            let own = own.map(|(&name, index)| {
+                let kind = decl.generic_param_kinds.get(usize::from(index)).copied().unwrap_or_default();
+                GenericParam { depth: outer.next_depth(), index, name, kind }
+            });
+            outer.extend(own, [])
         };
         let in_unbound_extension = self
             .ancestors(id)

@@ -35,6 +35,12 @@ impl GenericParam {
     pub fn ty(&self) -> Ty {
         Ty::param(self.depth, self.index)
     }
+
+    /// The parameter as its own argument: for a pack, `Pack{repeat each T}`.
+    pub fn argument(&self) -> Ty {
+        let ty = self.ty();
+        if self.kind == GenericParamKind::Pack { Ty::pack([Ty::expansion(ty, ty)]) } else { ty }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
@@ -134,7 +140,44 @@ impl GenericSignature {
 
     /// Each parameter as its own argument, unreduced. `Context::identity` reduces them.
     pub fn param_types(self) -> Substitutions {
-        self.params.iter().map(GenericParam::ty).collect()
+        self.params.iter().map(GenericParam::argument).collect()
+    }
+
+    /// Whether a type is a pack parameter or a member of one.
+    pub fn is_pack(self, ty: Ty) -> bool {
+        self.position_of(ty.root()).is_some_and(|position| self.params[position].kind == GenericParamKind::Pack)
+    }
+
+    /// The pack parameters that a pattern ranges over: those outside any expansion nested in it.
+    pub fn packs_in(self, pattern: Ty) -> Vec<Ty> {
+        let mut packs = Vec::new();
+        pattern.walk(&mut |part| {
+            if part.depth() == 1 && self.is_pack(part) && !packs.contains(&part) {
+                packs.push(part);
+            }
+            part.has_param() && !part.is_pack_expansion()
+        });
+        packs
+    }
+
+    /// The first pack parameter that must be as long as `pack`.
+    pub fn shape_of(self, pack: Ty) -> Ty {
+        let mut same = vec![pack];
+        let mut next = 0;
+        while let Some(&current) = same.get(next) {
+            next += 1;
+            for requirement in self.requirements {
+                let (Requirement::SameShape(left, right) | Requirement::SameType(left, right)) = requirement else {
+                    continue;
+                };
+                let mut related = [self.packs_in(left), self.packs_in(right)].concat();
+                if related.contains(&current) {
+                    related.retain(|other| !same.contains(other));
+                    same.extend(related);
+                }
+            }
+        }
+        same.into_iter().min_by_key(|&pack| self.position_of(pack)).unwrap_or(pack)
     }
 }
 

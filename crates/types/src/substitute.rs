@@ -51,7 +51,11 @@ impl Context {
         substitutions: Substitutions,
         into: GenericSignature,
     ) -> Requirement {
-        requirement.map(|ty| self.substitute(ty, from, substitutions, into))
+        // A requirement on packs is about each of their elements, so its sides are patterns.
+        requirement.map(|ty| {
+            let pattern = from.packs_in(ty).first().map(|&count| Ty::pack([Ty::expansion(ty, count)]));
+            self.substitute(pattern.unwrap_or(ty), from, substitutions, into)
+        })
     }
 
     /// Substitutes in a type that is written in terms of the generic parameters of `decl`.
@@ -191,7 +195,7 @@ impl Context {
 }
 
 /// The element of a pack (the pattern, if it is an expansion), or any other type itself.
-fn pack_element(ty: Ty, position: usize) -> Ty {
+pub(crate) fn pack_element(ty: Ty, position: usize) -> Ty {
     let TyKind::Pack(elements) = ty.kind() else { return ty };
     elements.get(position).map_or_else(Ty::error, |&element| match *element.kind() {
         TyKind::PackExpansion { pattern, .. } => pattern,

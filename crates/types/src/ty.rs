@@ -347,6 +347,14 @@ impl Ty {
         Ty::new(TyKind::Box(content))
     }
 
+    pub fn pack(elements: impl IntoIterator<Item = Ty>) -> Ty {
+        Ty::new(TyKind::Pack(elements.into_iter().collect()))
+    }
+
+    pub fn expansion(pattern: Ty, count: Ty) -> Ty {
+        Ty::new(TyKind::PackExpansion { pattern, count })
+    }
+
     pub fn var(index: u32) -> Ty {
         Ty::new(TyKind::Var(index))
     }

@@ -107,6 +107,7 @@ struct Inference<'a> {
 /// A value requirement whose type mentions an unknown. Generic parameters of its own, or a candidate's, are variables.
 struct Use {
     ty: Ty,
+    thrown: Ty,
     signature: GenericSignature,
     candidates: Vec<Candidate>,
 }
@@ -114,6 +115,7 @@ struct Use {
 struct Candidate {
     decl: DeclId,
     ty: Ty,
+    thrown: Ty,
     /// The requirements of its extension.
     conditions: Vec<Requirement>,
 }
@@ -198,7 +200,12 @@ impl Inference<'_> {
                 let ty = cx.substituted_type(requirement, self.opened(requirement, outer), signature);
                 let found = candidates(cx, self.base, requirement, signature).into_iter();
                 let candidates = found.filter_map(|decl| self.candidate(decl, signature)).collect();
-                self.uses.push(Use { ty: matched_type(cx.decl(requirement), ty), signature, candidates });
+                self.uses.push(Use {
+                    ty: matched_type(cx.decl(requirement), ty),
+                    thrown: thrown_type(ty),
+                    signature,
+                    candidates,
+                });
             }
         }
     }
@@ -217,7 +224,12 @@ impl Inference<'_> {
             return None;
         }
         let ty = cx.substituted_type(decl, self.opened(decl, outer), signature);
-        (!ty.has_error()).then(|| Candidate { decl, ty: matched_type(cx.decl(decl), ty), conditions })
+        (!ty.has_error()).then(|| Candidate {
+            decl,
+            ty: matched_type(cx.decl(decl), ty),
+            thrown: thrown_type(ty),
+            conditions,
+        })
     }
 
     /// Replaces the unknowns that are bound. Resolving a member can bring up further ones, hence the repetition.
@@ -269,6 +281,9 @@ impl Inference<'_> {
         if !self.equate(wanted, resolve(candidate.ty), &mut found) {
             return None;
         }
+        // A witness may throw less than is required, so this is evidence but never an obstacle.
+        let thrown = resolve(of.thrown);
+        self.equate(thrown, resolve(candidate.thrown), &mut found);
         for &condition in &candidate.conditions {
             let possible = match condition.map(resolve) {
                 Requirement::SameType(left, right) => self.equate(left, right, &mut found),
@@ -278,12 +293,22 @@ impl Inference<'_> {
                 return None;
             }
         }
-        let mentioned = self.unknowns_in(wanted);
+        let mentioned = self.unknowns_in(Ty::tuple([wanted, thrown]));
         found.retain(|(name, _)| mentioned.contains(name));
+        // One member that does not throw leaves room for another that does.
+        found.retain(|&(_, ty)| !(ty.is_never() && thrown.is_pending() && self.is_thrown_elsewhere(of)));
         let agree = |&(name, ty): &(Ustr, Ty)| {
             found.iter().all(|&(other, also)| other != name || self.equate(ty, also, &mut Vec::new()))
         };
         found.iter().all(|binding| agree(binding) && self.admits(binding.0, binding.1, bindings)).then_some(found)
+    }
+
+    /// Whether an own member for another requirement with the same thrown type does throw.
+    fn is_thrown_elsewhere(&self, of: &Use) -> bool {
+        let candidates = self.uses.iter().filter(|other| other.thrown == of.thrown).flat_map(|other| &other.candidates);
+        candidates
+            .into_iter()
+            .any(|c| !c.thrown.is_never() && !c.thrown.is_pending() && !is_in_protocol_extension(self.cx, c.decl))
     }
 
     /// Whether a type meets the constraints that are directly on an associated type.
@@ -322,8 +347,9 @@ impl Inference<'_> {
                 }
             }
         }
-        for of in self.uses.iter().filter(|of| self.unknowns_in(of.ty).iter().any(|&name| bindings.get(name).is_none()))
-        {
+        for of in self.uses.iter().filter(|of| {
+            self.unknowns_in(Ty::tuple([of.ty, of.thrown])).iter().any(|&name| bindings.get(name).is_none())
+        }) {
             let readings = of.candidates.iter().filter_map(|c| Some((c.decl, self.reading(of, c, bindings)?)));
             let (mut defaults, own): (Vec<_>, Vec<_>) =
                 readings.partition(|&(decl, _)| is_in_protocol_extension(self.cx, decl));
@@ -418,4 +444,8 @@ impl Inference<'_> {
 /// A closure parameter's type as it is anywhere else.
 fn as_escaping(ty: Ty) -> Ty {
     ty.as_function().map_or(ty, |function| Ty::function(FunctionType { is_escaping: true, ..*function }))
+}
+
+fn thrown_type(ty: Ty) -> Ty {
+    ty.as_function().map_or_else(Ty::never, |function| function.thrown)
 }

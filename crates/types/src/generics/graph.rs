@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 use ustr::Ustr;
 
 use super::Bounds;
+use crate::conformance::per_element;
 use crate::memo::Nesting;
 use crate::{Context, DeclFlags, DeclId, GenericSignature, List, Requirement, Ty, TyFlags, TyKind};
 
@@ -223,6 +224,10 @@ impl Graph {
         let mut budget = NODE_LIMIT;
         while let Some(requirement) = self.pending.pop().filter(|_| budget > 0) {
             budget -= 1;
+            if let Some(parts) = per_element(requirement) {
+                self.pending.extend(parts);
+                continue;
+            }
             match requirement.map(|ty| self.without_concrete_bases(cx, ty)) {
                 Requirement::SameType(left, right) => self.equate(cx, left, right),
                 Requirement::Conforms(subject, protocol) if subject.is_type_parameter() => {

@@ -63,6 +63,9 @@ impl Context {
         }
         match *ty.kind() {
             TyKind::Member { base, name } => self.member_type(self.reduce(base, signature), name, signature),
+            TyKind::PackExpansion { pattern, count } => {
+                Ty::expansion(self.reduce(pattern, signature), signature.shape_of(count))
+            }
             _ => ty.map_children(|child| self.reduce(child, signature)),
         }
     }
