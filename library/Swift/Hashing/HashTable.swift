@@ -213,7 +213,7 @@ internal struct _HashTable<Key: Hashable, Value> {
     var hash = hash
     if _slowPath(buckets.header.pointee.room == 0) {
       // When tombstones took the room, rebuilding at the same size recovers it.
-      resize(count &* 2 < capacity ? capacity : capacity &+ 1)
+      storage = moved(count &* 2 < capacity ? capacity : capacity &+ 1)
       hash = self.hash(key)
     }
     let bucket = buckets.claim(hash)
@@ -251,16 +251,16 @@ internal struct _HashTable<Key: Hashable, Value> {
     if wanted <= capacity { return }
     if capacity == 0 { self = _HashTable<Key, Value>(capacity: wanted); return }
     makeUnique()
-    resize(wanted)
+    storage = moved(wanted)
   }
 
   @inline(__always)
   mutating func makeUnique() {
-    if _slowPath(!Bool(_value: Builtin.isUnique(&storage))) { self = copy() }
+    if _slowPath(!Bool(_value: Builtin.isUnique(&storage))) { storage = copy() }
   }
 
-  @inline(never)
-  func copy() -> _HashTable<Key, Value> { mapValues { (value: Value) -> Value in value } }
+  @inline(never) @_semantics("unique_result")
+  func copy() -> _TableStorage<Key, Value> { mapValues { (value: Value) -> Value in value }.storage }
 
   /// A unique table with every key in the same bucket.
   func mapValues<T>(_ transform: (Value) throws -> T) rethrows -> _HashTable<Key, T> {
@@ -282,18 +282,18 @@ internal struct _HashTable<Key: Hashable, Value> {
   }
 
   /// Moves the entries of a unique table to new storage.
-  @inline(never)
-  mutating func resize(_ wanted: Int) {
+  @inline(never) @_semantics("unique_result")
+  func moved(_ wanted: Int) -> _TableStorage<Key, Value> {
     let result = _HashTable<Key, Value>(capacity: wanted)
     var cursor = _BucketCursor()
     while true {
       let bucket = cursor.next(buckets)
       if bucket < 0 { break }
-      let moved: Entry = entry(bucket).move()
-      result.entry(result.buckets.claim(result.hash(moved.key))).initialize(to: moved)
+      let taken: Entry = entry(bucket).move()
+      result.entry(result.buckets.claim(result.hash(taken.key))).initialize(to: taken)
     }
     buckets.header.pointee.count = 0
-    self = result
+    return result.storage
   }
 
   /// The same whatever the order of the entries.
