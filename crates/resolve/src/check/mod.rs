@@ -1,19 +1,120 @@
 //! The rules that declarations must follow, bodies aside.
 
-use apus_types::DeclId;
+mod exposure;
+mod functions;
+mod generics;
+mod inheritance;
+mod modifiers;
+mod overrides;
+mod recursion;
+mod redeclaration;
+mod storage;
+
+use apus_diagnostics::{Diagnostic, Span};
+use apus_syntax::ast;
+use apus_types::{Context, Decl, DeclFlags, DeclId, DeclKind};
 use rayon::prelude::*;
 
-use crate::Resolver;
+use crate::{Resolver, Syntax};
 
 impl Resolver {
     /// Reports every fault in the declarations of the module.
     pub fn check_declarations(&self) {
+        for decl in self.units.iter().flat_map(ast::SourceUnit::decls) {
+            if let ast::DeclKind::Import(ast::ImportDecl { path, .. }) = &decl.kind
+                && let Some(module) = path.first().filter(|module| self.cx.module_named(&module.name).is_none())
+            {
+                self.diagnostics.error(module.span, format!("no such module '{}'", module.name));
+            }
+        }
         let decls: Vec<DeclId> = self.cx.source_decls().collect();
-        decls.par_iter().for_each(|&decl| {
-            self.cx.interface_type(decl);
-            if self.cx.decl(decl).kind.has_members() {
-                self.conformances.check(decl);
+        decls.par_iter().for_each(|&id| {
+            let syntax = self.syntax(id);
+            if let Some(source) = syntax.decl() {
+                Checked { resolver: self, cx: self.cx, id, decl: self.cx.decl(id), syntax, source }.check();
             }
         });
+    }
+}
+
+/// One written declaration under scrutiny.
+struct Checked<'a> {
+    resolver: &'a Resolver,
+    cx: &'static Context,
+    id: DeclId,
+    decl: &'static Decl,
+    syntax: Syntax,
+    source: &'static ast::Decl,
+}
+
+impl Checked<'_> {
+    fn check(&self) {
+        let is_unbound =
+            |outer: DeclId| self.kind_of(outer) == DeclKind::Extension && self.cx.extended_nominal(outer).is_none();
+        if let Some(extension) = self.cx.ancestors(self.id).find(|&outer| is_unbound(outer)) {
+            return if extension == self.id {
+                inheritance::unbound_extension(self)
+            };
+        }
+        modifiers::check(self);
+        redeclaration::check(self);
+        generics::check(self);
+        exposure::check(self);
+        match self.decl.kind {
+            DeclKind::Struct | DeclKind::Enum | DeclKind::Class | DeclKind::Protocol | DeclKind::Extension => {
+                inheritance::check(self);
+                recursion::check(self);
+                self.resolver.conformances.check(self.id);
+            }
+            DeclKind::Func | DeclKind::Init | DeclKind::Deinit => {
+                functions::check(self);
+                overrides::check(self);
+            }
+            DeclKind::Var | DeclKind::Subscript => {
+                functions::check_parameters(self);
+                storage::check(self);
+                overrides::check(self);
+            }
+            DeclKind::Case => functions::check_parameters(self),
+            _ => {}
+        }
+    }
+
+    /// Reports at the declaration's name.
+    fn error(&self, message: impl Into<String>) {
+        self.error_at(self.decl.span, message);
+    }
+
+    fn error_at(&self, span: Span, message: impl Into<String>) {
+        self.resolver.diagnostics.error(span, message);
+    }
+
+    /// Reports at the declaration's name, and points to another declaration if that is in the source.
+    fn error_with_note(&self, message: impl Into<String>, other: DeclId, note: &str) {
+        let error = Diagnostic::error(self.decl.span, message);
+        let span = self.resolver.span(other);
+        self.resolver.diagnostics.emit(if span.is_none() { error } else { error.with_note(span, note) });
+    }
+
+    fn kind_of(&self, decl: DeclId) -> DeclKind {
+        self.cx.decl(decl).kind
+    }
+
+    /// The kind of the declaration in whose braces this member stands.
+    fn container(&self) -> Option<DeclKind> {
+        self.decl.parent.filter(|_| !self.decl.has(DeclFlags::LOCAL)).map(|parent| self.kind_of(parent))
+    }
+
+    /// The kind of the type of which this is a member, directly or through an extension.
+    fn owner(&self) -> Option<DeclKind> {
+        self.cx.parent_nominal(self.id).map(|owner| self.kind_of(owner))
+    }
+
+    fn is_requirement(&self) -> bool {
+        self.container() == Some(DeclKind::Protocol)
+    }
+
+    fn text(&self, ty: apus_types::Ty) -> String {
+        ty.display_in(self.cx, self.cx.generic_params(self.id)).to_string()
     }
 }

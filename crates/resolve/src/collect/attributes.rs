@@ -32,7 +32,7 @@ pub(super) fn apply(decl: &mut Decl, source: &ast::Decl) {
     }
 }
 
-pub(super) fn access_level(modifier: ModifierKind) -> Option<Access> {
+pub(crate) fn access_level(modifier: ModifierKind) -> Option<Access> {
     Some(match modifier {
         ModifierKind::Private => Access::Private,
         ModifierKind::Fileprivate => Access::FilePrivate,

@@ -19,6 +19,7 @@ use ustr::Ustr;
 use crate::lower::ownership;
 use crate::sources::Local;
 use crate::{Resolver, Syntax};
+pub(crate) use attributes::access_level;
 use raw_values::RawValues;
 
 pub(crate) fn collect(resolver: &mut Resolver, main_file: Option<FileId>) {

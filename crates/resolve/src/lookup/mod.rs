@@ -12,6 +12,7 @@ use rustc_hash::FxBuildHasher;
 use ustr::Ustr;
 
 use crate::{Resolver, Scope};
+pub(crate) use access::AccessScope;
 pub(crate) use types::{Reach, TypeName};
 
 /// The meaning of an unqualified name.

@@ -1,0 +1,120 @@
+//! Functions, initializers, deinitializers, and parameter lists.
+
+use apus_syntax::ast::{Ownership, Throws};
+use apus_types::{DeclFlags, DeclKind, Fixity, FunctionParam, Ty};
+
+use super::Checked;
+use crate::Syntax;
+
+pub(super) fn check(it: &Checked) {
+    let Syntax::Func(_, func) = it.syntax else { return };
+    let is_defined_elsewhere = it.decl.has(DeclFlags::BUILTIN | DeclFlags::UNAVAILABLE)
+        || ["_extern", "_silgen_name"].into_iter().any(|name| it.decl.attribute(name).is_some());
+    match &func.body {
+        Some(body) if it.is_requirement() => {
+            it.error_at(body.span.at_start(), "a protocol requirement cannot have a body")
+        }
+        None if !it.is_requirement() && !is_defined_elsewhere => {
+            it.error(format!("'{}' needs a body", it.decl.full_name()))
+        }
+        _ => {}
+    }
+    if func.effects.is_async {
+        it.error("async functions are not supported yet");
+    }
+    match it.decl.kind {
+        DeclKind::Init => check_initializer(it),
+        DeclKind::Deinit => check_deinitializer(it),
+        _ => it.decl.fixity.into_iter().for_each(|fixity| check_operator(it, fixity)),
+    }
+    check_parameters(it);
+    let Some(function) = it.cx.interface_type(it.id).as_function() else { return };
+    let may_throw = |param: &FunctionParam| {
+        param.ty.has_error() || param.ty.contains(|part| part.as_function().is_some_and(|function| function.throws()))
+    };
+    let has_rethrowing_conformance = !it.cx.generic_signature(it.id).requirements.is_empty()
+        && function.params.iter().all(|p| p.ty.as_function().is_none());
+    if matches!(func.effects.throws, Throws::Rethrows)
+        && !function.params.iter().any(may_throw)
+        && !has_rethrowing_conformance
+    {
+        it.error("a 'rethrows' function must take a function that throws");
+    }
+}
+
+fn check_initializer(it: &Checked) {
+    let is_designated = it.owner() == Some(DeclKind::Class) && !it.decl.has(DeclFlags::CONVENIENCE);
+    if it.owner().is_none() {
+        it.error("an initializer belongs in a type");
+    } else if is_designated && it.container() == Some(DeclKind::Extension) {
+        it.error("an initializer in an extension of a class must be 'convenience'");
+    }
+}
+
+fn check_deinitializer(it: &Checked) {
+    let is_noncopyable = it.decl.parent.is_some_and(|parent| it.cx.decl(parent).has(DeclFlags::NONCOPYABLE));
+    match it.container() {
+        Some(DeclKind::Class) => {}
+        Some(DeclKind::Struct) if is_noncopyable => {}
+        _ => it.error("a deinitializer belongs in the declaration of a class or of a noncopyable struct"),
+    }
+}
+
+fn check_operator(it: &Checked, fixity: Fixity) {
+    let (cx, name) = (it.cx, it.decl.name);
+    let (word, arity) = match fixity {
+        Fixity::Prefix => ("prefix", 1),
+        Fixity::Postfix => ("postfix", 1),
+        Fixity::Infix => ("infix", 2),
+    };
+    if it.owner().is_some() && !it.decl.is_static() {
+        it.error(format!("the operator '{name}' must be 'static' in a type"));
+    } else if fixity == Fixity::Infix && it.decl.params.len() == 1 {
+        it.error("an operator with one operand must say 'prefix' or 'postfix'");
+    } else if it.decl.params.len() != arity {
+        it.error(format!("this {word} operator has {} parameters, but needs {arity}", it.decl.params.len()));
+    } else if !cx.operators(name).iter().any(|&operator| cx.decl(operator).fixity == Some(fixity)) {
+        it.error(format!("there is no declaration '{word} operator {name}'"));
+    }
+}
+
+pub(super) fn check_parameters(it: &Checked) {
+    let params = it.syntax.params();
+    for (position, (param, described)) in params.iter().zip(&it.decl.params).enumerate() {
+        let earlier = &it.decl.params[..position];
+        let is_inout = param.specifiers.ownership == Ownership::Inout;
+        let fault = match () {
+            () if described.name.is_some() && earlier.iter().any(|other| other.name == described.name) => {
+                format!("the parameter '{}' is already declared", param.name.name)
+            }
+            () if earlier.last().is_some_and(|last| last.is_variadic) && described.label.is_none() => {
+                "the parameter after a variadic one needs a label".to_owned()
+            }
+            () if is_inout && param.is_variadic => "a variadic parameter cannot be 'inout'".to_owned(),
+            () if param.default.is_some() && (is_inout || param.is_variadic) => {
+                "an 'inout' or variadic parameter cannot have a default value".to_owned()
+            }
+            () if param.default.is_some() && it.is_requirement() => {
+                "a protocol requirement cannot have default arguments".to_owned()
+            }
+            () if it.decl.kind == DeclKind::Case && (is_inout || param.is_variadic) => {
+                "an associated value cannot be 'inout' or variadic".to_owned()
+            }
+            () if it.decl.kind == DeclKind::Subscript && is_inout => {
+                "the parameter of a subscript cannot be 'inout'".to_owned()
+            }
+            () => continue,
+        };
+        it.error_at(param.span, fault);
+    }
+    if !params.is_empty() && it.container().is_some() {
+        let types = it.cx.interface_type(it.id).as_function().into_iter().flat_map(|function| function.params);
+        let is_contravariant = |ty: Ty| ty.has_dynamic_self() && !ty.contains(|part| part.as_function().is_some());
+        for (param, _) in params.iter().zip(types).filter(|(_, lowered)| is_contravariant(lowered.ty)) {
+            it.error_at(
+                param.ty.span,
+                "in a class, 'Self' cannot be the type of a parameter; use the name of the class",
+            );
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Inheritance clauses, where types may be declared, and what a class or a raw type demands.
+
+use apus_syntax::ast::{TypeKind, TypeRepr};
+use apus_types::{Access, DeclFlags, DeclId, DeclKind, Known, RawValue, Ty};
+use rustc_hash::FxHashMap;
+
+use super::Checked;
+use crate::Syntax;
+
+pub(super) fn unbound_extension(it: &Checked) {
+    let Syntax::Extension(_, extension) = it.syntax else { return };
+    let ty = it.resolver.resolve_open_type(it.resolver.scope_around(it.id), &extension.extended, &mut || Ty::var(0));
+    if !ty.has_error() {
+        it.error(format!("'{}' cannot be extended: it is not a struct, an enum, a class or a protocol", it.text(ty)));
+    }
+}
+
+pub(super) fn check(it: &Checked) {
+    let cx = it.cx;
+    check_placement(it);
+    if it.decl.kind == DeclKind::Protocol {
+        let refines_itself = |protocol: DeclId| cx.protocol_implies(protocol, it.id);
+        if it.resolver.stated_protocols(it.id).any(refines_itself) {
+            it.error(format!("the protocol '{}' refines itself", it.decl.name));
+        }
+        return;
+    }
+    for (position, entry) in it.syntax.inherited().iter().enumerate() {
+        check_entry(it, position, entry);
+    }
+    match it.decl.kind {
+        DeclKind::Class => check_initializers(it),
+        DeclKind::Enum => check_raw_values(it),
+        _ => {}
+    }
+}
+
+fn check_placement(it: &Checked) {
+    let is_in_generic_context = it.decl.parent.is_some_and(|parent| !it.cx.generic_params(parent).is_empty());
+    if it.owner() == Some(DeclKind::Protocol) {
+        it.error(format!("'{}' cannot be nested in a protocol or a protocol extension", it.decl.name));
+    } else if it.decl.kind == DeclKind::Protocol && is_in_generic_context {
+        it.error("a protocol cannot be nested in a generic context");
+    } else if it.decl.has(DeclFlags::ACTOR) {
+        it.error("actors are not supported yet");
+    }
+}
+
+fn check_entry(it: &Checked, position: usize, entry: &TypeRepr) {
+    let (cx, resolver) = (it.cx, it.resolver);
+    let ty = resolver.resolve_type(resolver.scope_of(it.id), entry);
+    let fail = |message: String| it.error_at(entry.span, message);
+    let name = it.text(ty);
+    if ty.has_error() {
+        return;
+    }
+    if cx.context_nominal(it.id).is_some_and(|nominal| cx.is_protocol(nominal)) {
+        return fail("an extension of a protocol cannot add a conformance".to_owned());
+    }
+    if matches!(entry.kind, TypeKind::Existential(_)) {
+        return fail("an inheritance clause names the protocol itself, without 'any'".to_owned());
+    }
+    let concrete = match ty.as_existential() {
+        Some(existential) if existential.any_object => {
+            return fail("only a protocol can inherit from 'AnyObject'".to_owned());
+        }
+        Some(existential) if !existential.constraints.is_empty() => {
+            return fail(
+                "a conformance cannot have generic arguments; use a type alias for the associated type".to_owned(),
+            );
+        }
+        Some(existential) => existential.superclass,
+        None => Some(ty),
+    };
+    let Some(concrete) = concrete else { return };
+    let class = concrete.nominal_decl().filter(|&decl| cx.is_class(decl));
+    match (it.decl.kind, class) {
+        (DeclKind::Class, Some(class)) => check_superclass(it, position, entry, class),
+        (DeclKind::Class, None) => {
+            fail(format!("'{name}' is neither a class nor a protocol, so it cannot be inherited from"))
+        }
+        (DeclKind::Enum, _) if concrete.nominal_decl().is_some() && position > 0 => {
+            fail(format!("the raw type '{name}' must come first in the inheritance clause"));
+        }
+        (DeclKind::Enum, _) if concrete.nominal_decl().is_some() => {}
+        (_, Some(_)) => fail(format!("only the declaration of a class can inherit from the class '{name}'")),
+        (_, None) => fail(format!("'{name}' is not a protocol")),
+    }
+}
+
+fn check_superclass(it: &Checked, position: usize, entry: &TypeRepr, class: DeclId) {
+    let superclass = it.cx.decl(class);
+    let name = superclass.name;
+    let message = match it.resolver.superclass_entry(it.id) {
+        Some((first, other)) if !std::ptr::eq(first, entry) => {
+            format!("a class has only one superclass, so not both '{}' and '{name}'", it.cx.decl(other).name)
+        }
+        _ if position > 0 => format!("the superclass '{name}' must come first in the inheritance clause"),
+        _ if superclass.has(DeclFlags::FINAL | DeclFlags::ACTOR) => {
+            format!("cannot inherit from the final class '{name}'")
+        }
+        _ if class.module != it.cx.module() && superclass.access != Access::Open => {
+            format!("cannot inherit from '{name}' outside its module, as it is not open")
+        }
+        _ => return,
+    };
+    it.error_at(entry.span, message);
+}
+
+fn check_initializers(it: &Checked) {
+    let (cx, resolver) = (it.cx, it.resolver);
+    let has_designated = resolver.designated_initializers(it.id).next().is_some();
+    let unset = cx.stored_properties(it.id).iter().find(|&&property| !resolver.is_default_initializable(property));
+    if let Some(&property) = unset.filter(|_| !has_designated) {
+        let note = format!("'{}' has no initial value", cx.decl(property).name);
+        return it.error_with_note(format!("the class '{}' has no initializers", it.decl.name), property, &note);
+    }
+    let Some(superclass) = cx.superclass(it.id) else { return };
+    let signature = cx.generic_signature(it.id);
+    let own = resolver.all_members(cx.declared_type(it.id), "init".into(), signature);
+    for &required in resolver.all_members(superclass, "init".into(), signature) {
+        let is_provided = own.iter().any(|&init| init == required || cx.overridden(init) == Some(required));
+        if cx.decl(required).has(DeclFlags::REQUIRED) && !is_provided {
+            let message =
+                format!("'{}' must provide the required initializer '{}'", it.decl.name, cx.decl(required).full_name());
+            it.error_with_note(message, required, "required here");
+        }
+    }
+}
+
+fn check_raw_values(it: &Checked) {
+    let cx = it.cx;
+    let Some(raw) = cx.raw_type(it.id).filter(|raw| !raw.has_error()) else { return };
+    let signature = cx.generic_signature(it.id);
+    let conforms = |known: Known| cx.try_known(known).is_some_and(|protocol| cx.conforms(raw, protocol, signature));
+    if cx.enum_cases(it.id).is_empty() {
+        return it.error("an enum with no cases cannot have a raw type");
+    }
+    let literals = [
+        Known::ExpressibleByIntegerLiteral,
+        Known::ExpressibleByFloatLiteral,
+        Known::ExpressibleByUnicodeScalarLiteral,
+    ];
+    if !literals.into_iter().any(conforms) || !conforms(Known::Equatable) {
+        return it.error(format!(
+            "the raw type '{}' must be equatable, and expressible by a number or string literal",
+            it.text(raw)
+        ));
+    }
+    let mut seen = FxHashMap::default();
+    for &case in cx.enum_cases(it.id) {
+        let (protocol, key) = match cx.decl(case).raw_value() {
+            Some(RawValue::Integer(value)) => (Known::ExpressibleByIntegerLiteral, value.to_string()),
+            Some(RawValue::Float(value)) => (Known::ExpressibleByFloatLiteral, value.to_string()),
+            Some(RawValue::String(value)) => {
+                (Known::ExpressibleByUnicodeScalarLiteral, format!("{:?}", value.as_str()))
+            }
+            Some(RawValue::Bool(value)) => (Known::ExpressibleByBooleanLiteral, value.to_string()),
+            None => continue,
+        };
+        let (span, name) = (cx.decl(case).span, cx.decl(case).name);
+        if !conforms(protocol) {
+            it.error_at(span, format!("the raw value {key} is not of type '{}'", it.text(raw)));
+        } else if let Some(earlier) = seen.insert(key.clone(), name).filter(|&earlier| earlier != name) {
+            it.error_at(span, format!("the raw value {key} already belongs to '{earlier}'"));
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Where each modifier and attribute may stand.
+
+use apus_syntax::ast::{self, AttributeArguments, ModifierKind};
+use apus_types::{DeclFlags, DeclKind};
+
+use super::Checked;
+use crate::collect::access_level;
+
+pub(super) fn check(it: &Checked) {
+    for (position, modifier) in it.source.modifiers.iter().enumerate() {
+        let word: &str = modifier.kind.into();
+        let clashes = |earlier: &&ast::Modifier| {
+            let is_set = |modifier: &ast::Modifier| modifier.detail.is_some_and(|detail| detail == "set");
+            is_set(earlier) == is_set(modifier) && group(earlier.kind) == group(modifier.kind)
+        };
+        if let Some(earlier) = it.source.modifiers[..position].iter().find(clashes) {
+            it.error_at(modifier.span, format!("'{word}' cannot follow '{}'", <&str>::from(earlier.kind)));
+        } else if let Err(rule) = placement(it, modifier) {
+            it.error_at(modifier.span, format!("'{word}' {rule}"));
+        }
+    }
+    let on_parameters = it.syntax.params().iter().flat_map(|param| &param.attributes);
+    it.source.attributes.iter().chain(on_parameters).for_each(|attribute| check_attribute(it, attribute));
+}
+
+/// Modifiers that exclude one another have the same group.
+fn group(modifier: ModifierKind) -> ModifierKind {
+    match modifier {
+        _ if access_level(modifier).is_some() => ModifierKind::Internal,
+        ModifierKind::Class => ModifierKind::Static,
+        ModifierKind::Unowned => ModifierKind::Weak,
+        ModifierKind::Postfix | ModifierKind::Infix => ModifierKind::Prefix,
+        ModifierKind::Nonmutating
+        | ModifierKind::Borrowing
+        | ModifierKind::Consuming
+        | ModifierKind::LegacyConsuming => ModifierKind::Mutating,
+        _ => modifier,
+    }
+}
+
+fn placement(it: &Checked, modifier: &ast::Modifier) -> Result<(), &'static str> {
+    let require = |holds: bool, rule: &'static str| if holds { Ok(()) } else { Err(rule) };
+    let kind = it.decl.kind;
+    let is_in_class = it.owner() == Some(DeclKind::Class);
+    let is_value = kind == DeclKind::Func || kind.is_storage();
+    let is_method = kind == DeclKind::Func && it.owner().is_some() && !it.decl.is_static();
+    match modifier.kind {
+        ModifierKind::Private
+        | ModifierKind::Fileprivate
+        | ModifierKind::Internal
+        | ModifierKind::Package
+        | ModifierKind::Public
+        | ModifierKind::Open => {
+            require(!it.decl.has(DeclFlags::LOCAL), "cannot be used in a local scope")?;
+            require(!it.is_requirement(), "cannot be used in a protocol, whose requirements have its own access")?;
+            require(!matches!(kind, DeclKind::Case | DeclKind::Deinit), "cannot be used on this declaration")?;
+            require(
+                kind != DeclKind::Extension || it.syntax.inherited().is_empty(),
+                "cannot be used on an extension that adds a conformance",
+            )?;
+            if modifier.detail.is_some() {
+                require(
+                    kind.is_storage() && it.decl.storage.is_settable(),
+                    "with '(set)' needs something that can be set",
+                )?;
+                return require(
+                    access_level(modifier.kind) <= Some(it.decl.access),
+                    "gives the setter more access than the getter has",
+                );
+            }
+            require(
+                modifier.kind != ModifierKind::Open || kind == DeclKind::Class || (is_in_class && is_value),
+                "applies only to classes and their overridable members",
+            )
+        }
+        ModifierKind::Static => require(
+            is_value && it.owner().is_some(),
+            "applies only to the methods, properties and subscripts of a type",
+        ),
+        ModifierKind::Class => {
+            require(is_value && is_in_class, "applies only to the members of a class; use 'static'")?;
+            require(!it.decl.storage.is_stored, "cannot be used on a stored property; use 'static'")
+        }
+        ModifierKind::Final => {
+            require(kind == DeclKind::Class || (is_in_class && is_value), "applies only to classes and their members")
+        }
+        ModifierKind::Override => require(is_in_class || it.is_requirement(), "applies only to the members of a class"),
+        ModifierKind::Required => require(
+            kind == DeclKind::Init && it.container() == Some(DeclKind::Class),
+            "applies only to an initializer in the declaration of a class",
+        ),
+        ModifierKind::Convenience => {
+            require(kind == DeclKind::Init && is_in_class, "applies only to the initializers of a class")
+        }
+        ModifierKind::Indirect if kind == DeclKind::Case => {
+            require(!it.decl.params.is_empty(), "needs a case with associated values")
+        }
+        ModifierKind::Indirect => require(kind == DeclKind::Enum, "applies only to enums and their cases"),
+        ModifierKind::Mutating | ModifierKind::Nonmutating => {
+            require(is_method, "applies only to instance methods and accessors")?;
+            require(!is_in_class, "cannot be used in a class, whose methods may always change its properties")
+        }
+        ModifierKind::Borrowing | ModifierKind::Consuming | ModifierKind::LegacyConsuming => {
+            require(is_method || kind.is_storage(), "applies only to instance methods and accessors")
+        }
+        ModifierKind::Lazy | ModifierKind::Weak | ModifierKind::Unowned => {
+            require(kind == DeclKind::Var, "applies only to variables")
+        }
+        ModifierKind::Prefix | ModifierKind::Postfix | ModifierKind::Infix => {
+            require(it.decl.fixity.is_some(), "applies only to operators")
+        }
+        ModifierKind::Optional => Err("needs Objective-C, which this platform does not have"),
+        ModifierKind::Async | ModifierKind::Distributed | ModifierKind::Isolated => Err("is not supported yet"),
+        ModifierKind::Dynamic | ModifierKind::Nonisolated | ModifierKind::Const => Ok(()),
+    }
+}
+
+fn check_attribute(it: &Checked, attribute: &ast::Attribute) {
+    let name = attribute.name.name;
+    let AttributeArguments::Custom { ty, .. } = &attribute.arguments else {
+        let is_type = matches!(it.decl.kind, DeclKind::Struct | DeclKind::Enum | DeclKind::Class);
+        let fault = match name.as_str() {
+            "objc" | "objcMembers" | "IBAction" | "IBOutlet" | "NSManaged" | "NSCopying" => {
+                "needs Objective-C, which this platform does not have"
+            }
+            "propertyWrapper" | "resultBuilder" if !is_type => "applies only to a struct, an enum or a class",
+            "discardableResult" if !matches!(it.decl.kind, DeclKind::Func | DeclKind::Init) => {
+                "applies only to functions"
+            }
+            "escaping" | "autoclosure" => "goes before the type of a parameter",
+            "globalActor" => "is not supported yet",
+            _ => return,
+        };
+        return it.error_at(attribute.span, format!("'@{name}' {fault}"));
+    };
+    let named = it.resolver.referenced(it.resolver.scope_of(it.id), ty);
+    let message = match named.first().map(|&decl| it.cx.decl(decl)) {
+        Some(decl) if decl.has(DeclFlags::PROPERTY_WRAPPER) => "property wrappers are not supported yet".to_owned(),
+        Some(decl) if decl.has(DeclFlags::RESULT_BUILDER) => "result builders are not supported yet".to_owned(),
+        Some(decl) if decl.has(DeclFlags::GLOBAL_ACTOR) => "global actors are not supported yet".to_owned(),
+        Some(_) => format!("'{name}' is not a property wrapper, a result builder or a global actor"),
+        None if name == "MainActor" => "global actors are not supported yet".to_owned(),
+        None => format!("unknown attribute '@{name}'"),
+    };
+    it.error_at(attribute.span, message);
+}

@@ -1,0 +1,121 @@
+//! Variables and subscripts.
+
+use apus_syntax::ast::{AccessorKind, PatternKind};
+use apus_types::{Accessors, DeclFlags, DeclKind, ReferenceOwnership};
+
+use super::Checked;
+use crate::Syntax;
+
+pub(super) fn check(it: &Checked) {
+    let fault =
+        if it.is_requirement() { requirement_fault(it) } else { accessor_fault(it).or_else(|| stored_fault(it)) };
+    match fault {
+        Some(message) => it.error(message),
+        None => check_reference(it),
+    }
+    let accessors = it.syntax.accessors();
+    for (position, accessor) in accessors.iter().enumerate() {
+        let (span, word) = (accessor.span.at_start(), <&str>::from(accessor.kind));
+        if accessors[..position].iter().any(|earlier| earlier.kind == accessor.kind) {
+            it.error_at(span, format!("there is already a '{word}' accessor"));
+        } else if accessor.kind == AccessorKind::Init {
+            it.error_at(span, "'init' accessors are not supported yet");
+        } else if accessor.effects.is_async {
+            it.error_at(span, "async accessors are not supported yet");
+        } else if accessor.body.is_none() && !it.is_requirement() {
+            it.error_at(span, format!("the '{word}' accessor needs a body"));
+        }
+    }
+}
+
+fn requirement_fault(it: &Checked) -> Option<&'static str> {
+    let storage = it.decl.storage;
+    let is_well_formed = storage.written.contains(Accessors::GET)
+        && (Accessors::GET | Accessors::SET).contains(storage.written)
+        && it.syntax.accessors().iter().all(|accessor| accessor.body.is_none());
+    if storage.is_let {
+        Some("a protocol requires a property with 'var' and '{ get }', not with 'let'")
+    } else if storage.has_initial_value {
+        Some("a protocol requirement cannot have an initial value")
+    } else {
+        (!is_well_formed).then_some("a property or subscript in a protocol needs '{ get }' or '{ get set }'")
+    }
+}
+
+fn accessor_fault(it: &Checked) -> Option<&'static str> {
+    let storage = it.decl.storage;
+    let is_computed = !Accessors::OBSERVERS.contains(storage.written);
+    let has_reader = storage.written.intersects(Accessors::GET | Accessors::READ | Accessors::ADDRESS);
+    let names_one =
+        !matches!(it.syntax, Syntax::Var(_, binding) if !matches!(binding.pattern.kind, PatternKind::Name(_)));
+    Some(match () {
+        () if it.decl.kind == DeclKind::Subscript && it.owner().is_none() => "a subscript belongs in a type",
+        () if it.decl.kind == DeclKind::Subscript && storage.has_observers() => "a subscript cannot have observers",
+        () if (is_computed || it.decl.kind == DeclKind::Subscript) && !has_reader => "this needs a getter",
+        () if storage.written.is_empty() => return None,
+        () if storage.is_let => "a 'let' cannot be computed or observed; use 'var'",
+        () if !names_one => "only a single variable can have accessors",
+        () if is_computed && storage.has_observers() => "a computed variable cannot also have observers",
+        () if !storage.is_stored && storage.has_initial_value => {
+            "a variable without storage cannot have an initial value"
+        }
+        () if is_computed && storage.is_lazy => "a computed variable cannot be 'lazy'",
+        () if storage.throws && storage.is_settable() => "what has a throwing getter cannot have a setter",
+        () => return None,
+    })
+}
+
+fn stored_fault(it: &Checked) -> Option<&'static str> {
+    let storage = it.decl.storage;
+    let is_field = it.owner().is_some() && !it.decl.is_static();
+    let is_in_generic_type =
+        || !it.cx.identity(it.cx.generic_signature(it.id)).iter().all(|argument| argument.is_concrete());
+    Some(match () {
+        () if !storage.is_stored => return None,
+        () if is_field && it.container() == Some(DeclKind::Extension) => "an extension cannot add a stored property",
+        () if is_field && it.container() == Some(DeclKind::Enum) => "an enum cannot have a stored property",
+        () if it.decl.is_static() && is_in_generic_type() => {
+            "a generic type or a protocol cannot have a static stored property"
+        }
+        () if storage.is_lazy && storage.is_let => "a 'let' cannot be 'lazy'; use 'var'",
+        () if storage.is_lazy && !storage.has_initial_value => "a lazy variable needs an initial value",
+        () if storage.is_lazy && !is_field && !it.decl.has(DeclFlags::SCRIPT_VARIABLE) => {
+            "a global or static variable is already lazy"
+        }
+        () if !is_field
+            && !it.decl.has(DeclFlags::SCRIPT_VARIABLE)
+            && !it.resolver.is_default_initializable(it.id)
+            && it.syntax.result().is_some() =>
+        {
+            "a global or static variable needs an initial value"
+        }
+        () if is_field && !it.resolver.needs_inference(it.id) && it.cx.interface_type(it.id).has_dynamic_self() => {
+            "in a class, 'Self' cannot be the type of a stored property"
+        }
+        () => return None,
+    })
+}
+
+fn check_reference(it: &Checked) {
+    let (cx, storage) = (it.cx, it.decl.storage);
+    if storage.reference == ReferenceOwnership::Strong
+        || it.decl.has(DeclFlags::SCRIPT_VARIABLE) && it.resolver.needs_inference(it.id)
+    {
+        return;
+    }
+    let ty = cx.interface_type(it.id);
+    let is_weak = storage.reference == ReferenceOwnership::Weak;
+    let referent = ty.optional_payload().unwrap_or(ty);
+    if ty.has_error() {
+    } else if !cx.is_class_bound(referent, cx.generic_signature(it.id)) {
+        let word = if is_weak { "weak" } else { "unowned" };
+        it.error(format!("'{word}' applies only to classes and class-bound types, not to '{}'", it.text(referent)));
+    } else if is_weak && storage.is_let {
+        it.error("a weak reference can change, so it must be a 'var'");
+    } else if is_weak && referent == ty {
+        it.error(format!(
+            "a weak reference can become nil, so its type must be '{}'",
+            it.text(apus_types::Ty::optional(ty))
+        ));
+    }
+}
