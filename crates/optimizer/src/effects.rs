@@ -5,7 +5,8 @@
 
 use apus_sil::analysis::{Cfg, Definitions, Place, Position, Root};
 use apus_sil::{
-    Block, Body, BuiltinOp, Call, Callee, Exit, Function, FunctionId, Inst, LoadMode, Op, StoreMode, Typing, Value,
+    AccessKind, Block, Body, BuiltinOp, Call, Callee, Exit, Function, FunctionId, Inst, LoadMode, Op, StoreMode,
+    Typing, Value,
 };
 use apus_types::{DeclId, Ty, TyKind};
 use cranelift_entity::EntitySet;
@@ -42,7 +43,7 @@ pub enum Effect {
     /// May free an object, but runs no deinitializer of the program's.
     Releases,
     /// Checks for exclusive access.
-    Accesses(Region),
+    Accesses(Region, AccessKind),
 }
 
 /// A function's effects, apart from those on the addresses passed to it.
@@ -114,7 +115,12 @@ impl<'a> Effects<'a> {
                 });
             }
         }
-        if summary.contains(&Effect::Unknown) { Summary::from_iter([Effect::Unknown]) } else { summary }
+        if summary.contains(&Effect::Unknown) {
+            summary.retain(|effect| {
+                matches!(effect, Effect::Unknown | Effect::WritesRaw | Effect::Writes(Region::Elements(_)))
+            });
+        }
+        summary
     }
 
     pub fn may_write(&self, at: Position, place: &Place) -> bool {
@@ -132,16 +138,26 @@ impl<'a> Effects<'a> {
             Action::Other(Effect::Unknown) => unknown_code_can && self.is_shared(place.root),
             Action::Other(Effect::Writes(region)) => self.may_be_in(place.root, region),
             Action::Other(Effect::WritesRaw) => self.pointers_reach(place.root),
-            Action::Other(Effect::Releases | Effect::Accesses(_)) => false,
+            Action::Other(Effect::Releases | Effect::Accesses(..)) => false,
         })
+    }
+
+    pub fn may_write_anything(&self, at: Position) -> bool {
+        self.any_action(at, &mut |action| !matches!(action, Action::Other(Effect::Releases | Effect::Accesses(..))))
     }
 
     pub fn may_release(&self, at: Position) -> bool {
         self.any_action(at, &mut |action| matches!(action, Action::Other(Effect::Unknown | Effect::Releases)))
     }
 
-    pub fn may_access(&self, at: Position, region: Region) -> bool {
-        self.any_action(at, &mut |action| matches!(action, Action::Other(effect) if effect == Effect::Unknown || effect == Effect::Accesses(region)))
+    /// Whether the instruction may begin an access that conflicts with an open one.
+    pub fn may_conflict(&self, at: Position, region: Region, kind: AccessKind) -> bool {
+        self.any_action(at, &mut |action| match action {
+            Action::Other(Effect::Accesses(accessed, how)) => {
+                accessed == region && [kind, how].contains(&AccessKind::Modify)
+            }
+            action => matches!(action, Action::Other(Effect::Unknown)),
+        })
     }
 
     pub fn may_run_deinit(&self, ty: Ty) -> bool {
@@ -218,8 +234,9 @@ impl<'a> Effects<'a> {
             Op::Store(StoreMode::Initialize) => wanted(Action::Write(inst.args[1])),
             Op::Store(StoreMode::Assign) => wanted(Action::Write(inst.args[1])) || wanted(release(inst.args[1])),
             Op::DestroyAddr => wanted(Action::Write(inst.args[0])) || wanted(release(inst.args[0])),
-            Op::BeginAccess(_) | Op::CheckAccess(_) => wanted(Action::Other(
-                Region::of(self.place(inst.args[0]).root).map_or(Effect::Unknown, Effect::Accesses),
+            Op::BeginAccess(kind) | Op::CheckAccess(kind) => wanted(Action::Other(
+                Region::of(self.place(inst.args[0]).root)
+                    .map_or(Effect::Unknown, |region| Effect::Accesses(region, *kind)),
             )),
             // A borrowed copy would make a shared buffer look unique, so the test counts as a write.
             Op::Builtin(BuiltinOp::IsUnique, _) => wanted(Action::Write(inst.args[0])),

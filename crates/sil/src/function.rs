@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use ustr::Ustr;
 
-use crate::{Exit, Inst, Terminator};
+use crate::{Callee, Exit, Inst, Op, Terminator};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Value(u32);
@@ -204,5 +204,21 @@ impl Body {
 
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {
         self.blocks.values().flat_map(|block| &block.insts)
+    }
+
+    /// The functions that the body calls directly or makes closures of.
+    pub fn referenced_functions(&self) -> impl Iterator<Item = FunctionId> {
+        let calls = self
+            .insts()
+            .map(|inst| inst.op.call())
+            .chain(self.blocks.values().map(|block| block.terminator.exit.call()));
+        let called = calls.filter_map(|call| match call?.callee {
+            Callee::Function(id, _) => Some(id),
+            _ => None,
+        });
+        called.chain(self.insts().filter_map(|inst| match &inst.op {
+            Op::MakeClosure(closure) => Some(closure.function),
+            _ => None,
+        }))
     }
 }

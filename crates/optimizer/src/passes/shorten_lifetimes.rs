@@ -89,8 +89,16 @@ impl Planner<'_> {
             needed.extend(self.cfg, barrier);
             readers.insert(barrier);
         }
+        let copies_before = copies.len();
         copies.extend(destroys);
-        Some(Family { members, copies_and_destroys: copies, consumers, readers, start, needed, consumed_later })
+        let family = Family { members, copies_and_destroys: copies, consumers, readers, start, needed, consumed_later };
+        let moves = family
+            .consumers
+            .iter()
+            .filter(|&&used| family.can_move_into(used, body))
+            .map(|used| used.at)
+            .collect::<FxHashSet<_>>();
+        (family.consumers.len() - moves.len() < copies_before).then_some(family)
     }
 
     /// Walks up from each destroy to the nearest instructions that it may not pass.
@@ -171,7 +179,7 @@ impl Family {
 
         let mut forwarded = FxHashSet::default();
         for &used in &self.consumers {
-            if self.needed.is_live_after(used.at) || self.is_read_by(used, body) || !forwarded.insert(used.at) {
+            if !self.can_move_into(used, body) || !forwarded.insert(used.at) {
                 let copy = body.values.push(body.values[root]);
                 edits.insert_before(used.at, Inst::new(Op::Copy, [root], [copy], used.loc(body)));
                 used.set(body, copy);
@@ -200,7 +208,9 @@ impl Family {
         }
     }
 
-    fn is_read_by(&self, used: Use, body: &Body) -> bool {
-        self.readers.contains(&used.at) && (used.at.inst(body).is_some() || used.call(body).is_some())
+    fn can_move_into(&self, used: Use, body: &Body) -> bool {
+        let is_read_too =
+            self.readers.contains(&used.at) && (used.at.inst(body).is_some() || used.call(body).is_some());
+        !is_read_too && !self.needed.is_live_after(used.at)
     }
 }

@@ -108,7 +108,8 @@ fn reroute(body: &mut Body, block: Block, shortcuts: &[(Block, usize)]) -> Fork 
 
 fn repair(body: &mut Body, forks: &[Fork]) {
     let cfg = Cfg::new(body);
-    let reachable = EntitySet::from_iter(cfg.order.iter().copied());
+    let mut reachable = EntitySet::new();
+    reachable.extend(cfg.order.iter().copied());
     let uses = Uses::new(body);
     for fork in forks {
         for (index, &value) in fork.values.iter().enumerate() {

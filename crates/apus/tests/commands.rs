@@ -1,0 +1,130 @@
+//! The command lines of `apusc` and `apus`.
+
+use std::fs;
+use std::process::{Command, Output};
+
+use tempfile::TempDir;
+
+const APUSC: &str = env!("CARGO_BIN_EXE_apusc");
+const APUS: &str = env!("CARGO_BIN_EXE_apus");
+
+struct Project(TempDir);
+
+impl Project {
+    fn new(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+        Self(folder)
+    }
+
+    fn run(&self, program: &str, args: &[&str]) -> Output {
+        Command::new(self.0.path().join(program)).args(args).current_dir(&self.0).output().unwrap()
+    }
+
+    #[track_caller]
+    fn succeed(&self, program: &str, args: &[&str]) -> String {
+        let output = self.run(program, args);
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn fail(&self, program: &str, args: &[&str]) -> String {
+        let output = self.run(program, args);
+        assert_eq!(output.status.code(), Some(1));
+        String::from_utf8(output.stderr).unwrap()
+    }
+}
+
+#[test]
+fn a_script_gets_its_arguments() {
+    let project = Project::new(&[("echo.swift", "#!/usr/bin/env apus\nprint(CommandLine.arguments)")]);
+    assert_eq!(project.succeed(APUS, &["-O", "echo.swift", "a b", "-o"]), "[\"echo.swift\", \"a b\", \"-o\"]\n");
+}
+
+#[test]
+fn the_output_and_the_module_are_named_after_the_source() {
+    let project = Project::new(&[("shapes.swift", "struct Dot {}\nprint([Dot()])")]);
+    project.succeed(APUSC, &["shapes.swift"]);
+    assert_eq!(project.succeed("shapes", &[]), "[shapes.Dot()]\n");
+}
+
+#[test]
+fn several_files_make_one_module() {
+    let project =
+        Project::new(&[("main.swift", "#if LOUD\nprint(greeting)\n#endif"), ("words.swift", "let greeting = \"hi\"")]);
+    project
+        .succeed(APUSC, &["words.swift", "main.swift", "-DLOUD", "-wmo", "-swift-version", "6", "-Osize", "-o", "app"]);
+    assert_eq!(project.succeed("app", &[]), "hi\n");
+}
+
+#[test]
+fn an_object_links_later_and_statically() {
+    let project = Project::new(&[("app.swift", "@main struct App { static func main() { print(2.0.squareRoot()) } }")]);
+    project.succeed(APUSC, &["-c", "-parse-as-library", "app.swift"]);
+    project.succeed(APUSC, &["app.o", "-static-executable", "-L", ".", "-lm", "-Xlinker", "-s", "-o", "app"]);
+    assert_eq!(project.succeed("app", &[]), "1.4142135623730951\n");
+}
+
+#[test]
+fn each_stage_can_be_shown() {
+    let project = Project::new(&[(
+        "a.swift",
+        "func twice(_ n: Int) -> Int { n * 2 }\nprint(twice(CommandLine.arguments.count))",
+    )]);
+    for stage in ["-dump-parse", "-dump-ast", "-emit-silgen", "-emit-sil", "-emit-ir", "-emit-assembly"] {
+        assert!(project.succeed(APUSC, &[stage, "a.swift"]).contains("twice"), "{stage}");
+    }
+    assert_eq!(project.succeed(APUSC, &["-typecheck", "a.swift"]), "");
+    assert_eq!(fs::read_dir(&project.0).unwrap().count(), 1);
+}
+
+#[test]
+fn an_error_shows_its_source_and_keeps_the_old_output() {
+    let project = Project::new(&[("bad.swift", "let n = 1\nprint(m)\n"), ("bad", "earlier")]);
+    let errors = project.fail(APUSC, &["bad.swift"]);
+    assert!(errors.starts_with("bad.swift:2:7: error: ") && errors.contains("print(m)"), "{errors}");
+    assert_eq!(fs::read_to_string(project.0.path().join("bad")).unwrap(), "earlier");
+}
+
+#[test]
+fn a_failed_link_keeps_the_old_output() {
+    let project = Project::new(&[("a.swift", "print(1)"), ("a", "earlier")]);
+    assert!(project.fail(APUSC, &["a.swift", "-lnowhere"]).contains("nowhere"));
+    assert_eq!(fs::read_to_string(project.0.path().join("a")).unwrap(), "earlier");
+}
+
+#[test]
+fn bad_command_lines_name_the_fault() {
+    let project = Project::new(&[("a.swift", "print(1)")]);
+    let cases: [(&[&str], &str); 6] = [
+        (&["a.swift", "-frobnicate"], "unknown argument: '-frobnicate'"),
+        (&["a.swift", "-o"], "missing argument value for '-o'"),
+        (&["a.swift", "-o", "a.swift"], "would overwrite 'a.swift'"),
+        (&["a.swift", "-swift-version", "3"], "invalid value '3'"),
+        (&["missing.swift"], "cannot read 'missing.swift'"),
+        (&[], "no input files"),
+    ];
+    for (args, expected) in cases {
+        let errors = project.fail(APUSC, args);
+        assert!(errors.contains(expected), "{errors}");
+    }
+}
+
+#[test]
+fn files_work_as_editors_save_them() {
+    let project = Project::new(&[(
+        "mon café.swift",
+        "\u{feff}let text = \"\"\"\r\n  a\r\n  b\r\n  \"\"\"\r\nprint(text.utf8.count)\r\n",
+    )]);
+    assert_eq!(project.succeed(APUS, &["mon café.swift"]), "3\n");
+}
+
+#[test]
+fn unchecked_builds_wrap_where_others_trap() {
+    let project = Project::new(&[("a.swift", "print(\"before\")\nprint(UInt8(CommandLine.arguments.count) + 255)")]);
+    let trapped = project.run(APUS, &["-O", "a.swift"]);
+    assert_eq!(trapped.stdout, b"before\n");
+    assert!(String::from_utf8_lossy(&trapped.stderr).contains("a.swift:2"));
+    assert!(project.run(APUS, &["-Ounchecked", "a.swift"]).status.success());
+}

@@ -1,0 +1,114 @@
+//! One run of the compiler, as far as the stage that the options ask for.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use apus_irgen::{Optimization, Output};
+use apus_optimizer::{Level, Optimizer};
+use apus_sil::Program;
+use apus_types::Context;
+
+use crate::failure::{Failure, Outcome};
+use crate::modules::{FrontEnd, Functions, library};
+use crate::options::{Options, Stage};
+use crate::{files, link};
+
+/// What the front end ended with.
+enum Product {
+    Nothing,
+    Text(String),
+    Sil(apus_sil::Module),
+}
+
+pub fn compile(options: &Options) -> Outcome<()> {
+    if options.sources.is_empty() {
+        return link::link(None, options);
+    }
+    let front_end = FrontEnd::new(&options.module_name(), options.warnings);
+    let product = run_front_end(&front_end, options)?;
+    front_end.print_diagnostics();
+    let output = match product {
+        Product::Nothing => return Ok(()),
+        Product::Text(text) => text.into_bytes(),
+        Product::Sil(module) => run_back_end(front_end.cx, module, options)?,
+    };
+    match options.stage {
+        Stage::Executable => link::link(Some(&output), options),
+        _ => files::write(&options.output_path(), &output),
+    }
+}
+
+fn read_source(path: &PathBuf) -> Outcome<(String, Cow<'static, str>)> {
+    let text = std::fs::read_to_string(path).map_err(Failure::cannot("read", path))?;
+    Ok((path.display().to_string(), text.into()))
+}
+
+fn run_front_end(front_end: &FrontEnd, options: &Options) -> Outcome<Product> {
+    let cx = front_end.cx;
+    let sources = options.sources.iter().map(read_source).collect::<Outcome<_>>()?;
+    let parse_options = apus_syntax::ParseOptions { importable_modules: vec!["Swift".into()], ..options.parse.clone() };
+    let units = front_end.parse(sources, &parse_options)?;
+    match options.stage {
+        Stage::Parse => return Ok(Product::Nothing),
+        Stage::DumpParse => {
+            return Ok(Product::Text(units.iter().map(|unit| apus_syntax::dump(unit, front_end.diagnostics)).collect()));
+        }
+        _ => cx.import(library()?),
+    }
+    let typed = front_end.check(units, options.main_source())?;
+    match options.stage {
+        Stage::Typecheck => return Ok(Product::Nothing),
+        Stage::DumpAst => return Ok(Product::Text(String::new())),
+        _ => {}
+    }
+    let module = front_end.lower(&typed)?;
+    if options.stage == Stage::RawSil {
+        return Ok(Product::Text(
+            module.functions.iter().map(|function| apus_sil::print(cx, function) + "\n").collect(),
+        ));
+    }
+    Ok(Product::Sil(module))
+}
+
+fn run_back_end(cx: &'static Context, module: apus_sil::Module, options: &Options) -> Outcome<Vec<u8>> {
+    let own: Vec<_> = module.functions.iter().map(|function| function.id).collect();
+    let mut program = Optimizer::new(cx, Box::new(Functions::new(cx, module)), options.optimizer.clone());
+    let output = match options.stage {
+        Stage::Sil => return Ok(print_optimized(cx, &mut program, own).into_bytes()),
+        Stage::RawIr => Output::UnoptimizedIr,
+        Stage::Ir => Output::Ir,
+        Stage::Assembly => Output::Assembly,
+        _ => Output::Object,
+    };
+    let optimization = match options.optimizer.level {
+        Level::None => Optimization::None,
+        Level::Speed => Optimization::Speed,
+        Level::Size => Optimization::Size,
+        Level::Unchecked => Optimization::Unchecked,
+    };
+    let options = apus_irgen::Options {
+        module_name: options.module_name(),
+        optimization,
+        output,
+        verify: options.optimizer.verify,
+    };
+    apus_irgen::compile(cx, &mut program, &options).map_err(Failure::new)
+}
+
+/// The module's own functions, then the copies that the optimizer made for them.
+fn print_optimized(cx: &Context, program: &mut dyn Program, own: Vec<apus_sil::FunctionId>) -> String {
+    let mut functions: indexmap::IndexSet<_> = own.into_iter().collect();
+    let mut text = String::new();
+    for next in 0.. {
+        let Some(&id) = functions.get_index(next) else { break };
+        let Some(function) = program.function(id) else { continue };
+        text += &(apus_sil::print(cx, &function) + "\n");
+        functions.extend(
+            function
+                .body
+                .referenced_functions()
+                .filter(|callee| callee.specialization.is_some() || callee.variant != 0),
+        );
+    }
+    text
+}

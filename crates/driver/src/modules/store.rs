@@ -1,0 +1,52 @@
+//! SIL in module files: one record for each function, decoded when first asked for.
+
+use std::sync::Arc;
+
+use apus_sil::{Function, FunctionId};
+use apus_types::{Context, ModuleWriter};
+use rustc_hash::FxHashMap;
+
+const FUNCTIONS: &str = "sil";
+const EXPORTS: &str = "exports";
+
+pub fn write_module(cx: &Context, module: &apus_sil::Module) -> Vec<u8> {
+    let mut writer = ModuleWriter::new(cx);
+    for function in &module.functions {
+        writer.put(FUNCTIONS, &function.id, function);
+    }
+    writer.put(EXPORTS, &(), &exports(module));
+    writer.finish()
+}
+
+fn exports(module: &apus_sil::Module) -> Vec<FunctionId> {
+    let exported =
+        module.functions.iter().filter(|function| function.attributes.c_name.is_some() && !function.body.is_empty());
+    exported.map(|function| function.id).collect()
+}
+
+/// The functions of the module being compiled and of those it imports.
+pub struct Functions<'cx> {
+    cx: &'cx Context,
+    known: FxHashMap<FunctionId, Option<Arc<Function>>>,
+    exports: Vec<FunctionId>,
+}
+
+impl<'cx> Functions<'cx> {
+    pub fn new(cx: &'cx Context, module: apus_sil::Module) -> Self {
+        let imported = cx.imports().filter_map(|file| file.get::<_, Vec<FunctionId>>(EXPORTS, &()));
+        let exports = imported.flatten().chain(exports(&module)).collect();
+        let known = module.functions.into_iter().map(|function| (function.id, Some(Arc::new(function)))).collect();
+        Self { cx, known, exports }
+    }
+}
+
+impl apus_optimizer::Source for Functions<'_> {
+    fn function(&mut self, id: FunctionId) -> Option<Arc<Function>> {
+        let read = || self.cx.imports().find_map(|file| file.get(FUNCTIONS, &id)).map(Arc::new);
+        self.known.entry(id).or_insert_with(read).clone()
+    }
+
+    fn exports(&self) -> Vec<FunctionId> {
+        self.exports.clone()
+    }
+}

@@ -1,0 +1,190 @@
+//! The command line of `apusc`.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use apus_diagnostics::WarningPolicy;
+use apus_optimizer::Level;
+use apus_syntax::{LanguageMode, ParseOptions};
+
+use crate::failure::{Failure, Outcome};
+
+pub const COMPILER_HELP: &str = include_str!("compiler_help.txt");
+
+pub enum Request {
+    Help,
+    Version,
+    Compile(Box<Options>),
+}
+
+/// How far compilation goes, in order.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Parse,
+    DumpParse,
+    Typecheck,
+    DumpAst,
+    RawSil,
+    Sil,
+    RawIr,
+    Ir,
+    Assembly,
+    Object,
+    #[default]
+    Executable,
+}
+
+#[derive(Default)]
+pub struct Options {
+    pub sources: Vec<PathBuf>,
+    pub output: Option<PathBuf>,
+    pub stage: Stage,
+    module_name: Option<String>,
+    pub parse_as_library: bool,
+    pub parse: ParseOptions,
+    pub warnings: WarningPolicy,
+    pub optimizer: apus_optimizer::Options,
+    /// Objects, archives and flags for the C compiler that links, in the order given.
+    pub link_args: Vec<OsString>,
+    pub static_executable: bool,
+}
+
+/// The arguments that have not been read yet.
+pub type Args = std::vec::IntoIter<OsString>;
+
+impl Request {
+    pub fn parse(args: Vec<OsString>) -> Outcome<Self> {
+        let (mut options, mut args) = (Options::default(), args.into_iter());
+        while let Some(arg) = args.next() {
+            match arg.to_str() {
+                Some("-h" | "-help" | "--help") => return Ok(Self::Help),
+                Some("-version" | "--version") => return Ok(Self::Version),
+                Some(flag) if flag.starts_with('-') => options.take_flag(flag, &mut args)?,
+                _ => options.take_input(arg.into())?,
+            }
+        }
+        options.check()?;
+        Ok(Self::Compile(Box::new(options)))
+    }
+}
+
+impl Options {
+    pub fn take_flag(&mut self, flag: &str, args: &mut Args) -> Outcome<()> {
+        let mut value = || args.next().ok_or_else(|| Failure::new(format!("missing argument value for '{flag}'")));
+        let text = |value: OsString| value.to_string_lossy().into_owned();
+        match flag {
+            "-o" => self.output = Some(value()?.into()),
+            "-Onone" => self.optimizer.level = Level::None,
+            "-O" => self.optimizer.level = Level::Speed,
+            "-Osize" => self.optimizer.level = Level::Size,
+            "-Ounchecked" => self.optimizer.level = Level::Unchecked,
+            // Apus always sees the whole module, and always links the Swift library in.
+            "-wmo" | "-whole-module-optimization" | "-static-stdlib" => {}
+            "-static-executable" => self.static_executable = true,
+            "-module-name" => self.module_name = Some(text(value()?)),
+            "-parse-as-library" => self.parse_as_library = true,
+            "-swift-version" => self.parse.language_mode = language_mode(&text(value()?))?,
+            "-enable-upcoming-feature" => self.parse.features.push(text(value()?).into()),
+            "-warnings-as-errors" => self.warnings = WarningPolicy::AsErrors,
+            "-suppress-warnings" => self.warnings = WarningPolicy::Suppress,
+            "-D" => self.parse.defines.push(text(value()?).into()),
+            "-l" | "-L" | "-Xlinker" => self.link_args.extend([flag.into(), value()?]),
+            "-sil-verify-all" => self.optimizer.verify = true,
+            "-disable-pass" => self.optimizer.disabled_passes.push(text(value()?)),
+            _ if flag.starts_with("-D") => self.parse.defines.push(flag[2..].into()),
+            _ if flag.starts_with("-l") || flag.starts_with("-L") => self.link_args.push(flag.into()),
+            _ => self.stage = stage(flag).ok_or_else(|| Failure::new(format!("unknown argument: '{flag}'")))?,
+        }
+        Ok(())
+    }
+
+    fn take_input(&mut self, path: PathBuf) -> Outcome<()> {
+        match path.extension().and_then(|extension| extension.to_str()) {
+            Some("swift") if self.sources.contains(&path) => {
+                return Err(Failure::new(format!("'{}' is given twice", path.display())));
+            }
+            Some("swift") => self.sources.push(path),
+            Some("o" | "a" | "so") => self.link_args.push(path.into()),
+            _ => return Err(Failure::new(format!("'{}' is not a Swift file, an object or a library", path.display()))),
+        }
+        Ok(())
+    }
+
+    pub fn check(&self) -> Outcome<()> {
+        let has_objects =
+            self.link_args.iter().any(|arg| Path::new(arg).extension().is_some_and(|extension| extension == "o"));
+        if self.sources.is_empty() && !(has_objects && self.stage == Stage::Executable) {
+            return Err(Failure::new("no input files"));
+        }
+        if let Some(name) = self.module_name.as_ref().filter(|name| !is_module_name(name)) {
+            return Err(Failure::new(format!(
+                "'{name}' cannot be a module's name: it must be an identifier other than 'Swift'"
+            )));
+        }
+        let output = self.output_path().canonicalize().ok();
+        match self.sources.iter().find(|source| output.is_some() && source.canonicalize().ok() == output) {
+            Some(source) => Err(Failure::new(format!("the output would overwrite '{}'", source.display()))),
+            None => Ok(()),
+        }
+    }
+
+    /// Without a flag, the stem of the output or of the only source, if that is an identifier.
+    pub fn module_name(&self) -> String {
+        let only_source = self.sources.first().filter(|_| self.sources.len() == 1);
+        let stem = self.output.as_ref().or(only_source).and_then(|path| path.file_stem()?.to_str());
+        self.module_name.as_deref().or(stem.filter(|stem| is_module_name(stem))).unwrap_or("main").to_owned()
+    }
+
+    /// `-` is standard output.
+    pub fn output_path(&self) -> PathBuf {
+        let name = match (&self.module_name, &self.sources[..]) {
+            (None, [only]) => only.file_stem().unwrap_or_default().to_owned(),
+            _ => self.module_name().into(),
+        };
+        self.output.clone().unwrap_or_else(|| match self.stage {
+            Stage::Executable => name.into(),
+            Stage::Object => PathBuf::from(name).with_added_extension("o"),
+            _ => "-".into(),
+        })
+    }
+
+    /// The index of the source that may hold top-level code.
+    pub fn main_source(&self) -> Option<usize> {
+        let is_main =
+            |source: &PathBuf| self.sources.len() == 1 || source.file_name().is_some_and(|name| name == "main.swift");
+        self.sources.iter().position(is_main).filter(|_| !self.parse_as_library)
+    }
+}
+
+fn stage(flag: &str) -> Option<Stage> {
+    Some(match flag {
+        "-parse" => Stage::Parse,
+        "-dump-parse" => Stage::DumpParse,
+        "-typecheck" => Stage::Typecheck,
+        "-dump-ast" => Stage::DumpAst,
+        "-emit-silgen" => Stage::RawSil,
+        "-emit-sil" => Stage::Sil,
+        "-emit-irgen" => Stage::RawIr,
+        "-emit-ir" => Stage::Ir,
+        "-emit-assembly" | "-S" => Stage::Assembly,
+        "-emit-object" | "-c" => Stage::Object,
+        "-emit-executable" => Stage::Executable,
+        _ => return None,
+    })
+}
+
+fn language_mode(version: &str) -> Outcome<LanguageMode> {
+    match version {
+        "4" => Ok(LanguageMode::Swift4),
+        "4.2" => Ok(LanguageMode::Swift4_2),
+        "5" => Ok(LanguageMode::Swift5),
+        "6" => Ok(LanguageMode::Swift6),
+        _ => Err(Failure::new(format!("invalid value '{version}' in '-swift-version': it takes 4, 4.2, 5 or 6"))),
+    }
+}
+
+fn is_module_name(name: &str) -> bool {
+    let is_identifier =
+        name.starts_with(|first: char| !first.is_numeric()) && name.chars().all(|it| it == '_' || it.is_alphanumeric());
+    is_identifier && name != "Swift"
+}

@@ -1,0 +1,198 @@
+//! Folds each instruction against the definitions of its operands, in one walk.
+//!
+//! ```text
+//! %2 = aggregate %0, %1
+//! %3 = field 1 %2              =>     return %1
+//! return %3
+//! ```
+
+mod builtins;
+mod calls;
+mod casts;
+
+use apus_sil::analysis::{Cfg, Position};
+use apus_sil::{Block, Builder, Exit, Inst, LoadMode, Mode, Op, Ownership, StoreMode, Terminator, Value};
+use apus_types::{BuiltinType, Ty};
+use cranelift_entity::SecondaryMap;
+
+use crate::Level;
+use crate::support::Replacements;
+
+struct Simplifier<'a, 'cx> {
+    builder: &'a mut Builder<'cx>,
+    level: Level,
+    /// Where each value seen so far is defined in the rebuilt blocks.
+    positions: SecondaryMap<Value, Option<Position>>,
+    indexed: usize,
+    replacements: Replacements,
+    changed: bool,
+}
+
+/// What becomes of an instruction.
+enum Folded {
+    Kept,
+    Removed,
+    Into(Value),
+}
+
+/// Says whether it found something that other passes may build on.
+pub fn simplify(builder: &mut Builder<'_>, level: Level) -> bool {
+    let order = Cfg::reverse_postorder(&builder.body);
+    let positions = SecondaryMap::with_capacity(builder.body.values.len());
+    let mut simplifier =
+        Simplifier { builder, level, positions, indexed: 0, replacements: Replacements::default(), changed: false };
+    for block in order {
+        simplifier.block(block);
+    }
+    simplifier.changed
+}
+
+impl Simplifier<'_, '_> {
+    fn block(&mut self, block: Block) {
+        (self.builder.block, self.indexed) = (block, 0);
+        let insts = std::mem::take(&mut self.builder.body.blocks[block].insts);
+        self.builder.body.blocks[block].insts.reserve(insts.len());
+        for mut inst in insts {
+            self.replacements.rewrite(&mut inst.args);
+            self.builder.loc = inst.loc;
+            match self.fold(&mut inst) {
+                Folded::Kept => self.builder.push(inst),
+                Folded::Removed => {}
+                Folded::Into(value) => {
+                    self.replacements.insert(inst.result(), value);
+                    self.changed = true;
+                }
+            }
+            self.index_new_insts();
+        }
+        let mut terminator = self.builder.body.blocks[block].terminator.clone();
+        self.replacements.rewrite(&mut terminator.args);
+        self.builder.loc = terminator.loc;
+        let folded = self.fold_terminator(&mut terminator);
+        self.changed |= folded.is_some();
+        self.builder.body.blocks[block].terminator = folded.unwrap_or(terminator);
+    }
+
+    fn index_new_insts(&mut self) {
+        let block = self.builder.block;
+        let insts = &self.builder.body.blocks[block].insts;
+        for (index, inst) in insts.iter().enumerate().skip(self.indexed) {
+            inst.results.iter().for_each(|&result| self.positions[result] = Some(Position::new(block, index)));
+        }
+        self.indexed = insts.len();
+    }
+
+    fn definition(&self, value: Value) -> Option<&Inst> {
+        self.positions[value]?.inst(&self.builder.body)
+    }
+
+    fn constant(&self, value: Value) -> Option<u128> {
+        match self.definition(value)?.op {
+            Op::Integer(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    fn known_case(&self, value: Value) -> Option<u32> {
+        let inst = self.definition(value)?;
+        match inst.op {
+            Op::Enum(case, _) => Some(case),
+            Op::Copy => self.known_case(inst.args[0]),
+            _ => None,
+        }
+    }
+
+    fn fold(&mut self, inst: &mut Inst) -> Folded {
+        let is_trivial = |this: &Self| this.builder.is_trivial(inst.args[0]);
+        let holds_trivial = |this: &Self, address| this.builder.typing.is_trivial(this.builder.ty(address));
+        match inst.op {
+            Op::Copy if is_trivial(self) => return Folded::Into(inst.args[0]),
+            Op::Destroy if is_trivial(self) => return Folded::Removed,
+            Op::DestroyAddr if holds_trivial(self, inst.args[0]) => return Folded::Removed,
+            Op::Store(StoreMode::Assign) if holds_trivial(self, inst.args[1]) => {
+                inst.op = Op::Store(StoreMode::Initialize)
+            }
+            Op::Load(_) if self.builder.is_trivial(inst.result()) => inst.op = Op::Load(LoadMode::Copy),
+            Op::FailIf(_) if self.level == Level::Unchecked || self.constant(inst.args[0]) == Some(0) => {
+                return Folded::Removed;
+            }
+            Op::Destructure if is_trivial(self) => {
+                for (index, &result) in (0..).zip(&inst.results) {
+                    let field = self
+                        .part(inst.args[0], Op::Field(index), result)
+                        .unwrap_or_else(|| self.builder.field(inst.args[0], index));
+                    self.replacements.insert(result, field);
+                }
+                return Folded::Removed;
+            }
+            Op::Field(_) | Op::Payload(..) | Op::Aggregate(_) | Op::Enum(..) | Op::Convert(_) => {
+                return self.fold_rearrangement(inst);
+            }
+            Op::CaseIndex => {
+                if let Some(case) = self.known_case(inst.args[0]) {
+                    return Folded::Into(self.builder.integer(case.into(), BuiltinType::Int64));
+                }
+            }
+            Op::AllocObject
+                if inst
+                    .args
+                    .first()
+                    .is_some_and(|&class| self.exact_instance(class) == Some(self.builder.ty(inst.result()))) =>
+            {
+                inst.args.clear();
+            }
+            Op::DynamicType if self.is_exact(self.builder.ty(inst.args[0])) => {
+                return Folded::Into(self.builder.metatype(self.builder.ty(inst.args[0])));
+            }
+            Op::Builtin(op, types) => return self.fold_builtin(op, &types, inst).map_or(Folded::Kept, Folded::Into),
+            Op::CheckedCast | Op::ForcedCast => return self.fold_cast(inst).map_or(Folded::Kept, Folded::Into),
+            Op::Apply(ref mut call) | Op::BeginApply(ref mut call) => {
+                self.changed |= self.make_direct(call, &mut inst.args)
+            }
+            _ => {}
+        }
+        Folded::Kept
+    }
+
+    fn fold_rearrangement(&mut self, inst: &mut Inst) -> Folded {
+        let result = inst.result();
+        if inst.args.iter().all(|&arg| self.builder.is_trivial(arg)) {
+            self.builder.body.values[result].ownership = Ownership::Trivial;
+        }
+        let consumes = inst.op.consumes(0) && inst.args.first().is_some_and(|&arg| !self.builder.is_trivial(arg));
+        let folded = match inst.op {
+            Op::Convert(_) if self.builder.ty(inst.args[0]) == self.builder.ty(result) => Some(inst.args[0]),
+            Op::Field(_) | Op::Payload(..) if !consumes => self.part(inst.args[0], inst.op.clone(), result),
+            _ => None,
+        };
+        folded.map_or(Folded::Kept, Folded::Into)
+    }
+
+    /// The operand that `whole` was made from and that `projection` would give back, if it can still be used.
+    fn part(&self, whole: Value, projection: Op, result: Value) -> Option<Value> {
+        let made = self.definition(whole)?;
+        let (part, mode) = match (projection, &made.op) {
+            (Op::Field(index), &Op::Aggregate(mode)) => (made.args[index as usize], mode),
+            (Op::Payload(wanted, _), &Op::Enum(case, mode)) if wanted == case => (made.args[0], mode),
+            _ => return None,
+        };
+        let needs_trivial = mode == Mode::Take || self.builder.is_trivial(result);
+        (!needs_trivial || self.builder.is_trivial(part)).then_some(part)
+    }
+
+    fn fold_terminator(&mut self, terminator: &mut Terminator) -> Option<Terminator> {
+        let target = match &mut terminator.exit {
+            Exit::Branch => terminator.targets[usize::from(self.constant(terminator.args[0])? == 0)],
+            Exit::SwitchEnum(_) => terminator.target_for_case(self.known_case(terminator.args[0])?)?,
+            Exit::TryApply(call) => {
+                self.changed |= self.make_direct(call, &mut terminator.args);
+                return self.drop_error_edge(terminator);
+            }
+            Exit::Throw if self.builder.ty(terminator.args[0]) == Ty::never() => {
+                return Some(Terminator::new(Exit::Unreachable, [], [], terminator.loc));
+            }
+            _ => return None,
+        };
+        Some(Terminator::jump(target, [], terminator.loc))
+    }
+}
