@@ -133,7 +133,8 @@ enum Evidence {
     ProtocolAlias,
     ProtocolExtension,
     Default,
-    OuterParameter,
+    OuterScope,
+    Equation,
 }
 
 struct Choice {
@@ -343,7 +344,7 @@ impl Inference<'_> {
                 self.equate(left, right, &mut found);
                 for (name, ty) in found.into_iter().filter(|(_, ty)| !ty.has_error()) {
                     // An equation between two unknowns is no evidence until one of them is known.
-                    add(name, ty, if ty.has_pending() { Evidence::OuterParameter } else { Evidence::SameType }, false);
+                    add(name, ty, if ty.has_pending() { Evidence::Equation } else { Evidence::SameType }, false);
                 }
             }
         }
@@ -381,7 +382,7 @@ impl Inference<'_> {
         protocols.is_some_and(|(protocol, base)| protocol != base && self.cx.protocol_implies(protocol, base))
     }
 
-    /// What a name can be when no member says: an alias or default in a protocol, or a parameter of an outer type.
+    /// What a name can be when no member says: an alias or default in a protocol, or a type in an outer scope.
     fn fallbacks(&self, name: Ustr, bindings: &Bindings) -> Vec<(Ty, Evidence)> {
         let cx = self.cx;
         let signature = self.signature_of(name);
@@ -402,11 +403,33 @@ impl Inference<'_> {
             let derived = cx.is_known(protocol, Known::CaseIterable).then(|| Ty::array(Ty::protocol_self()));
             found.extend(cx.default_type(associated).or(derived).map(|ty| (substitute(ty), Evidence::Default)));
         }
+        let is_written = |candidate: &Candidate| {
+            !is_in_protocol_extension(cx, candidate.decl) && self.unknowns_in(candidate.ty).contains(&name)
+        };
+        if self.uses.iter().flat_map(|of| &of.candidates).any(is_written) {
+            found.extend(self.outer_type(name).map(|ty| (ty, Evidence::OuterScope)));
+        }
         let params = cx.generic_params(self.nominal).params;
-        found.extend(
-            params.iter().rfind(|param| param.name == name).map(|param| (param.ty(), Evidence::OuterParameter)),
-        );
+        found.extend(params.iter().rfind(|param| param.name == name).map(|param| (param.ty(), Evidence::OuterScope)));
         found
+    }
+
+    /// What a member that writes the name means by it, if not the associated type: `next() -> Element?` in an
+    /// iterator nested in a sequence.
+    fn outer_type(&self, name: Ustr) -> Option<Ty> {
+        let cx = self.cx;
+        let mut enclosing = std::iter::successors(cx.parent_nominal(self.nominal), |&outer| cx.parent_nominal(outer));
+        let member = enclosing.find_map(|outer| {
+            let param = || cx.generic_params(outer).params.iter().rfind(|p| p.name == name).map(|param| param.ty());
+            (member_types(cx, outer, name).next().map(|member| cx.interface_type(member)))
+                .or_else(param)
+                .or_else(|| cx.concrete_member_type(cx.declared_type(outer), name, GenericSignature::EMPTY))
+        });
+        let global = cx
+            .top_level(name)
+            .iter()
+            .rfind(|&&decl| cx.decl(decl).kind.is_type() && cx.decl(decl).generic_params.is_empty());
+        member.or_else(|| global.map(|&decl| cx.interface_type(decl)))
     }
 
     fn solve(&self, bindings: Bindings, had_alternative: bool, search: &mut Search) -> Option<Bindings> {
