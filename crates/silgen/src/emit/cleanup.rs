@@ -1,0 +1,199 @@
+//! Scopes, and what must happen on every way out of them.
+
+use apus_sil::{Block, BuiltinOp, Exit, Op, Ownership, Value};
+use apus_typed::Stmt;
+use apus_types::{List, Ty};
+
+use super::Emitter;
+use super::access::Writeback;
+use crate::initialization::{Action, Tracked};
+
+#[derive(Clone)]
+pub(super) enum Cleanup<'a> {
+    /// Something else has taken the duty over.
+    Done,
+    Destroy(Value),
+    DestroyAddr(Value),
+    Release(Tracked),
+    /// Checks that an `inout` parameter that may have been consumed holds a value again.
+    GiveBack(Tracked),
+    EndAccess(Value),
+    EndApply(Value),
+    KeepAlive(Value),
+    Writeback(Box<Writeback>),
+    Defer(&'a [Stmt]),
+}
+
+/// A value, with its place among the cleanups if the holder owns it. Any other is borrowed, trivial or an address.
+#[derive(Clone, Copy)]
+pub(super) struct Managed {
+    pub value: Value,
+    pub cleanup: Option<usize>,
+}
+
+impl From<Value> for Managed {
+    fn from(value: Value) -> Self {
+        Self { value, cleanup: None }
+    }
+}
+
+/// A block, and how many cleanups are pending there.
+#[derive(Clone, Copy)]
+pub(super) struct Destination {
+    pub block: Block,
+    pub depth: usize,
+}
+
+impl<'a> Emitter<'a> {
+    /// Takes charge of an owned value until the scope ends.
+    pub(super) fn manage(&mut self, value: Value) -> Managed {
+        if self.b.body.ownership(value) != Ownership::Owned {
+            return value.into();
+        }
+        self.cleanups.push(Cleanup::Destroy(value));
+        Managed { value, cleanup: Some(self.cleanups.len() - 1) }
+    }
+
+    /// An owned value for the very next instructions to consume: the value itself if it is owned, or else a copy.
+    pub(super) fn forward(&mut self, managed: Managed) -> Value {
+        match managed.cleanup {
+            Some(index) => {
+                self.cleanups[index] = Cleanup::Done;
+                managed.value
+            }
+            None => self.copy(managed.value),
+        }
+    }
+
+    pub(super) fn copy(&mut self, value: Value) -> Value {
+        if !self.b.is_trivial(value) {
+            self.check_copyable(self.b.ty(value));
+        }
+        self.b.copy(value)
+    }
+
+    pub(super) fn ensure_owned(&mut self, managed: Managed) -> Managed {
+        if managed.cleanup.is_some() {
+            return managed;
+        }
+        let copy = self.copy(managed.value);
+        self.manage(copy)
+    }
+
+    pub(super) fn scoped<R>(&mut self, emit: impl FnOnce(&mut Self) -> R) -> R {
+        let depth = self.cleanups.len();
+        let result = emit(self);
+        self.close_scope(depth);
+        result
+    }
+
+    /// A scope whose result outlives it, and is copied only if it might depend on something that ends there.
+    pub(super) fn scoped_value(&mut self, emit: impl FnOnce(&mut Self) -> Managed) -> Managed {
+        let depth = self.cleanups.len();
+        let result = emit(self);
+        if !self.has_cleanups_above(depth) {
+            self.cleanups.truncate(depth);
+            return result;
+        }
+        let value = self.forward(result);
+        self.close_scope(depth);
+        self.manage(value)
+    }
+
+    /// A scope whose result is owned, for the very next instructions to consume.
+    pub(super) fn scoped_result(&mut self, emit: impl FnOnce(&mut Self) -> Managed) -> Value {
+        self.scoped(|this| {
+            let result = emit(this);
+            this.forward(result)
+        })
+    }
+
+    pub(super) fn close_scope(&mut self, depth: usize) {
+        self.emit_cleanups(depth..self.cleanups.len());
+        self.cleanups.truncate(depth);
+    }
+
+    fn has_cleanups_above(&self, depth: usize) -> bool {
+        self.cleanups[depth..].iter().any(|cleanup| !matches!(cleanup, Cleanup::Done))
+    }
+
+    /// Emits cleanups, last first, for one way out. They stay pending for the others.
+    pub(super) fn emit_cleanups(&mut self, range: std::ops::Range<usize>) {
+        for index in range.rev() {
+            match self.cleanups[index].clone() {
+                Cleanup::Done => {}
+                Cleanup::Destroy(value) => self.b.destroy(value),
+                Cleanup::DestroyAddr(address) => self.b.destroy_addr(address),
+                Cleanup::Release(variable) => self.note_all(variable, Action::Release),
+                Cleanup::GiveBack(variable) => self.note_all(variable, Action::Return),
+                Cleanup::EndAccess(token) => self.b.effect(Op::EndAccess, &[token]),
+                Cleanup::EndApply(token) => self.b.effect(Op::EndApply, &[token]),
+                Cleanup::KeepAlive(value) => {
+                    self.b.builtin(BuiltinOp::FixLifetime, List::new(&[self.b.ty(value)]), &[value], Ty::void());
+                }
+                Cleanup::Writeback(writeback) => self.write_back(&writeback),
+                Cleanup::Defer(body) => self.deferred(body),
+            }
+        }
+    }
+
+    pub(super) fn note_all(&mut self, variable: Tracked, action: Action) {
+        self.tracker.note(&self.b, variable, self.tracker.all(variable), action, self.span);
+    }
+
+    /// A new block at the current depth.
+    pub(super) fn destination(&mut self) -> Destination {
+        Destination { block: self.b.new_block(), depth: self.cleanups.len() }
+    }
+
+    pub(super) fn leave_to(&mut self, destination: Destination, arguments: &[Value]) {
+        self.emit_cleanups(destination.depth..self.cleanups.len());
+        self.b.jump(destination.block, arguments);
+    }
+
+    /// Leaves the function.
+    pub(super) fn leave(&mut self, exit: Exit, value: Value) {
+        self.emit_cleanups(0..self.cleanups.len());
+        self.b.terminate(exit, &[value], &[]);
+    }
+
+    /// A block that leads to `destination` from here, for a conditional branch.
+    pub(super) fn edge_to(&mut self, destination: Destination) -> Block {
+        if !self.has_cleanups_above(destination.depth) {
+            return destination.block;
+        }
+        let edge = self.b.new_block();
+        self.aside(edge, |this| this.leave_to(destination, &[]));
+        edge
+    }
+
+    /// Emits a block that does not come back to the current one.
+    pub(super) fn aside(&mut self, block: Block, emit: impl FnOnce(&mut Self)) {
+        let (current, depth) = (std::mem::replace(&mut self.b.block, block), self.cleanups.len());
+        emit(self);
+        self.cleanups.truncate(depth);
+        self.b.block = current;
+    }
+
+    /// Carries on if `condition` equals `expected`, and otherwise goes to `failure`.
+    pub(super) fn require(&mut self, condition: Value, expected: bool, failure: Destination) {
+        let (passed, failed) = (self.b.new_block(), self.edge_to(failure));
+        let targets = if expected { [passed, failed] } else { [failed, passed] };
+        self.b.set_terminator(Exit::Branch, &[condition], &targets);
+        self.b.block = passed;
+    }
+
+    /// Carries on if an enum, or the one at an address, holds `case`, and otherwise goes to `failed`.
+    pub(super) fn require_case(&mut self, subject: Value, case: u32, failed: Block) {
+        let passed = self.b.new_block();
+        self.b.set_terminator(Exit::SwitchEnum(vec![case]), &[subject], &[passed, failed]);
+        self.b.block = passed;
+    }
+
+    /// Continues at a join, with the value that its predecessors pass.
+    pub(super) fn join(&mut self, block: Block, ty: Ty) -> Managed {
+        self.b.block = block;
+        let value = self.b.block_param(block, ty);
+        self.manage(value)
+    }
+}

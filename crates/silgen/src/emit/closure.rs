@@ -1,0 +1,134 @@
+//! Closures, and the captures that they share with local functions.
+
+use apus_diagnostics::Span;
+use apus_sil::{Attributes, Convention, FunctionId, LoadMode, Op, Ownership, Param, Signature, Value};
+use apus_typed::{Closure, Function, LocalId};
+use apus_types::Ty;
+
+use super::Emitter;
+use super::cleanup::Managed;
+use super::local::{Binding, Capture, Memory};
+use crate::initialization::Action;
+
+impl<'a> Emitter<'a> {
+    pub(super) fn closure(&mut self, closure: &'a Closure, ty: Ty) -> Managed {
+        let function = &closure.function;
+        let on_stack = self.family.variables.is_on_stack(function);
+        let form = |this: &mut Self| {
+            for (local, value) in &closure.capture_list {
+                let value = this.scoped_value(|this| this.value(value));
+                this.bind(*local, value);
+            }
+            this.at(function.span);
+            this.check_closure(function, ty, on_stack);
+            let function_type = ty.as_function().expect("a closure has a function type");
+            let mut signature = Signature::of_function(function_type, this.signature.generics);
+            let captures = this.capture_params(function);
+            let count = captures.len();
+            signature.params.extend(captures);
+            let id = this.define_closure(signature, count, function.span, |closure| closure.function(function));
+            let values = this.captured_values(function);
+            this.make_closure(id, values, ty, on_stack)
+        };
+        if on_stack { form(self) } else { self.scoped_value(form) }
+    }
+
+    fn check_closure(&self, function: &Function, ty: Ty, on_stack: bool) {
+        let captures = self.family.variables.captures(function);
+        let is_c = ty.as_function().is_some_and(|ty| ty.convention == apus_types::Convention::C);
+        if is_c && !captures.is_empty() {
+            self.error("a C function pointer cannot be formed from a closure that captures context");
+        }
+        for local in captures.into_iter().filter(|&local| local != self.family.variables.dynamic_self()) {
+            let name = self.local(local).name;
+            if on_stack {
+                continue;
+            }
+            if self.family.capture(local) == Capture::Address {
+                let what = if name == "self" { "mutating" } else { "'inout' parameter" };
+                self.error(format!("an escaping closure cannot capture {what} '{name}'"));
+            } else if self.local(local).ty.as_function().is_some_and(|ty| !ty.is_escaping) {
+                self.error(format!("an escaping closure cannot capture the non-escaping parameter '{name}'"));
+            }
+        }
+    }
+
+    pub(super) fn define_closure(
+        &mut self,
+        signature: Signature,
+        captures: usize,
+        span: Span,
+        emit: impl FnOnce(&mut Emitter<'a>),
+    ) -> FunctionId {
+        let id = self.family.next_closure();
+        self.family.define(id, signature, Attributes { captures: captures as u32, ..Attributes::default() }, span, emit);
+        id
+    }
+
+    pub(super) fn make_closure(&mut self, function: FunctionId, captures: Vec<Managed>, ty: Ty, on_stack: bool) -> Managed {
+        let on_stack = on_stack && !captures.is_empty();
+        let ownership = if captures.is_empty() { Ownership::Trivial } else { Ownership::Owned };
+        let keep = |capture: Managed| match self.b.body.ownership(capture.value) {
+            Ownership::Owned | Ownership::Borrowed if !on_stack => self.forward(capture),
+            _ => capture.value,
+        };
+        let values: Vec<Value> = captures.into_iter().map(keep).collect();
+        let substitutions = self.cx.identity(self.signature.generics);
+        let closure = apus_sil::Closure { function, substitutions, on_stack };
+        let value = self.b.emit(Op::MakeClosure(Box::new(closure)), &values, ty, ownership);
+        self.manage(value)
+    }
+
+    pub(super) fn capture_params(&self, function: &Function) -> Vec<Param> {
+        self.family.capture_params(self.b.typing, function)
+    }
+
+    /// What to pass for the captures of a closure or local function.
+    pub(super) fn captured_values(&mut self, function: &Function) -> Vec<Managed> {
+        self.family.variables.captures(function).into_iter().map(|local| self.captured_value(local)).collect()
+    }
+
+    fn captured_value(&mut self, local: LocalId) -> Managed {
+        let memory = match self.bindings.get(&local).cloned() {
+            Some(Binding::Value(value)) => return value.value.into(),
+            Some(Binding::Memory(memory)) => memory,
+            Some(Binding::Alias(place)) => return self.read(&place),
+            None => {
+                self.error(format!("'{}' is captured before it is declared", self.local(local).name));
+                return self.b.undefined(self.stored_type(local)).into();
+            }
+        };
+        memory.tracked.into_iter().for_each(|variable| self.note_all(variable, Action::Read));
+        match self.family.capture(local) {
+            Capture::Value if self.is_noncopyable(self.b.ty(memory.address)) => self.b.load(memory.address, LoadMode::Borrow).into(),
+            Capture::Value => {
+                let value = self.b.load(memory.address, LoadMode::Copy);
+                self.manage(value)
+            }
+            Capture::Address | Capture::Box => memory.boxed.unwrap_or(memory.address).into(),
+        }
+    }
+
+    pub(super) fn bind_capture(&mut self, local: LocalId, value: Value) {
+        let binding = match self.family.capture(local) {
+            Capture::Value => Binding::Value(value.into()),
+            Capture::Address => Binding::Memory(Memory::at(value)),
+            Capture::Box => Binding::Memory(Memory { boxed: Some(value), ..Memory::at(self.b.project_box(value)) }),
+        };
+        self.bindings.insert(local, binding);
+    }
+}
+
+impl super::Family<'_> {
+    pub(super) fn capture_params(&self, typing: apus_sil::Typing<'_>, function: &Function) -> Vec<Param> {
+        let param = |local: LocalId| {
+            let ty = self.stored_type(typing, local);
+            match self.capture(local) {
+                Capture::Value => Param { ty, convention: Convention::Borrowed },
+                Capture::Address => Param { ty, convention: Convention::Inout },
+                Capture::Box => Param { ty: Ty::boxed(ty), convention: Convention::Borrowed },
+            }
+        };
+        self.variables.captures(function).into_iter().map(param).collect()
+    }
+}

@@ -1,0 +1,195 @@
+//! Where local variables live.
+
+use apus_sil::{Convention, Op, Param, StoreMode, Typing, Value};
+use apus_typed::{Local, LocalId, LocalKind, Strength};
+use apus_types::{DeclFlags, Ty, TyKind};
+
+use super::cleanup::{Cleanup, Managed};
+use super::place::Place;
+use super::{Emitter, Family};
+use crate::initialization::{Action, Element, Shape, Tracked, Variable};
+
+#[derive(Clone)]
+pub(super) enum Binding {
+    /// A local that never changes. Uses borrow it.
+    Value(Managed),
+    Memory(Memory),
+    /// The contents of an existential that is being mutated.
+    Alias(Place),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Memory {
+    pub address: Value,
+    /// The box that the address is in.
+    pub boxed: Option<Value>,
+    /// Present if it might hold no value.
+    pub tracked: Option<Tracked>,
+}
+
+impl Memory {
+    pub fn at(address: Value) -> Self {
+        Self { address, boxed: None, tracked: None }
+    }
+}
+
+/// How a local is passed to a closure or a local function.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Capture {
+    Value,
+    Address,
+    Box,
+}
+
+impl Family<'_> {
+    /// The type of a local's memory.
+    pub(super) fn stored_type(&self, typing: Typing<'_>, local: LocalId) -> Ty {
+        let Some(local) = self.variables.locals.get(local.index()) else { return self.dynamic_self };
+        let ty = typing.lower(local.ty);
+        match local.strength {
+            Strength::Strong => ty,
+            Strength::Weak => Ty::new(TyKind::Weak(ty)),
+            Strength::Unowned => Ty::new(TyKind::Unowned(ty)),
+            Strength::Unmanaged => Ty::new(TyKind::Unmanaged(ty)),
+        }
+    }
+
+    pub(super) fn capture(&self, local: LocalId) -> Capture {
+        let usage = self.variables.usage(local);
+        match self.variables.locals.get(local.index()).map(|local| local.kind) {
+            Some(LocalKind::Inout) => Capture::Address,
+            Some(LocalKind::Var) if usage.is_changed || usage.is_deferred || self.is_built_self(local) => {
+                if usage.escapes && !self.is_built_self(local) { Capture::Box } else { Capture::Address }
+            }
+            _ => Capture::Value,
+        }
+    }
+}
+
+impl<'a> Emitter<'a> {
+    pub(super) fn local(&self, local: LocalId) -> &'a Local {
+        &self.family.variables.locals[local.index()]
+    }
+
+    pub(super) fn stored_type(&self, local: LocalId) -> Ty {
+        self.family.stored_type(self.b.typing, local)
+    }
+
+    /// A value as memory of type `stored` holds it.
+    pub(super) fn for_storage(&mut self, value: Managed, stored: Ty) -> Managed {
+        let Some(referent) = referent(stored) else { return self.convert(value, stored) };
+        let strong = self.convert(value, referent);
+        let weak = self.b.owned(Op::Weaken, &[strong.value], stored);
+        self.discard(strong);
+        self.manage(weak)
+    }
+
+    /// Ends the life of a value now, if it is owned.
+    pub(super) fn discard(&mut self, value: Managed) {
+        if value.cleanup.is_some() {
+            let value = self.forward(value);
+            self.b.destroy(value);
+        }
+    }
+
+    pub(super) fn is_noncopyable(&self, ty: Ty) -> bool {
+        match ty.as_nominal() {
+            Some((decl, args)) if decl == apus_types::DeclId::OPTIONAL => self.is_noncopyable(args[0]),
+            Some((decl, args)) if self.cx.decl(decl).has(DeclFlags::NONCOPYABLE) => {
+                let copyable = self.cx.try_known(apus_types::Known::Copyable);
+                let is_conditional = copyable.is_some_and(|protocol| self.cx.nominal_conformance(decl, protocol).is_some());
+                !is_conditional || args.iter().any(|&argument| self.is_noncopyable(argument))
+            }
+            _ => false,
+        }
+    }
+
+    pub(super) fn check_copyable(&self, ty: Ty) {
+        if self.is_noncopyable(ty) {
+            self.error(format!("a borrowed value of noncopyable type '{}' cannot be consumed", self.type_name(ty)));
+        }
+    }
+
+    fn can_be_consumed(&self, local: LocalId) -> bool {
+        self.family.variables.usage(local).is_consumed || self.is_noncopyable(self.stored_type(local))
+    }
+
+    /// Declares a local that lasts until the scope ends. A borrowed value must last that long.
+    pub(super) fn bind(&mut self, local: LocalId, value: Managed) {
+        let value = self.for_storage(value, self.stored_type(local));
+        let is_borrowed = value.cleanup.is_none() && self.is_noncopyable(self.b.ty(value.value));
+        let is_tracked = self.can_be_consumed(local) && !is_borrowed;
+        if !is_tracked && self.family.capture(local) == Capture::Value {
+            self.bindings.insert(local, Binding::Value(value));
+            return;
+        }
+        let value = self.forward(value);
+        let memory = self.allocate(local, is_tracked);
+        self.b.store(value, memory.address, StoreMode::Initialize);
+        memory.tracked.into_iter().for_each(|variable| self.note_all(variable, Action::Fill));
+    }
+
+    /// Gives a local memory. Unless it is tracked, the next instruction must initialize it.
+    pub(super) fn allocate(&mut self, local: LocalId, is_tracked: bool) -> Memory {
+        let ty = self.stored_type(local);
+        let boxed = (self.family.capture(local) == Capture::Box).then(|| self.b.owned(Op::AllocBox, &[], Ty::boxed(ty)));
+        let address = match boxed {
+            Some(boxed) => self.b.project_box(boxed),
+            None => self.b.alloc_stack(ty),
+        };
+        let tracked = is_tracked.then(|| self.track(local, address, boxed));
+        match (tracked, boxed) {
+            (Some(variable), _) => self.cleanups.push(Cleanup::Release(variable)),
+            (None, Some(boxed)) => self.cleanups.push(Cleanup::Destroy(boxed)),
+            (None, None) if self.b.typing.is_trivial(ty) => {}
+            (None, None) => self.cleanups.push(Cleanup::DestroyAddr(address)),
+        }
+        let memory = Memory { address, boxed, tracked };
+        self.bindings.insert(local, Binding::Memory(memory));
+        memory
+    }
+
+    fn track(&mut self, local: LocalId, address: Value, boxed: Option<Value>) -> Tracked {
+        let Local { name, kind, .. } = *self.local(local);
+        let is_let = kind == LocalKind::Let;
+        let part = |part: &dyn std::fmt::Display| Element { name: format!("{name}.{part}").as_str().into(), is_let };
+        let ty = self.b.ty(address);
+        let (shape, elements) = match (boxed, ty.kind()) {
+            (Some(boxed), _) => (Shape::Boxed(boxed), vec![Element { name, is_let }]),
+            (None, TyKind::Tuple(elements)) if !elements.is_empty() => {
+                (Shape::Fields, (0..elements.len()).map(|index| part(&index)).collect())
+            }
+            (None, &TyKind::Nominal { decl, .. }) if self.is_noncopyable(ty) && !self.b.typing.fields(ty).is_empty() => {
+                let properties = self.cx.stored_properties(decl).iter();
+                (Shape::Fields, properties.map(|&property| part(&self.cx.decl(property).name)).collect())
+            }
+            _ => (Shape::Whole, vec![Element { name, is_let }]),
+        };
+        self.tracker.declare(&self.b, Variable { address, shape, name, is_being_built: false, elements })
+    }
+
+    /// The function's parameters, with the owned ones managed.
+    pub(super) fn parameters(&mut self) -> Vec<Managed> {
+        self.b.body.params().to_vec().into_iter().map(|value| self.manage(value)).collect()
+    }
+
+    pub(super) fn bind_parameter(&mut self, local: LocalId, value: Managed, param: Param) {
+        if param.convention != Convention::Inout {
+            return self.bind(local, value);
+        }
+        let tracked = self.can_be_consumed(local).then(|| self.track(local, value.value, None));
+        if let Some(variable) = tracked {
+            self.note_all(variable, Action::Fill);
+            self.cleanups.push(Cleanup::GiveBack(variable));
+        }
+        self.bindings.insert(local, Binding::Memory(Memory { tracked, ..Memory::at(value.value) }));
+    }
+}
+
+/// The type of reference that a weak, unowned or unmanaged value stands for.
+pub(super) fn referent(stored: Ty) -> Option<Ty> {
+    match *stored.kind() {
+        TyKind::Weak(ty) | TyKind::Unowned(ty) | TyKind::Unmanaged(ty) => Some(ty),
+        _ => None,
+    }
+}

@@ -1,0 +1,59 @@
+//! The functions in witness tables and vtables, which have a slot's signature and call what fills it.
+
+use apus_diagnostics::Span;
+use apus_sil::{Attributes, Inlining, Typing};
+use apus_types::{Callable, DeclId, DeclKind, Entry, Ty, Witness};
+
+use super::call::Dispatch;
+use super::{Emitter, Family};
+
+fn attributes() -> Attributes {
+    Attributes { inlining: Inlining::Always, ..Attributes::default() }
+}
+
+impl<'a> Family<'a> {
+    pub(super) fn define_witness(&'a self, conformer: DeclId, slot: Callable, span: Span) {
+        let cx = self.unit.cx;
+        let conformance = cx.requirement_protocol(slot.decl).and_then(|protocol| cx.nominal_conformance(conformer, protocol));
+        let Some(conformance) = conformance else { return };
+        let Some(witness) = cx.value_witness(conformance, slot.decl) else { return };
+        let typing = Typing::new(cx, cx.witness_signature(conformance, slot.decl));
+        let signature = apus_sil::signature(cx, slot).substitute(typing, cx.requirement_substitutions(conformance, slot.decl));
+        let witness = Witness { substitutions: witness.substitutions.map(|ty| typing.lower(ty)), ..witness };
+        self.define(self.origin.into(), signature, attributes(), span, |thunk| thunk.pass_on(slot, witness, Dispatch::Dynamic));
+    }
+
+    pub(super) fn define_override(&'a self, implementation: Callable, slot: Callable, span: Span) {
+        let (cx, decl) = (self.unit.cx, implementation.decl);
+        let typing = Typing::new(cx, cx.generic_signature(decl));
+        let (class, identity) = (typing.lower(cx.self_type(decl)), cx.identity(typing.generics));
+        let Some(substitutions) = cx.override_substitutions(class, decl, identity, slot.decl, typing.generics) else { return };
+        let mut signature = apus_sil::signature(cx, slot).substitute(typing, substitutions);
+        if let Some(base) = signature.params.last_mut() {
+            base.ty = if base.ty.metatype_instance().is_some() { Ty::metatype(class) } else { class };
+        }
+        let witness = Witness { decl, substitutions: identity };
+        self.define(self.origin.into(), signature, attributes(), span, |thunk| thunk.pass_on(slot, witness, Dispatch::Static));
+    }
+}
+
+impl Emitter<'_> {
+    fn pass_on(&mut self, slot: Callable, Witness { decl, substitutions }: Witness, dispatch: Dispatch) {
+        let kind = self.cx.decl(decl).kind;
+        if kind.is_storage() {
+            let request = self.request(slot.entry, decl, substitutions, dispatch);
+            return self.serve(request);
+        }
+        let mut arguments = self.parameters();
+        let base = arguments.pop();
+        let result = if kind == DeclKind::Case {
+            let ty = self.b.typing.substitute(self.cx.self_type(decl), self.cx.generic_signature(decl), substitutions);
+            self.enum_case(decl, arguments, ty)
+        } else {
+            let entry = if kind == DeclKind::Init { Entry::Allocate } else { Entry::Body };
+            let target = self.target(Callable::new(decl, entry), substitutions, dispatch);
+            self.invoke(&target, arguments, base)
+        };
+        self.return_value(result);
+    }
+}

@@ -1,0 +1,140 @@
+//! Inserts the code that events stand for.
+
+use std::ops::Range;
+
+use apus_sil::{Block, Body, Builder, Inst, LoadMode, Op, Ownership, StoreMode, Value};
+use apus_types::{BuiltinType, Ty};
+use cranelift_entity::SecondaryMap;
+
+use super::{Action, Observed, Shape, Status, Tracked, Tracker, Variable};
+
+pub(super) fn rewrite(tracker: &Tracker, blocks: &[(Block, Vec<Observed<'_>>)], b: &mut Builder<'_>) {
+    let mut flags = SecondaryMap::<Tracked, Vec<Value>>::new();
+    let mut allocations = Vec::new();
+    for Observed { event, before } in blocks.iter().flat_map(|(_, observed)| observed) {
+        let variable = tracker.variable(event.variable);
+        let is_plain = matches!(variable.shape, Shape::Whole | Shape::Fields);
+        let is_undecided = matches!(event.action, Action::Assign | Action::Release)
+            && before[event.elements.clone()].contains(&Status::Either)
+            && !(is_plain && b.typing.is_trivial(b.ty(variable.address)));
+        if is_undecided && flags[event.variable].is_empty() {
+            for _ in before {
+                let flag = b.value(Ty::builtin(BuiltinType::Int1), Ownership::Address);
+                allocations.push(Inst::new(Op::AllocStack, [], [flag], b.loc));
+                flags[event.variable].push(flag);
+            }
+        }
+    }
+    for (block, observed) in blocks {
+        let data = &mut b.body.blocks[*block];
+        let terminator = data.terminator.clone();
+        let mut insts = std::mem::take(&mut data.insts).into_iter().enumerate().peekable();
+        b.block = *block;
+        for Observed { event, before } in observed {
+            while let Some((_, inst)) = insts.next_if(|&(position, _)| position < event.position) {
+                b.loc = inst.loc;
+                b.push(inst);
+            }
+            let site = Site { variable: tracker.variable(event.variable), before, flags: &flags[event.variable] };
+            match event.action {
+                Action::Assign if before[event.elements.clone()].iter().all(|&status| status == Status::Full) => {
+                    let (_, store) = insts.peek_mut().expect("a store follows an assignment event");
+                    store.op = Op::Store(StoreMode::Assign);
+                }
+                Action::Assign => site.destroy_each(b, event.elements.clone()),
+                Action::Release => site.release(b),
+                _ => {}
+            }
+            if let Some(is_full) = event.action.leaves_full() {
+                for &flag in site.flags.get(event.elements.clone()).unwrap_or_default() {
+                    let bit = b.integer(is_full.into(), BuiltinType::Int1);
+                    b.store(bit, flag, StoreMode::Initialize);
+                }
+            }
+        }
+        insts.for_each(|(_, inst)| b.push(inst));
+        b.body.blocks[b.block].terminator = terminator;
+    }
+    b.body.blocks[Body::ENTRY].insts.splice(0..0, allocations);
+}
+
+/// One variable at one event.
+struct Site<'t> {
+    variable: &'t Variable,
+    before: &'t [Status],
+    /// Empty when no event needs them.
+    flags: &'t [Value],
+}
+
+type Emit<'e> = &'e dyn Fn(&mut Builder<'_>);
+
+impl Site<'_> {
+    /// Emits `full` for when all the elements hold values, and `otherwise` for when any does not.
+    fn choose(&self, b: &mut Builder<'_>, elements: Range<usize>, full: Emit<'_>, otherwise: Emit<'_>) {
+        let statuses = &self.before[elements.clone()];
+        if statuses.contains(&Status::Empty) {
+            return otherwise(b);
+        }
+        if !statuses.contains(&Status::Either) {
+            return full(b);
+        }
+        let (lacking, done) = (b.new_block(), b.new_block());
+        for element in elements.filter(|&element| self.before[element] == Status::Either) {
+            let (flag, next) = (b.load(self.flags[element], LoadMode::Copy), b.new_block());
+            b.branch(flag, next, lacking);
+            b.block = next;
+        }
+        full(b);
+        b.jump(done, &[]);
+        b.block = lacking;
+        otherwise(b);
+        b.jump(done, &[]);
+        b.block = done;
+    }
+
+    fn destroy_each(&self, b: &mut Builder<'_>, elements: Range<usize>) {
+        let Variable { address, shape, .. } = *self.variable;
+        for element in elements {
+            let ty = match shape {
+                Shape::Whole | Shape::Boxed(_) => b.ty(address),
+                Shape::Fields => b.typing.fields(b.ty(address))[element],
+                Shape::Object(properties) => b.typing.property(b.ty(address), properties[element]),
+            };
+            let destroy = |b: &mut Builder<'_>| {
+                let part = match shape {
+                    Shape::Whole | Shape::Boxed(_) => address,
+                    Shape::Fields => b.field_addr(address, element as u32),
+                    Shape::Object(properties) => {
+                        let object = b.load(address, LoadMode::Borrow);
+                        b.property_addr(object, properties[element])
+                    }
+                };
+                b.destroy_addr(part);
+            };
+            if !b.typing.is_trivial(ty) {
+                self.choose(b, element..element + 1, &destroy, &|_| {});
+            }
+        }
+    }
+
+    fn release(&self, b: &mut Builder<'_>) {
+        let Variable { address, shape, .. } = *self.variable;
+        let all = 0..self.before.len();
+        let destroy_whole = |b: &mut Builder<'_>| b.destroy_addr(address);
+        match shape {
+            Shape::Whole | Shape::Fields if b.typing.is_trivial(b.ty(address)) => {}
+            Shape::Whole => self.destroy_each(b, all),
+            Shape::Fields => self.choose(b, all.clone(), &destroy_whole, &|b| self.destroy_each(b, all.clone())),
+            Shape::Boxed(boxed) => self.choose(b, all, &|b| b.destroy(boxed), &|b| b.effect(Op::Deallocate, &[boxed])),
+            Shape::Object(properties) => {
+                let dismantle = |b: &mut Builder<'_>| {
+                    self.destroy_each(b, 0..properties.len());
+                    let object = b.load(address, LoadMode::Take);
+                    b.effect(Op::Deallocate, &[object]);
+                };
+                let reference = all.end - 1..all.end;
+                self.choose(b, all, &destroy_whole, &|b| self.choose(b, reference.clone(), &dismantle, &|_| {}));
+            }
+        }
+    }
+}
