@@ -50,7 +50,7 @@ impl<'a> Unit<'a> {
             Origin::Declared(callable) | Origin::Override { implementation: callable, .. } => callable.decl,
             Origin::Witness { conformer: decl, .. } | Origin::GlobalInitializer(decl) => decl,
         };
-        self.cx.ancestors(decl).find_map(|decl| self.cx.decl(decl).span)
+        self.cx.ancestors(decl).map(|decl| self.cx.decl(decl).span).find(|span| !span.is_none())
     }
 
     /// Everything to emit: what has a body, then what follows from the declarations.
@@ -112,7 +112,8 @@ impl<'a> Unit<'a> {
 
     fn add_vtable_entries(&self, member: DeclId, origins: &mut Origins) {
         let written = self.cx.decl(member).storage.written;
-        let accessors = [(Entry::Get, Accessors::GET), (Entry::Set, Accessors::SET), (Entry::Modify, Accessors::MODIFY)];
+        let accessors =
+            [(Entry::Get, Accessors::GET), (Entry::Set, Accessors::SET), (Entry::Modify, Accessors::MODIFY)];
         let unwritten = |entry| accessors.iter().any(|&(known, flag)| known == entry && !written.contains(flag));
         for entry in [Entry::Body, Entry::Allocate, Entry::Get, Entry::Set, Entry::Modify] {
             let implementation = Callable::new(member, entry);

@@ -30,7 +30,8 @@ impl Expr {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum ExprKind {
     Literal(Literal),
     /// An `Array` of these elements: an array literal, or the arguments for a variadic parameter.
@@ -53,11 +54,20 @@ pub enum ExprKind {
     Call(Box<Call>),
     /// `self.init(...)` (base `Local`) or `super.init(...)` (base `Super`) in an initializer. Its type is `()`. If a
     /// failable callee fails, so does the caller, or with `force` it traps.
-    Delegate { call: Box<Call>, force: bool },
+    Delegate {
+        call: Box<Call>,
+        force: bool,
+    },
     /// A call of a function value, with one argument for each parameter of its type.
-    Apply { function: Box<Expr>, arguments: Vec<Expr> },
+    Apply {
+        function: Box<Expr>,
+        arguments: Vec<Expr>,
+    },
     /// A value of an enum, `nil` included, with one argument for each associated value.
-    EnumCase { case: DeclId, arguments: Vec<Expr> },
+    EnumCase {
+        case: DeclId,
+        arguments: Vec<Expr>,
+    },
     /// Only as an argument: the default value of the callee's parameter at this position. `#line` and its like are
     /// literals instead.
     DefaultArgument,
@@ -71,8 +81,15 @@ pub enum ExprKind {
     /// may escape.
     Closure(Box<Closure>),
     /// The value has the target's type. The node's type is `()`.
-    Assign { target: Box<Expr>, value: Box<Expr> },
-    Ternary { condition: Box<Expr>, then: Box<Expr>, otherwise: Box<Expr> },
+    Assign {
+        target: Box<Expr>,
+        value: Box<Expr>,
+    },
+    Ternary {
+        condition: Box<Expr>,
+        then: Box<Expr>,
+        otherwise: Box<Expr>,
+    },
     /// Statements that end in [`crate::StmtKind::Produce`] on every path that finishes: an `if` or `switch`
     /// expression, an interpolation, or anything else that needs temporaries.
     Block(Vec<Stmt>),
@@ -83,11 +100,19 @@ pub enum ExprKind {
     /// anything, to and from `Self` in a class, and an opaque type's underlying value to the opaque type.
     Convert(Box<Expr>),
     /// `is`, `as?` or `as!`. `target` is the type as written.
-    Cast { kind: CastKind, value: Box<Expr>, target: Ty },
+    Cast {
+        kind: CastKind,
+        value: Box<Expr>,
+        target: Ty,
+    },
     /// Evaluates `body` with `local` standing for the contents of an existential or existential metatype. The local's
     /// type is the `Opened` type, or its metatype; the body's type does not mention it. If the body mutates the
     /// local, or the node is a place, the existential is mutated in place.
-    Open { existential: Box<Expr>, local: LocalId, body: Box<Expr> },
+    Open {
+        existential: Box<Expr>,
+        local: LocalId,
+        body: Box<Expr>,
+    },
     /// `type(of:)`
     TypeOf(Box<Expr>),
 

@@ -3,11 +3,13 @@
 //! It is an owned tree that refers to no syntax. Every type in it is free of solver variables and reduced against
 //! the generic signature of the declaration it appears in. Parentheses, `try`, `await` and `as` leave no node.
 
+mod dump;
 mod expr;
 mod pattern;
 mod stmt;
 pub mod visit;
 
+pub use dump::dump;
 pub use expr::{Call, CastKind, Closure, Expr, ExprKind, Literal, StorageRef};
 pub use pattern::{Pattern, PatternKind};
 pub use stmt::{Case, CaseItem, Condition, Label, Stmt, StmtKind};
@@ -35,7 +37,8 @@ pub struct Module {
 /// Which [`Callable`] holds what:
 /// - a class's designated initializer is `Initialize`; every other initializer, convenience ones too, is `Allocate`;
 /// - `InitialValue` and `DefaultArgument` have no parameters and no `self`, and are one `return`. An optional `var`
-///   with no written value has an `InitialValue` that returns `nil`. A lazy property has a `Get` and a `Set` instead.
+///   with no written value has no `InitialValue`;
+/// - a lazy property has a `Get` that computes its first value, and no `InitialValue`.
 #[derive(Debug, Clone)]
 pub struct Body {
     /// Indexed by [`LocalId`]. Closures and local functions share this table, so a capture is just a use of an outer

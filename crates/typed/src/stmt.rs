@@ -23,25 +23,55 @@ impl Stmt {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Label(pub u32);
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum StmtKind {
     /// Evaluates an expression of any type and drops the result.
     Expr(Expr),
     /// `let` or `var` with an irrefutable pattern. An optional `var` with no written value has `nil` here.
-    Binding { pattern: Pattern, value: Option<Expr> },
+    Binding {
+        pattern: Pattern,
+        value: Option<Expr>,
+    },
     Function(Box<LocalFunction>),
     /// A plain `do`, or any other scope.
     Block(Vec<Stmt>),
     /// A labelled `if` or `do`, which `break` leaves.
-    Labeled { label: Label, body: Box<Stmt> },
-    If { conditions: Vec<Condition>, then: Vec<Stmt>, otherwise: Vec<Stmt> },
-    Guard { conditions: Vec<Condition>, otherwise: Vec<Stmt> },
-    While { label: Label, conditions: Vec<Condition>, body: Vec<Stmt> },
-    Repeat { label: Label, body: Vec<Stmt>, condition: Expr },
+    Labeled {
+        label: Label,
+        body: Box<Stmt>,
+    },
+    If {
+        conditions: Vec<Condition>,
+        then: Vec<Stmt>,
+        otherwise: Vec<Stmt>,
+    },
+    Guard {
+        conditions: Vec<Condition>,
+        otherwise: Vec<Stmt>,
+    },
+    While {
+        label: Label,
+        conditions: Vec<Condition>,
+        body: Vec<Stmt>,
+    },
+    Repeat {
+        label: Label,
+        body: Vec<Stmt>,
+        condition: Expr,
+    },
     /// The cases are exhaustive; `default` is a wildcard.
-    Switch { label: Label, subject: Expr, cases: Vec<Case> },
+    Switch {
+        label: Label,
+        subject: Expr,
+        cases: Vec<Case>,
+    },
     /// The patterns match a value of `error_ty` (a bare `catch` binds `error`); what none matches is thrown on.
-    DoCatch { body: Vec<Stmt>, error_ty: Ty, catches: Vec<Case> },
+    DoCatch {
+        body: Vec<Stmt>,
+        error_ty: Ty,
+        catches: Vec<Case>,
+    },
     Defer(Vec<Stmt>),
     Break(Label),
     Continue(Label),

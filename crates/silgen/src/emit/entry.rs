@@ -54,7 +54,9 @@ pub(crate) fn origin(unit: &Unit<'_>, origin: Origin) -> Vec<Function> {
         (Origin::Witness { conformer, slot }, None) => family.define_witness(conformer, slot, span),
         (Origin::Override { implementation, slot }, None) => family.define_override(implementation, slot, span),
         (Origin::GlobalInitializer(variable), None) => {
-            family.define(origin.into(), procedure(), Attributes::default(), span, |emitter| emitter.initialize_global(variable));
+            family.define(origin.into(), procedure(), Attributes::default(), span, |emitter| {
+                emitter.initialize_global(variable)
+            });
         }
         (Origin::Main, None) => {}
     }
@@ -86,13 +88,21 @@ impl<'a> Family<'a> {
         exclusivity::check(self.unit, body);
         match self.origin {
             Origin::Declared(callable) => {
-                self.define(callable.into(), apus_sil::signature(cx, callable), attributes(cx, callable), function.span, |emitter| {
-                    emitter.role.callable = Some(callable);
-                    emitter.role.implicit_super_init = body.implicit_super_init.as_ref();
-                    emitter.function(function);
-                });
+                self.define(
+                    callable.into(),
+                    apus_sil::signature(cx, callable),
+                    attributes(cx, callable),
+                    function.span,
+                    |emitter| {
+                        emitter.role.callable = Some(callable);
+                        emitter.role.implicit_super_init = body.implicit_super_init.as_ref();
+                        emitter.function(function);
+                    },
+                );
             }
-            _ => self.define(self.origin.into(), procedure(), Attributes::default(), function.span, |emitter| emitter.main(function)),
+            _ => self.define(self.origin.into(), procedure(), Attributes::default(), function.span, |emitter| {
+                emitter.main(function)
+            }),
         }
         for (&callable, &function) in &self.variables.local_functions {
             let mut signature = apus_sil::signature(cx, callable);
@@ -111,7 +121,7 @@ impl<'a> Family<'a> {
             return self.finished.borrow_mut().push(Function { id: callable.into(), signature, attributes, loc, body });
         }
         if cx.decl(callable.decl).implicit == Some(apus_types::Implicit::MemberwiseInit) {
-            attributes.inlining = Inlining::Always;
+            attributes.inlining = Inlining::Transparent;
         }
         self.define(callable.into(), signature, attributes, span, |emitter| {
             emitter.role.callable = Some(callable);
@@ -128,7 +138,8 @@ impl<'a> Family<'a> {
 
     /// Whether a local is `self` in an initializer.
     pub(super) fn is_built_self(&self, local: LocalId) -> bool {
-        let Origin::Declared(callable @ Callable { entry: Entry::Allocate | Entry::Initialize, .. }) = self.origin else {
+        let Origin::Declared(callable @ Callable { entry: Entry::Allocate | Entry::Initialize, .. }) = self.origin
+        else {
             return false;
         };
         self.unit.body(callable).is_some_and(|body| body.function.self_local == Some(local))
@@ -140,7 +151,8 @@ impl<'a> Emitter<'a> {
         let ((), handler) = self.catching(Ty::any_error(), |this| this.block(&function.statements));
         self.finish();
         let error = self.join(handler.block, Ty::any_error());
-        let report = self.cx.library_decl("_errorInMain").map_or("_unexpectedError", |decl| self.cx.decl(decl).name.as_str());
+        let report =
+            self.cx.library_decl("_errorInMain").map_or("_unexpectedError", |decl| self.cx.decl(decl).name.as_str());
         if self.cx.library_decl(report).is_some() {
             self.call_library(report, &[], vec![error]);
         }
@@ -200,13 +212,19 @@ impl<'a> Emitter<'a> {
         let result = self.signature.result;
         if !result.is_void() {
             let message = match result.is_never() {
-                true => "this function returns 'Never', but does not call another that never returns on every path".into(),
-                false => format!("missing return in a function that is expected to return '{}'", self.type_name(result)),
+                true => {
+                    "this function returns 'Never', but does not call another that never returns on every path".into()
+                }
+                false => {
+                    format!("missing return in a function that is expected to return '{}'", self.type_name(result))
+                }
             };
             return self.dead_end(self.span, message);
         }
         self.emit_cleanups(0..self.cleanups.len());
-        if let (Some(Callable { decl, entry: Entry::Deinit }), Some(object)) = (self.role.callable, self.role.self_value) {
+        if let (Some(Callable { decl, entry: Entry::Deinit }), Some(object)) =
+            (self.role.callable, self.role.self_value)
+        {
             self.destroy_instance(decl, object);
         }
         let unit = self.b.unit();
@@ -226,7 +244,8 @@ impl<'a> Emitter<'a> {
         let members = cx.superclass_decl(class).map_or(&[][..], |superclass| cx.children(superclass));
         if let Some(&inherited) = members.iter().find(|&&member| cx.decl(member).kind == DeclKind::Deinit) {
             let substitutions = self.inherited_substitutions(deinit, cx.identity(self.signature.generics), inherited);
-            let target = self.target(Callable::new(inherited, Entry::Deinit), substitutions, super::call::Dispatch::Static);
+            let target =
+                self.target(Callable::new(inherited, Entry::Deinit), substitutions, super::call::Dispatch::Static);
             self.scoped(|this| _ = this.invoke(&target, Vec::new(), Some(object.into())));
         }
         for &property in cx.stored_properties(class) {

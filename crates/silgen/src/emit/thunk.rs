@@ -8,32 +8,40 @@ use super::call::Dispatch;
 use super::{Emitter, Family};
 
 fn attributes() -> Attributes {
-    Attributes { inlining: Inlining::Always, ..Attributes::default() }
+    Attributes { inlining: Inlining::Transparent, ..Attributes::default() }
 }
 
 impl<'a> Family<'a> {
     pub(super) fn define_witness(&'a self, conformer: DeclId, slot: Callable, span: Span) {
         let cx = self.unit.cx;
-        let conformance = cx.requirement_protocol(slot.decl).and_then(|protocol| cx.nominal_conformance(conformer, protocol));
+        let conformance =
+            cx.requirement_protocol(slot.decl).and_then(|protocol| cx.nominal_conformance(conformer, protocol));
         let Some(conformance) = conformance else { return };
         let Some(witness) = cx.value_witness(conformance, slot.decl) else { return };
         let typing = Typing::new(cx, cx.witness_signature(conformance, slot.decl));
-        let signature = apus_sil::signature(cx, slot).substitute(typing, cx.requirement_substitutions(conformance, slot.decl));
+        let signature =
+            apus_sil::signature(cx, slot).substitute(typing, cx.requirement_substitutions(conformance, slot.decl));
         let witness = Witness { substitutions: witness.substitutions.map(|ty| typing.lower(ty)), ..witness };
-        self.define(self.origin.into(), signature, attributes(), span, |thunk| thunk.pass_on(slot, witness, Dispatch::Dynamic));
+        self.define(self.origin.into(), signature, attributes(), span, |thunk| {
+            thunk.pass_on(slot, witness, Dispatch::Dynamic)
+        });
     }
 
     pub(super) fn define_override(&'a self, implementation: Callable, slot: Callable, span: Span) {
         let (cx, decl) = (self.unit.cx, implementation.decl);
         let typing = Typing::new(cx, cx.generic_signature(decl));
         let (class, identity) = (typing.lower(cx.self_type(decl)), cx.identity(typing.generics));
-        let Some(substitutions) = cx.override_substitutions(class, decl, identity, slot.decl, typing.generics) else { return };
+        let Some(substitutions) = cx.override_substitutions(class, decl, identity, slot.decl, typing.generics) else {
+            return;
+        };
         let mut signature = apus_sil::signature(cx, slot).substitute(typing, substitutions);
         if let Some(base) = signature.params.last_mut() {
             base.ty = if base.ty.metatype_instance().is_some() { Ty::metatype(class) } else { class };
         }
         let witness = Witness { decl, substitutions: identity };
-        self.define(self.origin.into(), signature, attributes(), span, |thunk| thunk.pass_on(slot, witness, Dispatch::Static));
+        self.define(self.origin.into(), signature, attributes(), span, |thunk| {
+            thunk.pass_on(slot, witness, Dispatch::Static)
+        });
     }
 }
 
