@@ -51,17 +51,20 @@ fn run_front_end(front_end: &FrontEnd, options: &Options) -> Outcome<Product> {
     match options.stage {
         Stage::Parse => return Ok(Product::Nothing),
         Stage::DumpParse => {
-            return Ok(Product::Text(units.iter().map(|unit| apus_syntax::dump(unit, front_end.diagnostics)).collect()));
+            return Ok(Product::Text(
+                units.iter().map(|unit| apus_syntax::dump(unit, front_end.diagnostics)).collect(),
+            ));
         }
         _ => cx.import(library()?),
     }
     let typed = front_end.check(units, options.main_source())?;
     match options.stage {
         Stage::Typecheck => return Ok(Product::Nothing),
-        Stage::DumpAst => return Ok(Product::Text(String::new())),
+        Stage::DumpAst => return Ok(Product::Text(apus_typed::dump(cx, &typed))),
         _ => {}
     }
-    let module = front_end.lower(&typed)?;
+    let module =
+        front_end.lower(&typed, &apus_silgen::Options { is_library: false, verify: options.optimizer.verify })?;
     if options.stage == Stage::RawSil {
         return Ok(Product::Text(
             module.functions.iter().map(|function| apus_sil::print(cx, function) + "\n").collect(),

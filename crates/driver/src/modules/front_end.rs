@@ -40,9 +40,8 @@ impl FrontEnd {
         self.unless_failed(apus_sema::check_module(self.cx, input, self.diagnostics))
     }
 
-    pub fn lower(&self, module: &apus_typed::Module) -> Outcome<apus_sil::Module> {
-        _ = module;
-        self.unless_failed(apus_sil::Module::default())
+    pub fn lower(&self, module: &apus_typed::Module, options: &apus_silgen::Options) -> Outcome<apus_sil::Module> {
+        self.unless_failed(apus_silgen::lower(self.cx, module, self.diagnostics, options))
     }
 
     /// Call once, when no more can come. A stage that fails has called it.

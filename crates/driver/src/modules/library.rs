@@ -30,7 +30,7 @@ fn build() -> Outcome<Vec<u8>> {
     let start = std::time::Instant::now();
     let typed = front_end.check(front_end.parse(sources, &ParseOptions::default())?, None)?;
     let checked = start.elapsed();
-    let module = front_end.lower(&typed)?;
+    let module = front_end.lower(&typed, &apus_silgen::Options { is_library: true, verify: true })?;
     let log = std::env::current_exe().unwrap_or_default().with_file_name("library.log");
     let text = front_end.diagnostics.render(false);
     _ = std::fs::write(&log, &text);
