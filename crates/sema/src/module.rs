@@ -112,9 +112,9 @@ impl ModuleChecker {
     fn storage_entries(&self, variable: DeclId) -> &'static [Entry] {
         let decl = self.cx.decl(variable);
         match decl.storage {
-            storage if storage.is_lazy => &[Entry::Get, Entry::Set],
+            storage if storage.is_lazy => &[Entry::Get],
             storage if !storage.is_stored || decl.has(DeclFlags::SCRIPT_VARIABLE | DeclFlags::LOCAL) => &[],
-            _ if self.resolver.is_default_initializable(variable) => &[Entry::InitialValue],
+            _ if decl.storage.has_initial_value => &[Entry::InitialValue],
             _ => &[],
         }
     }

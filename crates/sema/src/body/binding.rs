@@ -5,7 +5,6 @@ use apus_syntax::ast::{self, ModifierKind};
 use apus_typed::{Expr, LocalId, Stmt, StmtKind, Strength};
 use apus_types::{DeclFlags, DeclId, Ty};
 
-use super::names::Meaning;
 use super::pattern::Bindings;
 use super::Checker;
 use crate::derive;
@@ -16,10 +15,12 @@ impl Checker {
         let names = binding.pattern.declared_names();
         let variable = names.first().and_then(|&(id, _)| self.module.resolver.decl_at(id));
         match variable.map(|id| (id, self.cx.decl(id))) {
-            Some((id, declared)) if declared.has(DeclFlags::LOCAL) => return self.local_with_accessors(id, out),
+            Some((id, declared)) if declared.has(DeclFlags::LOCAL) => return self.local_with_accessors(decl, binding, id, out),
             Some((_, declared)) if !declared.has(DeclFlags::SCRIPT_VARIABLE) || !declared.storage.is_stored => return,
             Some(_) => {}
-            None => self.reject_unsupported(decl, binding),
+            None if decl.has_modifier(ModifierKind::Async) => self.error(binding.pattern.span, "'async let' is not supported yet"),
+            None if self.wrapped_local(decl, binding, out) => return,
+            None => {}
         }
         let (ty, value) = self.binding_type_and_value(decl, is_let, binding, variable);
         let mut bindings = Bindings { is_var: !is_let, ..Bindings::default() };
@@ -36,24 +37,7 @@ impl Checker {
         out.push(Stmt::new(StmtKind::Binding { pattern, value }, binding.span));
     }
 
-    fn reject_unsupported(&self, decl: &ast::Decl, binding: &ast::PatternBinding) {
-        let is_wrapped = decl.attributes.iter().any(|attribute| matches!(attribute.arguments, ast::AttributeArguments::Custom { .. }));
-        let what = match () {
-            () if decl.has_modifier(ModifierKind::Async) => "'async let'",
-            () if decl.has_modifier(ModifierKind::Lazy) => "a lazy local variable",
-            () if is_wrapped => "a local variable with a property wrapper",
-            () if !binding.accessors.is_empty() => "a local variable with accessors",
-            () => return,
-        };
-        self.error(binding.pattern.span, format!("{what} is not supported yet"));
-    }
-
-    fn local_with_accessors(&mut self, variable: DeclId, out: &mut Vec<Stmt>) {
-        self.names.declare(self.cx.decl(variable).name, Meaning::Declaration);
-        out.extend(self.local_functions(variable));
-    }
-
-    fn binding_type_and_value(
+    pub(super) fn binding_type_and_value(
         &mut self,
         decl: &'static ast::Decl,
         is_let: bool,

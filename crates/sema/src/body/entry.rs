@@ -57,11 +57,8 @@ impl Checker {
         self.frame = Frame::new(FrameKind::Function, Results::of(Ty::error()), Ty::never());
         let value = self.variable_value(variable, Some(*ty).filter(|ty| !ty.has_error()));
         *ty = value.ty;
-        if is_lazy {
-            let function = derive::lazy_getter(&mut self, variable, self_local, value);
-            return self.finish(function, None, Subject::Callable(Callable::new(variable, Entry::Get)));
-        }
-        self.finish(returning(value), None, Subject::Callable(Callable::new(variable, Entry::InitialValue)))
+        let entry = if is_lazy { Entry::Get } else { Entry::InitialValue };
+        self.finish(Function { self_local, ..returning(value) }, None, Subject::Callable(Callable::new(variable, entry)))
     }
 
     pub(super) fn variable_value(&mut self, variable: DeclId, known: Option<Ty>) -> Expr {

@@ -10,7 +10,6 @@ use ustr::ustr;
 use super::entry::returning;
 use super::results::Results;
 use super::{Checker, Frame, FrameKind};
-use crate::derive;
 use crate::module::accessor_entry;
 use crate::solver::Purpose;
 
@@ -41,10 +40,8 @@ impl Checker {
         if let Entry::DefaultArgument(index) = callable.entry {
             return self.default_argument(callable.decl, index as usize, params[index as usize].default.as_ref()?);
         }
-        match accessors.iter().find(|accessor| accessor_entry(accessor.kind) == Some(callable.entry)) {
-            Some(accessor) => self.accessor(callable, accessor, params),
-            None => Some(derive::lazy_setter(self, callable)),
-        }
+        let accessor = accessors.iter().find(|accessor| accessor_entry(accessor.kind) == Some(callable.entry))?;
+        self.accessor(callable, accessor, params)
     }
 
     fn function(&mut self, callable: Callable, func: &'static ast::FuncDecl) -> Option<Function> {

@@ -7,18 +7,21 @@ mod condition;
 mod entry;
 mod function;
 mod host;
+mod local_storage;
 mod loops;
 mod names;
 mod pattern;
 mod results;
 mod statement;
 mod switch;
+mod wrappers;
 
 use apus_diagnostics::Span;
 use apus_resolve::Scope;
 use apus_syntax::ast;
 use apus_typed::{Body, Call, Expr, ExprKind, Function, Label, Local, LocalId, LocalKind};
 use apus_types::{Context, GenericSignature, Known, List, Ty};
+use rustc_hash::FxHashMap;
 use ustr::{Ustr, ustr};
 
 use crate::checks::{self, Facts};
@@ -36,6 +39,8 @@ pub struct Checker {
     names: Names,
     frame: Frame,
     facts: Facts,
+    /// What the locals that only stand for part of a property wrapper are replaced with.
+    aliases: FxHashMap<LocalId, Expr>,
     next_label: u32,
     errors_at_start: usize,
 }
@@ -97,12 +102,14 @@ impl Checker {
             names: Names::default(),
             frame: Frame::new(FrameKind::TopLevel, Results::of(Ty::void()), Ty::any_error()),
             facts: Facts::default(),
+            aliases: FxHashMap::default(),
             next_label: 0,
         }
     }
 
     /// Runs the checks on the typed tree, and gives the body unless it has errors.
-    fn finish(self, function: Function, implicit_super_init: Option<Expr>, subject: checks::Subject) -> Option<Body> {
+    fn finish(self, mut function: Function, implicit_super_init: Option<Expr>, subject: checks::Subject) -> Option<Body> {
+        wrappers::replace_aliases(&mut function, &self.aliases);
         let body = Body { locals: self.locals, function, implicit_super_init };
         let has_errors = || self.module.diagnostics.errors_on_this_thread() > self.errors_at_start;
         let is_valid = checks::check_body(self.module, self.scope, &body, subject, self.facts, has_errors());

@@ -66,7 +66,4 @@ impl Names {
         }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = Ustr> + '_ {
-        self.entries.iter().map(|entry| entry.name)
-    }
 }

@@ -56,7 +56,7 @@ fn has_value(block: &ast::Block) -> bool {
 }
 
 /// Records in `found` what each variable of `open` is in `actual`.
-fn fill_holes(open: Ty, actual: Ty, found: &mut [Ty]) {
+pub fn fill_holes(open: Ty, actual: Ty, found: &mut [Ty]) {
     if let TyKind::Var(index) = *open.kind() {
         found[index as usize] = actual;
     } else if open.has_var() {

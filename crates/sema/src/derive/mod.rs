@@ -1,9 +1,7 @@
-//! The bodies that have no source: derived conformances and the accessors of lazy variables.
+//! The bodies of derived conformances, and the pieces from which any made-up code is built.
 
 mod build;
 mod conformance;
-mod lazy;
 
-pub use build::{assign, bind, bind_pattern, boolean, evaluate, metatype, nil, optional_case, some_pattern};
+pub use build::{assign, bind, bind_pattern, boolean, evaluate, give, metatype, nil, optional_case, own_variable, some_pattern};
 pub use conformance::{entry, function};
-pub use lazy::{lazy_getter, lazy_setter};

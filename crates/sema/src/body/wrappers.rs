@@ -1,0 +1,151 @@
+//! Property wrappers: the value that backs a wrapped variable, and the paths from it to `x` and `$x`.
+
+use apus_diagnostics::Span;
+use apus_syntax::ast::{self, AttributeArguments};
+use apus_typed::visit::mutable::{self as visit, MutVisitor};
+use apus_typed::{Expr, ExprKind, Function, LocalId, LocalKind, Stmt};
+use apus_types::{DeclFlags, Ty, TyFlags, TyKind};
+use rustc_hash::FxHashMap;
+use ustr::{Ustr, ustr};
+
+use super::Checker;
+use super::results::fill_holes;
+use crate::derive;
+use crate::solver::{Expected, Purpose, Term};
+
+/// One wrapper attribute.
+#[derive(Clone, Copy)]
+pub struct Wrapper {
+    ty: &'static ast::TypeRepr,
+    arguments: &'static [ast::Argument],
+    span: Span,
+}
+
+impl Checker {
+    /// Outermost first.
+    pub(super) fn wrappers(&self, attributes: &'static [ast::Attribute]) -> Vec<Wrapper> {
+        let wrapper = |attribute: &'static ast::Attribute| {
+            let AttributeArguments::Custom { ty, arguments } = &attribute.arguments else { return None };
+            let is_wrapper = self.cx.decl(self.open_type(ty).nominal_decl()?).has(DeclFlags::PROPERTY_WRAPPER);
+            is_wrapper.then(|| Wrapper { ty, arguments: arguments.as_deref().unwrap_or_default(), span: attribute.span })
+        };
+        attributes.iter().filter_map(wrapper).collect()
+    }
+
+    /// The type of each wrapper, as far as the type of the wrapped value settles it.
+    fn wrapper_types(&self, wrappers: &[Wrapper], wrapped: Option<Ty>) -> Vec<Ty> {
+        let (mut inner, mut types) = (wrapped.filter(|ty| !ty.has_var()), Vec::new());
+        for wrapper in wrappers.iter().rev() {
+            let mut holes = Vec::new();
+            let open = self.module.resolver.resolve_open_type(self.scope, wrapper.ty, &mut || {
+                holes.push(Ty::var(holes.len() as u32));
+                holes[holes.len() - 1]
+            });
+            let property = open.nominal_decl().and_then(|nominal| self.cx.member_with_full_name(nominal, "wrappedValue"));
+            if let (Some(inner), Some(property)) = (inner, property) {
+                let substitutions = self.cx.context_substitutions(open, property, self.signature).unwrap_or_default();
+                fill_holes(self.cx.substituted_type(property, substitutions, self.signature), inner, &mut holes);
+            }
+            let filled = open.transform(TyFlags::VAR, &mut |part| match *part.kind() {
+                TyKind::Var(index) => Some(holes[index as usize]).filter(|ty| !ty.has_error()),
+                _ => None,
+            });
+            types.insert(0, filled);
+            inner = Some(filled).filter(|ty| !ty.has_var());
+        }
+        types
+    }
+
+    /// `A(wrappedValue: B(wrappedValue: initial, ...), ...)`
+    pub(super) fn backing_value(&mut self, wrappers: &[Wrapper], wrapped: Option<Ty>, initial: Option<Term>) -> Expr {
+        let types = self.wrapper_types(wrappers, wrapped);
+        let used = if initial.is_some() { wrappers.len() } else { 1 };
+        let value = wrappers[..used].iter().rfold(initial, |inner, wrapper| {
+            let written = wrapper.arguments.iter().map(|argument| (argument.label.map(|label| label.name), Term::Source(&argument.value)));
+            let arguments = inner.map(|inner| (Some(ustr("wrappedValue")), inner)).into_iter().chain(written).collect();
+            Some(Term::Call { callee: Box::new(self.type_term(wrapper.ty)), arguments, span: wrapper.span })
+        });
+        self.check(value.expect("there is a wrapper"), Expected::Type(types[0], Purpose::Initialization))
+    }
+
+    fn type_term(&self, ty: &ast::TypeRepr) -> Term {
+        let id = ast::NodeId { file: ty.span.file, index: u32::MAX };
+        Term::Source(Box::leak(Box::new(ast::Expr { id, span: ty.span, kind: ast::ExprKind::Type(Box::new(ty.clone())) })))
+    }
+
+    fn member(&mut self, base: Expr, name: &str) -> Expr {
+        let span = base.span;
+        self.check(Term::Member { base: Box::new(Term::Typed(base)), name: ustr(name), span }, Expected::Anything)
+    }
+
+    pub(super) fn wrapped_value(&mut self, backing: Expr, wrappers: &[Wrapper]) -> Expr {
+        wrappers.iter().fold(backing, |base, _| self.member(base, "wrappedValue"))
+    }
+
+    pub(super) fn projected_value(&mut self, backing: Expr) -> Option<Expr> {
+        let projects = !self.module.resolver.lookup_member(self.scope, backing.ty, ustr("projectedValue")).is_empty();
+        projects.then(|| self.member(backing, "projectedValue"))
+    }
+
+    /// Checks a local variable if it has wrappers.
+    pub(super) fn wrapped_local(&mut self, decl: &'static ast::Decl, binding: &'static ast::PatternBinding, out: &mut Vec<Stmt>) -> bool {
+        let wrappers = self.wrappers(&decl.attributes);
+        let (ast::PatternKind::Name(name), [_, ..]) = (&binding.pattern.kind, &wrappers[..]) else { return false };
+        let annotated = binding.ty.as_ref().map(|ty| self.open_type(ty));
+        let value = self.backing_value(&wrappers, annotated, binding.initializer.as_ref().map(Term::Source));
+        out.push(self.declare_wrapped(*name, &wrappers, value, LocalKind::Var));
+        true
+    }
+
+    /// Wraps the argument of a parameter, if it has wrappers, under the parameter's name.
+    pub(super) fn wrapped_param(&mut self, attributes: &'static [ast::Attribute], param: LocalId) -> Option<Stmt> {
+        let wrappers = Some(self.wrappers(attributes)).filter(|wrappers| !wrappers.is_empty())?;
+        let local = &self.locals[param.index()];
+        let (name, ty) = (ast::Ident { name: local.name, span: local.span }, local.ty);
+        let value = self.backing_value(&wrappers, Some(ty), Some(Term::Typed(self.local_expr(param, name.span))));
+        Some(self.declare_wrapped(name, &wrappers, value, LocalKind::Let))
+    }
+
+    /// Declares `_x`, `x` and `$x`, and gives the statement that initializes the first.
+    pub(super) fn declare_wrapped(&mut self, name: ast::Ident, wrappers: &[Wrapper], value: Expr, kind: LocalKind) -> Stmt {
+        let backing = self.new_local(ustr(&format!("_{}", name.name)), value.ty, kind, name.span);
+        self.declare(backing);
+        let wrapped = self.wrapped_value(self.local_expr(backing, name.span), wrappers);
+        self.declare_alias(name.name, wrapped);
+        if let Some(projected) = self.projected_value(self.local_expr(backing, name.span)) {
+            self.declare_alias(ustr(&format!("${}", name.name)), projected);
+        }
+        derive::bind(backing, value)
+    }
+
+    fn declare_alias(&mut self, name: Ustr, place: Expr) {
+        let alias = self.new_local(name, place.ty, LocalKind::Var, place.span);
+        self.declare(alias);
+        self.aliases.insert(alias, place);
+    }
+}
+
+pub fn replace_aliases(function: &mut Function, aliases: &FxHashMap<LocalId, Expr>) {
+    struct Replacer<'a> {
+        aliases: &'a FxHashMap<LocalId, Expr>,
+        /// The use that is being replaced.
+        at: Option<Span>,
+    }
+    impl MutVisitor for Replacer<'_> {
+        fn expr(&mut self, expr: &mut Expr) {
+            let outer = self.at;
+            if let ExprKind::Local(local) = expr.kind
+                && let Some(place) = self.aliases.get(&local)
+            {
+                self.at = Some(expr.span);
+                *expr = place.clone();
+            }
+            expr.span = self.at.unwrap_or(expr.span);
+            visit::walk_expr(self, expr);
+            self.at = outer;
+        }
+    }
+    if !aliases.is_empty() {
+        Replacer { aliases, at: None }.function(function);
+    }
+}
