@@ -9,10 +9,21 @@ use super::results::Results;
 use super::{Checker, Frame, FrameKind};
 
 impl Checker {
-    pub(super) fn closure_body(&mut self, closure: &'static ast::Closure, result: Ty, thrown: Ty, builder: Option<Ty>) -> (Vec<Stmt>, Ty) {
+    pub(super) fn closure_body(
+        &mut self,
+        closure: &'static ast::Closure,
+        result: Ty,
+        thrown: Ty,
+        builder: Option<Ty>,
+    ) -> (Vec<Stmt>, Ty) {
         let thrown = if thrown.has_var() { Ty::any_error() } else { thrown };
         let frame = Frame::new(FrameKind::Closure, Results::of(result), thrown);
-        let (statements, frame) = self.with_frame(frame, |checker| checker.function_body(&closure.body, builder));
+        let (statements, frame) = self.with_frame(frame, |checker| {
+            let mut statements: Vec<_> =
+                closure.params.iter().flatten().filter_map(|param| checker.wrapped_closure_param(param)).collect();
+            statements.extend(checker.function_body(&closure.body, builder));
+            statements
+        });
         let result = frame.results.ty;
         (statements, if matches!(result.kind(), TyKind::Var(_)) || result.has_var() { Ty::void() } else { result })
     }
@@ -50,7 +61,9 @@ impl<'a> Visitor<'a> for EffectFinder {
     fn visit_stmt(&mut self, stmt: &'a ast::Stmt) {
         match &stmt.kind {
             StmtKind::Throw(_) => self.throws = true,
-            StmtKind::For(stmt) => (self.throws, self.awaits) = (self.throws || stmt.is_try, self.awaits || stmt.is_await),
+            StmtKind::For(stmt) => {
+                (self.throws, self.awaits) = (self.throws || stmt.is_try, self.awaits || stmt.is_await)
+            }
             StmtKind::Do { body, catches, .. } if catches.iter().any(catches_everything) => {
                 self.handled(|finder| finder.visit_block(body));
                 return catches.iter().for_each(|catch| self.visit_block(&catch.body));

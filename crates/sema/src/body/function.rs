@@ -30,7 +30,9 @@ impl Checker {
 
     pub(super) fn callable(&mut self, callable: Callable) -> Option<Function> {
         let (params, accessors): (&[ast::Param], &[ast::Accessor]) = match self.module.resolver.syntax(callable.decl) {
-            Syntax::Func(_, func) if !matches!(callable.entry, Entry::DefaultArgument(_)) => return self.function(callable, func),
+            Syntax::Func(_, func) if !matches!(callable.entry, Entry::DefaultArgument(_)) => {
+                return self.function(callable, func);
+            }
             Syntax::Func(_, func) => (&func.params, &[]),
             Syntax::Case(_, element) => (element.payload.as_deref()?, &[]),
             Syntax::Subscript(_, subscript) => (&subscript.params, &subscript.accessors),
@@ -55,24 +57,46 @@ impl Checker {
             self.facts.rethrown.extend(&params);
         }
         let frame = match decl.kind {
-            DeclKind::Init => {
-                Frame::new(FrameKind::Initializer { is_failable: decl.has(DeclFlags::FAILABLE) }, Results::of(Ty::void()), ty.thrown)
-            }
+            DeclKind::Init => Frame::new(
+                FrameKind::Initializer { is_failable: decl.has(DeclFlags::FAILABLE) },
+                Results::of(Ty::void()),
+                ty.thrown,
+            ),
             _ => Frame::new(FrameKind::Function, Results::of_declaration(ty.result, callable.decl), ty.thrown),
         };
-        Some(self.framed(frame, self_local, params, func.name.span, func.body.as_ref()?, callable.decl))
+        let wrapped =
+            func.params.iter().zip(&params).filter_map(|(param, &local)| self.wrapped_param(&param.attributes, local));
+        let prologue: Vec<_> = wrapped.collect();
+        let mut function = self.framed(frame, self_local, params, func.name.span, func.body.as_ref()?, callable.decl);
+        function.statements.splice(..0, prologue);
+        Some(function)
     }
 
-    fn framed(&mut self, frame: Frame, self_local: Option<LocalId>, params: Vec<LocalId>, span: Span, body: &'static ast::Block, decl: DeclId) -> Function {
-        let builder = self.result_builder_of(decl).filter(|_| frame.kind == FrameKind::Function && !frame.results.ty.is_void());
+    fn framed(
+        &mut self,
+        frame: Frame,
+        self_local: Option<LocalId>,
+        params: Vec<LocalId>,
+        span: Span,
+        body: &'static ast::Block,
+        decl: DeclId,
+    ) -> Function {
+        let builder =
+            self.result_builder_of(decl).filter(|_| frame.kind == FrameKind::Function && !frame.results.ty.is_void());
         let (statements, frame) = self.with_frame(frame, |checker| checker.function_body(body, builder));
         self.record_opaque_types(&frame.results, span);
         Function { self_local, params, statements, span, end: body.span.last_byte() }
     }
 
-    fn accessor(&mut self, callable: Callable, accessor: &'static ast::Accessor, indices: &[ast::Param]) -> Option<Function> {
+    fn accessor(
+        &mut self,
+        callable: Callable,
+        accessor: &'static ast::Accessor,
+        indices: &[ast::Param],
+    ) -> Option<Function> {
         let (decl, declared) = (self.cx.decl(callable.decl), self.cx.interface_type(callable.decl));
-        let ty = if decl.kind == DeclKind::Subscript { *declared.as_function()? } else { FunctionType::new([], declared) };
+        let ty =
+            if decl.kind == DeclKind::Subscript { *declared.as_function()? } else { FunctionType::new([], declared) };
         let (element, self_local) = (ty.result, self.declare_self(callable));
         let value_name = match callable.entry {
             Entry::Set | Entry::WillSet => Some("newValue"),
@@ -97,7 +121,14 @@ impl Checker {
             _ => (FrameKind::Function, Results::of(Ty::void())),
         };
         let thrown = self.module.resolver.resolve_thrown(self.scope, &accessor.effects.throws);
-        Some(self.framed(Frame::new(kind, results, thrown), self_local, params, decl.span, accessor.body.as_ref()?, callable.decl))
+        Some(self.framed(
+            Frame::new(kind, results, thrown),
+            self_local,
+            params,
+            decl.span,
+            accessor.body.as_ref()?,
+            callable.decl,
+        ))
     }
 
     pub fn declare_self(&mut self, callable: Callable) -> Option<LocalId> {
@@ -105,7 +136,11 @@ impl Checker {
         let is_class = self.cx.is_class(nominal);
         let mut ty = self.cx.self_type(callable.decl);
         // The type of a lazy variable may be what is being inferred.
-        if is_class && decl.kind != DeclKind::Deinit && !decl.storage.is_lazy && self.cx.interface_type(callable.decl).has_dynamic_self() {
+        if is_class
+            && decl.kind != DeclKind::Deinit
+            && !decl.storage.is_lazy
+            && self.cx.interface_type(callable.decl).has_dynamic_self()
+        {
             ty = Ty::new(TyKind::DynamicSelf(ty));
         }
         let kind = match self.cx.self_ownership(callable.decl, callable.entry) {

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use ustr::{Ustr, ustr};
 
 use super::Checker;
+use super::names::Meaning;
 use super::results::fill_holes;
 use crate::derive;
 use crate::solver::{Expected, Purpose, Term};
@@ -27,7 +28,11 @@ impl Checker {
         let wrapper = |attribute: &'static ast::Attribute| {
             let AttributeArguments::Custom { ty, arguments } = &attribute.arguments else { return None };
             let is_wrapper = self.cx.decl(self.open_type(ty).nominal_decl()?).has(DeclFlags::PROPERTY_WRAPPER);
-            is_wrapper.then(|| Wrapper { ty, arguments: arguments.as_deref().unwrap_or_default(), span: attribute.span })
+            is_wrapper.then(|| Wrapper {
+                ty,
+                arguments: arguments.as_deref().unwrap_or_default(),
+                span: attribute.span,
+            })
         };
         attributes.iter().filter_map(wrapper).collect()
     }
@@ -41,7 +46,8 @@ impl Checker {
                 holes.push(Ty::var(holes.len() as u32));
                 holes[holes.len() - 1]
             });
-            let property = open.nominal_decl().and_then(|nominal| self.cx.member_with_full_name(nominal, "wrappedValue"));
+            let property =
+                open.nominal_decl().and_then(|nominal| self.cx.member_with_full_name(nominal, "wrappedValue"));
             if let (Some(inner), Some(property)) = (inner, property) {
                 let substitutions = self.cx.context_substitutions(open, property, self.signature).unwrap_or_default();
                 fill_holes(self.cx.substituted_type(property, substitutions, self.signature), inner, &mut holes);
@@ -61,7 +67,10 @@ impl Checker {
         let types = self.wrapper_types(wrappers, wrapped);
         let used = if initial.is_some() { wrappers.len() } else { 1 };
         let value = wrappers[..used].iter().rfold(initial, |inner, wrapper| {
-            let written = wrapper.arguments.iter().map(|argument| (argument.label.map(|label| label.name), Term::Source(&argument.value)));
+            let written = wrapper
+                .arguments
+                .iter()
+                .map(|argument| (argument.label.map(|label| label.name), Term::Source(&argument.value)));
             let arguments = inner.map(|inner| (Some(ustr("wrappedValue")), inner)).into_iter().chain(written).collect();
             Some(Term::Call { callee: Box::new(self.type_term(wrapper.ty)), arguments, span: wrapper.span })
         });
@@ -70,7 +79,11 @@ impl Checker {
 
     fn type_term(&self, ty: &ast::TypeRepr) -> Term {
         let id = ast::NodeId { file: ty.span.file, index: u32::MAX };
-        Term::Source(Box::leak(Box::new(ast::Expr { id, span: ty.span, kind: ast::ExprKind::Type(Box::new(ty.clone())) })))
+        Term::Source(Box::leak(Box::new(ast::Expr {
+            id,
+            span: ty.span,
+            kind: ast::ExprKind::Type(Box::new(ty.clone())),
+        })))
     }
 
     fn member(&mut self, base: Expr, name: &str) -> Expr {
@@ -88,7 +101,12 @@ impl Checker {
     }
 
     /// Checks a local variable if it has wrappers.
-    pub(super) fn wrapped_local(&mut self, decl: &'static ast::Decl, binding: &'static ast::PatternBinding, out: &mut Vec<Stmt>) -> bool {
+    pub(super) fn wrapped_local(
+        &mut self,
+        decl: &'static ast::Decl,
+        binding: &'static ast::PatternBinding,
+        out: &mut Vec<Stmt>,
+    ) -> bool {
         let wrappers = self.wrappers(&decl.attributes);
         let (ast::PatternKind::Name(name), [_, ..]) = (&binding.pattern.kind, &wrappers[..]) else { return false };
         let annotated = binding.ty.as_ref().map(|ty| self.open_type(ty));
@@ -106,8 +124,23 @@ impl Checker {
         Some(self.declare_wrapped(name, &wrappers, value, LocalKind::Let))
     }
 
+    /// A closure parameter named `$x` receives a wrapper, whose wrapped value is `x`.
+    pub(super) fn wrapped_closure_param(&mut self, param: &'static ast::ClosureParam) -> Option<Stmt> {
+        let Meaning::Local(local) = self.names.get(param.name.name)? else { return None };
+        let Some(name) = param.name.name.strip_prefix('$') else { return self.wrapped_param(&param.attributes, local) };
+        let wrapped = self.member(self.local_expr(local, param.name.span), "wrappedValue");
+        self.declare_alias(ustr(name), wrapped);
+        None
+    }
+
     /// Declares `_x`, `x` and `$x`, and gives the statement that initializes the first.
-    pub(super) fn declare_wrapped(&mut self, name: ast::Ident, wrappers: &[Wrapper], value: Expr, kind: LocalKind) -> Stmt {
+    pub(super) fn declare_wrapped(
+        &mut self,
+        name: ast::Ident,
+        wrappers: &[Wrapper],
+        value: Expr,
+        kind: LocalKind,
+    ) -> Stmt {
         let backing = self.new_local(ustr(&format!("_{}", name.name)), value.ty, kind, name.span);
         self.declare(backing);
         let wrapped = self.wrapped_value(self.local_expr(backing, name.span), wrappers);
