@@ -8,19 +8,14 @@ use rustc_hash::FxHashSet;
 
 use crate::{Resolver, Syntax};
 
-pub(crate) fn add_members(resolver: &Resolver) {
+/// Gives each class its implicit members, after its superclass has got them.
+pub(crate) fn complete_classes(resolver: &Resolver) {
     let cx = resolver.cx;
     let mut done = FxHashSet::default();
-    for decl in cx.source_decls().collect::<Vec<_>>() {
-        match cx.decl(decl).kind {
-            DeclKind::Struct => resolver.add_struct_initializers(decl),
-            DeclKind::Class => {
-                let is_pending = |class: &DeclId| class.module == cx.module() && done.insert(*class);
-                let pending: Vec<DeclId> = cx.class_chain(decl).take_while(is_pending).collect();
-                pending.into_iter().rev().for_each(|class| resolver.add_class_members(class));
-            }
-            _ => {}
-        }
+    for class in cx.source_decls().filter(|&decl| cx.is_class(decl)).collect::<Vec<_>>() {
+        let is_pending = |class: &DeclId| class.module == cx.module() && done.insert(*class);
+        let pending: Vec<DeclId> = cx.class_chain(class).take_while(is_pending).collect();
+        pending.into_iter().rev().for_each(|class| resolver.add_class_members(class));
     }
 }
 
@@ -32,7 +27,7 @@ impl Resolver {
         let is_optional = binding.ty.as_ref().is_some_and(|ty| {
             matches!(ty.without_parens().kind, TypeKind::Optional(_) | TypeKind::ImplicitlyUnwrapped(_))
         });
-        storage.has_initial_value
+        binding.initializer.is_some()
             || (is_optional && !storage.is_let && matches!(binding.pattern.kind, PatternKind::Name(_)))
     }
 
@@ -59,22 +54,31 @@ impl Resolver {
         self.cx.stored_properties(nominal).iter().all(|&property| self.is_default_initializable(property))
     }
 
-    /// The properties that a memberwise initializer takes, in order.
+    /// The properties whose values a memberwise initializer takes, in order. For a wrapped property that is either the
+    /// property itself or its storage.
     pub fn memberwise_properties(&self, nominal: DeclId) -> impl Iterator<Item = DeclId> + '_ {
-        self.cx.stored_properties(nominal).iter().copied().filter(|&property| {
-            let storage = self.cx.decl(property).storage;
-            !(storage.is_lazy || (storage.is_let && storage.has_initial_value))
+        self.cx.stored_properties(nominal).iter().filter_map(|&property| {
+            let Decl { storage, implicit, .. } = *self.cx.decl(property);
+            match implicit {
+                Some(Implicit::WrapperStorage(wrapped)) if self.is_initialized_by_wrapped_value(wrapped) => {
+                    Some(wrapped)
+                }
+                _ => (!(storage.is_lazy || (storage.is_let && storage.has_initial_value))).then_some(property),
+            }
         })
     }
 
-    fn add_struct_initializers(&self, nominal: DeclId) {
+    pub(crate) fn add_struct_initializers(&self, nominal: DeclId) {
         let cx = self.cx;
         if self.designated_initializers(nominal).next().is_some() {
             return;
         }
         let mut memberwise = self.implicit_member(nominal, DeclKind::Init, Implicit::MemberwiseInit);
         for property in self.memberwise_properties(nominal) {
-            let decl = cx.decl(property);
+            let decl = match cx.decl(property).implicit {
+                Some(Implicit::WrapperStorage(wrapped)) => cx.decl(wrapped),
+                _ => cx.decl(property),
+            };
             memberwise.access = memberwise.access.min(decl.access);
             memberwise.params.push(ParamDecl {
                 label: Some(decl.name),
@@ -146,7 +150,11 @@ impl Resolver {
             Implicit::MemberwiseInit => {
                 let properties =
                     cx.parent_nominal(decl).into_iter().flat_map(|nominal| self.memberwise_properties(nominal));
-                let params = properties.map(|property| FunctionParam::new(cx.interface_type(property)));
+                let params = properties.map(|property| {
+                    let ty = cx.interface_type(property);
+                    let builder = FunctionType { is_escaping: false, ..FunctionType::new([], ty) };
+                    FunctionParam::new(if self.is_built_in_initializer(property) { Ty::function(builder) } else { ty })
+                });
                 Ty::function(FunctionType::new(params, instance))
             }
             Implicit::InheritedInit(inherited) => {
@@ -154,6 +162,8 @@ impl Resolver {
                 let function = self.inherited_member_type(decl, inherited).and_then(Ty::as_function);
                 function.map_or_else(Ty::error, |&function| Ty::function(FunctionType { result, ..function }))
             }
+            Implicit::WrapperStorage(_) => self.inferred_type(decl),
+            Implicit::WrapperProjection(wrapped) => self.projection_type(wrapped).unwrap_or_else(Ty::error),
             // Derived members are given their types when they are declared.
             _ => Ty::error(),
         }

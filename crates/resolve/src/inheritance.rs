@@ -1,10 +1,19 @@
 //! What an inheritance clause says: protocols, a superclass, a raw type.
 
+use std::cell::RefCell;
+
 use apus_syntax::ast::{RequirementKind, TypeRepr};
 use apus_types::{DeclId, DeclKind, Known, Ty};
+use ustr::Ustr;
 
 use crate::Resolver;
 use crate::lower::{Lowering, Stage};
+use crate::references::Referenced;
+
+thread_local! {
+    /// The classes whose superclasses are being searched: finding a superclass by name may start another search.
+    static CLIMBING: RefCell<Vec<DeclId>> = const { RefCell::new(Vec::new()) };
+}
 
 impl Resolver {
     /// Each type or protocol that an inheritance clause names, with the entry that names it.
@@ -57,6 +66,23 @@ impl Resolver {
     /// The class that a class, or a protocol, says it inherits from, even in a circle.
     pub(crate) fn superclass_entry(&self, decl: DeclId) -> Option<(&'static TypeRepr, DeclId)> {
         self.inherited_entries(decl).find(|&(_, named)| self.cx.is_class(named))
+    }
+
+    /// The member types of that name of a type or else its nearest superclass that has any, going by references alone.
+    pub(crate) fn inheritable_member_types(&self, nominal: DeclId, name: Ustr) -> Referenced {
+        let found: Referenced = self.declared_member_types(nominal, name).collect();
+        if !found.is_empty() || !self.cx.is_class(nominal) || CLIMBING.with_borrow(|classes| classes.contains(&nominal))
+        {
+            return found;
+        }
+        CLIMBING.with_borrow_mut(|classes| classes.push(nominal));
+        let superclass = match nominal.module == self.cx.module() {
+            true => self.superclass_entry(nominal).map(|(_, superclass)| superclass),
+            false => self.cx.superclass_decl(nominal),
+        };
+        let found = superclass.map_or(found, |superclass| self.inheritable_member_types(superclass, name));
+        CLIMBING.with_borrow_mut(Vec::pop);
+        found
     }
 
     pub(crate) fn raw_type_entry(&self, decl: DeclId) -> Option<(&'static TypeRepr, DeclId)> {

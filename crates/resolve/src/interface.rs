@@ -3,7 +3,6 @@
 use apus_syntax::ast::{self, AccessorKind, FuncKind, TypeKind};
 use apus_types::{BuiltinType, DeclFlags, DeclId, FunctionParam, FunctionType, ReferenceOwnership, Ty};
 
-use crate::lookup::{Reach, TypeName};
 use crate::lower::{Lowering, Stage};
 use crate::sources::opaque_constraint;
 use crate::{Resolver, Syntax};
@@ -28,16 +27,8 @@ impl Resolver {
         }
     }
 
-    /// A member's type without its signature's help: unreduced, and with the associated types of concrete types left
-    /// as members. Nothing is cached or reported, so this may be asked while those are being inferred.
-    pub fn unresolved_type(&self, decl: DeclId) -> Ty {
-        match self.syntax(decl) {
-            Syntax::Var(..) if self.needs_inference(decl) => self.cx.interface_type(decl),
-            Syntax::Func(..) | Syntax::Subscript(..) | Syntax::Var(..) | Syntax::Case(..) => {
-                self.written_type(decl, &mut Lowering::new(self, self.scope_of(decl), Stage::Unresolved))
-            }
-            _ => self.cx.interface_type(decl),
-        }
+    pub(crate) fn inferred_type(&self, variable: DeclId) -> Ty {
+        self.inference.get().map_or_else(Ty::error, |inference| inference.variable_type(variable))
     }
 
     fn interface_lowering(&self, decl: DeclId) -> Lowering<'_> {
@@ -91,43 +82,36 @@ impl Resolver {
         }
     }
 
-    /// For `typealias List = Array`, that generic type with no arguments.
+    /// For `typealias List = Array`, that generic type without its own arguments.
     fn renamed_generic_type(&self, decl: DeclId, alias: &ast::TypeAliasDecl) -> Option<Ty> {
-        let (cx, scope) = (self.cx, self.scope_of(decl));
-        let TypeKind::Named { base, name, arguments } = &alias.ty.kind else { return None };
-        if !arguments.is_empty() || !alias.generics.params.is_empty() {
+        let is_bare = matches!(&alias.ty.kind, TypeKind::Named { arguments, .. } if arguments.is_empty());
+        if !is_bare || !alias.generics.params.is_empty() {
             return None;
         }
-        let target = match base {
-            Some(base) => self.type_in_module(scope, self.named_module(scope, base)?, name.name)?,
-            None => match self.find_type(scope, *name, Reach::Inherited)? {
-                TypeName::Free(target) => target,
-                TypeName::Param(_) | TypeName::Member(..) => return None,
-            },
-        };
-        let is_unbound = cx.decl(target).kind.is_nominal()
-            && !cx.decl(target).generic_params.is_empty()
-            && self.enclosing(scope).all(|outer| cx.context_nominal(outer) != Some(target));
-        is_unbound.then(|| Ty::nominal(target, &[]))
+        let (target, args) = self.with_unknowns(decl, &alias.ty).as_nominal()?;
+        let (outer, own) = args.split_at(args.len() - self.cx.decl(target).generic_params.len());
+        let is_unbound = !own.is_empty() && own.iter().all(|ty| ty.has_var()) && !outer.iter().any(|ty| ty.has_var());
+        is_unbound.then(|| Ty::nominal(target, outer))
+    }
+
+    /// A type written in a declaration, with a variable for whatever it leaves out. Nothing is reported.
+    fn with_unknowns(&self, decl: DeclId, repr: &ast::TypeRepr) -> Ty {
+        let mut hole = || Ty::var(0);
+        Lowering::new(self, self.scope_of(decl), Stage::Unresolved).with_holes(&mut hole).lower(repr)
     }
 
     /// Whether the initial value of a variable decides its type, or a part of it.
     pub(crate) fn needs_inference(&self, variable: DeclId) -> bool {
-        let Syntax::Var(_, binding @ ast::PatternBinding { initializer: Some(_), .. }) = self.syntax(variable) else {
+        let Syntax::Var(decl, binding) = self.syntax(variable) else { return false };
+        if binding.initializer.is_none() && (decl.attributes.is_empty() || self.wrapper_storage(variable).is_none()) {
             return false;
-        };
-        binding.ty.as_ref().is_none_or(|annotation| {
-            let mut hole = || Ty::var(0);
-            Lowering::new(self, self.scope_of(variable), Stage::Unresolved)
-                .with_holes(&mut hole)
-                .lower(annotation)
-                .has_var()
-        })
+        }
+        binding.ty.as_ref().is_none_or(|annotation| self.with_unknowns(variable, annotation).has_var())
     }
 
     fn variable_type(&self, variable: DeclId, binding: &ast::PatternBinding) -> Ty {
         if self.needs_inference(variable) {
-            let ty = self.inference.get().map_or_else(Ty::error, |inference| inference.variable_type(variable));
+            let ty = self.inferred_type(variable);
             let is_weak = self.cx.decl(variable).storage.reference == ReferenceOwnership::Weak;
             return if is_weak && binding.ty.is_none() && ty.optional_payload().is_none() {
                 Ty::optional(ty)

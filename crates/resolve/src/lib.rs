@@ -5,6 +5,7 @@
 //! *references* say which declaration a name means; *structural* types are built without a generic signature, and
 //! signatures are made of them; *interface* types are reduced against a signature.
 
+mod attributes;
 mod check;
 mod collect;
 mod conformance;
@@ -77,7 +78,7 @@ impl Resolver {
         collect::collect(&mut resolver, main_file);
         let resolver: &'static Resolver = Box::leak(Box::new(resolver));
         cx.set_provider(resolver);
-        implicit::add_members(resolver);
+        implicit::complete_classes(resolver);
         let is_value_type = |&decl: &DeclId| matches!(cx.decl(decl).kind, DeclKind::Struct | DeclKind::Enum);
         for nominal in cx.source_decls().filter(is_value_type).collect::<Vec<_>>() {
             resolver.conformances.derive(nominal);

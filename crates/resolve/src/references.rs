@@ -64,7 +64,7 @@ impl Resolver {
         }
         let mut owners = Referenced::new();
         self.add_referenced(scope, base, aliases, &mut owners);
-        owners.iter().find_map(|&owner| self.declared_member_types(owner, name.name).next())
+        owners.iter().find_map(|&owner| self.inheritable_member_types(owner, name.name).first().copied())
     }
 
     /// The module that a bare name means, unless a type hides it.

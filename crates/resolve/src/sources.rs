@@ -82,6 +82,14 @@ impl Syntax {
         }
     }
 
+    pub fn members(self) -> &'static [ast::Decl] {
+        match self {
+            Syntax::Nominal(_, nominal) => &nominal.members,
+            Syntax::Extension(_, extension) => &extension.members,
+            _ => &[],
+        }
+    }
+
     /// The inheritance clause.
     pub fn inherited(self) -> &'static [TypeRepr] {
         match self {

@@ -30,7 +30,8 @@ impl Resolver {
         let decls: Vec<DeclId> = self.cx.source_decls().collect();
         decls.par_iter().for_each(|&id| {
             let syntax = self.syntax(id);
-            if let Some(source) = syntax.decl() {
+            let is_local_variable = matches!(syntax, Syntax::Var(..)) && self.cx.decl(id).has(DeclFlags::LOCAL);
+            if let Some(source) = syntax.decl().filter(|_| !is_local_variable) {
                 Checked { resolver: self, cx: self.cx, id, decl: self.cx.decl(id), syntax, source }.check();
             }
         });

@@ -1,6 +1,6 @@
 //! Where each modifier and attribute may stand.
 
-use apus_syntax::ast::{self, AttributeArguments, ModifierKind};
+use apus_syntax::ast::{self, AccessorKind, AttributeArguments, ModifierKind};
 use apus_types::{DeclFlags, DeclKind};
 
 use super::Checked;
@@ -115,6 +115,33 @@ fn placement(it: &Checked, modifier: &ast::Modifier) -> Result<(), &'static str>
     }
 }
 
+fn wrapper_fault(it: &Checked, attribute: &ast::Attribute) -> Option<&'static str> {
+    let is_on_parameter = !it.source.attributes.iter().any(|own| std::ptr::eq(own, attribute));
+    let excludes = |modifier: &ast::Modifier| {
+        matches!(modifier.kind, ModifierKind::Lazy | ModifierKind::Weak | ModifierKind::Unowned)
+    };
+    let is_computed = |accessor: &ast::Accessor| !matches!(accessor.kind, AccessorKind::WillSet | AccessorKind::DidSet);
+    Some(match &it.source.kind {
+        _ if is_on_parameter => return None,
+        ast::DeclKind::Var(var) if var.is_let => "a wrapped property must be a 'var'",
+        ast::DeclKind::Var(_) if it.owner().is_none() => "a global variable cannot have a wrapper",
+        ast::DeclKind::Var(_) if it.is_requirement() => "a protocol requirement cannot have a wrapper",
+        ast::DeclKind::Var(_) if it.syntax.accessors().iter().any(is_computed) => {
+            "a computed property cannot have a wrapper"
+        }
+        ast::DeclKind::Var(_) if it.source.modifiers.iter().any(excludes) => {
+            "a wrapped property cannot be lazy, weak or unowned"
+        }
+        ast::DeclKind::Var(_)
+            if !it.decl.is_static() && matches!(it.container(), Some(DeclKind::Extension | DeclKind::Enum)) =>
+        {
+            "a wrapped property needs storage, which an extension or an enum cannot have"
+        }
+        ast::DeclKind::Var(_) => return None,
+        _ => "a property wrapper applies only to a variable or a parameter",
+    })
+}
+
 fn check_attribute(it: &Checked, attribute: &ast::Attribute) {
     let name = attribute.name.name;
     let AttributeArguments::Custom { ty, .. } = &attribute.arguments else {
@@ -124,6 +151,9 @@ fn check_attribute(it: &Checked, attribute: &ast::Attribute) {
                 "needs Objective-C, which this platform does not have"
             }
             "propertyWrapper" | "resultBuilder" if !is_type => "applies only to a struct, an enum or a class",
+            "propertyWrapper" if it.cx.members_named(it.id, "wrappedValue".into()).is_empty() => {
+                "needs a property named 'wrappedValue'"
+            }
             "discardableResult" if !matches!(it.decl.kind, DeclKind::Func | DeclKind::Init) => {
                 "applies only to functions"
             }
@@ -135,8 +165,11 @@ fn check_attribute(it: &Checked, attribute: &ast::Attribute) {
     };
     let named = it.resolver.referenced(it.resolver.scope_of(it.id), ty);
     let message = match named.first().map(|&decl| it.cx.decl(decl)) {
-        Some(decl) if decl.has(DeclFlags::PROPERTY_WRAPPER) => "property wrappers are not supported yet".to_owned(),
-        Some(decl) if decl.has(DeclFlags::RESULT_BUILDER) => "result builders are not supported yet".to_owned(),
+        Some(decl) if decl.has(DeclFlags::PROPERTY_WRAPPER) => match wrapper_fault(it, attribute) {
+            Some(fault) => fault.to_owned(),
+            None => return,
+        },
+        Some(decl) if decl.has(DeclFlags::RESULT_BUILDER) && !it.decl.kind.has_members() => return,
         Some(decl) if decl.has(DeclFlags::GLOBAL_ACTOR) => "global actors are not supported yet".to_owned(),
         Some(_) => format!("'{name}' is not a property wrapper, a result builder or a global actor"),
         None if name == "MainActor" => "global actors are not supported yet".to_owned(),

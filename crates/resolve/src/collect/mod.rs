@@ -6,14 +6,16 @@
 mod attributes;
 mod raw_values;
 mod storage;
+mod wrappers;
 
 use apus_diagnostics::{FileId, Span};
 use apus_syntax::ast::{self, ExprKind, Failability, FuncKind, Ident, ModifierKind, NodeId, NominalKind, TypeKind};
 use apus_syntax::visit::{self, Visitor};
 use apus_types::{
-    Access, Associativity, Decl, DeclFlags, DeclId, DeclKind, DefaultArgument, Detail, Fixity, MagicLiteral, ParamDecl,
-    Position, PrecedenceGroup,
+    Access, Accessors, Associativity, Decl, DeclFlags, DeclId, DeclKind, DefaultArgument, Detail, Fixity,
+    GenericParamKind, MagicLiteral, ParamDecl, Position, PrecedenceGroup, Storage,
 };
+use rustc_hash::FxHashSet;
 use ustr::Ustr;
 
 use crate::lower::ownership;
@@ -24,7 +26,8 @@ use raw_values::RawValues;
 
 pub(crate) fn collect(resolver: &mut Resolver, main_file: Option<FileId>) {
     let units = resolver.units;
-    let mut collector = Collector { resolver, place: Place::default(), raw_values: None };
+    let mut collector =
+        Collector { resolver, place: Place::default(), raw_values: None, visited: FxHashSet::default() };
     for unit in units {
         unit.decls().for_each(|decl| collector.add_type(decl));
     }
@@ -50,6 +53,8 @@ struct Collector<'r> {
     place: Place,
     /// Inside an enum that has a raw type.
     raw_values: Option<RawValues>,
+    /// The types and extensions whose values have been added.
+    visited: FxHashSet<DeclId>,
 }
 
 impl Visitor<'static> for Collector<'_> {
@@ -62,12 +67,8 @@ impl Visitor<'static> for Collector<'_> {
 
     fn visit_decl(&mut self, decl: &'static ast::Decl) {
         match &decl.kind {
-            ast::DeclKind::Nominal(ast::NominalDecl { members, .. })
-            | ast::DeclKind::Extension(ast::ExtensionDecl { members, .. }) => {
-                let Some(id) = self.resolver.decl_at(decl.id) else { return };
-                let outer = std::mem::replace(&mut self.raw_values, RawValues::of(self.resolver, id));
-                self.inside(id, |collector| members.iter().for_each(|member| collector.visit_decl(member)));
-                self.raw_values = outer;
+            ast::DeclKind::Nominal(_) | ast::DeclKind::Extension(_) => {
+                self.resolver.decl_at(decl.id).into_iter().for_each(|id| self.add_values_of(id));
             }
             ast::DeclKind::Func(func) => {
                 let id = self.add_function(decl, func);
@@ -84,7 +85,10 @@ impl Visitor<'static> for Collector<'_> {
             ast::DeclKind::Var(var) if self.place.block.is_none() => {
                 var.bindings.iter().for_each(|binding| self.add_variables(decl, binding));
             }
-            ast::DeclKind::Var(_) => visit::walk_decl(self, decl),
+            ast::DeclKind::Var(var) => {
+                var.bindings.iter().for_each(|binding| self.add_local_accessors(decl, binding));
+                visit::walk_decl(self, decl);
+            }
             ast::DeclKind::EnumCase(elements) => elements.iter().for_each(|element| self.add_case(decl, element)),
             ast::DeclKind::Macro(_) | ast::DeclKind::MacroExpansion(_) => {
                 self.resolver.diagnostics.error(decl.span, "macros are not supported yet");
@@ -151,6 +155,7 @@ impl Collector<'_> {
         let written = syntax.generic_params().iter().map(|param| param.name.name);
         let opaque = syntax.opaque_params().into_iter().map(|repr| self.resolver.diagnostics.text(repr.span).into());
         decl.generic_params = written.chain(opaque).collect();
+        decl.generic_param_kinds = syntax.generic_params().iter().map(generic_param_kind).collect();
         decl.params = syntax.params().iter().map(describe_param).collect();
         decl
     }
@@ -217,10 +222,20 @@ impl Collector<'_> {
             _ => return,
         };
         let id = self.add(new, decl.id, syntax);
-        if let Syntax::Nominal(_, ast::NominalDecl { members, .. })
-        | Syntax::Extension(_, ast::ExtensionDecl { members, .. }) = syntax
-        {
-            self.inside(id, |collector| members.iter().for_each(|member| collector.add_type(member)));
+        self.inside(id, |collector| syntax.members().iter().for_each(|member| collector.add_type(member)));
+    }
+
+    /// Adds the functions, properties and cases of a type or an extension, unless that is done already.
+    fn add_values_of(&mut self, container: DeclId) {
+        let members = self.resolver.syntax(container).members();
+        if container.module != self.resolver.cx.module() || !self.visited.insert(container) {
+            return;
+        }
+        let outer = std::mem::replace(&mut self.raw_values, RawValues::of(self.resolver, container));
+        self.inside(container, |collector| members.iter().for_each(|member| collector.visit_decl(member)));
+        self.raw_values = outer;
+        if self.resolver.cx.decl(container).kind == DeclKind::Struct {
+            self.resolver.add_struct_initializers(container);
         }
     }
 
@@ -280,8 +295,9 @@ impl Collector<'_> {
         let syntax = Syntax::Var(decl, binding);
         let storage = storage::describe(decl, syntax, self.is_in_class());
         let is_script_variable = self.place.is_script && storage.is_stored;
-        let mut first = None;
-        for (node, name) in binding.pattern.declared_names() {
+        let mut first = self.add_wrapped(decl, binding);
+        let names = if first.is_none() { binding.pattern.declared_names() } else { Vec::new() };
+        for (node, name) in names {
             let mut new = self.describe(DeclKind::Var, name, syntax);
             new.storage = storage;
             new.flags.set(DeclFlags::SCRIPT_VARIABLE, is_script_variable);
@@ -291,10 +307,30 @@ impl Collector<'_> {
         // The initial value of a script's variable is part of the top-level code.
         self.within(if is_script_variable { self.place } else { inside }, |collector| {
             binding.initializer.iter().for_each(|value| collector.visit_expr(value));
+            decl.attributes.iter().flat_map(custom_arguments).for_each(|argument| collector.visit_argument(argument));
         });
         self.within(inside, |collector| {
             binding.accessors.iter().for_each(|accessor| collector.visit_accessor(accessor))
         });
+    }
+
+    /// Declares a local variable that is computed, observed or lazy, as a computed one. Whoever checks the body gives it
+    /// its type, its accessors and any storage behind them.
+    fn add_local_accessors(&mut self, decl: &'static ast::Decl, binding: &'static ast::PatternBinding) {
+        let syntax = Syntax::Var(decl, binding);
+        let written = storage::describe(decl, syntax, false);
+        let ast::PatternKind::Name(name) = binding.pattern.kind else { return };
+        if written.is_plain() {
+            return;
+        }
+        let mut new = self.describe(DeclKind::Var, name, syntax);
+        new.storage = if written.is_stored {
+            Storage { written: Accessors::GET | Accessors::SET, ..Storage::default() }
+        } else {
+            written
+        };
+        let id = self.resolver.cx.add_decl(new);
+        self.resolver.sources.record(id, binding.pattern.id, syntax);
     }
 
     fn add_case(&mut self, decl: &'static ast::Decl, element: &'static ast::EnumElement) {
@@ -316,8 +352,23 @@ impl Collector<'_> {
     }
 }
 
+fn custom_arguments(attribute: &ast::Attribute) -> &[ast::Argument] {
+    match &attribute.arguments {
+        ast::AttributeArguments::Custom { arguments: Some(arguments), .. } => arguments,
+        _ => &[],
+    }
+}
+
 fn is_implicitly_unwrapped(repr: &ast::TypeRepr) -> bool {
     matches!(repr.kind, TypeKind::ImplicitlyUnwrapped(_))
+}
+
+fn generic_param_kind(param: &ast::GenericParam) -> GenericParamKind {
+    match param.kind {
+        ast::GenericParamKind::Type => GenericParamKind::Type,
+        ast::GenericParamKind::Pack => GenericParamKind::Pack,
+        ast::GenericParamKind::Value => GenericParamKind::Integer,
+    }
 }
 
 fn describe_param(param: &ast::Param) -> ParamDecl {

@@ -19,9 +19,9 @@ pub(crate) enum TypeName {
 /// Which members of the enclosing types a search sees.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Reach {
-    /// Their own, which is all that is known while inheritance is being worked out.
+    /// Their own and their superclasses', which is all that is known while inheritance is being worked out.
     Declared,
-    /// Those of their superclasses and protocols too.
+    /// Those of their protocols too.
     Inherited,
 }
 
@@ -38,7 +38,7 @@ impl Resolver {
             }
             let Some(nominal) = cx.context_nominal(outer) else { continue };
             let mut candidates: SmallVec<_> = match reach {
-                Reach::Declared => self.declared_member_types(nominal, name.name).collect(),
+                Reach::Declared => self.inheritable_member_types(nominal, name.name),
                 Reach::Inherited => self.member_types(outer, name.name).into(),
             };
             candidates.retain(|&mut candidate| self.is_accessible(candidate, scope));

@@ -37,11 +37,14 @@ impl Lowering<'_> {
 
     pub(crate) fn where_clause(&mut self, clause: &[ast::Requirement], requirements: &mut Vec<Requirement>) {
         for requirement in clause {
-            let left = self.lower(&requirement.left);
+            let left = match &requirement.left.kind {
+                TypeKind::PackExpansion(pattern) => self.lower(pattern),
+                _ => self.type_or_integer(&requirement.left),
+            };
             match requirement.kind {
                 RequirementKind::Conformance => self.constrain(left, &requirement.right, requirements),
                 RequirementKind::SameType => {
-                    let right = self.lower(&requirement.right).without_dynamic_self();
+                    let right = self.type_or_integer(&requirement.right).without_dynamic_self();
                     if left != right && !left.has_error() && !right.has_error() {
                         let is_reversed = right.is_type_parameter() && !left.is_type_parameter();
                         let (left, right) = if is_reversed { (right, left) } else { (left, right) };

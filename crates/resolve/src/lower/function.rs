@@ -60,7 +60,7 @@ impl Lowering<'_> {
             attributes.extend(written);
             base = inner.without_parens();
         }
-        let mut ty = self.lower(base);
+        let mut ty = self.list_element(base);
         for attribute in &attributes {
             if !is_parameter_attribute(attribute) || ty.as_function().is_none() {
                 ty = self.apply_attribute(ty, attribute);

@@ -3,10 +3,11 @@
 mod constraints;
 mod function;
 mod named;
+mod packs;
 
 use apus_diagnostics::Span;
 use apus_syntax::ast::{self, Ident, TypeKind, TypeRepr, TypeSpecifier};
-use apus_types::{DeclId, Existential, FunctionParam, GenericSignature, Requirement, TupleElement, Ty, TyKind};
+use apus_types::{DeclId, Existential, FunctionParam, GenericSignature, Known, Requirement, TupleElement, Ty, TyKind};
 
 use crate::{Resolver, Scope};
 pub(crate) use function::ownership;
@@ -108,8 +109,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn text(&self, ty: Ty) -> String {
-        let cx = self.resolver.cx;
-        ty.display_in(cx, self.scope.decl.map(|decl| cx.generic_params(decl)).unwrap_or_default()).to_string()
+        ty.display_in(self.resolver.cx, self.generic_params()).to_string()
     }
 
     fn hole(&mut self) -> Option<Ty> {
@@ -148,12 +148,18 @@ impl<'a> Lowering<'a> {
                 TypeSpecifier::Sending | TypeSpecifier::Nonisolated | TypeSpecifier::Const => self.lower(base),
                 _ => self.error(span, format!("'{}' may only be used on a parameter", <&str>::from(specifier))),
             },
-            TypeKind::PackExpansion(_) | TypeKind::PackElement(_) => {
-                self.error(span, "parameter packs are not supported yet")
+            TypeKind::PackExpansion(_) => {
+                self.error(span, "'repeat' is only allowed in a tuple, a parameter or a list of generic arguments")
             }
-            TypeKind::InlineArray { .. } | TypeKind::Integer(_) => {
-                self.error(span, "integer generic parameters are not supported yet")
+            TypeKind::PackElement(pack) => self.pack_element(pack),
+            TypeKind::InlineArray { count, element } => {
+                let arguments = [self.scalar_argument(count, true), self.lower(element)];
+                match self.resolver.cx.try_known(Known::InlineArray) {
+                    Some(array) => self.apply(array, &arguments, span),
+                    None => self.error(span, "'InlineArray' is not supported yet"),
+                }
             }
+            TypeKind::Integer(_) => self.error(span, "an integer is only allowed as a generic argument"),
             TypeKind::Placeholder => {
                 self.hole().unwrap_or_else(|| self.error(span, "'_' cannot stand for a type here"))
             }
@@ -168,7 +174,7 @@ impl<'a> Lowering<'a> {
             if let Some(label) = label.filter(|label| lowered.iter().any(|other| other.label == Some(label.name))) {
                 return self.error(label.span, format!("the tuple already has an element '{}'", label.name));
             }
-            lowered.push(TupleElement { label: label.map(|label| label.name), ty: self.lower(&element.ty) });
+            lowered.push(TupleElement { label: label.map(|label| label.name), ty: self.list_element(&element.ty) });
         }
         Ty::labeled_tuple(lowered)
     }

@@ -74,8 +74,9 @@ impl Lowering<'_> {
     /// Inside a generic type, its bare name has its own parameters as arguments.
     fn is_inside(&self, nominal: DeclId) -> bool {
         let cx = self.resolver.cx;
-        !cx.is_protocol(nominal)
-            && self.resolver.enclosing(self.scope).any(|outer| cx.context_nominal(outer) == Some(nominal))
+        let mut types = self.resolver.enclosing(self.scope).filter_map(|outer| cx.context_nominal(outer));
+        let is_within = |inner| std::iter::successors(Some(inner), |&ty| cx.parent_nominal(ty)).any(|ty| ty == nominal);
+        !cx.is_protocol(nominal) && types.any(is_within)
     }
 
     fn self_type(&self, span: Span) -> Ty {
@@ -202,8 +203,9 @@ impl Lowering<'_> {
         if cx.is_protocol(decl) {
             return self.parameterized_protocol(decl, name, written);
         }
-        if let Some(target) = self.unbound_target(decl) {
-            return self.specialize(target, Arguments::new(), name, written);
+        if let Some((target, outer)) = self.unbound_target(decl) {
+            let outer = outer.iter().map(|&argument| self.substitute(argument, decl, &all)).collect();
+            return self.specialize(target, outer, name, written);
         }
         let expected = cx.decl(decl).generic_params.len();
         if written.is_empty() {
@@ -214,15 +216,17 @@ impl Lowering<'_> {
                 };
                 all.push(hole);
             }
-        } else if written.len() == expected {
-            all.extend(written.iter().map(|argument| self.lower(argument)));
         } else {
-            return self.wrong_argument_count(name, expected, written.len());
+            let params = cx.generic_params(decl).params;
+            let Some(own) = self.generic_arguments(&params[params.len() - expected..], name, written) else {
+                return Ty::error();
+            };
+            all.extend(own);
         }
         self.apply(decl, &all, name.span)
     }
 
-    fn wrong_argument_count(&self, name: Ident, expected: usize, found: usize) -> Ty {
+    pub(super) fn wrong_argument_count(&self, name: Ident, expected: usize, found: usize) -> Ty {
         let expected = match expected {
             0 => "no generic arguments".to_owned(),
             1 => "1 generic argument".to_owned(),
@@ -231,14 +235,14 @@ impl Lowering<'_> {
         self.error(name.span, format!("'{}' takes {expected}, but has {found}", name.name))
     }
 
-    /// The generic type that an alias such as `typealias List = Array` renames. Its type is that one with no arguments.
-    fn unbound_target(&self, alias: DeclId) -> Option<DeclId> {
+    /// The generic type that an alias such as `typealias List = Array` renames, and the arguments of its context.
+    fn unbound_target(&self, alias: DeclId) -> Option<(DeclId, List<Ty>)> {
         let cx = self.resolver.cx;
         if cx.decl(alias).kind != DeclKind::TypeAlias {
             return None;
         }
         let (target, args) = cx.interface_type(alias).as_nominal()?;
-        (args.is_empty() && !cx.decl(target).generic_params.is_empty()).then_some(target)
+        (args.len() < cx.generic_params(target).params.len()).then_some((target, args))
     }
 
     fn parameterized_protocol(&mut self, protocol: DeclId, name: Ident, written: &[TypeRepr]) -> Ty {
@@ -278,6 +282,9 @@ impl Lowering<'_> {
         let cx = self.resolver.cx;
         if let Some(signature) = self.signature() {
             return cx.reduce(cx.substitute_in(ty, decl, List::new(arguments), signature), signature);
+        }
+        if ty.flags().contains(TyFlags::PACK) {
+            return cx.substitute_in(ty, decl, List::new(arguments), GenericSignature::EMPTY);
         }
         let params = cx.generic_params(decl);
         ty.transform(TyFlags::PARAM, &mut |part| match *part.kind() {

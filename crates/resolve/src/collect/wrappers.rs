@@ -1,0 +1,98 @@
+//! The three properties that a wrapped one stands for: `x`, its storage `_x` and its projection `$x`.
+
+use apus_syntax::ast::{self, AttributeArguments};
+use apus_types::{Access, Accessors, Context, Decl, DeclFlags, DeclId, DeclKind, Entry, Implicit, Ownership, Storage};
+
+use super::Collector;
+use crate::attributes::takes_wrapped_value;
+use crate::{Scope, Syntax};
+
+impl Collector<'_> {
+    /// Adds a property with its storage and projection, if it has wrappers.
+    pub(super) fn add_wrapped(
+        &mut self,
+        decl: &'static ast::Decl,
+        binding: &'static ast::PatternBinding,
+    ) -> Option<DeclId> {
+        let cx = self.resolver.cx;
+        let ast::PatternKind::Name(name) = binding.pattern.kind else { return None };
+        let scope = Scope { file: name.span.file, decl: Some(self.container()?) };
+        let wrappers: Vec<_> =
+            self.resolver.custom_attributes(scope, &decl.attributes, DeclFlags::PROPERTY_WRAPPER).collect();
+        wrappers.iter().for_each(|&(_, wrapper)| self.add_values_of(wrapper));
+        let &(attribute, outermost) = wrappers.first()?;
+        let values: Vec<DeclId> =
+            wrappers.iter().map(|&(_, w)| property(cx, w, "wrappedValue")).collect::<Option<_>>()?;
+
+        let syntax = Syntax::Var(decl, binding);
+        let mut wrapped = self.describe(DeclKind::Var, name, syntax);
+        let setter_access = super::storage::describe(decl, syntax, false).setter_access;
+        wrapped.storage = Storage { setter_access, ..access_through(cx, &values) };
+        let flags = wrapped.flags & (DeclFlags::STATIC | DeclFlags::FINAL);
+        let companion = Decl { flags, attributes: Vec::new(), ..wrapped.clone() };
+        let id = self.add(wrapped, binding.pattern.id, syntax);
+
+        let starts_as_nil = binding.ty.as_ref().is_some_and(|ty| matches!(ty.kind, ast::TypeKind::Optional(_)))
+            && cx.members_named(outermost, "init".into()).iter().any(|&init| takes_wrapped_value(cx, init));
+        let has_initial_value =
+            binding.initializer.is_some() || starts_as_nil || initializes_alone(cx, outermost, attribute);
+        cx.add_decl(Decl {
+            name: format!("_{}", name.name).as_str().into(),
+            access: Access::Private,
+            implicit: Some(Implicit::WrapperStorage(id)),
+            storage: Storage { is_stored: true, has_initial_value, ..Storage::default() },
+            flags: if self.is_in_class() { flags | DeclFlags::FINAL } else { flags },
+            ..companion.clone()
+        });
+        if let Some(projected) = property(cx, outermost, "projectedValue") {
+            cx.add_decl(Decl {
+                name: format!("${}", name.name).as_str().into(),
+                implicit: Some(Implicit::WrapperProjection(id)),
+                storage: Storage { setter_access, ..access_through(cx, &[projected]) },
+                ..companion
+            });
+        }
+        Some(id)
+    }
+}
+
+fn property(cx: &Context, wrapper: DeclId, name: &str) -> Option<DeclId> {
+    let members = cx.members_named(wrapper, name.into()).iter().copied();
+    members.into_iter().find(|&member| cx.decl(member).kind == DeclKind::Var && !cx.decl(member).is_static())
+}
+
+/// How a computed property behaves that stands for the member chain `storage.a.b`.
+fn access_through(cx: &Context, chain: &[DeclId]) -> Storage {
+    let mutates = |member: DeclId, entry: Entry| {
+        let is_in_class = cx.parent_nominal(member).is_some_and(|owner| cx.is_class(owner));
+        !is_in_class && cx.self_ownership(member, entry) == Ownership::InOut
+    };
+    // Whether reading, and writing if that is possible, change what the rest of the chain starts from.
+    let (mut reads, mut writes) = (false, Some(true));
+    for &member in chain.iter().rev() {
+        let read = mutates(member, Entry::Get);
+        let write = cx.decl(member).storage.is_settable().then(|| mutates(member, Entry::Set));
+        writes = writes.and_then(|changes| if changes { write } else { Some(read) });
+        reads = if reads { write.unwrap_or(true) } else { read };
+    }
+    Storage {
+        written: if writes.is_some() { Accessors::GET | Accessors::SET } else { Accessors::GET },
+        mutating_getter: reads,
+        nonmutating_setter: writes == Some(false),
+        ..Storage::default()
+    }
+}
+
+/// Whether the attribute's arguments, or none if it has no list, are enough for an initializer of the wrapper.
+fn initializes_alone(cx: &Context, wrapper: DeclId, attribute: &ast::Attribute) -> bool {
+    let AttributeArguments::Custom { arguments, .. } = &attribute.arguments else { return false };
+    let arguments = arguments.as_deref().unwrap_or_default();
+    let gives_wrapped_value =
+        arguments.first().and_then(|first| first.label).is_some_and(|label| label.name == "wrappedValue");
+    cx.members_named(wrapper, "init".into()).iter().any(|&init| {
+        let params = &cx.decl(init).params;
+        let required = params.iter().filter(|param| param.default.is_none() && !param.is_variadic).count();
+        let lacks_wrapped_value = takes_wrapped_value(cx, init) && params[0].default.is_none() && !gives_wrapped_value;
+        !lacks_wrapped_value && required <= arguments.len() && (arguments.is_empty() || !params.is_empty())
+    })
+}
