@@ -2,6 +2,7 @@
 
 pub(crate) mod exclusivity;
 pub(crate) mod mutation;
+pub(crate) mod script;
 pub(crate) mod variables;
 
 use apus_typed::{Expr, ExprKind};

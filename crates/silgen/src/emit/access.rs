@@ -24,7 +24,10 @@ pub(super) enum Intent {
 pub(super) enum Location {
     Value(Managed),
     /// The memory is stable if it cannot change during a read, which can then borrow from it.
-    Address { address: Value, is_stable: bool },
+    Address {
+        address: Value,
+        is_stable: bool,
+    },
 }
 
 /// Stores a modified temporary back where its value came from.
@@ -241,13 +244,16 @@ impl Emitter<'_> {
         match root {
             Root::Nothing => Location::Value(self.b.unit().into()),
             Root::Value(value) => Location::Value(value.into()),
-            Root::Memory(memory, local) => Location::Address { address: memory.address, is_stable: self.is_private(local) },
+            Root::Memory(memory, _) if memory.boxed.is_some() => self.shared_memory(memory.address, false, intent),
+            Root::Memory(memory, local) => {
+                Location::Address { address: memory.address, is_stable: self.is_private(local) }
+            }
             Root::Global(variable) => {
                 if !self.cx.decl(variable).has(DeclFlags::SCRIPT_VARIABLE) {
                     self.b.effect(Op::Once(Box::new(Origin::GlobalInitializer(variable).into())), &[]);
                 }
                 let address = self.global_address(variable);
-                self.shared_memory(address, variable, intent)
+                self.shared_memory(address, self.cx.decl(variable).storage.is_let, intent)
             }
         }
     }
@@ -264,12 +270,11 @@ impl Emitter<'_> {
             object = self.convert(object.into(), self.lower(class)).value;
         }
         let address = self.b.property_addr(object, property);
-        self.shared_memory(address, property, intent)
+        self.shared_memory(address, self.cx.decl(property).storage.is_let, intent)
     }
 
-    /// Checks at run time that an access to a class property or a global is exclusive.
-    fn shared_memory(&mut self, address: Value, variable: DeclId, intent: Intent) -> Location {
-        let is_let = self.cx.decl(variable).storage.is_let;
+    /// Checks at run time that an access to a class property, a global or a boxed variable is exclusive.
+    fn shared_memory(&mut self, address: Value, is_let: bool, intent: Intent) -> Location {
         if !is_let && !self.family.unit.options.is_library {
             match intent {
                 Intent::Read => self.b.effect(Op::CheckAccess(AccessKind::Read), &[address]),

@@ -10,8 +10,8 @@ use apus_types::{Callable, Context, DeclFlags, DeclId, DeclKind, Entry, GenericS
 use super::cleanup::Managed;
 use super::local::Binding;
 use super::{Emitter, Family};
-use crate::analysis::exclusivity;
 use crate::analysis::variables::Variables;
+use crate::analysis::{exclusivity, script};
 use crate::initialization::Tracked;
 use crate::unit::Unit;
 
@@ -32,8 +32,10 @@ pub(super) struct Role<'a> {
 /// The function of an origin, with its closures and local functions.
 pub(crate) fn origin(unit: &Unit<'_>, origin: Origin) -> Vec<Function> {
     let cx = unit.cx;
+    let main = unit.module.main.as_ref().filter(|_| origin == Origin::Main);
+    let main = main.map(|main| script::localize(cx, unit.module, main));
     let (body, decl) = match origin {
-        Origin::Main => (unit.module.main.as_ref(), None),
+        Origin::Main => (main.as_ref(), None),
         Origin::Declared(callable) => (unit.body(callable), Some(callable.decl)),
         _ => (None, None),
     };
@@ -148,8 +150,14 @@ impl<'a> Family<'a> {
 
 impl<'a> Emitter<'a> {
     fn main(&mut self, function: &'a apus_typed::Function) {
-        let ((), handler) = self.catching(Ty::any_error(), |this| this.block(&function.statements));
+        let ((), handler) = self.catching(Ty::any_error(), |this| {
+            for statement in &function.statements {
+                this.statement(statement);
+            }
+        });
+        self.abandon_values();
         self.finish();
+        self.cleanups.clear();
         let error = self.join(handler.block, Ty::any_error());
         let report =
             self.cx.library_decl("_errorInMain").map_or("_unexpectedError", |decl| self.cx.decl(decl).name.as_str());

@@ -42,12 +42,16 @@ impl<'a> Emitter<'a> {
             StmtKind::Binding { pattern, value } => self.binding(pattern, value.as_ref()),
             StmtKind::Function(_) => {}
             StmtKind::Block(body) => self.block(body),
-            StmtKind::Labeled { label, body } => self.breakable(*label, |this, _| this.scoped(|this| this.statement(body))),
+            StmtKind::Labeled { label, body } => {
+                self.breakable(*label, |this, _| this.scoped(|this| this.statement(body)))
+            }
             StmtKind::If { conditions, then, otherwise } => self.if_statement(conditions, then, otherwise),
             StmtKind::Guard { conditions, otherwise } => self.guard(statement, conditions, otherwise),
             StmtKind::While { label, conditions, body } => self.while_loop(*label, conditions, body),
             StmtKind::Repeat { label, body, condition } => self.repeat_loop(*label, body, condition),
-            StmtKind::Switch { label, subject, cases } => self.breakable(*label, |this, done| this.switch(subject, cases, done)),
+            StmtKind::Switch { label, subject, cases } => {
+                self.breakable(*label, |this, done| this.switch(subject, cases, done))
+            }
             StmtKind::DoCatch { body, error_ty, catches } => self.do_catch(body, self.lower(*error_ty), catches),
             StmtKind::Defer(body) => self.cleanups.push(Cleanup::Defer(body)),
             StmtKind::Break(label) => self.leave_to(labeled(&self.targets.breaks, *label), &[]),
@@ -214,7 +218,15 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn throw(&mut self, error: Managed) {
-        let Some(ty) = self.catch_type() else { return self.unreachable() };
+        let thrown = self.b.ty(error.value);
+        // What cannot be thrown from here is what the type checker knows to be caught already.
+        let fits = |ty: &Ty| {
+            thrown == *ty
+                || thrown.is_existential()
+                || ty.is_existential()
+                || self.cx.is_subclass(thrown, *ty, self.signature.generics)
+        };
+        let Some(ty) = self.catch_type().filter(fits) else { return self.unreachable() };
         let error = self.scoped_result(|this| this.convert(error, ty));
         match self.targets.handlers.last() {
             Some(&(handler, _)) => self.leave_to(handler, &[error]),
@@ -288,8 +300,8 @@ impl<'a> Emitter<'a> {
         self.scoped(|this| {
             let place = this.local_place(local);
             let value = this.take(&place);
-            let (value, ty) = (this.forward(value), this.b.ty(value.value));
-            this.b.builtin(apus_sil::BuiltinOp::Forget, apus_types::List::new(&[ty]), &[value], Ty::void());
+            let value = this.forward(value);
+            this.forget(value);
         });
     }
 }
