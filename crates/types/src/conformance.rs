@@ -92,7 +92,9 @@ impl Context {
     /// Why a reduced type would conform. Conditional requirements are not checked; `conforms` does that.
     pub fn conformance(&self, ty: Ty, protocol: DeclId, signature: GenericSignature) -> Option<ConformanceRef> {
         if self.decl(protocol).has(DeclFlags::MARKER) {
-            return self.satisfies_marker(ty, protocol).then_some(ConformanceRef::Builtin);
+            // Only copyability is checked: any type satisfies the other markers.
+            let holds = !self.is_known(protocol, Known::Copyable) || self.is_copyable(ty, signature);
+            return holds.then_some(ConformanceRef::Builtin);
         }
         match *ty.kind() {
             TyKind::Nominal { decl, .. } => {
@@ -112,17 +114,6 @@ impl Context {
             }
             _ => None,
         }
-    }
-
-    /// Every type satisfies a marker protocol unless it opts out.
-    fn satisfies_marker(&self, ty: Ty, protocol: DeclId) -> bool {
-        let opt_out = match self.as_known(protocol) {
-            Some(Known::Copyable) => DeclFlags::NONCOPYABLE,
-            Some(Known::Escapable) => DeclFlags::NONESCAPABLE,
-            _ => return true,
-        };
-        ty.nominal_decl()
-            .is_none_or(|decl| !self.decl(decl).has(opt_out) || self.nominal_conformance(decl, protocol).is_some())
     }
 
     /// What the signature of an extension adds to that of the type it extends.

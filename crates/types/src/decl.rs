@@ -368,6 +368,8 @@ pub struct Decl {
     pub generic_params: Vec<Ustr>,
     /// The kind of each of `generic_params`. Those past the end are ordinary types.
     pub generic_param_kinds: Vec<GenericParamKind>,
+    /// The generic parameters that the declaration says are `~Copyable`. An extension says so again, or they are not.
+    pub noncopyable_params: Vec<Ustr>,
     pub params: Vec<ParamDecl>,
     /// Set on operators and on the functions that implement them.
     pub fixity: Option<Fixity>,
@@ -393,6 +395,7 @@ impl Decl {
             attributes: Vec::new(),
             implicit: None,
             generic_params: Vec::new(),
+            noncopyable_params: Vec::new(),
             generic_param_kinds: Vec::new(),
             params: Vec::new(),
             fixity: None,

@@ -1,6 +1,6 @@
 //! The slots of vtables and witness tables. They depend only on declarations, never on whole-program facts.
 
-use crate::{Callable, Context, DeclFlags, DeclId, DeclKind, Entry, GenericSignature, Substitutions, Ty};
+use crate::{Callable, Context, DeclFlags, DeclId, DeclKind, Entry, FunctionType, GenericSignature, Substitutions, Ty};
 
 impl Context {
     /// The entries through which a member can be called dynamically.
@@ -44,11 +44,31 @@ impl Context {
 
     /// The slot that a callable introduces or overrides, if it is in a vtable at all.
     pub fn vtable_slot(&self, callable: Callable) -> Option<Callable> {
-        let chain = std::iter::successors(Some(callable.decl), |&decl| self.overridden(decl));
+        let chain = std::iter::successors(Some(callable.decl), |&decl| {
+            self.overridden(decl).filter(|&overridden| !self.widens_parameters(decl, overridden))
+        });
         let root = chain
             .filter(|&decl| self.dynamic_entries(decl).contains(&callable.entry) && self.is_overridable(decl))
             .last()?;
         Some(Callable::new(root, callable.entry))
+    }
+
+    /// Whether an override accepts arguments that the member it overrides does not, so that it needs its own slot.
+    fn widens_parameters(&self, member: DeclId, overridden: DeclId) -> bool {
+        if self.decl(member).params.is_empty() {
+            return false;
+        }
+        let signature = self.generic_signature(member);
+        let params = |ty: Ty| ty.as_function().map(|function| function.params).unwrap_or_default();
+        let is_same = |own: Ty, inherited: Ty| match (own.as_function(), inherited.as_function()) {
+            (Some(own), Some(inherited)) => FunctionType { is_escaping: inherited.is_escaping, ..*own } == *inherited,
+            _ => own == inherited,
+        };
+        self.override_substitutions(self.self_type(member), member, self.identity(signature), overridden, signature)
+            .map(|substitutions| params(self.substituted_type(overridden, substitutions, signature)))
+            .is_some_and(|inherited| {
+                params(self.interface_type(member)).iter().zip(inherited).any(|(own, p)| !is_same(own.ty, p.ty))
+            })
     }
 
     /// What fills a slot in the vtable of `class`.

@@ -199,7 +199,9 @@ impl Context {
         let signature =
             self.fact(Query::GenericSignature, decl, &self.slot(decl).facts.signature, |provider| {
                 match self.decl(decl).kind {
-                    DeclKind::Protocol => GenericSignature::of_protocol(decl),
+                    DeclKind::Protocol => {
+                        self.generic_params(decl).extend([], [Requirement::Conforms(Ty::protocol_self(), decl)])
+                    }
                     DeclKind::Operator | DeclKind::PrecedenceGroup => GenericSignature::EMPTY,
                     _ => provider.generic_signature(decl),
                 }

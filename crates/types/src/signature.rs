@@ -25,11 +25,13 @@ pub struct GenericParam {
     pub index: u16,
     pub name: Ustr,
     pub kind: GenericParamKind,
+    /// `~Copyable`.
+    pub allows_noncopyable: bool,
 }
 
 impl GenericParam {
     pub fn new(depth: u16, index: u16, name: Ustr) -> Self {
-        Self { depth, index, name, kind: GenericParamKind::Type }
+        Self { depth, index, name, kind: GenericParamKind::Type, allows_noncopyable: false }
     }
 
     pub fn ty(&self) -> Ty {
