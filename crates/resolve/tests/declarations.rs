@@ -111,8 +111,8 @@ fn names_of_types_are_found_outward() {
             pair(_:)<S where S: Step>: (S) -> (S.Output, S.Output)
             renamed(_:): (Outer<Int>.Inner<Bool>) -> ()
             outer(): () -> ()
-            outer().Int.init(): () -> Int
-            outer().local(_:_:): (Int, Int) -> ()
+            outer().Array.init(): () -> Array
+            outer().local(_:_:): (Array, [Int]) -> ()
             Base.init()<T>: () -> Base<T>
             Base.Nested.init()<T>: () -> Base<T>.Nested
             Derived.init(): () -> Derived

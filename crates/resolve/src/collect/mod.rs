@@ -156,6 +156,7 @@ impl Collector<'_> {
         let opaque = syntax.opaque_params().into_iter().map(|repr| self.resolver.diagnostics.text(repr.span).into());
         decl.generic_params = written.chain(opaque).collect();
         decl.generic_param_kinds = syntax.generic_params().iter().map(generic_param_kind).collect();
+        decl.noncopyable_params = noncopyable_params(syntax, &decl.generic_params);
         decl.params = syntax.params().iter().map(describe_param).collect();
         decl
     }
@@ -253,18 +254,11 @@ impl Collector<'_> {
             let names = nominal.primary_associated_types.iter().map(|name| name.name);
             new.detail = Detail::PrimaryAssociatedTypes(names.collect());
         }
-        for entry in &nominal.inherited {
-            crate::sources::walk_type(entry, &mut |part| match &part.kind {
-                TypeKind::Inverse(inverted) if inverted.simple_name() == Some("Copyable".into()) => {
-                    new.flags |= DeclFlags::NONCOPYABLE;
-                }
-                TypeKind::Inverse(_) => new.flags |= DeclFlags::NONESCAPABLE,
-                _ => {}
-            });
-            if kind == DeclKind::Protocol && entry.simple_name() == Some("AnyObject".into()) {
-                new.flags |= DeclFlags::CLASS_BOUND;
-            }
-        }
+        let inherits = |test: &dyn Fn(&ast::TypeRepr) -> bool| nominal.inherited.iter().any(test);
+        new.flags.set(DeclFlags::NONCOPYABLE, inherits(&|entry| suppresses(entry, "Copyable")));
+        new.flags.set(DeclFlags::NONESCAPABLE, inherits(&|entry| suppresses(entry, "Escapable")));
+        let names_any_object = |entry: &ast::TypeRepr| entry.simple_name() == Some("AnyObject".into());
+        new.flags.set(DeclFlags::CLASS_BOUND, kind == DeclKind::Protocol && inherits(&names_any_object));
         new
     }
 
@@ -369,6 +363,25 @@ fn generic_param_kind(param: &ast::GenericParam) -> GenericParamKind {
         ast::GenericParamKind::Pack => GenericParamKind::Pack,
         ast::GenericParamKind::Value => GenericParamKind::Integer,
     }
+}
+
+/// Whether a constraint says `~Protocol`.
+fn suppresses(constraint: &ast::TypeRepr, protocol: &str) -> bool {
+    match &constraint.kind {
+        TypeKind::Inverse(inverted) => inverted.simple_name().is_some_and(|name| name == protocol),
+        TypeKind::Composition(parts) => parts.iter().any(|part| suppresses(part, protocol)),
+        TypeKind::Paren(inner) | TypeKind::Opaque(inner) => suppresses(inner, protocol),
+        _ => false,
+    }
+}
+
+/// The generic parameters, of the declaration or of what it extends, that it does not require to be copyable.
+fn noncopyable_params(syntax: Syntax, names: &[Ustr]) -> Vec<Ustr> {
+    let bounds = syntax.generic_params().iter().map(|param| param.bound.as_ref());
+    let bounds = bounds.chain(syntax.opaque_params().into_iter().map(Some));
+    let inline = names.iter().zip(bounds).filter_map(|(&name, bound)| Some((name, bound?)));
+    let clauses = syntax.requirements().iter().filter_map(|r| Some((r.left.simple_name()?, &r.right)));
+    inline.chain(clauses).filter(|(_, bound)| suppresses(bound, "Copyable")).map(|(name, _)| name).collect()
 }
 
 fn describe_param(param: &ast::Param) -> ParamDecl {
