@@ -17,7 +17,7 @@ use crate::llvm::{Linkage, Value};
 
 impl Translator<'_, '_, '_> {
     fn resume_abi(&self) -> Abi {
-        Abi::procedure(&self.e.unit.layouts, self.e.typing, vec![Passing::Indirect])
+        Abi::procedure(&self.e.unit.layouts, self.e.typing, vec![Passing::ADDRESS])
     }
 
     pub(super) fn begin_apply(&mut self, call: &Call, args: &[sil::Value], yielded: sil::Value, token: sil::Value) {
@@ -54,7 +54,7 @@ impl Translator<'_, '_, '_> {
 
         let (module, abi) = (self.e.module, self.resume_abi());
         let name = format!("resume {}", apus_sil::function_name(self.e.unit.cx, self.function.id));
-        let resume = module.add_function(&name, abi.function_type(module), abi.convention, Linkage::Internal).pointer;
+        let resume = self.e.unit.add_function(&name, &abi, Linkage::Internal);
         let mut offset = 0;
         let mut offsets = Vec::new();
         for value in &saved {

@@ -105,10 +105,7 @@ impl Translator<'_, '_, '_> {
                 let (val, source) = source();
                 self.e.open(&val, source, ty, false)
             }
-            Op::Convert(_) => match self.val(args[0]) {
-                val @ Val::Scalars(..) if self.e.direct(ty).is_none() => Val::Memory(self.e.spill(&val)),
-                val => val,
-            },
+            Op::Convert(_) => self.val(args[0]),
             Op::Load(LoadMode::Borrow) => self.read(args[0]),
             _ => return None,
         })

@@ -283,7 +283,7 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
         let scalars = match self.abi.result {
             Passing::Direct(layout) if throws => self.e.undefined_scalars(layout),
             Passing::Direct(layout) => self.e.scalars(&val, layout),
-            Passing::Indirect => Values::new(),
+            _ => Values::new(),
         };
         if let Some(frame) = self.outputs.frame {
             self.e.release_frame(frame);

@@ -10,7 +10,7 @@ use apus_types::{Callable, Substitutions, Ty};
 use super::{Access, Emitter, Val, Values};
 use crate::convention::{Abi, Passing};
 
-use crate::llvm::{Convention, Value};
+use crate::llvm::Value;
 
 /// Where a call puts what does not come back in registers. A call that is known not to throw needs no `error`.
 #[derive(Clone, Copy, Default)]
@@ -46,15 +46,16 @@ impl Emitter<'_, '_> {
     pub fn incoming(&self, abi: &Abi) -> Incoming {
         let mut indices = 0..;
         let mut next = || self.function.parameter(indices.next().unwrap_or_default());
+        let leading = abi.has_leading_result().then(&mut next);
         let take = |passing: &Passing| match *passing {
             Passing::Direct(layout) => Val::Scalars(layout, layout.scalars().iter().map(|_| next()).collect()),
-            Passing::Indirect => Val::Memory(next()),
+            _ => Val::Memory(next()),
         };
         let args = abi.params.iter().map(take).collect();
         let hidden = (0..abi.hidden).map(|_| next()).collect();
-        let [result, error, frame] =
-            [abi.result == Passing::Indirect, abi.throws, abi.is_coroutine].map(|present| present.then(&mut next));
-        Incoming { args, hidden, outputs: Outputs { result, error, frame } }
+        let [result, error, frame] = [abi.result.is_indirect() && leading.is_none(), abi.throws, abi.is_coroutine]
+            .map(|present| present.then(&mut next));
+        Incoming { args, hidden, outputs: Outputs { result: result.or(leading), error, frame } }
     }
 
     pub fn call(&mut self, pointer: Value, abi: &Abi, args: &[Val], hidden: &[Value], outputs: Outputs) -> Returned {
@@ -63,22 +64,21 @@ impl Emitter<'_, '_> {
         for (val, passing) in args.iter().zip(&abi.params) {
             match *passing {
                 Passing::Direct(layout) => arguments.extend(self.scalars(val, layout)),
-                Passing::Indirect => arguments.push(self.spill(val)),
+                _ => arguments.push(self.spill(val)),
             }
         }
         arguments.extend_from_slice(hidden);
         let wanted = [
-            (abi.result == Passing::Indirect, outputs.result),
+            (abi.result.is_indirect(), outputs.result),
             (abi.throws, outputs.error),
             (abi.is_coroutine, outputs.frame),
         ];
         arguments.extend(
             wanted.iter().filter(|(present, _)| *present).map(|(_, output)| output.unwrap_or(self.module.null())),
         );
+        arguments.rotate_right(abi.has_leading_result().into());
         let call = self.b.call(abi.callee(self.module, pointer), &arguments);
-        if abi.convention == Convention::C {
-            self.unit.extend_small_integers(call, abi);
-        }
+        self.unit.annotate(call, abi);
         let mut scalars: Values = match abi.returned_types(self.module).len() {
             1 => [call].into_iter().collect(),
             count => (0..count).map(|index| self.b.extract(call, index)).collect(),
@@ -94,15 +94,15 @@ impl Emitter<'_, '_> {
 
     /// Makes a call, and returns what it gives from the current function, whose convention is `outer`.
     pub fn forward(&mut self, outer: &Abi, mut outputs: Outputs, call: &Prepared) {
-        if let (Passing::Direct(layout), Passing::Indirect) = (outer.result, call.abi.result) {
+        if let (Passing::Direct(layout), Passing::Indirect(_)) = (outer.result, call.abi.result) {
             outputs.result = Some(self.fixed_slot(layout));
         }
         let mut returned = self.call(call.pointer, &call.abi, &call.args, &call.hidden, outputs);
         match (outer.result, call.abi.result, outputs.result) {
-            (Passing::Direct(layout), Passing::Indirect, Some(slot)) => {
+            (Passing::Direct(layout), Passing::Indirect(_), Some(slot)) => {
                 returned.scalars = self.load_scalars(slot, layout, Access::default());
             }
-            (Passing::Indirect, Passing::Direct(layout), Some(result)) => {
+            (Passing::Indirect(_), Passing::Direct(layout), Some(result)) => {
                 self.store_scalars(&std::mem::take(&mut returned.scalars), result, layout, Access::default());
             }
             (Passing::Direct(wanted), Passing::Direct(given), _) if outer.result != call.abi.result => {
@@ -115,12 +115,12 @@ impl Emitter<'_, '_> {
 
     /// Makes a call whose result is a `result`, and gives that and whether it threw.
     pub fn apply(&mut self, call: &Prepared, result: Ty, error: Option<Value>) -> (Val, Value) {
-        let slot = (call.abi.result == Passing::Indirect).then(|| self.slot(result));
+        let slot = (call.abi.result.is_indirect()).then(|| self.slot(result));
         let outputs = Outputs { result: slot, error, frame: None };
         let Returned { scalars, threw } = self.call(call.pointer, &call.abi, &call.args, &call.hidden, outputs);
         match (call.abi.result, slot) {
             (Passing::Direct(layout), _) => (Val::Scalars(layout, scalars), threw),
-            (Passing::Indirect, slot) => (Val::Memory(slot.expect("an indirect result has a slot")), threw),
+            (_, slot) => (Val::Memory(slot.expect("an indirect result has a slot")), threw),
         }
     }
 

@@ -13,7 +13,7 @@ use apus_types::{FunctionType, GenericSignature, Ty};
 use smallvec::smallvec;
 
 use super::{Access, Count, Emitter, Incoming, Prepared, TAIL_OFFSET, Val, Values};
-use crate::convention::{Abi, Passing};
+use crate::convention::Abi;
 
 use crate::layout::{Counting, Guard};
 use crate::llvm::{Convention, Linkage, Value};
@@ -245,7 +245,6 @@ impl Emitter<'_, '_> {
         }
         assert!(captures(&function.sil).is_empty(), "a C function pointer cannot capture anything");
         let (cx, abi) = (self.unit.cx, Abi::clone(&function.abi).for_c());
-        assert!(abi.result != Passing::Indirect, "a C function pointer has a result that C cannot represent");
         let name = || format!("C entry of {}", apus_sil::function_name(cx, closure.function));
         self.unit.adaptor(Helper::CEntry(closure.function), name, &abi, GenericSignature::EMPTY, |e, incoming| {
             // Such a closure may sit in a generic function, but cannot use its generic arguments.

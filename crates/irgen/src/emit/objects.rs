@@ -124,7 +124,7 @@ impl Emitter<'_, '_> {
         generics: GenericSignature,
         body: impl FnOnce(&mut Emitter<'_, '_>, Value),
     ) -> Value {
-        let abi = Abi::procedure(&self.unit.layouts, self.typing, vec![Passing::Indirect]).for_c();
+        let abi = Abi::procedure(&self.unit.layouts, self.typing, vec![Passing::ADDRESS]).for_c();
         self.unit.adaptor(helper, name, &abi, generics, |e, incoming| {
             body(e, incoming.args[0].address());
             e.b.return_values(&[]);

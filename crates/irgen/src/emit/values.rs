@@ -165,10 +165,11 @@ impl Emitter<'_, '_> {
         slot
     }
 
-    /// A value in registers if it fits them, so that it is loaded only once.
+    /// A value where its type keeps it: in registers if it fits them, and otherwise in memory.
     pub fn explode(&mut self, val: Val, ty: Ty) -> Val {
         match (self.direct(ty), &val) {
             (Some(layout), Val::Scalars(..) | Val::Memory(_)) => Val::Scalars(layout, self.scalars(&val, layout)),
+            (None, Val::Scalars(..) | Val::Metatype(_)) => Val::Memory(self.spill(&val)),
             _ => val,
         }
     }

@@ -40,6 +40,10 @@ pub enum Linkage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Attribute {
     AlwaysInline,
+    ByValue {
+        size: u64,
+        alignment: u64,
+    },
     Cold,
     InlineHint,
     NoAlias,
@@ -53,6 +57,7 @@ pub enum Attribute {
     /// Changes no memory that the program can see, but may not return.
     ReadsOrExits,
     SignExtend,
+    StructReturn,
     ZeroExtend,
 }
 
@@ -87,6 +92,10 @@ unsafe impl Send for Module {}
 
 fn c_name(name: &str) -> CString {
     CString::new(name.replace('\0', "")).expect("NUL bytes were removed")
+}
+
+fn attribute_kind(name: &str) -> u32 {
+    unsafe { core::LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) }
 }
 
 impl Module {
@@ -236,6 +245,13 @@ impl Module {
         const READS_VISIBLE_MEMORY: u64 = 0b0101_1101;
         let attributes: &[(&str, u64)] = match attribute {
             Attribute::AlwaysInline => &[("alwaysinline", 0)],
+            Attribute::ByValue { size, alignment } => {
+                self.attach(target, position, self.type_attribute("byval", self.integer(8).array(size)));
+                &[("align", alignment.max(8))]
+            }
+            Attribute::StructReturn => {
+                return self.attach(target, position, self.type_attribute("sret", self.integer(8)));
+            }
             Attribute::Cold => &[("cold", 0)],
             Attribute::InlineHint => &[("inlinehint", 0)],
             Attribute::NoAlias => &[("noalias", 0)],
@@ -250,22 +266,19 @@ impl Module {
             Attribute::ZeroExtend => &[("zeroext", 0)],
         };
         for &(name, value) in attributes {
-            let attribute = self.attribute(name, value);
-            unsafe {
-                if target.is_instruction() {
-                    core::LLVMAddCallSiteAttribute(target.0, position.index(), attribute);
-                } else {
-                    core::LLVMAddAttributeAtIndex(target.0, position.index(), attribute);
-                }
-            }
+            self.attach(target, position, unsafe {
+                core::LLVMCreateEnumAttribute(self.context, attribute_kind(name), value)
+            });
         }
     }
 
-    fn attribute(&self, name: &str, value: u64) -> LLVMAttributeRef {
-        unsafe {
-            let kind = core::LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
-            core::LLVMCreateEnumAttribute(self.context, kind, value)
-        }
+    fn type_attribute(&self, name: &str, ty: Type) -> LLVMAttributeRef {
+        unsafe { core::LLVMCreateTypeAttribute(self.context, attribute_kind(name), ty.0) }
+    }
+
+    fn attach(&self, target: Value, position: Position, attribute: LLVMAttributeRef) {
+        let add = if target.is_instruction() { core::LLVMAddCallSiteAttribute } else { core::LLVMAddAttributeAtIndex };
+        unsafe { add(target.0, position.index(), attribute) }
     }
 
     /// The tag of the memory at the end of a path of names. Two overlap only if one path starts with the other.

@@ -116,7 +116,7 @@ impl Unit<'_> {
             let this = Passing::of(self.layouts.of(typing, declared));
             (Abi::procedure(&self.layouts, typing, vec![this]), Receiver::Argument(declared))
         } else {
-            (Abi { hidden: 1, ..Abi::procedure(&self.layouts, typing, vec![Passing::Indirect]) }, Receiver::FirstHidden)
+            (Abi { hidden: 1, ..Abi::procedure(&self.layouts, typing, vec![Passing::ADDRESS]) }, Receiver::FirstHidden)
         };
         let entry = self.entry(Filler::new(self, deinitializer.into(), nominal, ty), &abi, receiver);
         self.records.put(record, offset, entry);

@@ -11,9 +11,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Demand, Unit};
 use crate::body;
-use crate::convention::{Abi, Passing};
+use crate::convention::Abi;
 use crate::emit::{Emitter, Outputs};
-use crate::layout::{Layout, ScalarKind};
+use crate::layout::Layout;
 use crate::llvm::{Attribute, Convention, Linkage, Position, Value};
 use crate::options::Optimization;
 
@@ -56,14 +56,13 @@ impl Unit<'_> {
                 let is_library =
                     matches!(sil.id.origin, Origin::Declared(callable) if callable.decl.module == ModuleId::SWIFT);
                 self.functions.meets_foreign_code |= !is_library;
-                let add =
-                    || module.add_function(&name, abi.function_type(module), abi.convention, Linkage::External).pointer;
+                let add = || self.add_function(&name, &abi, Linkage::External);
                 module.function_named(&name).unwrap_or_else(add)
             }
             None => {
                 // The prefix keeps these names apart from those of C.
                 let name = format!("${}", function_name(self.cx, sil.id));
-                module.add_function(&name, abi.function_type(module), abi.convention, Linkage::Internal).pointer
+                self.add_function(&name, &abi, Linkage::Internal)
             }
         };
         if self.options.optimizes() {
@@ -101,23 +100,20 @@ impl Unit<'_> {
             }
             index += passing.width();
         }
-        if abi.result == Passing::Indirect {
+        if abi.result.is_indirect() {
             add(Position::Parameter(index + abi.hidden), Attribute::NoAlias);
         }
     }
 
-    /// C's callers widen arguments to 32 bits.
-    pub fn extend_small_integers(&self, call: Value, abi: &Abi) {
-        let mut index = 0;
-        for passing in &abi.params {
-            if let Passing::Direct(layout) = *passing
-                && matches!(layout.scalars(), [only] if only.bytes < 4 && only.kind != ScalarKind::Float)
-            {
-                let extension = if self.is_signed(layout) { Attribute::SignExtend } else { Attribute::ZeroExtend };
-                self.module.add_attribute(call, Position::Parameter(index), extension);
-            }
-            index += passing.width();
-        }
+    pub fn add_function(&self, name: &str, abi: &Abi, linkage: Linkage) -> Value {
+        let function = self.module.add_function(name, abi.function_type(self.module), abi.convention, linkage).pointer;
+        self.annotate(function, abi);
+        function
+    }
+
+    /// Adds what its convention needs to a function or a call.
+    pub fn annotate(&self, target: Value, abi: &Abi) {
+        abi.annotate(self.module, target, |layout| self.is_signed(layout));
     }
 
     fn is_signed(&self, layout: Layout) -> bool {

@@ -98,9 +98,7 @@ impl Unit<'_> {
         body: impl FnOnce(&mut Emitter<'_, '_>, Incoming),
     ) -> Value {
         self.shared(helper, |unit| {
-            let module = unit.module;
-            let pointer =
-                module.add_function(&name(), abi.function_type(module), abi.convention, Linkage::Internal).pointer;
+            let pointer = unit.add_function(&name(), abi, Linkage::Internal);
             Emitter::define(unit, pointer, generics, |e| body(e, e.incoming(abi)));
             pointer
         })

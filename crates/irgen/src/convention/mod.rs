@@ -5,6 +5,8 @@
 //! It returns the scalars of a direct result, then a bit that is set when it threw. A coroutine's first half returns
 //! the address of what it yields.
 
+mod c;
+
 use std::hash::{Hash, Hasher};
 
 use apus_sil::{self as sil, Typing};
@@ -16,18 +18,27 @@ use crate::llvm::{Callee, Convention, Module, Type, Value};
 #[derive(Clone, Copy, Debug)]
 pub enum Passing {
     Direct(Layout),
-    Indirect,
+    /// By address. The layout is that of the value there, if it matters and is known.
+    Indirect(Option<Layout>),
+    /// C's way with a large argument: the call copies it to the stack.
+    OnStack(Layout),
 }
 
 impl Passing {
+    pub const ADDRESS: Passing = Passing::Indirect(None);
+
     pub fn of(layout: Option<Layout>) -> Passing {
-        layout.filter(|layout| layout.is_direct()).map_or(Passing::Indirect, Passing::Direct)
+        layout.filter(|layout| layout.is_direct()).map_or(Passing::Indirect(layout), Passing::Direct)
+    }
+
+    pub fn is_indirect(self) -> bool {
+        self.scalars().is_none()
     }
 
     fn scalars(self) -> Option<&'static [Scalar]> {
         match self {
             Passing::Direct(layout) => Some(layout.scalars()),
-            Passing::Indirect => None,
+            Passing::Indirect(_) | Passing::OnStack(_) => None,
         }
     }
 
@@ -39,7 +50,7 @@ impl Passing {
 
 impl PartialEq for Passing {
     fn eq(&self, other: &Passing) -> bool {
-        self.scalars() == other.scalars()
+        std::mem::discriminant(self) == std::mem::discriminant(other) && self.scalars() == other.scalars()
     }
 }
 
@@ -72,7 +83,7 @@ impl Abi {
     pub fn declared(layouts: &Layouts, cx: &apus_types::Context, signature: &sil::Signature) -> Abi {
         let typing = Typing::new(cx, signature.generics);
         let pass = |param: &sil::Param| match param.convention {
-            sil::Convention::Inout => Passing::Indirect,
+            sil::Convention::Inout => Passing::ADDRESS,
             _ => Passing::of(layouts.of(typing, param.ty)),
         };
         Abi {
@@ -85,21 +96,17 @@ impl Abi {
         }
     }
 
-    pub fn for_c(self) -> Abi {
-        Abi { hidden: 0, throws: false, convention: Convention::C, ..self }
-    }
-
     /// The entry that every function value has. Its one argument is an array of the addresses of the real ones, and
     /// its hidden ones are the context and the record of entries.
     pub fn general_entry() -> Abi {
-        Abi::entry(vec![Passing::Indirect], Passing::Indirect)
+        Abi::entry(vec![Passing::ADDRESS], Passing::ADDRESS)
     }
 
     /// The entry for callers that know the layout of every parameter and of the result.
     pub fn register_entry(layouts: &Layouts, typing: Typing<'_>, function: &FunctionType) -> Option<Abi> {
         let pass = |ty| layouts.of(typing, ty).map(|layout| Passing::of(Some(layout)));
         let params =
-            function.params.iter().map(|param| if param.is_inout() { Some(Passing::Indirect) } else { pass(param.ty) });
+            function.params.iter().map(|param| if param.is_inout() { Some(Passing::ADDRESS) } else { pass(param.ty) });
         Some(Abi::entry(params.collect::<Option<_>>()?, pass(function.result)?))
     }
 
@@ -124,9 +131,10 @@ impl Abi {
                 None => params.push(module.pointer()),
             }
         }
-        let outputs = [self.result == Passing::Indirect, self.throws, self.is_coroutine];
+        let outputs = [self.result.is_indirect(), self.throws, self.is_coroutine];
         let pointers = self.hidden + outputs.iter().filter(|&&present| present).count();
         params.extend(std::iter::repeat_n(module.pointer(), pointers));
+        params.rotate_right(self.has_leading_result().into());
         let result = match self.returned_types(module)[..] {
             [] => module.void(),
             [only] => only,
