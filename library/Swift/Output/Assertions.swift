@@ -9,16 +9,10 @@ internal func _fail(_ prefix: StaticString, _ message: String, _ file: StaticStr
 }
 
 /// A check of the library's own, reported at the position in the program that called the library.
-@_transparent
-internal func _precondition(_ condition: Bool, _ message: StaticString) {
-  Builtin.failIf((!condition)._value, message)
-}
+/// The message must be a string literal.
+@_builtin internal func _precondition(_ condition: Bool, _ message: StaticString)
 
-@_transparent
-internal func _preconditionFailure(_ message: StaticString) -> Never {
-  Builtin.failIf(true._value, message)
-  Builtin.unreachable()
-}
+@_builtin internal func _preconditionFailure(_ message: StaticString) -> Never
 
 @_transparent public func _isDebugAssertConfiguration() -> Bool { Bool(_value: Builtin.isDebugBuild()) }
 @_transparent public func _isFastAssertConfiguration() -> Bool { Bool(_value: Builtin.isUncheckedBuild()) }

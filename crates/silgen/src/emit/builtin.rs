@@ -2,7 +2,7 @@
 
 use apus_sil::{BuiltinOp, LoadMode, Op, StoreMode, Value};
 use apus_typed::{Call, Expr, ExprKind, Literal};
-use apus_types::{Substitutions, Ty};
+use apus_types::{BuiltinType, List, Substitutions, Ty};
 
 use super::Emitter;
 use super::cleanup::Managed;
@@ -10,9 +10,7 @@ use super::cleanup::Managed;
 impl<'a> Emitter<'a> {
     pub(super) fn builtin(&mut self, expr: &'a Expr, call: &'a Call, types: Substitutions) -> Managed {
         let name = self.cx.decl(call.callee).name;
-        if name == "failIf" {
-            return self.fail_if(expr, call);
-        }
+        if matches!(name.as_str(), "failIf" | "_precondition" | "_preconditionFailure") { return self.check(expr, name.as_str(), &call.arguments); }
         let result = self.lower(expr.ty);
         let arguments = self.call_arguments(expr, call, types);
         let values: Vec<Value> = arguments.iter().map(|argument| argument.value).collect();
@@ -50,15 +48,22 @@ impl<'a> Emitter<'a> {
         self.b.address(Op::PointerToAddress, &[pointer], ty)
     }
 
-    fn fail_if(&mut self, expr: &Expr, call: &'a Call) -> Managed {
-        let condition = self.value(&call.arguments[0]).value;
-        self.at(expr.span);
-        match &call.arguments[1].kind {
-            ExprKind::Literal(Literal::String(text) | Literal::Grapheme(text)) => {
-                self.b.effect(Op::FailIf((**text).into()), &[condition]);
-            }
-            _ => self.error("the message of 'failIf' must be a string literal"),
-        }
-        self.b.unit().into()
-    }
+/// The checks whose message is part of the instruction.
+fn check(&mut self, expr: &Expr, name: &str, arguments: &'a [Expr]) -> Managed {
+  let mut fails = match arguments {
+     [condition, _] => self.condition(condition),
+     _ => self.b.integer(1, BuiltinType::Int1),
+  };
+  if name == "_precondition" {
+     let (bit, set) = (self.b.ty(fails), self.b.integer(1, BuiltinType::Int1));
+     fails = self.b.builtin(BuiltinOp::Xor, List::new(&[bit]), &[fails, set], bit);
+  }
+  self.at(expr.span);
+  match arguments.last().map(|message| &message.kind) {
+     Some(ExprKind::Literal(Literal::String(text) | Literal::Grapheme(text))) => self.b.effect(Op::FailIf((**text).into()), &[fails]),
+     _ => self.error(format!("the message of '{name}' must be a string literal")),
+  }
+  if expr.ty.is_never() { self.unreachable(); }
+  self.b.undefined(expr.ty).into()
+}
 }

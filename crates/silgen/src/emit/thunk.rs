@@ -23,7 +23,9 @@ impl<'a> Family<'a> {
             apus_sil::signature(cx, slot).substitute(typing, cx.requirement_substitutions(conformance, slot.decl));
         let witness = Witness { substitutions: witness.substitutions.map(|ty| typing.lower(ty)), ..witness };
         self.define(self.origin.into(), signature, attributes(), span, |thunk| {
-            thunk.pass_on(slot, witness, Dispatch::Dynamic)
+            let is_default = cx.parent_nominal(witness.decl).is_some_and(|parent| cx.is_protocol(parent));
+ let witness = if is_default && self.unit.may_have_subclasses(conformer) { thunk.with_dynamic_self(witness) } else { witness };
+ thunk.pass_on(slot, witness, Dispatch::Dynamic);
         });
     }
 
