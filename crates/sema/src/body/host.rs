@@ -59,8 +59,14 @@ impl Host for Checker {
         });
     }
 
-    fn check_closure_body(&mut self, closure: &'static ast::Closure, result: Ty, thrown: Ty) -> (Vec<Stmt>, Ty) {
-        self.closure_body(closure, result, thrown, None)
+    fn check_closure_body(
+        &mut self,
+        closure: &'static ast::Closure,
+        result: Ty,
+        thrown: Ty,
+        builder: Option<Ty>,
+    ) -> (Vec<Stmt>, Ty) {
+        self.closure_body(closure, result, thrown, builder)
     }
 
     fn check_branches(&mut self, statement: &'static ast::Stmt, expected: Ty) -> Expr {

@@ -64,6 +64,13 @@ impl Shape {
         is_static(self.decl)
     }
 
+    /// Whether the member, used on `base`, is an instance method that is still to be given its `self`.
+    pub fn is_curried_on(&self, base: Option<Ty>) -> bool {
+        self.decl.kind == DeclKind::Func
+            && !self.is_static()
+            && base.is_some_and(|base| base.metatype_instance().is_some())
+    }
+
     pub fn is_penalized(&self) -> bool {
         self.decl.has(DeclFlags::DISFAVORED_OVERLOAD | DeclFlags::UNAVAILABLE)
     }

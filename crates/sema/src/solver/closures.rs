@@ -13,7 +13,7 @@ use super::variables::as_var;
 /// The statements of a closure, or an `if` or `switch`, as the host checked them for one choice of types.
 pub struct CheckedStatements {
     node: NodeId,
-    /// The types of the variables in scope, and what may be thrown.
+    /// The types of the variables in scope, what may be thrown, and the result builder.
     inputs: Vec<Ty>,
     expected: Ty,
     pub result: Ty,
@@ -47,8 +47,13 @@ impl System<'_> {
     }
 
     /// Gives a closure its type, taking from `context` what it does not declare, and constrains its body.
-    pub fn resolve_closure(&mut self, node: NodeId, context: Option<&FunctionType>) -> Outcome {
+    pub fn resolve_closure(&mut self, node: NodeId, context: Option<Ty>) -> Outcome {
         let Some(closure) = self.tree.closure(node) else { return Ok(()) };
+        if closure.key_path.is_some() {
+            return self.resolve_key_path(node, context);
+        }
+        let context = context.and_then(Ty::as_function);
+        let builder = self.builder.take_if(|(closure, _)| *closure == node).map(|(_, builder)| builder);
         let params = self.closure_params(node, closure, context)?;
         let result = match (closure.result, context) {
             (Some(written), _) => self.open_holes(node, written)?,
@@ -64,18 +69,26 @@ impl System<'_> {
             is_escaping: context.is_none_or(|context| context.is_escaping),
             convention: context.map_or(Convention::Swift, |context| context.convention),
         });
-        let own = self.type_of(node);
-        if let Some(var) = as_var(own) {
-            self.vars.update(var, |info| info.closure = None);
-        }
+        let own = self.release_closure(node);
         self.equate(node, own, ty)?;
         match closure.body {
             ClosureBody::Expression { value, has_return: true } => {
                 self.generate_as(value, result, Conversion::Contextual(Purpose::Return))
             }
-            ClosureBody::Expression { value, .. } => self.generate_as(value, result, Conversion::ImplicitResult),
-            ClosureBody::Statements(_) => self.suspend(node, Kind::Statements { ty }),
+            ClosureBody::Expression { value, .. } if builder.is_none() => {
+                self.generate_as(value, result, Conversion::ImplicitResult)
+            }
+            _ => self.suspend(node, Kind::Statements { ty, builder }),
         }
+    }
+
+    /// The variable for the type of a closure, which may now be bound.
+    pub fn release_closure(&mut self, node: NodeId) -> Ty {
+        let own = self.type_of(node);
+        if let Some(var) = as_var(own) {
+            self.vars.update(var, |info| info.closure = None);
+        }
+        own
     }
 
     fn closure_params(
@@ -139,13 +152,15 @@ impl System<'_> {
     }
 
     /// Has the host check a node's statements, unless it has with the same types.
-    pub fn check_statements(&mut self, node: NodeId, ty: Ty) -> Outcome {
+    pub fn check_statements(&mut self, node: NodeId, ty: Ty, builder: Option<Ty>) -> Outcome {
+        let builder = builder.map(|builder| self.with_holes(builder));
         let result = self.statement_result(node, ty);
         let expected = self.with_holes(result);
         let thrown = ty.as_function().map_or(Ty::never(), |function| self.vars.resolve(function.thrown));
         let variables = self.statement_inputs(node);
         let mut inputs: Vec<Ty> = variables.iter().map(|v| self.vars.resolve(self.types[v.index()])).collect();
         inputs.push(thrown);
+        inputs.extend(builder);
         let known = self.statements.iter().position(|checked| {
             let fits = checked.expected == expected || checked.result == expected && !checked.has_errors();
             checked.node == node && checked.inputs == inputs && fits
@@ -158,9 +173,9 @@ impl System<'_> {
             self.mark_inout_params(node);
             let (tree, host) = (self.tree, &mut *self.host);
             let locals: Vec<_> = variables.iter().map(|&variable| tree.local(variable)).collect();
-            let ((statements, result), diagnostics) = host
-                .diagnostics()
-                .capture(tree[node].span, || check_in_host(host, tree, node, &locals, expected, thrown));
+            let ((statements, result), diagnostics) = host.diagnostics().capture(tree[node].span, || {
+                check_in_host(host, tree, node, &locals, Request { expected, thrown, builder })
+            });
             self.statements.push(CheckedStatements { node, inputs, expected, result, statements, diagnostics });
         }
         if self.statements[index].has_errors() {
@@ -200,13 +215,18 @@ pub fn set_param_kinds(host: &mut dyn Host, tree: &Tree, closure: &Closure, func
     }
 }
 
+struct Request {
+    expected: Ty,
+    thrown: Ty,
+    builder: Option<Ty>,
+}
+
 fn check_in_host(
     host: &mut dyn Host,
     tree: &Tree,
     node: NodeId,
     locals: &[typed::LocalId],
-    expected: Ty,
-    thrown: Ty,
+    Request { expected, thrown, builder }: Request,
 ) -> (Vec<typed::Stmt>, Ty) {
     let mut checked = (Vec::new(), Ty::error());
     host.with_locals(locals, &mut |host| match &tree[node].kind {
@@ -216,8 +236,8 @@ fn check_in_host(
             checked = (vec![typed::Stmt::new(typed::StmtKind::Produce(value), statement.span)], ty);
         }
         NodeKind::Closure(closure) => {
-            if let ClosureBody::Statements(source) = closure.body {
-                checked = host.check_closure_body(source, expected, thrown);
+            if let Some(source) = closure.source {
+                checked = host.check_closure_body(source, expected, thrown, builder);
             }
         }
         _ => {}

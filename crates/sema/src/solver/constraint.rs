@@ -63,6 +63,12 @@ pub enum Kind {
     /// The node has statements to be checked by the host. `ty` is a closure's type, or that of an `if` or `switch`.
     Statements {
         ty: Ty,
+        builder: Option<Ty>,
+    },
+    /// The node is a key path whose class depends on components that are still to be chosen.
+    KeyPath {
+        root: Ty,
+        value: Ty,
     },
     /// What `ty` is when nothing else says.
     Default {

@@ -262,8 +262,8 @@ impl System<'_> {
                 mark(base, &blocking);
                 mark(own, &output);
             }
-            Kind::Overload(_) => mark(own, &output),
-            Kind::Statements { ty } => {
+            Kind::Overload(_) | Kind::KeyPath { .. } => mark(own, &output),
+            Kind::Statements { ty, .. } => {
                 self.statement_inputs(node).into_iter().for_each(|input| mark(self.types[input.index()], &blocking));
                 let is_ready = self.are_statements_ready(node);
                 mark(self.statement_result(node, ty), &|bounds, _| bounds.is_statement_result |= is_ready);

@@ -34,6 +34,7 @@ impl System<'_> {
             let message = "this expression is too complex to type-check; split it, or write out some of its types";
             return diagnostics.error(self.tree[root].span, message);
         };
+        let explanation = self.localize(explanation);
         match explanation.failure.reason {
             Reason::AlreadyReported => {}
             Reason::Statements(index) => {

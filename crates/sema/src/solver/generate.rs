@@ -77,7 +77,7 @@ impl System<'_> {
                 self.require_unwrappable(node, *declared, ty)?;
                 ty
             }
-            NodeKind::Typed(_, ty) | NodeKind::Local(_, ty) | NodeKind::Super(_, ty) => *ty,
+            NodeKind::Typed(_, ty) | NodeKind::Local(_, ty) | NodeKind::Super { ty, .. } => *ty,
             NodeKind::Use(variable) => self.types[variable.index()],
             NodeKind::Type(ty) => Ty::metatype(self.open_holes(node, *ty)?),
             NodeKind::ImplicitBase => Ty::metatype(self.vars.fresh()),
@@ -90,7 +90,7 @@ impl System<'_> {
             NodeKind::Discard | NodeKind::Variable(_) => self.vars.fresh(),
             NodeKind::Branches(..) => {
                 let ty = self.vars.fresh();
-                self.suspend(node, Kind::Statements { ty })?;
+                self.suspend(node, Kind::Statements { ty, builder: None })?;
                 ty
             }
             NodeKind::TupleElement(base, index) => self.derived(node, *base, Derivation::TupleElement(*index))?,

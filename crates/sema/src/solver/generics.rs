@@ -155,7 +155,7 @@ impl System<'_> {
     }
 
     /// Turns the associated types of variables into variables.
-    fn without_open_members(&mut self, node: NodeId, ty: Ty) -> Outcome<Ty> {
+    pub fn without_open_members(&mut self, node: NodeId, ty: Ty) -> Outcome<Ty> {
         if !ty.flags().contains(TyFlags::MEMBER | TyFlags::VAR) {
             return Ok(ty);
         }

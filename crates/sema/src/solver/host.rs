@@ -30,7 +30,13 @@ pub trait Host {
     ///
     /// Where `result` has variables, the first `return` fills them in; with no `return` of a value it is `()`.
     /// This may be called several times for one closure, with different types and its diagnostics discarded.
-    fn check_closure_body(&mut self, closure: &'static ast::Closure, result: Ty, thrown: Ty) -> (Vec<typed::Stmt>, Ty);
+    fn check_closure_body(
+        &mut self,
+        closure: &'static ast::Closure,
+        result: Ty,
+        thrown: Ty,
+        builder: Option<Ty>,
+    ) -> (Vec<typed::Stmt>, Ty);
     /// Checks an `if` or `switch` used as a value. Its first branch fills in the variables of `expected`.
     fn check_branches(&mut self, statement: &'static ast::Stmt, expected: Ty) -> typed::Expr;
     /// Whether a closure that declares no effects `(throws, is async)`, going by its text alone.

@@ -19,11 +19,14 @@ mod closures;
 mod constraint;
 mod decide;
 mod diagnose;
+mod dynamic;
 mod facts;
 mod generate;
 mod generics;
 mod host;
+mod key_paths;
 mod literals;
+mod localize;
 mod overloads;
 mod prepare;
 mod prune;
@@ -43,8 +46,8 @@ pub use host::{Expected, Host, Purpose, Term};
 use apply::Applier;
 use facts::Facts;
 use prepare::Builder;
-use score::{Penalty, Score};
-use search::{Component, Solution};
+use score::Penalty;
+use search::Solution;
 use system::System;
 use tree::{NodeId, NodeKind};
 
@@ -53,44 +56,47 @@ pub fn check(host: &mut dyn Host, term: Term, expected: Expected) -> typed::Expr
     let facts = Facts::new(host);
     let mut builder = Builder::new(facts);
     let root = builder.term(host, term);
-    let Builder { mut tree, typed, .. } = builder;
-    let span = tree[root].span;
+    let span = builder.tree[root].span;
     let failed = typed::Expr::new(typed::ExprKind::Discard, Ty::error(), span);
-    if tree.has_error() || matches!(expected, Expected::Type(ty, _) | Expected::Optional(Some(ty)) if ty.has_error()) {
+    if builder.tree.has_error()
+        || matches!(expected, Expected::Type(ty, _) | Expected::Optional(Some(ty)) if ty.has_error())
+    {
         return failed;
     }
     // Stands for the value after its conversion to what is expected.
-    let converted = tree.push(NodeKind::Discard, span);
-    let mut system = System::new(host, facts, &tree);
-    let Some(solution) = solve(&mut system, root, converted, expected) else { return failed };
-    let mut applier = Applier::new(system, &tree, typed, &solution);
-    let value = applier.value_as(host, root, applier.type_of(converted));
-    if applier.has_failed { failed } else { value }
+    let converted = builder.tree.push(NodeKind::Discard, span);
+    loop {
+        let mut system = System::new(host, facts, &builder.tree);
+        let mut rewrites = match system.solve_expression(root, Some(converted), expected) {
+            Some(solution) if is_acceptable(&system, root, expected, &solution) => {
+                let mut applier = Applier::new(system, &builder.tree, builder.typed, &solution);
+                let value = applier.value_as(host, root, applier.type_of(converted));
+                return if applier.has_failed { failed } else { value };
+            }
+            Some(_) => return failed,
+            None if system.rewrites.is_empty() => {
+                system.report_failure(root);
+                return failed;
+            }
+            None => system.rewrites,
+        };
+        rewrites.sort_by_key(|&(node, _)| node);
+        rewrites.dedup_by_key(|&mut (node, _)| node);
+        rewrites.into_iter().for_each(|(node, rewrite)| builder.rewrite(host, node, rewrite));
+    }
 }
 
-fn solve(system: &mut System, root: NodeId, converted: NodeId, expected: Expected) -> Option<Solution> {
-    let pass = |system: &mut System| {
-        system.attempt(&Component::default(), None, Score::UNBOUNDED, |system| {
-            system.generate_root(root, expected).map(|ty| system.set_type(converted, ty))
-        })
-    };
-    let found = pass(system).or_else(|_| {
-        system.search.become_thorough();
-        pass(system)
-    });
-    let Some(solution) = found.ok().filter(|_| !system.search.is_exhausted()) else {
-        system.report_failure(root);
-        return None;
-    };
+/// Reports a solution that Swift refuses to pick.
+fn is_acceptable(system: &System, root: NodeId, expected: Expected, solution: &Solution) -> bool {
     if let Some(node) = solution.ambiguity {
         system.report_ambiguity(node);
-        return None;
+        return false;
     }
     let is_collection = matches!(system.tree[root].kind, NodeKind::Array(_) | NodeKind::Dictionary(_));
     if is_collection && matches!(expected, Expected::Anything) && !solution.score.is_milder_than(Penalty::LastResort) {
         let message = "a collection literal that is empty or has elements of different types needs its type written";
         system.host.diagnostics().error(system.tree[root].span, message);
-        return None;
+        return false;
     }
-    Some(solution)
+    true
 }

@@ -9,6 +9,7 @@ use ustr::{Ustr, ustr};
 use super::arguments::Parameters;
 use super::candidates::{Candidate, Home, Shape, is_static};
 use super::constraint::{Conversion, Kind, Outcome, Overload, Reason};
+use super::key_paths::Access;
 use super::score::Penalty;
 use super::system::{Choice, Record, System};
 use super::tree::{NodeId, Scope};
@@ -32,7 +33,11 @@ impl System<'_> {
         if let Some(element) =
             base.as_tuple().into_iter().flatten().find(|element| element.label == Some(reference.name))
         {
+            self.grant_access(node, |_| Access::Value)?;
             return self.use_value(node, element.ty, false);
+        }
+        if let Some(path) = self.applied_key_path(node, base) {
+            return self.apply_key_path(node, base, path);
         }
         let mut candidates = self.members(base, reference.name, false);
         if let Some(instance) = base.metatype_instance().filter(|_| self.tree.is_implicit_member(node)) {
@@ -45,7 +50,18 @@ impl System<'_> {
             }
             candidates.retain(|candidate| candidate.shape.is_static());
         }
-        if candidates.is_empty() {
+        let is_dynamic_subscript = reference
+            .arguments
+            .iter()
+            .flatten()
+            .any(|argument| argument.label.is_some_and(|label| label == "dynamicMember"));
+        if candidates.is_empty()
+            || reference.name == "subscript"
+                && !is_dynamic_subscript
+                && candidates.iter().all(|candidate| candidate.shape.decl.labels().eq([Some(ustr("dynamicMember"))]))
+        {
+            let rewrite = self.facts.dynamic_member(base, reference.name).filter(|_| !is_dynamic_subscript);
+            self.rewrites.extend(rewrite.map(|rewrite| (node, rewrite)));
             return Reason::NoMember(base).at(node);
         }
         self.require_one_of(node, Some(base), candidates.into(), false)
@@ -60,10 +76,10 @@ impl System<'_> {
         }
         let mut decls = facts.resolver.lookup_member(facts.scope, instance.unwrap_or(base), name);
         decls.retain(|&decl| !facts.cx.decl(decl).kind.is_type());
-        let wants_static = instance.is_some() && decls.iter().any(|&decl| is_static(facts.cx.decl(decl)));
+
         decls.retain(|&decl| {
             let decl = facts.cx.decl(decl);
-            is_static(decl) == wants_static && (instance.is_none() || wants_static || decl.kind == DeclKind::Func)
+            if instance.is_some() { is_static(decl) || decl.kind == DeclKind::Func } else { !is_static(decl) }
         });
         decls.into_iter().map(|decl| Candidate { shape: facts.shape(decl), is_in_payload }).collect()
     }
@@ -152,7 +168,10 @@ impl System<'_> {
         let mut args: SmallVec<[Ty; 4]> = SmallVec::new();
         if let Some(base) = base {
             let context = facts.cx.context_substitutions(base, shape.id, facts.signature);
-            args.extend(context.ok_or(()).or_else(|()| Reason::NoMember(base).at(node))?);
+            let Some(context) = context else { return Reason::NoMember(base).at(node) };
+            for arg in context {
+                args.push(self.without_open_members(node, arg)?);
+            }
         } else if shape.home == Home::Free {
             let outer = &shape.signature.params[..shape.outer_params];
             args.extend(outer.iter().map(|param| facts.cx.reduce(param.ty(), facts.signature)));
@@ -180,7 +199,13 @@ impl System<'_> {
     /// Commits the node to one declaration.
     pub fn choose(&mut self, node: NodeId, overload: &Overload, candidate: Candidate) -> Outcome {
         let shape = candidate.shape;
-        self.penalize_choice(node, candidate);
+        let is_curried = shape.is_curried_on(overload.base);
+        self.penalize_choice(node, candidate, is_curried);
+        self.grant_access(node, |facts| facts.access(shape))?;
+        // The root of a key path is a value like any other, even if it is a type or an existential.
+        let is_any_value = shape.decl.kind == DeclKind::Subscript
+            && shape.is_in_protocol()
+            && shape.owner == self.facts.key_path_root();
         let mut opened: SmallVec<[Ty; 1]> = SmallVec::new();
         let mut base = overload.base.map(|base| self.vars.resolve(base));
         if candidate.is_in_payload {
@@ -188,18 +213,22 @@ impl System<'_> {
         }
         if let (Some(existential), Some(operand)) = (base.filter(|base| base.is_existential()), self.tree.base(node))
             && shape.is_in_protocol()
+            && !is_any_value
         {
             opened.push(self.open_existential(operand, existential));
             base = opened.first().copied();
         }
-        let instance = self.instantiate(node, shape, base.map(|base| base.metatype_instance().unwrap_or(base)))?;
+        let instance = self.instantiate(
+            node,
+            shape,
+            base.map(|base| base.metatype_instance().filter(|_| !is_any_value).unwrap_or(base)),
+        )?;
         let substitutions = List::new(&instance.args);
         self.record(
             node,
             Record::Choice(Choice { decl: shape.id, substitutions, base, is_indirect: overload.is_indirect }),
         );
 
-        let is_curried = !shape.is_static() && base.is_some_and(|base| base.metatype_instance().is_some());
         let is_called = self.tree.arguments(node).is_some() && !is_curried;
         let Some(parameters) = shape.parameters().filter(|_| is_called) else {
             return self.use_declaration(node, &instance, is_curried, &opened);
@@ -217,12 +246,12 @@ impl System<'_> {
         }
     }
 
-    fn penalize_choice(&mut self, node: NodeId, candidate: Candidate) {
+    fn penalize_choice(&mut self, node: NodeId, candidate: Candidate, is_curried: bool) {
         let shape = candidate.shape;
         let penalties = [
             (shape.decl.has(DeclFlags::UNAVAILABLE), Penalty::Unavailable),
             (self.tree[node].is_mutated && shape.is_read_only() && shape.is_in_protocol(), Penalty::LastResort),
-            (shape.decl.has(DeclFlags::DISFAVORED_OVERLOAD), Penalty::Disfavored),
+            (is_curried || shape.decl.has(DeclFlags::DISFAVORED_OVERLOAD), Penalty::Disfavored),
             (candidate.is_in_payload, Penalty::MemberThroughOptional),
             (shape.decl.kind == DeclKind::Func && self.tree.arguments(node).is_none(), Penalty::UnappliedFunction),
         ];
@@ -231,7 +260,7 @@ impl System<'_> {
 
     fn result_type(&mut self, node: NodeId, instance: &Instance) -> Outcome<Ty> {
         let result = self.open(node, instance.shape.result, instance.shape.signature, &instance.args)?;
-        Ok(result_for_base(instance.shape, result, instance.base))
+        Ok(result_for_base(instance.shape, result, instance.base.map(|base| self.tree.dynamic_self(node, base))))
     }
 
     /// Erases the contents of the existentials that were opened for a node from the type of its value.
@@ -285,6 +314,8 @@ impl System<'_> {
         let name = if callee.metatype_instance().is_some() { "init" } else { "callAsFunction" };
         let candidates = self.members(callee, ustr(name), false);
         if candidates.is_empty() {
+            let rewrite = self.facts.dynamic_call(callee, self.tree.arguments(node).unwrap_or_default());
+            self.rewrites.extend(rewrite.map(|rewrite| (node, rewrite)));
             return Reason::NotCallable(callee).at(node);
         }
         self.require_one_of(node, Some(callee), candidates.into(), true)
@@ -305,7 +336,7 @@ impl System<'_> {
         let is_operator = self.tree.is_operator(node);
         let mut opened = SmallVec::new();
         // Closures go last, so that their bodies see what the other arguments tell.
-        let mut closures: SmallVec<[(NodeId, Ty, Conversion); 2]> = SmallVec::new();
+        let mut closures: SmallVec<[(NodeId, usize, Ty, Conversion); 2]> = SmallVec::new();
         for (position, (param, range)) in parameters.types.iter().zip(matching).enumerate() {
             if range.is_empty() {
                 continue;
@@ -332,14 +363,22 @@ impl System<'_> {
                     (true, false) if !is_operator => return Reason::MissingInOut(to).at(argument),
                     (true, _) => self.produce(argument, from, to)?,
                     (false, true) => self.convert_inout(argument, from, to)?,
-                    (false, false) if self.tree.closure(argument).is_some() => closures.push((argument, to, how)),
+                    (false, false) if self.tree.closure(argument).is_some() => {
+                        closures.push((argument, position, to, how))
+                    }
                     (false, false) => self.convert(argument, from, to, how)?,
                 }
             }
         }
-        closures
-            .into_iter()
-            .try_for_each(|(closure, to, how)| self.convert(closure, self.type_of(closure), to, how))?;
+        for (closure, position, to, how) in closures {
+            self.builder = None;
+            if let Some(callee) = callee
+                && let Some(builder) = self.facts.resolver.parameter_result_builder(callee.shape.id, position)
+            {
+                self.builder = Some((closure, self.open(node, builder, callee.shape.signature, &callee.args)?));
+            }
+            self.convert(closure, self.type_of(closure), to, how)?;
+        }
         Ok(opened)
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 
 use super::arguments::{Matching, parameter_positions};
-use super::candidates::{Candidate, Home, Shape};
+use super::candidates::{Candidate, Shape};
 use super::constraint::Overload;
 use super::literals::{LiteralKind, LiteralKinds};
 use super::relate::without_optionals;
@@ -24,12 +24,14 @@ pub enum Operand {
     Literal(LiteralKinds),
     /// The number of its parameters.
     Closure(usize),
+    KeyPath,
     Unknown,
 }
 
 /// What is known about a use of an overloaded name.
 pub struct Use {
     node: NodeId,
+    written_base: Option<Ty>,
     /// The instance type of the base.
     base: Option<Ty>,
     /// The arguments or, for a function used as a value, the parameters that its context gives it.
@@ -89,6 +91,7 @@ impl System<'_> {
             None => Operand::Known(self.vars.resolve(ty)),
             Some(info) if !info.literals.is_empty() => Operand::Literal(info.literals),
             Some(info) => match info.closure.and_then(|closure| self.tree.closure(closure)) {
+                Some(closure) if closure.key_path.is_some() => Operand::KeyPath,
                 Some(closure) => Operand::Closure(closure.params.len()),
                 None => Operand::Unknown,
             },
@@ -96,6 +99,7 @@ impl System<'_> {
         let base = overload.base.map(|base| self.vars.resolve(base));
         Use {
             node,
+            written_base: base,
             base: base.map(|base| base.metatype_instance().unwrap_or(base)),
             operands: self.operand_types(node).map(|types| types.into_iter().map(describe).collect()),
             result: Some(self.type_of(node)).filter(|&ty| as_var(ty).is_none()),
@@ -108,10 +112,11 @@ impl System<'_> {
         let shape = candidate.shape;
         let mut found = Suitability { worst: Fit::Exact, total: 0, uses_defaults: false };
         let arguments = self.tree.arguments(site.node);
-        let is_curried = !shape.is_static() && shape.home != Home::Free && self.has_type_base(site.node);
+        let is_curried = shape.is_curried_on(site.written_base);
         let Some(parameters) = shape.parameters().filter(|_| !is_curried) else {
             let is_possible = match arguments {
-                Some(_) => is_curried || self.may_be_callable(shape.ty),
+                Some(arguments) if is_curried => matches!(arguments, [only] if only.label.is_none()),
+                Some(_) => self.may_be_callable(shape.ty),
                 None => is_curried || self.may_produce(site, shape),
             };
             found.worst = if arguments.is_some() || is_curried { Fit::Possible } else { Fit::Exact };
@@ -149,10 +154,6 @@ impl System<'_> {
         (arguments.is_none() || self.may_produce(site, shape)).then_some(found)
     }
 
-    pub fn has_type_base(&self, node: NodeId) -> bool {
-        self.tree.base(node).is_some_and(|base| self.type_of(base).metatype_instance().is_some())
-    }
-
     fn pointer_fit(&self, param: &FunctionParam) -> Fit {
         let ty = without_optionals(param.argument_type());
         if self.facts.pointer(ty).is_some() || ty.is_type_parameter() { Fit::Possible } else { Fit::Impossible }
@@ -162,7 +163,7 @@ impl System<'_> {
         let ty = without_optionals(ty);
         ty.nominal_decl().is_none()
             || !self.facts.resolver.all_members(ty, "callAsFunction".into(), self.facts.signature).is_empty()
-            || ty.nominal_decl().is_some_and(|decl| self.facts.cx.decl(decl).has(DeclFlags::DYNAMIC_CALLABLE))
+            || self.facts.is_marked(ty, DeclFlags::DYNAMIC_CALLABLE)
     }
 
     fn may_produce(&self, site: &Use, shape: &Shape) -> bool {
@@ -209,6 +210,12 @@ impl System<'_> {
                 Some(function) => function.params.len() == count || function.params.len() == 1 && count > 1,
                 None => core.as_existential().is_some(),
             },
+            Operand::KeyPath => {
+                core.as_function().is_some()
+                    || core.is_existential()
+                    || self.facts.is_key_path(core)
+                    || core == self.facts.any_hashable()
+            }
             Operand::Literal(kinds) => return self.literal_fit(site, kinds, ty, is_final),
         };
         if is_possible { Fit::Possible } else { Fit::Impossible }

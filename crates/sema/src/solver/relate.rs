@@ -127,7 +127,7 @@ impl System<'_> {
             return self.convert(node, from, payload, nested(how));
         }
         if let Some(closure) = info.closure.filter(|_| !is_discarded) {
-            self.resolve_closure(closure, to.as_function())?;
+            self.resolve_closure(closure, Some(to))?;
             return self.convert(node, from, to, how);
         }
         let core = self.vars.shallow(without_optionals(to));
@@ -220,7 +220,7 @@ impl System<'_> {
     fn convert_instances(&mut self, node: NodeId, from: Ty, to: Ty, how: Conversion) -> Outcome {
         let (from, to) = (self.vars.shallow(from), self.vars.shallow(to));
         match to.nominal_decl().and_then(|class| self.facts.upcast(from, class)) {
-            Some(upcast) => self.equate(node, upcast, to),
+            Some(upcast) => self.without_open_members(node, upcast).and_then(|upcast| self.equate(node, upcast, to)),
             None => {
                 let is_open_ended = as_var(to).is_some() && self.facts.superclass(from).is_some();
                 let how = if how.is_argument() { Conversion::Argument } else { Conversion::Plain };
@@ -231,6 +231,7 @@ impl System<'_> {
 
     fn convert_to_nominal(&mut self, node: NodeId, from: Ty, to: Ty, decl: DeclId, how: Conversion) -> Outcome {
         if let Some(upcast) = self.facts.upcast(from, decl) {
+            let upcast = self.without_open_members(node, upcast)?;
             return self.equate(node, upcast, to);
         }
         if to == self.facts.any_hashable() && how != Conversion::Operand {

@@ -13,6 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::candidates::Candidate;
 use super::constraint::{Constraint, Conversion, Failure, Kind, Outcome, Overload, Reason};
 use super::decide::Decision;
+use super::host::Expected;
 use super::rank::Preference;
 use super::score::{Penalty, Score};
 use super::system::{Choice, Frame, Record, System};
@@ -47,6 +48,8 @@ pub struct Explanation {
     pub operands: Vec<Ty>,
     /// The type that the context has given the failing node.
     pub result: Option<Ty>,
+    /// The closure parameters whose types were known.
+    pub variables: Vec<(NodeId, Ty)>,
     progress: usize,
 }
 
@@ -111,11 +114,6 @@ impl Search {
     pub fn is_exhausted(&self) -> bool {
         self.steps > self.budget
     }
-
-    pub fn become_thorough(&mut self) {
-        self.is_greedy = false;
-        self.known.clear();
-    }
 }
 
 impl Solution {
@@ -126,6 +124,27 @@ impl Solution {
 }
 
 impl System<'_> {
+    /// Solves a whole expression. The node `converted` gets the type that it is converted to.
+    pub fn solve_expression(
+        &mut self,
+        root: NodeId,
+        converted: Option<NodeId>,
+        expected: Expected,
+    ) -> Option<Solution> {
+        [true, false].into_iter().find_map(|is_greedy| {
+            self.search.is_greedy = is_greedy;
+            self.search.known.clear();
+            let step = |system: &mut Self| {
+                let ty = system.generate_root(root, expected)?;
+                converted.into_iter().for_each(|converted| system.set_type(converted, ty));
+                Ok(())
+            };
+            self.attempt(&Component::default(), None, Score::UNBOUNDED, step)
+                .ok()
+                .filter(|_| !self.search.is_exhausted())
+        })
+    }
+
     /// Runs `step` on a copy of the component, solves what remains, and undoes it all.
     pub fn attempt(
         &mut self,
@@ -223,6 +242,11 @@ impl System<'_> {
             self.search.failure = Some(Explanation {
                 failure: Failure { reason: failure.reason.map(|ty| self.presentable(ty)), ..failure },
                 operands: operands.into_iter().map(|ty| self.presentable(ty)).collect(),
+                variables: self
+                    .tree
+                    .variables()
+                    .filter_map(|node| Some((node, self.vars.resolve_current(self.types[node.index()])?)))
+                    .collect(),
                 result: Some(self.presentable(self.type_of(failure.node))).filter(|&ty| as_var(ty).is_none()),
                 progress,
             });
@@ -330,6 +354,7 @@ impl System<'_> {
                 let mut found = self.first_of(candidates.into_iter(), |system, (ty, penalty)| {
                     system.attempt(component, None, bound, |system| {
                         penalty.into_iter().for_each(|penalty| system.penalize(penalty));
+                        let ty = system.without_open_members(node, ty)?;
                         system.equate(node, Ty::var(var), ty)?;
                         if system.facts.is_collection(ty) { system.require_well_formed(node, ty) } else { Ok(()) }
                     })
@@ -371,7 +396,7 @@ impl System<'_> {
                     system.unwrap_implicitly(node, declared, result, alternative == 1)
                 }
                 Kind::Closure => system.resolve_closure(node, None),
-                Kind::Statements { ty } => system.check_statements(node, ty),
+                Kind::Statements { ty, builder } => system.check_statements(node, ty, builder),
                 Kind::Derived { operand, result, .. } => {
                     system.convert(node, operand, Ty::optional(result), Conversion::Plain)
                 }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::closures::CheckedStatements;
 use super::constraint::{Constraint, Conversion, Derivation, Kind, Outcome, Reason};
+use super::dynamic::Rewrite;
 use super::facts::Facts;
 use super::host::Host;
 use super::score::{Penalty, Score};
@@ -25,6 +26,10 @@ pub struct System<'a> {
     pub statements: Vec<CheckedStatements>,
     /// The local that stands for the contents of each existential operand that some attempt has opened.
     pub opened: FxHashMap<NodeId, typed::LocalId>,
+    /// The result builder of the parameter for which a closure is being passed.
+    pub builder: Option<(NodeId, Ty)>,
+    /// What might make the tree solvable if it is not.
+    pub rewrites: Vec<(NodeId, Rewrite)>,
 }
 
 /// What one attempt has found so far.
@@ -67,6 +72,8 @@ impl<'a> System<'a> {
             search: Search::new(tree.len()),
             statements: Vec::new(),
             opened: FxHashMap::default(),
+            builder: None,
+            rewrites: Vec::new(),
         }
     }
 
@@ -130,6 +137,7 @@ impl<'a> System<'a> {
                 _ => Ok(()),
             },
             Kind::Statements { .. } => self.suspend(node, kind),
+            Kind::KeyPath { root, value } => self.require_key_path(node, root, value),
             Kind::Default { ty, .. } if self.vars.free(ty).is_some() => self.suspend(node, kind),
             Kind::Default { .. } => Ok(()),
         }
@@ -176,6 +184,11 @@ impl<'a> System<'a> {
         let node = constraint.node;
         let mut call = |base: Option<Ty>| {
             base.into_iter().for_each(&mut *f);
+            self.tree
+                .reference(node)
+                .and_then(|reference| reference.access)
+                .into_iter()
+                .for_each(|access| f(self.types[access.index()]));
             f(self.types[node.index()]);
             self.tree
                 .arguments(node)
@@ -196,7 +209,15 @@ impl<'a> System<'a> {
                 f(a);
                 f(b);
             }
+            Kind::KeyPath { root, value } => {
+                let path = self.tree.closure(node).and_then(|closure| closure.key_path.as_ref());
+                path.into_iter().flat_map(|path| &path.accesses).for_each(|access| f(self.types[access.index()]));
+                [root, value, self.types[node.index()]].into_iter().for_each(f);
+            }
             Kind::Closure | Kind::Statements { .. } => {
+                if let Kind::Statements { builder: Some(builder), .. } = constraint.kind {
+                    f(builder);
+                }
                 f(self.types[node.index()]);
                 self.tree.inputs(node).into_iter().for_each(|input| f(self.types[input.index()]));
             }

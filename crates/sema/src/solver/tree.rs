@@ -37,7 +37,12 @@ pub enum NodeKind {
     /// An index into the expressions that were handed over already checked, and its type.
     Typed(usize, Ty),
     Local(typed::LocalId, Ty),
-    Super(typed::LocalId, Ty),
+    /// `own` is the type of `self`.
+    Super {
+        local: typed::LocalId,
+        ty: Ty,
+        own: Ty,
+    },
     /// A parameter or capture of a closure in this tree, whose type is being inferred.
     Variable(typed::LocalId),
     /// A use of a [`NodeKind::Variable`].
@@ -103,6 +108,8 @@ pub struct Reference {
     pub arguments: Option<Vec<Argument>>,
     /// Where the name is.
     pub span: Span,
+    /// For a component of a key path: a node whose type says what the component allows.
+    pub access: Option<NodeId>,
 }
 
 /// Where a name is looked up.
@@ -139,8 +146,19 @@ pub struct Closure {
     pub thrown: Ty,
     pub is_async: bool,
     pub body: ClosureBody,
+    pub source: Option<&'static ast::Closure>,
+    pub key_path: Option<KeyPath>,
     /// The variables of enclosing closures that the body uses.
     pub outer: Vec<NodeId>,
+}
+
+#[derive(Default)]
+pub struct KeyPath {
+    pub components: Vec<NodeId>,
+    /// The [`Reference::access`] of each component that has one.
+    pub accesses: Vec<NodeId>,
+    /// Whether it has a `?`.
+    pub is_chained: bool,
 }
 
 pub struct ClosureParam {
@@ -159,7 +177,7 @@ pub struct Capture {
 #[derive(Clone, Copy)]
 pub enum ClosureBody {
     Expression { value: NodeId, has_return: bool },
-    Statements(&'static ast::Closure),
+    Statements,
 }
 
 impl Closure {
@@ -173,6 +191,33 @@ impl Tree {
     pub fn push(&mut self, kind: NodeKind, span: Span) -> NodeId {
         self.nodes.push(Node { kind, span, is_mutated: false });
         NodeId(self.nodes.len() as u32 - 1)
+    }
+
+    pub fn replace(&mut self, id: NodeId, kind: NodeKind) -> NodeKind {
+        std::mem::replace(&mut self.nodes[id.index()].kind, kind)
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = NodeId> {
+        (0..self.nodes.len() as u32).map(NodeId).filter(|&id| matches!(self[id].kind, NodeKind::Variable(_)))
+    }
+
+    /// The variables that are used in a node's text and declared outside it.
+    pub fn free_variables(&self, id: NodeId) -> Vec<NodeId> {
+        let span = self[id].span;
+        let inside = (0..self.nodes.len() as u32).map(NodeId).filter(|&other| span.contains(self[other].span));
+        let used = inside.flat_map(|other| match self[other].kind {
+            NodeKind::Use(variable) => vec![variable],
+            _ => self.inputs(other),
+        });
+        used.filter(|&variable| !span.contains(self[variable].span)).collect()
+    }
+
+    /// What `Self` is in a member of a class that the node refers to, given the type in which it was found.
+    pub fn dynamic_self(&self, id: NodeId, base: Ty) -> Ty {
+        match self.base(id).map(|base| &self[base].kind) {
+            Some(NodeKind::Super { own, .. }) if !own.has_error() => own.metatype_instance().unwrap_or(*own),
+            _ => base,
+        }
     }
 
     pub fn len(&self) -> usize {

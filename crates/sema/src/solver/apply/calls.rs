@@ -61,7 +61,7 @@ impl Applier<'_> {
             return (self.member(node, choice, base, Vec::new(), ty), false);
         };
         let instance = choice.base.and_then(Ty::metatype_instance);
-        if let Some(instance) = instance.filter(|_| !shape.is_static()) {
+        if let Some(instance) = instance.filter(|_| shape.is_curried_on(choice.base)) {
             if self.facts.cx.self_ownership(shape.id, Entry::Body) == Ownership::InOut {
                 self.error(host, span, "a mutating method cannot be used as a value");
             }
@@ -159,7 +159,11 @@ impl Applier<'_> {
         let shape = self.facts.shape(choice.decl);
         let span = self.tree[node].span;
         let substitutions = choice.substitutions;
-        let ty = result_for_base(shape, result, choice.base.map(|base| base.metatype_instance().unwrap_or(base)));
+        let ty = result_for_base(
+            shape,
+            result,
+            choice.base.map(|base| self.tree.dynamic_self(node, base.metatype_instance().unwrap_or(base))),
+        );
         if let (Some(Scope::Delegate { is_forced, .. }), false) =
             (self.tree.reference(node).map(|r| &r.scope), choice.is_indirect)
         {
@@ -192,6 +196,9 @@ impl Applier<'_> {
                 span,
             ));
         };
+        if shape.decl.kind == DeclKind::Subscript && shape.is_in_protocol() && Some(owner) == facts.key_path_root() {
+            return Some(base.converted(choice.substitutions[0]));
+        }
         if let (ExprKind::Metatype, Some(ty)) = (&base.kind, choice.base) {
             base.ty = ty;
         }

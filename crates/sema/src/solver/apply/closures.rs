@@ -35,9 +35,10 @@ impl Applier<'_> {
             let pattern = typed::Pattern::new(typed::PatternKind::Tuple(elements), value.ty, span);
             statements.push(Stmt::new(StmtKind::Binding { pattern, value: Some(value) }, span));
         }
-        match closure.body {
-            ClosureBody::Statements(_) => statements.extend(self.statements.remove(&node).unwrap_or_default()),
-            ClosureBody::Expression { value, .. } => host.with_locals(&locals, &mut |host| {
+        match (self.statements.remove(&node), closure.body) {
+            (Some(checked), _) => statements.extend(checked),
+            (None, ClosureBody::Statements) => {}
+            (None, ClosureBody::Expression { value, .. }) => host.with_locals(&locals, &mut |host| {
                 let kind = match function.result.is_void() && !self.type_of(value).is_void() {
                     true => StmtKind::Expr(self.value(host, value)),
                     false => StmtKind::Return(Some(self.value_as(host, value, function.result))),

@@ -100,7 +100,7 @@ impl Applier<'_> {
         }
     }
 
-    fn nil(&self, ty: Ty, span: Span) -> Expr {
+    pub(super) fn nil(&self, ty: Ty, span: Span) -> Expr {
         match self.facts.cx.member_with_full_name(DeclId::OPTIONAL, "none").filter(|_| ty.optional_payload().is_some())
         {
             Some(case) => Expr::new(ExprKind::EnumCase { case, arguments: Vec::new() }, ty, span),

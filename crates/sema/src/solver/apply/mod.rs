@@ -2,6 +2,7 @@
 
 mod calls;
 mod closures;
+mod key_paths;
 mod literals;
 
 use apus_diagnostics::Span;
@@ -26,6 +27,8 @@ pub struct Applier<'a> {
     /// The local for the contents of each existential operand that is opened, and its type.
     opened: FxHashMap<NodeId, (LocalId, Ty)>,
     statements: FxHashMap<NodeId, Vec<typed::Stmt>>,
+    /// The local that stands for the root of a key path in the closure being made for it.
+    renamed: FxHashMap<NodeId, LocalId>,
     pub has_failed: bool,
 }
 
@@ -33,8 +36,17 @@ impl<'a> Applier<'a> {
     pub fn new(system: System<'_>, tree: &'a Tree, typed: Vec<Option<Expr>>, solution: &Solution) -> Self {
         let System { host, facts, types, mut statements, opened, .. } = system;
         let (choices, contents, bodies) = Default::default();
-        let mut applier =
-            Self { facts, tree, typed, types, choices, opened: contents, statements: bodies, has_failed: false };
+        let mut applier = Self {
+            facts,
+            tree,
+            typed,
+            types,
+            choices,
+            opened: contents,
+            statements: bodies,
+            renamed: FxHashMap::default(),
+            has_failed: false,
+        };
         solution.for_each_record(&mut |node, record| match record {
             Record::Type(ty) => applier.types[node.index()] = ty,
             Record::Choice(choice) => drop(applier.choices.insert((node, choice.is_indirect), choice)),
@@ -86,7 +98,12 @@ impl<'a> Applier<'a> {
             NodeKind::Array(elements) => return self.array(host, elements, ty, span),
             NodeKind::Dictionary(pairs) => return self.dictionary(host, pairs, ty, span),
             NodeKind::Reference(reference) => return self.reference(host, node, reference),
-            NodeKind::Closure(closure) => return self.closure(host, node, closure),
+            NodeKind::Closure(closure) => {
+                return match &closure.key_path {
+                    Some(path) if ty.as_function().is_none() => self.key_path(host, node, closure, path),
+                    _ => self.closure(host, node, closure),
+                };
+            }
             NodeKind::Apply { callee, .. } => {
                 let callee = self.value(host, *callee);
                 let result = self.call_value(host, node, callee);
@@ -107,8 +124,10 @@ impl<'a> Applier<'a> {
                 return self.adjust(Expr::new(ExprKind::Local(*local), *declared, span), ty);
             }
             NodeKind::Variable(local) => ExprKind::Local(*local),
-            NodeKind::Use(variable) => ExprKind::Local(tree.local(*variable)),
-            NodeKind::Super(local, _) => ExprKind::Super(*local),
+            NodeKind::Use(variable) => {
+                ExprKind::Local(self.renamed.get(variable).copied().unwrap_or(tree.local(*variable)))
+            }
+            NodeKind::Super { local, .. } => ExprKind::Super(*local),
             NodeKind::Type(_) | NodeKind::ImplicitBase => ExprKind::Metatype,
             NodeKind::Discard | NodeKind::Error => ExprKind::Discard,
             NodeKind::TupleElement(base, index) => {

@@ -1,7 +1,7 @@
 //! The parameters, captures and bodies of closures.
 
 use apus_diagnostics::Span;
-use apus_syntax::ast::{self, ExprKind, KeyPathComponentKind, StmtKind};
+use apus_syntax::ast::{self, ExprKind, StmtKind};
 use apus_syntax::visit::{self, Visitor};
 use apus_typed as typed;
 use apus_types::{FunctionParam, Ownership, Ty};
@@ -10,7 +10,7 @@ use ustr::{Ustr, ustr};
 
 use super::{Builder, holes};
 use crate::solver::host::Host;
-use crate::solver::tree::{Capture, Closure, ClosureBody, ClosureParam, NodeId, NodeKind, Scope};
+use crate::solver::tree::{Capture, Closure, ClosureBody, ClosureParam, NodeId, NodeKind};
 
 /// The identifiers in some statements.
 struct Mentions(IndexSet<Ustr>);
@@ -49,7 +49,7 @@ impl Builder {
         names.filter_map(|name| self.use_variable(host.lookup_local(name, first.span)?)).collect()
     }
 
-    fn declare(&mut self, host: &mut dyn Host, local: typed::Local) -> NodeId {
+    pub(super) fn declare(&mut self, host: &mut dyn Host, local: typed::Local) -> NodeId {
         let span = local.span;
         let local = host.add_local(local);
         let node = self.tree.push(NodeKind::Variable(local), span);
@@ -57,7 +57,7 @@ impl Builder {
         node
     }
 
-    fn declare_param(
+    pub(super) fn declare_param(
         &mut self,
         host: &mut dyn Host,
         name: Ustr,
@@ -114,7 +114,9 @@ impl Builder {
             result: source.result.as_ref().map(|ty| self.resolve_type(ty)),
             thrown,
             is_async: is_async || source.effects.is_async,
-            body: ClosureBody::Statements(source),
+            body: ClosureBody::Statements,
+            source: Some(source),
+            key_path: None,
             outer: Vec::new(),
         };
         if closure.result.is_some_and(Ty::has_error) {
@@ -128,65 +130,15 @@ impl Builder {
             }
             None => drop(self.variables_used_in(host, &source.body.stmts, false)),
         });
+        closure.outer = self.open_closures.pop().unwrap_or_default();
         self.close(closure, span)
     }
 
-    fn close(&mut self, mut closure: Closure, span: Span) -> NodeId {
-        closure.outer = self.open_closures.pop().unwrap_or_default();
+    pub(super) fn close(&mut self, closure: Closure, span: Span) -> NodeId {
         for variable in closure.variables() {
             self.variables.remove(&self.tree.local(variable));
         }
         self.tree.push(NodeKind::Closure(Box::new(closure)), span)
-    }
-
-    /// `\Root.path` as the function `{ (root: Root) in root.path }`.
-    pub(super) fn key_path(&mut self, host: &mut dyn Host, path: &'static ast::KeyPath, span: Span) -> NodeId {
-        let mut root = path.root.as_ref().map(|root| self.resolve_type(root));
-        let mut components = &path.components[..];
-        while let (Some(base), [ast::KeyPathComponent { kind: KeyPathComponentKind::Member(name), .. }, rest @ ..]) =
-            (root, components)
-            && self.has_member_type(base, name.base.name)
-        {
-            root = Some(self.facts.resolver.resolve_member_type(self.facts.scope, base, name.base, &[], &mut holes()));
-            components = rest;
-        }
-        if root.is_some_and(Ty::has_error) {
-            return self.tree.push(NodeKind::Error, span);
-        }
-        let param = self.declare_param(host, ustr("$root"), span, root.map(FunctionParam::new));
-        self.open_closures.push(Vec::new());
-        let start = self.tree.push(NodeKind::Use(param.variable), span);
-        let value = self.optional_chain(span, |builder| {
-            components.iter().fold(start, |base, component| builder.key_path_component(host, base, component))
-        });
-        let body = ClosureBody::Expression { value, has_return: true };
-        let (captures, outer) = Default::default();
-        self.close(
-            Closure { params: vec![param], captures, result: None, thrown: Ty::never(), is_async: false, body, outer },
-            span,
-        )
-    }
-
-    fn key_path_component(
-        &mut self,
-        host: &mut dyn Host,
-        base: NodeId,
-        component: &'static ast::KeyPathComponent,
-    ) -> NodeId {
-        let span = component.span;
-        match &component.kind {
-            KeyPathComponentKind::Member(name) => self.declared_name(Scope::Member(base), name, None, span),
-            KeyPathComponentKind::TupleIndex(index) => {
-                self.tree.push(NodeKind::TupleElement(base, *index as usize), span)
-            }
-            KeyPathComponentKind::Subscript(arguments) => {
-                let arguments = self.arguments(host, arguments);
-                self.reference(Scope::Member(base), ustr("subscript"), Some(arguments), span, span)
-            }
-            KeyPathComponentKind::OptionalChain => self.bind_optional(base, span),
-            KeyPathComponentKind::ForceUnwrap => self.tree.push(NodeKind::Force(base), span),
-            KeyPathComponentKind::Identity => base,
-        }
     }
 }
 

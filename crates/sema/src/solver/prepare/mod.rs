@@ -1,6 +1,8 @@
 //! From syntax to a [`Tree`]: names are looked up and written types resolved, once.
 
 mod closures;
+mod dynamic;
+mod key_paths;
 mod names;
 
 use apus_diagnostics::Span;
@@ -45,6 +47,9 @@ impl Builder {
     pub fn term(&mut self, host: &mut dyn Host, term: Term) -> NodeId {
         match term {
             Term::Source(expr) => self.value(host, expr),
+            Term::Typed(typed::Expr { kind: typed::ExprKind::Metatype, ty, span }) if ty.has_var() => {
+                self.tree.push(NodeKind::Type(ty.metatype_instance().unwrap_or(ty)), span)
+            }
             Term::Typed(expr) => {
                 let node = self.tree.push(NodeKind::Typed(self.typed.len(), expr.ty), expr.span);
                 self.typed.push(Some(expr));
@@ -214,7 +219,8 @@ impl Builder {
             }
             ExprKind::BindOptional(operand) => {
                 let operand = self.expression(host, operand);
-                return self.bind_optional(operand, span);
+                self.optional_bindings += 1;
+                NodeKind::BindOptional(operand)
             }
             ExprKind::Assign { target, value } => {
                 let (target, value) = (self.target(host, target), self.value(host, value));
@@ -247,6 +253,10 @@ impl Builder {
             ),
             ExprKind::Interpolation(segments) => NodeKind::Interpolation(segments),
             ExprKind::Error => NodeKind::Error,
+            ExprKind::Specialize { base, .. } => match self.expression(host, base) {
+                base if matches!(self.tree[base].kind, NodeKind::Error) => return base,
+                _ => return self.error(host, span, unsupported(expr)),
+            },
             _ => match self.literal(host, expr) {
                 Some(literal) => NodeKind::Literal(literal),
                 None => return self.error(host, span, unsupported(expr)),
@@ -292,11 +302,6 @@ impl Builder {
             ast::CastKind::Forced => NodeKind::Cast(typed::CastKind::Forced, operand, ty),
             ast::CastKind::Is => NodeKind::Cast(typed::CastKind::Is, operand, ty),
         }
-    }
-
-    fn bind_optional(&mut self, operand: NodeId, span: Span) -> NodeId {
-        self.optional_bindings += 1;
-        self.tree.push(NodeKind::BindOptional(operand), span)
     }
 
     /// The `?` of `Int?.none` turns out to be part of a type, which leaves no chain.
@@ -357,7 +362,7 @@ impl Builder {
         name_span: Span,
         span: Span,
     ) -> NodeId {
-        let reference = Reference { scope, name, labels: None, arguments, span: name_span };
+        let reference = Reference { scope, name, labels: None, arguments, span: name_span, access: None };
         self.tree.push(NodeKind::Reference(Box::new(reference)), span)
     }
 

@@ -128,8 +128,14 @@ impl Builder {
         arguments: Option<Vec<Argument>>,
         span: Span,
     ) -> NodeId {
-        let reference =
-            Reference { scope, name: name.base.name, labels: name.labels.as_deref(), arguments, span: name.base.span };
+        let reference = Reference {
+            scope,
+            name: name.base.name,
+            labels: name.labels.as_deref(),
+            arguments,
+            span: name.base.span,
+            access: None,
+        };
         self.tree.push(NodeKind::Reference(Box::new(reference)), span)
     }
 
@@ -243,6 +249,7 @@ impl Builder {
         };
         self.use_variable(local);
         let ty = if facts.cx.decl(member).is_static() { Ty::metatype(superclass) } else { superclass };
-        self.tree.push(NodeKind::Super(local, ty), span)
+        let own = host.local(local).ty;
+        self.tree.push(NodeKind::Super { local, ty, own }, span)
     }
 }
