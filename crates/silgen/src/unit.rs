@@ -16,6 +16,7 @@ pub(crate) struct Unit<'a> {
     pub module: &'a Module,
     bodies: FxHashMap<Callable, &'a Body>,
     overridden: FxHashSet<DeclId>,
+    superclasses: FxHashSet<DeclId>,
 }
 
 type Origins = IndexSet<Origin, FxBuildHasher>;
@@ -24,7 +25,8 @@ impl<'a> Unit<'a> {
     pub fn new(cx: &'a Context, module: &'a Module, diagnostics: &'a Diagnostics, options: Options) -> Self {
         let bodies = module.bodies.iter().map(|(callable, body)| (*callable, body)).collect();
         let overridden = cx.source_decls().filter_map(|decl| cx.overridden(decl)).collect();
-        Self { cx, diagnostics, options, module, bodies, overridden }
+        let superclasses = cx.source_decls().filter_map(|decl| cx.superclass_decl(decl)).collect();
+        Self { cx, diagnostics, options, module, bodies, overridden, superclasses }
     }
 
     pub fn body(&self, callable: Callable) -> Option<&'a Body> {
@@ -37,6 +39,10 @@ impl<'a> Unit<'a> {
             && self.cx.decl(member).access != Access::Open
             && !self.overridden.contains(&member);
         self.cx.requirement_protocol(member).is_some() || (!is_settled && self.cx.is_overridable(member))
+    }
+
+    pub fn may_have_subclasses(&self, class: DeclId) -> bool {
+        self.cx.decl(class).access == Access::Open || self.superclasses.contains(&class)
     }
 
     pub fn loc(&self, span: Span) -> Loc {
