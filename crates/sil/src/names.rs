@@ -52,6 +52,7 @@ pub fn callable_name(cx: &Context, Callable { decl, entry }: Callable) -> String
         Entry::Body | Entry::Allocate | Entry::Deinit => return name,
         Entry::DefaultArgument(index) => return format!("{name}.default{index}"),
         Entry::Get => "get",
+        Entry::Wrap => "wrap",
         Entry::Set => "set",
         Entry::Read => "read",
         Entry::Modify => "modify",

@@ -1,7 +1,7 @@
 //! The signatures of declared code.
 
 use apus_types::{
-    Callable, Context, DeclFlags, DeclId, DeclKind, Entry, FunctionType, GenericSignature, Substitutions, Ty,
+    Callable, Context, DeclFlags, DeclId, DeclKind, Entry, FunctionType, GenericSignature, Implicit, Substitutions, Ty,
 };
 
 use crate::{Convention, Param, Signature, Typing};
@@ -37,6 +37,14 @@ pub fn signature(cx: &Context, Callable { decl: id, entry }: Callable) -> Signat
         Entry::Address => signature.result = pointer_to(cx, "UnsafePointer", value),
         Entry::MutableAddress => signature.result = pointer_to(cx, "UnsafeMutablePointer", value),
         Entry::Deinit => {}
+        Entry::Wrap => {
+            if let Some(Implicit::WrapperStorage(property)) = decl.implicit {
+                signature
+                    .params
+                    .push(Param { ty: typing.lower(cx.interface_type(property)), convention: Convention::Owned });
+            }
+            return Signature { result: value, ..signature };
+        }
         Entry::DefaultArgument(index) => {
             return Signature {
                 result: signature.params[index as usize].ty,
@@ -86,10 +94,13 @@ impl From<apus_types::Ownership> for Convention {
 }
 
 impl Signature {
-    /// How a value of a function type is called.
+    /// How a value of a function type is called. The arguments for an expansion travel as one tuple.
     pub fn of_function(function: &FunctionType, generics: GenericSignature) -> Self {
-        let params =
-            function.params.iter().map(|param| Param { ty: param.ty, convention: param.ownership.into() }).collect();
+        let params = function
+            .params
+            .iter()
+            .map(|param| Param { ty: param.ty.materialized(), convention: param.ownership.into() })
+            .collect();
         Self {
             generics,
             params,

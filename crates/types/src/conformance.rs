@@ -4,7 +4,6 @@ use ustr::Ustr;
 
 use crate::file::Section;
 use crate::memo::{Memo, Nesting, mark_provisional};
-use crate::substitute::pack_element;
 use crate::{
     Conformance, ConformanceRef, Context, DeclFlags, DeclId, DeclKind, GenericParam, GenericSignature, Known, List,
     ModuleWriter, Requirement, Substitutions, Ty, TyFlags, TyKind, Witness,
@@ -167,7 +166,7 @@ impl Context {
     /// Whether a requirement on reduced types holds. One that turns on a variable or an error is assumed to.
     pub fn satisfies(&self, requirement: Requirement, signature: GenericSignature) -> bool {
         let is_unknown = |ty: Ty| ty.flags().intersects(TyFlags::VAR | TyFlags::ERROR | TyFlags::PENDING);
-        if let Some(parts) = per_element(requirement) {
+        if let Some(parts) = requirement.per_element() {
             return parts.into_iter().all(|part| self.satisfies(part, signature));
         }
         match requirement {
@@ -179,7 +178,7 @@ impl Context {
             Requirement::AnyObject(ty) => {
                 ty == Ty::any_object() || (!ty.is_existential() && self.is_class_bound(ty, signature))
             }
-            Requirement::SameShape(left, right) => shape(left) == shape(right),
+            Requirement::SameShape(left, right) => left.pack_shape() == right.pack_shape(),
         }
     }
 
@@ -292,23 +291,4 @@ impl Context {
             }
         }
     }
-}
-
-/// For each element of a pack, the length of the expansion that it is, or `None` for a single type.
-fn shape(pack: Ty) -> Vec<Option<Ty>> {
-    let TyKind::Pack(elements) = pack.kind() else { return vec![Some(pack)] };
-    let count = |element: &Ty| match *element.kind() {
-        TyKind::PackExpansion { count, .. } => Some(count),
-        _ => None,
-    };
-    elements.iter().map(count).collect()
-}
-
-/// What a requirement on packs says about their elements.
-pub(crate) fn per_element(requirement: Requirement) -> Option<Vec<Requirement>> {
-    let sides = [Some(requirement.subject()), requirement.constraint()].into_iter().flatten();
-    let mut packs = sides.filter(|side| matches!(side.kind(), TyKind::Pack(_)));
-    let first = packs.next().filter(|_| !matches!(requirement, Requirement::SameShape(..)))?;
-    let elements = (0..shape(first).len()).map(|position| requirement.map(|side| pack_element(side, position)));
-    Some(packs.map(|other| Requirement::SameShape(first, other)).chain(elements).collect())
 }

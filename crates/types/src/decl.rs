@@ -475,6 +475,8 @@ pub enum Entry {
     Deinit,
     DefaultArgument(u32),
     InitialValue,
+    /// Of the storage of a wrapped property: makes the wrapper from a wrapped value.
+    Wrap,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]

@@ -15,6 +15,7 @@ mod intern;
 mod known;
 mod members;
 mod memo;
+mod packs;
 mod print;
 mod queries;
 mod signature;

@@ -183,6 +183,9 @@ impl fmt::Display for TyDisplay<'_> {
                 f.write_char('}')
             }
             TyKind::PackExpansion { pattern, .. } => write!(f, "repeat {}", self.of(pattern)),
+            TyKind::FixedArray { count, element } => {
+                write!(f, "Builtin.FixedArray<{}, {}>", self.of(count), self.of(element))
+            }
             TyKind::Integer(value) => write!(f, "{value}"),
             TyKind::Var(_) => f.write_char('_'),
             TyKind::Error => f.write_str("<<error type>>"),

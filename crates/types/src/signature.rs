@@ -144,43 +144,6 @@ impl GenericSignature {
     pub fn param_types(self) -> Substitutions {
         self.params.iter().map(GenericParam::argument).collect()
     }
-
-    /// Whether a type is a pack parameter or a member of one.
-    pub fn is_pack(self, ty: Ty) -> bool {
-        self.position_of(ty.root()).is_some_and(|position| self.params[position].kind == GenericParamKind::Pack)
-    }
-
-    /// The pack parameters that a pattern ranges over: those outside any expansion nested in it.
-    pub fn packs_in(self, pattern: Ty) -> Vec<Ty> {
-        let mut packs = Vec::new();
-        pattern.walk(&mut |part| {
-            if part.depth() == 1 && self.is_pack(part) && !packs.contains(&part) {
-                packs.push(part);
-            }
-            part.has_param() && !part.is_pack_expansion()
-        });
-        packs
-    }
-
-    /// The first pack parameter that must be as long as `pack`.
-    pub fn shape_of(self, pack: Ty) -> Ty {
-        let mut same = vec![pack];
-        let mut next = 0;
-        while let Some(&current) = same.get(next) {
-            next += 1;
-            for requirement in self.requirements {
-                let (Requirement::SameShape(left, right) | Requirement::SameType(left, right)) = requirement else {
-                    continue;
-                };
-                let mut related = [self.packs_in(left), self.packs_in(right)].concat();
-                if related.contains(&current) {
-                    related.retain(|other| !same.contains(other));
-                    same.extend(related);
-                }
-            }
-        }
-        same.into_iter().min_by_key(|&pack| self.position_of(pack)).unwrap_or(pack)
-    }
 }
 
 /// The fact that a nominal type conforms to a protocol.

@@ -1,13 +1,9 @@
 //! Replacing parts of types, and resolving the member types that this exposes.
 
-use smallvec::SmallVec;
 use ustr::Ustr;
 
 use crate::memo::Nesting;
-use crate::{
-    Context, DeclId, FunctionParam, FunctionType, GenericSignature, List, Requirement, Substitutions, TupleElement, Ty,
-    TyFlags, TyKind,
-};
+use crate::{Context, DeclId, GenericSignature, List, Requirement, Substitutions, Ty, TyFlags, TyKind};
 
 impl Context {
     /// Replaces the parameters of `from` by `substitutions`, which are reduced against `into`, as is the result.
@@ -81,7 +77,7 @@ impl Context {
             TyKind::PackExpansion { pattern, count } => self.replace_expansion(pattern, count, wanted, into, f),
             _ => {
                 let replaced = ty.map_children(|child| self.replace(child, wanted, into, f));
-                if replaced.flags().contains(TyFlags::PACK) { flatten_packs(replaced) } else { replaced }
+                if replaced.flags().contains(TyFlags::PACK) { replaced.with_packs_flattened() } else { replaced }
             }
         }
     }
@@ -105,7 +101,7 @@ impl Context {
                 TyKind::PackExpansion { pattern, count } => {
                     Some(self.replace_expansion(pattern, count, wanted, into, f))
                 }
-                _ => f(part).map(|replacement| pack_element(replacement, position)),
+                _ => f(part).map(|replacement| replacement.pack_element(position)),
             };
             let pattern = self.replace(pattern, wanted, into, &mut pick);
             match *slot.kind() {
@@ -191,36 +187,5 @@ impl Context {
     /// The payload of a case of the enum type `base`; see `case_payload`.
     pub fn payload_type(&self, base: Ty, case: DeclId, signature: GenericSignature) -> Option<Ty> {
         Some(self.substitute_in(self.case_payload(case)?, case, base.as_nominal()?.1, signature))
-    }
-}
-
-/// The element of a pack (the pattern, if it is an expansion), or any other type itself.
-pub(crate) fn pack_element(ty: Ty, position: usize) -> Ty {
-    let TyKind::Pack(elements) = ty.kind() else { return ty };
-    elements.get(position).map_or_else(Ty::error, |&element| match *element.kind() {
-        TyKind::PackExpansion { pattern, .. } => pattern,
-        _ => element,
-    })
-}
-
-/// Splices the packs among the elements of a tuple, a pack or a parameter list into it.
-fn flatten_packs(ty: Ty) -> Ty {
-    fn spliced(ty: Ty) -> SmallVec<[Ty; 4]> {
-        match ty.kind() {
-            TyKind::Pack(elements) => elements.as_slice().into(),
-            _ => smallvec::smallvec![ty],
-        }
-    }
-    match *ty.kind() {
-        TyKind::Pack(elements) => Ty::new(TyKind::Pack(elements.into_iter().flat_map(spliced).collect())),
-        TyKind::Tuple(elements) => Ty::labeled_tuple(
-            elements.into_iter().flat_map(|e| spliced(e.ty).into_iter().map(move |ty| TupleElement { ty, ..e })),
-        ),
-        TyKind::Function(function) => {
-            let params = function.params.into_iter();
-            let params = params.flat_map(|p| spliced(p.ty).into_iter().map(move |ty| FunctionParam { ty, ..p }));
-            Ty::function(FunctionType { params: params.collect(), ..function })
-        }
-        _ => ty,
     }
 }

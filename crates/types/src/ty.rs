@@ -71,6 +71,11 @@ pub enum TyKind {
         pattern: Ty,
         count: Ty,
     },
+    /// `Builtin.FixedArray`: values in a row. `count` is an integer or an integer parameter.
+    FixedArray {
+        count: Ty,
+        element: Ty,
+    },
     /// The argument of an integer parameter.
     Integer(i64),
     /// A variable of the constraint solver.

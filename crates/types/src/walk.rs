@@ -26,9 +26,10 @@ impl TyKind {
             | TyKind::Unowned(child)
             | TyKind::Unmanaged(child)
             | TyKind::Box(child) => f(child),
-            TyKind::PackExpansion { pattern, count } => {
-                f(pattern);
-                f(count);
+            TyKind::PackExpansion { pattern: first, count: second }
+            | TyKind::FixedArray { count: first, element: second } => {
+                f(first);
+                f(second);
             }
             TyKind::Param { .. } | TyKind::Builtin(_) | TyKind::Integer(_) | TyKind::Var(_) | TyKind::Error => {}
         }
@@ -64,6 +65,7 @@ impl Ty {
             TyKind::Unmanaged(child) => TyKind::Unmanaged(f(child)),
             TyKind::Box(child) => TyKind::Box(f(child)),
             TyKind::PackExpansion { pattern, count } => TyKind::PackExpansion { pattern: f(pattern), count: f(count) },
+            TyKind::FixedArray { count, element } => TyKind::FixedArray { count: f(count), element: f(element) },
             TyKind::Param { .. } | TyKind::Builtin(_) | TyKind::Integer(_) | TyKind::Var(_) | TyKind::Error => {
                 return self;
             }

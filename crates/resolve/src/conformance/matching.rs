@@ -84,6 +84,10 @@ impl<'a> Goal<'a> {
                 unify(found.thrown, goal.thrown, &mut bind);
             }
         }
+        // A pack was matched inside an expansion, where it stands for one element.
+        let as_argument =
+            |ty: Ty| self.signature.packs_in(ty).first().map_or(ty, |&count| Ty::pack([Ty::expansion(ty, count)]));
+        let own = own.into_iter().map(|ty| ty.map(as_argument));
         let substitutions: Substitutions = outer.into_iter().map(Some).chain(own).collect::<Option<_>>()?;
         let found = cx.substituted_type(candidate, substitutions, self.signature);
         let matches = unify(matched_type(decl, found), wanted, &mut |_, _| None)

@@ -14,7 +14,6 @@ use smallvec::SmallVec;
 use ustr::Ustr;
 
 use super::Bounds;
-use crate::conformance::per_element;
 use crate::memo::Nesting;
 use crate::{Context, DeclFlags, DeclId, GenericSignature, List, Requirement, Ty, TyFlags, TyKind};
 
@@ -224,7 +223,7 @@ impl Graph {
         let mut budget = NODE_LIMIT;
         while let Some(requirement) = self.pending.pop().filter(|_| budget > 0) {
             budget -= 1;
-            if let Some(parts) = per_element(requirement) {
+            if let Some(parts) = requirement.per_element() {
                 self.pending.extend(parts);
                 continue;
             }
