@@ -13,6 +13,7 @@ use cranelift_entity::EntitySet;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::merge_blocks::merge_blocks;
 use crate::support::{Edits, Replacements, Variable};
 
 pub fn promote_slots(builder: &mut Builder<'_>) -> bool {
@@ -133,6 +134,7 @@ fn promote(builder: &mut Builder<'_>, slots: &[Value]) {
         promote_slot(&mut builder.body, &cfg, data, &positions, &mut edits);
     }
     edits.apply(&mut builder.body);
+    merge_blocks(&mut builder.body);
 }
 
 /// `positions` are in order within each block, and start with the slot's allocation.

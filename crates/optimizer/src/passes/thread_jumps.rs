@@ -12,7 +12,8 @@ use apus_sil::analysis::{Cfg, Definitions};
 use apus_sil::{Block, Body, Exit, Op, Terminator, Value, Values};
 use cranelift_entity::EntitySet;
 
-use crate::support::{Uses, Variable, remove_unreachable_blocks};
+use super::merge_blocks::merge_blocks;
+use crate::support::{Uses, Variable};
 
 pub fn thread_jumps(body: &mut Body) -> bool {
     let (cfg, definitions) = (Cfg::new(body), Definitions::new(body));
@@ -30,7 +31,7 @@ pub fn thread_jumps(body: &mut Body) -> bool {
     }
     let forks: Vec<Fork> = threaded.iter().map(|(block, shortcuts)| reroute(body, *block, shortcuts)).collect();
     repair(body, &forks);
-    remove_unreachable_blocks(body);
+    merge_blocks(body);
     true
 }
 
