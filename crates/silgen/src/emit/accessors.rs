@@ -69,7 +69,9 @@ impl Emitter<'_> {
     pub(super) fn generated_accessor(&mut self, Callable { decl, entry }: Callable) {
         let storage = self.cx.decl(decl).storage;
         let request = self.request(entry, decl, self.cx.identity(self.signature.generics), Dispatch::Static);
-        if !storage.has_observers() && !storage.is_lazy {
+        // Only an override could lead to the getter of a value that cannot be copied, and it would be refused.
+if entry == Entry::Get && self.is_noncopyable(request.accessor.ty) { return; }
+if !storage.has_observers() && !storage.is_lazy {
             return self.serve(request);
         }
         let place = self.underlying_place(self.self_place(request.base), request.accessor.clone());

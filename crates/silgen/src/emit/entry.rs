@@ -41,9 +41,7 @@ pub(crate) fn origin(unit: &Unit<'_>, origin: Origin) -> Vec<Function> {
     };
     let self_type = decl.map_or_else(Ty::void, |decl| cx.self_type(decl).without_dynamic_self());
     let family = Family {
-        unit,
-        origin,
-        variables: body.map(|body| Variables::new(cx, body)).unwrap_or_default(),
+        unit, origin, generics: decl.map(|decl| cx.generic_signature(decl)).unwrap_or_default(), variables: body.map(|body| Variables::new(cx, body)).unwrap_or_default(),
         dynamic_self: Ty::metatype(self_type),
         closure_count: Cell::new(0),
         opened_count: Cell::new(0),

@@ -184,7 +184,8 @@ impl<'a> Emitter<'a> {
     }
 
     fn assignment(&mut self, target: &'a Expr, value: &'a Expr) -> Managed {
-        let assignee = self.assignee(target);
+        if self.assign_through_wrapper(target, value).is_some() { return self.b.unit().into(); }
+let assignee = self.assignee(target);
         let value = match assignee {
             Assignee::Discard => self.kept(value),
             _ => self.owned_as(value, self.lower(value.ty)),

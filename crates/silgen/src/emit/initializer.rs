@@ -78,8 +78,8 @@ impl<'a> Emitter<'a> {
 
     /// The written initial value of a variable, or `nil`.
     pub(super) fn initial_value(&mut self, variable: DeclId, substitutions: Substitutions) -> Managed {
-        if self.cx.decl(variable).storage.has_initial_value {
-            let target = self.target(Callable::new(variable, Entry::InitialValue), substitutions, Dispatch::Static);
+        let callable = Callable::new(variable, Entry::InitialValue);
+if self.cx.decl(variable).storage.has_initial_value || self.family.unit.body(callable).is_some() { let target = self.target(callable, substitutions, Dispatch::Static);
             return self.invoke(&target, Vec::new(), None);
         }
         let ty = self.b.typing.substitute(self.cx.interface_type(variable), self.cx.generic_signature(variable), substitutions);
@@ -229,9 +229,15 @@ impl<'a> Emitter<'a> {
         let params = &self.cx.decl(initializer).params;
         let mut fields = Vec::new();
         for (&property, &stored) in self.cx.stored_properties(nominal).iter().zip(self.b.typing.fields(ty).iter()) {
-            let name = self.cx.decl(property).name;
+            let wrapped = match self.cx.decl(property).implicit { Some(Implicit::WrapperStorage(wrapped)) => Some(wrapped), _ => None };
+let name = self.cx.decl(wrapped.unwrap_or(property)).name;
             let field = match params.iter().position(|param| param.label == Some(name)) {
-                Some(index) => self.for_storage(arguments[index], stored),
+                Some(index) if wrapped.is_some() && self.b.ty(arguments[index].value) != stored => self.wrap(property, self.type_arguments(ty), arguments[index]),
+// A result builder's property is given as the closure that builds it.
+Some(index) if self.b.ty(arguments[index].value).as_function().is_some_and(|builder| builder.result == stored) => {
+  self.invoke(&self.value_target(arguments[index].value), Vec::new(), None)
+}
+Some(index) => self.for_storage(arguments[index], stored),
                 None => self.stored_initial_value(property, self.type_arguments(ty)),
             };
             fields.push(field);

@@ -2,7 +2,7 @@
 
 use apus_sil::{Convention, Op, Param, StoreMode, Typing, Value};
 use apus_typed::{Local, LocalId, LocalKind, Strength};
-use apus_types::{DeclFlags, Ty, TyKind};
+use apus_types::{Context, DeclId, DeclKind, Ty, TyKind};
 
 use super::cleanup::{Cleanup, Managed};
 use super::place::Place;
@@ -61,7 +61,9 @@ impl Family<'_> {
             Some(LocalKind::Var) if usage.is_changed || usage.is_deferred || self.is_built_self(local) => {
                 if usage.escapes && !self.is_built_self(local) { Capture::Box } else { Capture::Address }
             }
-            _ => Capture::Value,
+            // What cannot be copied into a closure is shared with it.
+Some(_) if usage.escapes && !self.unit.cx.is_copyable(self.variables.locals[local.index()].ty, self.generics) => Capture::Box,
+_ => Capture::Value,
         }
     }
 }
@@ -92,17 +94,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    pub(super) fn is_noncopyable(&self, ty: Ty) -> bool {
-        match ty.as_nominal() {
-            Some((decl, args)) if decl == apus_types::DeclId::OPTIONAL => self.is_noncopyable(args[0]),
-            Some((decl, args)) if self.cx.decl(decl).has(DeclFlags::NONCOPYABLE) => {
-                let copyable = self.cx.try_known(apus_types::Known::Copyable);
-                let is_conditional = copyable.is_some_and(|protocol| self.cx.nominal_conformance(decl, protocol).is_some());
-                !is_conditional || args.iter().any(|&argument| self.is_noncopyable(argument))
-            }
-            _ => false,
-        }
-    }
+pub(super) fn is_noncopyable(&self, ty: Ty) -> bool { !self.cx.is_copyable(ty, self.signature.generics) }
 
     pub(super) fn check_copyable(&self, ty: Ty) {
         if self.is_noncopyable(ty) {
@@ -159,7 +151,7 @@ impl<'a> Emitter<'a> {
             (None, TyKind::Tuple(elements)) if !elements.is_empty() => {
                 (Shape::Fields, (0..elements.len()).map(|index| part(&index)).collect())
             }
-            (None, &TyKind::Nominal { decl, .. }) if self.is_noncopyable(ty) && !self.b.typing.fields(ty).is_empty() => {
+            (None, &TyKind::Nominal { decl, .. }) if self.is_noncopyable(ty) && !self.b.typing.fields(ty).is_empty() && !has_deinit(self.cx, decl) => {
                 let properties = self.cx.stored_properties(decl).iter();
                 (Shape::Fields, properties.map(|&property| part(&self.cx.decl(property).name)).collect())
             }
@@ -192,4 +184,9 @@ pub(super) fn referent(stored: Ty) -> Option<Ty> {
         TyKind::Weak(ty) | TyKind::Unowned(ty) | TyKind::Unmanaged(ty) => Some(ty),
         _ => None,
     }
+}
+
+/// A value with a deinitializer cannot be consumed in parts.
+fn has_deinit(cx: &Context, nominal: DeclId) -> bool {
+  cx.children(nominal).iter().any(|&member| cx.decl(member).kind == DeclKind::Deinit)
 }

@@ -16,6 +16,7 @@ mod pattern;
 mod place;
 mod stmt;
 mod thunk;
+mod wrapper;
 
 use std::cell::{Cell, RefCell};
 
@@ -23,7 +24,7 @@ use apus_diagnostics::Span;
 use apus_sil::analysis::Cfg;
 use apus_sil::{Attributes, Block, BlockData, Builder, Function, FunctionId, Origin, Signature, Typing};
 use apus_typed::{Expr, LocalId};
-use apus_types::{Context, Ty};
+use apus_types::{Context, GenericSignature, Ty};
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
@@ -41,6 +42,8 @@ use stmt::Targets;
 struct Family<'a> {
     unit: &'a Unit<'a>,
     origin: Origin,
+/// The generic signature of the outermost function.
+generics: GenericSignature,
     variables: Variables<'a>,
     /// The metatype that `Variables::dynamic_self` stands for.
     dynamic_self: Ty,

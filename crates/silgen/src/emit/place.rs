@@ -176,7 +176,7 @@ impl<'a> Emitter<'a> {
         Root::Value(self.operand(base).value).into()
     }
 
-    fn is_self(&self, expr: &Expr) -> bool {
+    pub(super) fn is_self(&self, expr: &Expr) -> bool {
         matches!(expr.kind, ExprKind::Local(local) if Some(local) == self.role.self_local)
     }
 

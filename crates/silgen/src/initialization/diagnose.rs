@@ -14,7 +14,7 @@ pub(super) fn report<'t>(tracker: &Tracker, events: impl Iterator<Item = &'t Obs
         let missing = || find(&|element| before[element] != Status::Full);
         let is_let = |element: usize| variable.elements[element].is_let;
         let message = match event.action {
-            Action::Clear | Action::Fill | Action::Release => None,
+            Action::Clear | Action::Fill | Action::Ask | Action::Release => None,
             Action::Read | Action::Consume | Action::Modify if missing().is_some() => {
                 let consumed = tracker.events.iter().find(|other| {
                     other.variable == event.variable && other.action == Action::Consume && !variable.is_being_built

@@ -65,7 +65,9 @@ pub(crate) enum Action {
     PassToSuper,
     /// They must hold nothing, since another initializer is about to fill them.
     Delegate,
-    /// The variable's scope ends.
+    /// The next instruction is a false constant, which becomes true if they are sure to hold values.
+Ask,
+/// The variable's scope ends.
     Release,
 }
 
@@ -109,7 +111,7 @@ impl Action {
         match self {
             Self::Fill | Self::Assign => Some(true),
             Self::Clear | Self::Consume | Self::Release => Some(false),
-            Self::Read | Self::Modify | Self::Return | Self::PassToSuper | Self::Delegate => None,
+            Self::Read | Self::Modify | Self::Return | Self::PassToSuper | Self::Delegate | Self::Ask => None,
         }
     }
 }

@@ -36,8 +36,12 @@ pub(super) fn rewrite(tracker: &Tracker, blocks: &[(Block, Vec<Observed<'_>>)], 
                 b.push(inst);
             }
             let site = Site { variable: tracker.variable(event.variable), before, flags: &flags[event.variable] };
-            match event.action {
-                Action::Assign if before[event.elements.clone()].iter().all(|&status| status == Status::Full) => {
+            let are_full = before[event.elements.clone()].iter().all(|&status| status == Status::Full);
+match event.action { Action::Ask if are_full => {
+ let (_, answer) = insts.peek_mut().expect("a constant follows a question");
+ answer.op = Op::Integer(1);
+}
+Action::Assign if are_full => {
                     let (_, store) = insts.peek_mut().expect("a store follows an assignment event");
                     store.op = Op::Store(StoreMode::Assign);
                 }
