@@ -43,7 +43,7 @@ impl Resolver {
     }
 
     /// Whether the memberwise initializer takes the value of a wrapped property rather than its wrapper.
-    pub(crate) fn is_initialized_by_wrapped_value(&self, property: DeclId) -> bool {
+    pub fn is_initialized_by_wrapped_value(&self, property: DeclId) -> bool {
         let cx = self.cx;
         let has_arguments = |attribute: &ast::Attribute| {
             matches!(attribute.arguments, AttributeArguments::Custom { arguments: Some(_), .. })

@@ -5,6 +5,7 @@
 
 mod attributes;
 mod raw_values;
+mod script;
 mod storage;
 mod wrappers;
 
@@ -36,6 +37,7 @@ pub(crate) fn collect(resolver: &mut Resolver, main_file: Option<FileId>) {
         collector.place.is_script = Some(unit.file) == main_file;
         unit.items.iter().for_each(|item| collector.visit_stmt(item));
     }
+    units.iter().filter(|unit| Some(unit.file) == main_file).for_each(|script| collector.add_guarded_variables(script));
 }
 
 /// Where the declarations being collected stand.

@@ -1,0 +1,59 @@
+//! The module of the C library.
+
+use std::fmt::Write;
+
+use crate::Module;
+
+pub const GLIBC: &str = "Glibc";
+
+/// The functions of `math.h` that get a `Float` overload, by the number of their arguments.
+const UNARY: [&str; 25] = [
+    "acos",
+    "acosh",
+    "asin",
+    "asinh",
+    "atan",
+    "atanh",
+    "cbrt",
+    "cos",
+    "cosh",
+    "erf",
+    "erfc",
+    "exp",
+    "exp2",
+    "expm1",
+    "log",
+    "log10",
+    "log1p",
+    "log2",
+    "logb",
+    "nearbyint",
+    "rint",
+    "sin",
+    "sinh",
+    "tan",
+    "tanh",
+];
+const BINARY: [&str; 6] = ["atan2", "copysign", "fdim", "hypot", "nextafter", "pow"];
+
+/// What the overlay declares in place of the C declaration.
+const REPLACED: [&str; 11] =
+    ["open", "openat", "fcntl", "ioctl", "sem_open", "sqrt", "fabs", "floor", "ceil", "round", "trunc"];
+
+pub fn glibc() -> Module {
+    let mut overlay = [include_str!("../overlay/Glibc.swift"), include_str!("../overlay/Fields.swift")].concat();
+    let declaration = "@_disfavoredOverload @_transparent public func";
+    for name in UNARY {
+        _ = writeln!(overlay, "{declaration} {name}(_ x: Float) -> Float {{ {name}f(x) }}");
+    }
+    for name in BINARY {
+        _ = writeln!(overlay, "{declaration} {name}(_ x: Float, _ y: Float) -> Float {{ {name}f(x, y) }}");
+    }
+    Module {
+        name: GLIBC.to_owned(),
+        source: include_str!("../overlay/Glibc.h").to_owned(),
+        libraries: Vec::new(),
+        overlay,
+        replaced: REPLACED.to_vec(),
+    }
+}
