@@ -23,7 +23,7 @@ pub fn signature(cx: &Context, Callable { decl: id, entry }: Callable) -> Signat
             signature = Signature::of_function(function, typing.generics);
             value = function.result;
         } else if decl.storage.throws {
-            signature.thrown = Some(Ty::any_error());
+            signature.thrown = Some(typing.lower(cx.getter_thrown(id))).filter(|thrown| !thrown.is_never());
         }
     }
     let value_as = |convention| Param { ty: value, convention };

@@ -26,6 +26,10 @@ pub trait Provider: Sync {
     fn superclass(&self, class: DeclId) -> Option<Ty>;
     fn raw_type(&self, enumeration: DeclId) -> Option<Ty>;
     fn default_type(&self, associated_type: DeclId) -> Option<Ty>;
+    /// Asked only of a getter that throws.
+    fn getter_thrown(&self, _storage: DeclId) -> Ty {
+        Ty::any_error()
+    }
     fn overridden(&self, decl: DeclId) -> Option<DeclId>;
     fn opaque_bounds(&self, decl: DeclId) -> Vec<Ty>;
     /// May be asked again while it runs: it then answers with a pending type, the unresolved member itself.
@@ -49,6 +53,7 @@ pub enum Query {
     OpaqueBounds,
     OpaqueUnderlying,
     Extended,
+    GetterThrown,
 }
 
 #[derive(Default)]
@@ -61,6 +66,7 @@ pub(crate) struct Facts {
     superclass: OnceLock<Option<Ty>>,
     raw_type: OnceLock<Option<Ty>>,
     default_type: OnceLock<Option<Ty>>,
+    getter_thrown: OnceLock<Option<Ty>>,
     overridden: OnceLock<Option<DeclId>>,
     opaque_bounds: OnceLock<List<Ty>>,
     opaque_underlying: OnceLock<List<Ty>>,
@@ -253,6 +259,17 @@ impl Context {
         })
     }
 
+    /// What reading a variable or subscript may throw: `Never` unless its getter `throws`.
+    pub fn getter_thrown(&self, storage: DeclId) -> Ty {
+        if !self.decl(storage).storage.throws {
+            return Ty::never();
+        }
+        let thrown = self.fact(Query::GetterThrown, storage, &self.slot(storage).facts.getter_thrown, |provider| {
+            Some(self.reduce(provider.getter_thrown(storage), self.generic_signature(storage)))
+        });
+        thrown.unwrap_or_else(Ty::error)
+    }
+
     /// The member of the nearest superclass that a member of a class overrides.
     pub fn overridden(&self, decl: DeclId) -> Option<DeclId> {
         self.fact(Query::Overridden, decl, &self.slot(decl).facts.overridden, |provider| {
@@ -305,6 +322,9 @@ impl Context {
         write(writer, (Query::DefaultType, index), self.default_type(decl));
         write(writer, (Query::Overridden, index), self.overridden(decl));
         write(writer, (Query::Extended, index), self.extended_nominal(decl));
+        if self.decl(decl).storage.throws {
+            write(writer, (Query::GetterThrown, index), Some(self.getter_thrown(decl)));
+        }
         if kind.has_members() {
             write(writer, (Query::InheritedProtocols, index), self.inherited_protocols(decl));
         }

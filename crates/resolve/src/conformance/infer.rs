@@ -197,17 +197,27 @@ impl Inference<'_> {
             }
         }
         for requirement in cx.value_requirements(conformance.protocol) {
-            if self.mentions_unknown(cx.interface_type(requirement)) {
+            if self.mentions_unknown(cx.interface_type(requirement))
+                || self.mentions_unknown(cx.getter_thrown(requirement))
+            {
                 let ty = cx.substituted_type(requirement, self.opened(requirement, outer), signature);
                 let found = candidates(cx, self.base, requirement, signature).into_iter();
                 let candidates = found.filter_map(|decl| self.candidate(decl, signature)).collect();
                 self.uses.push(Use {
                     ty: matched_type(cx.decl(requirement), ty),
-                    thrown: thrown_type(ty),
+                    thrown: self.thrown_type(requirement, ty, outer, signature),
                     signature,
                     candidates,
                 });
             }
+        }
+    }
+
+    /// What a member of the substituted type `ty` throws.
+    fn thrown_type(&self, decl: DeclId, ty: Ty, outer: Substitutions, signature: GenericSignature) -> Ty {
+        match ty.as_function().filter(|_| self.cx.decl(decl).kind != DeclKind::Var) {
+            Some(function) => function.thrown,
+            None => self.cx.substitute_in(self.cx.getter_thrown(decl), decl, outer, signature),
         }
     }
 
@@ -228,7 +238,7 @@ impl Inference<'_> {
         (!ty.has_error()).then(|| Candidate {
             decl,
             ty: matched_type(cx.decl(decl), ty),
-            thrown: thrown_type(ty),
+            thrown: self.thrown_type(decl, ty, outer, signature),
             conditions,
         })
     }
@@ -467,8 +477,4 @@ impl Inference<'_> {
 /// A closure parameter's type as it is anywhere else.
 fn as_escaping(ty: Ty) -> Ty {
     ty.as_function().map_or(ty, |function| Ty::function(FunctionType { is_escaping: true, ..*function }))
-}
-
-fn thrown_type(ty: Ty) -> Ty {
-    ty.as_function().map_or_else(Ty::never, |function| function.thrown)
 }
