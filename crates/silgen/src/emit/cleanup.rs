@@ -6,7 +6,7 @@ use apus_types::{List, Ty};
 
 use super::Emitter;
 use super::access::Writeback;
-use crate::initialization::{Action, Shape, Tracked};
+use crate::initialization::{Action, Tracked, forget};
 
 #[derive(Clone)]
 pub(super) enum Cleanup<'a> {
@@ -123,7 +123,7 @@ impl<'a> Emitter<'a> {
         for index in range.rev() {
             match self.cleanups[index].clone() {
                 Cleanup::Done => {}
-                Cleanup::Forget(value) => self.forget(value),
+                Cleanup::Forget(value) => forget(&mut self.b, value),
                 Cleanup::Destroy(value) => self.b.destroy(value),
                 Cleanup::DestroyAddr(address) => self.b.destroy_addr(address),
                 Cleanup::Release(variable) => self.note_all(variable, Action::Release),
@@ -142,20 +142,12 @@ impl<'a> Emitter<'a> {
     /// Arranges for everything in scope to outlive the function, as a script's variables do.
     pub(super) fn abandon_values(&mut self) {
         for cleanup in &mut self.cleanups {
-            *cleanup = match *cleanup {
-                Cleanup::Destroy(value) => Cleanup::Forget(value),
-                Cleanup::Release(variable) => match self.tracker.variable(variable).shape {
-                    Shape::Boxed(boxed) => Cleanup::Forget(boxed),
-                    _ => Cleanup::Done,
-                },
-                Cleanup::DestroyAddr(_) => Cleanup::Done,
-                _ => continue,
-            };
+            match *cleanup {
+                Cleanup::Destroy(value) | Cleanup::DestroyAddr(value) => *cleanup = Cleanup::Forget(value),
+                Cleanup::Release(variable) => self.tracker.abandon(variable),
+                _ => {}
+            }
         }
-    }
-
-    pub(super) fn forget(&mut self, value: Value) {
-        self.b.builtin(BuiltinOp::Forget, List::new(&[self.b.ty(value)]), &[value], Ty::void());
     }
 
     pub(super) fn note_all(&mut self, variable: Tracked, action: Action) {

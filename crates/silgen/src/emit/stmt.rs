@@ -301,7 +301,7 @@ impl<'a> Emitter<'a> {
             let place = this.local_place(local);
             let value = this.take(&place);
             let value = this.forward(value);
-            this.forget(value);
+            crate::initialization::forget(&mut this.b, value);
         });
     }
 }

@@ -13,9 +13,11 @@ use apus_diagnostics::{Diagnostics, Span};
 use apus_sil::analysis::Cfg;
 use apus_sil::{Block, Builder, Value};
 use apus_types::DeclId;
-use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap, entity_impl};
 use fixedbitset::FixedBitSet;
 use ustr::Ustr;
+
+pub(crate) use rewrite::forget;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Tracked(u32);
@@ -66,8 +68,8 @@ pub(crate) enum Action {
     /// They must hold nothing, since another initializer is about to fill them.
     Delegate,
     /// The next instruction is a false constant, which becomes true if they are sure to hold values.
-Ask,
-/// The variable's scope ends.
+    Ask,
+    /// The variable's scope ends.
     Release,
 }
 
@@ -127,6 +129,8 @@ pub(crate) struct Tracker {
     /// Each with the number of its first element among all the function's.
     variables: PrimaryMap<Tracked, (Variable, usize)>,
     element_count: usize,
+    /// The variables whose last values are never destroyed.
+    abandoned: EntitySet<Tracked>,
     events: Vec<Event>,
     block_events: SecondaryMap<Block, Vec<usize>>,
 }
@@ -143,6 +147,10 @@ impl Tracker {
 
     pub fn variable(&self, tracked: Tracked) -> &Variable {
         &self.variables[tracked].0
+    }
+
+    pub fn abandon(&mut self, tracked: Tracked) {
+        self.abandoned.insert(tracked);
     }
 
     pub fn all(&self, tracked: Tracked) -> Range<usize> {

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use apus_sil::{Block, Body, Builder, Inst, LoadMode, Op, Ownership, StoreMode, Value};
-use apus_types::{BuiltinType, Ty};
+use apus_sil::{Block, Body, Builder, BuiltinOp, Inst, LoadMode, Op, Ownership, StoreMode, Value};
+use apus_types::{BuiltinType, List, Ty};
 use cranelift_entity::SecondaryMap;
 
 use super::{Action, Observed, Shape, Status, Tracked, Tracker, Variable};
@@ -35,13 +35,17 @@ pub(super) fn rewrite(tracker: &Tracker, blocks: &[(Block, Vec<Observed<'_>>)], 
                 b.loc = inst.loc;
                 b.push(inst);
             }
-            let site = Site { variable: tracker.variable(event.variable), before, flags: &flags[event.variable] };
+            let is_abandoned = event.action == Action::Release && tracker.abandoned.contains(event.variable);
+            let dispose = if is_abandoned { forget } else { destroy };
+            let site =
+                Site { variable: tracker.variable(event.variable), before, flags: &flags[event.variable], dispose };
             let are_full = before[event.elements.clone()].iter().all(|&status| status == Status::Full);
-match event.action { Action::Ask if are_full => {
- let (_, answer) = insts.peek_mut().expect("a constant follows a question");
- answer.op = Op::Integer(1);
-}
-Action::Assign if are_full => {
+            match event.action {
+                Action::Ask if are_full => {
+                    let (_, answer) = insts.peek_mut().expect("a constant follows a question");
+                    answer.op = Op::Integer(1);
+                }
+                Action::Assign if are_full => {
                     let (_, store) = insts.peek_mut().expect("a store follows an assignment event");
                     store.op = Op::Store(StoreMode::Assign);
                 }
@@ -62,12 +66,24 @@ Action::Assign if are_full => {
     b.body.blocks[Body::ENTRY].insts.splice(0..0, allocations);
 }
 
+fn destroy(b: &mut Builder<'_>, value: Value) {
+    if b.body.ownership(value) == Ownership::Address { b.destroy_addr(value) } else { b.destroy(value) }
+}
+
+/// Gives up an owned value, or the one at an address, without destroying it.
+pub(crate) fn forget(b: &mut Builder<'_>, value: Value) {
+    let value = if b.body.ownership(value) == Ownership::Address { b.load(value, LoadMode::Take) } else { value };
+    b.builtin(BuiltinOp::Forget, List::new(&[b.ty(value)]), &[value], Ty::void());
+}
+
 /// One variable at one event.
 struct Site<'t> {
     variable: &'t Variable,
     before: &'t [Status],
     /// Empty when no event needs them.
     flags: &'t [Value],
+    /// Ends the life of a value, or of the one at an address.
+    dispose: fn(&mut Builder<'_>, Value),
 }
 
 type Emit<'e> = &'e dyn Fn(&mut Builder<'_>);
@@ -113,7 +129,7 @@ impl Site<'_> {
                         b.property_addr(object, properties[element])
                     }
                 };
-                b.destroy_addr(part);
+                (self.dispose)(b, part);
             };
             if !b.typing.is_trivial(ty) {
                 self.choose(b, element..element + 1, &destroy, &|_| {});
@@ -124,12 +140,14 @@ impl Site<'_> {
     fn release(&self, b: &mut Builder<'_>) {
         let Variable { address, shape, .. } = *self.variable;
         let all = 0..self.before.len();
-        let destroy_whole = |b: &mut Builder<'_>| b.destroy_addr(address);
+        let destroy_whole = |b: &mut Builder<'_>| (self.dispose)(b, address);
         match shape {
             Shape::Whole | Shape::Fields if b.typing.is_trivial(b.ty(address)) => {}
             Shape::Whole => self.destroy_each(b, all),
             Shape::Fields => self.choose(b, all.clone(), &destroy_whole, &|b| self.destroy_each(b, all.clone())),
-            Shape::Boxed(boxed) => self.choose(b, all, &|b| b.destroy(boxed), &|b| b.effect(Op::Deallocate, &[boxed])),
+            Shape::Boxed(boxed) => {
+                self.choose(b, all, &|b| (self.dispose)(b, boxed), &|b| b.effect(Op::Deallocate, &[boxed]))
+            }
             Shape::Object(properties) => {
                 let dismantle = |b: &mut Builder<'_>| {
                     self.destroy_each(b, 0..properties.len());
