@@ -3,6 +3,11 @@ where SubSequence: BidirectionalCollection, Indices: BidirectionalCollection {
   func index(before i: Index) -> Index
   func formIndex(before i: inout Index)
 
+  // Restated, so that a conditional conformance can give better witnesses than its `Collection` conformance has.
+  func index(_ i: Index, offsetBy distance: Int) -> Index
+  func index(_ i: Index, offsetBy distance: Int, limitedBy limit: Index) -> Index?
+  func distance(from start: Index, to end: Index) -> Int
+
   /// One step of iteration backwards: moves `position`, which is known to be valid, and gives the element there.
   func _retreat(_ position: inout Index) -> Element?
 }
@@ -16,24 +21,12 @@ extension BidirectionalCollection {
     return self[position]
   }
 
-  func _walk(from start: Index, by distance: Int, limit: Index?) -> Index? {
-    if distance >= 0 { return _walkForward(from: start, by: distance, limit: limit) }
-    var position = start
-    for _ in distance..<0 {
-      if let limit, position == limit { return nil }
-      formIndex(before: &position)
-    }
-    return position
-  }
-
-  public func index(_ i: Index, offsetBy distance: Int) -> Index { _walk(from: i, by: distance, limit: nil)! }
+  public func _stepBack(_ i: Index) -> Index { index(before: i) }
+  public func index(_ i: Index, offsetBy distance: Int) -> Index { _walk(from: i, by: distance, limit: nil, back: index(before:))! }
+  public func distance(from start: Index, to end: Index) -> Int { _countSteps(from: start, to: end, back: index(before:)) }
 
   public func index(_ i: Index, offsetBy distance: Int, limitedBy limit: Index) -> Index? {
-    _walk(from: i, by: distance, limit: limit)
-  }
-
-  public func distance(from start: Index, to end: Index) -> Int {
-    end < start ? -_countSteps(from: end, to: start) : _countSteps(from: start, to: end)
+    _walk(from: i, by: distance, limit: limit, back: index(before:))
   }
 
   public var last: Element? {
@@ -98,7 +91,11 @@ extension BidirectionalCollection where SubSequence == Self {
 }
 
 public protocol RandomAccessCollection<Element>: BidirectionalCollection
-where SubSequence: RandomAccessCollection, Indices: RandomAccessCollection {}
+where SubSequence: RandomAccessCollection, Indices: RandomAccessCollection {
+  func index(_ i: Index, offsetBy distance: Int) -> Index
+  func index(_ i: Index, offsetBy distance: Int, limitedBy limit: Index) -> Index?
+  func distance(from start: Index, to end: Index) -> Int
+}
 
 extension RandomAccessCollection {
   public func index(_ i: Index, offsetBy distance: Int, limitedBy limit: Index) -> Index? {

@@ -25,6 +25,9 @@ public protocol Collection<Element>: Sequence {
   func _customIndexOfEquatableElement(_ element: Element) -> Index??
   /// One step of iteration: the element at `position`, which then moves past it. The position is known to be valid.
   func _advance(_ position: inout Index) -> Element?
+  /// `index(before:)` where there is one. A view that is only sometimes bidirectional has one `Collection` conformance
+  /// for all its bases, which moves backwards through this.
+  func _stepBack(_ i: Index) -> Index
 }
 
 public struct IndexingIterator<Elements: Collection>: IteratorProtocol, Sequence {
@@ -62,35 +65,33 @@ extension Collection {
     return element
   }
 
-  func _walkForward(from start: Index, by distance: Int, limit: Index?) -> Index? {
-    _precondition(distance >= 0, "Only BidirectionalCollections can be advanced by a negative amount")
+  public func _stepBack(_ i: Index) -> Index { _preconditionFailure("Only BidirectionalCollections can move backwards") }
+
+  func _walk(from start: Index, by distance: Int, limit: Index?, back: (Index) -> Index) -> Index? {
     var position = start
-    for _ in 0..<distance {
+    for _ in 0..<distance.magnitude {
       if let limit, position == limit { return nil }
-      formIndex(after: &position)
+      if distance < 0 { position = back(position) } else { formIndex(after: &position) }
     }
     return position
   }
 
-  func _countSteps(from start: Index, to end: Index) -> Int {
+  func _countSteps(from start: Index, to end: Index, back: (Index) -> Index) -> Int {
+    let step: Int = end < start ? -1 : 1
     var position = start
     var steps = 0
     while position != end {
-      formIndex(after: &position)
-      steps += 1
+      if step < 0 { position = back(position) } else { formIndex(after: &position) }
+      steps &+= step
     }
     return steps
   }
 
-  public func index(_ i: Index, offsetBy distance: Int) -> Index { _walkForward(from: i, by: distance, limit: nil)! }
+  public func index(_ i: Index, offsetBy distance: Int) -> Index { _walk(from: i, by: distance, limit: nil, back: _stepBack)! }
+  public func distance(from start: Index, to end: Index) -> Int { _countSteps(from: start, to: end, back: _stepBack) }
 
   public func index(_ i: Index, offsetBy distance: Int, limitedBy limit: Index) -> Index? {
-    _walkForward(from: i, by: distance, limit: limit)
-  }
-
-  public func distance(from start: Index, to end: Index) -> Int {
-    _precondition(start <= end, "Only BidirectionalCollections can have end come before start")
-    return _countSteps(from: start, to: end)
+    _walk(from: i, by: distance, limit: limit, back: _stepBack)
   }
 
   public func _failEarlyRangeCheck(_ index: Index, bounds: Range<Index>) {

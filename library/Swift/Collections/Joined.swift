@@ -57,6 +57,20 @@ extension FlattenSequence: Collection where Base: Collection, Base.Element: Coll
     let inner = segment.index(after: i._inner!)
     return inner == segment.endIndex ? _firstIndex(from: _base.index(after: i._outer)) : Index(_outer: i._outer, _inner: inner)
   }
+
+  public func _stepBack(_ i: Index) -> Index {
+    var outer = i._outer
+    var inner = i._inner
+    while true {
+      if let end = inner {
+        let segment = _base[outer]
+        if end != segment.startIndex { return Index(_outer: outer, _inner: segment.index(end, offsetBy: -1)) }
+      }
+      _precondition(outer != _base.startIndex, "Can't move before startIndex")
+      outer = _base.index(outer, offsetBy: -1)
+      inner = _base[outer].endIndex
+    }
+  }
 }
 
 extension FlattenSequence.Index: Hashable where Base: Collection, Base.Element: Collection, Base.Index: Hashable, Base.Element.Index: Hashable {
@@ -67,17 +81,7 @@ extension FlattenSequence.Index: Hashable where Base: Collection, Base.Element: 
 }
 
 extension FlattenSequence: BidirectionalCollection where Base: BidirectionalCollection, Base.Element: BidirectionalCollection {
-  public func index(before i: Index) -> Index {
-    var outer = i._outer
-    if let inner = i._inner {
-      let segment = _base[outer]
-      if inner != segment.startIndex { return Index(_outer: outer, _inner: segment.index(before: inner)) }
-    }
-    while let segment = _base._retreat(&outer) {
-      if !segment.isEmpty { return Index(_outer: outer, _inner: segment.index(before: segment.endIndex)) }
-    }
-    _preconditionFailure("Can't move before startIndex")
-  }
+  public func index(before i: Index) -> Index { _stepBack(i) }
 }
 
 public struct JoinedSequence<Base: Sequence>: Sequence where Base.Element: Sequence {

@@ -47,14 +47,17 @@ extension LazyFilterSequence: Collection, LazyCollectionProtocol where Base: Col
   public subscript(position: Index) -> Base.Element { _base[position] }
   public subscript(bounds: Range<Index>) -> SubSequence { SubSequence(_base: _base[bounds], _predicate: _predicate) }
   public func index(after i: Index) -> Index { _firstMatch(from: _base.index(after: i)) }
+
+  public func _stepBack(_ i: Index) -> Index {
+    var position = i
+    repeat {
+      _precondition(position != _base.startIndex, "Can't move before startIndex")
+      position = _base.index(position, offsetBy: -1)
+    } while !_predicate(_base[position])
+    return position
+  }
 }
 
 extension LazyFilterSequence: BidirectionalCollection where Base: BidirectionalCollection {
-  public func index(before i: Index) -> Index {
-    var position = i
-    while let element = _base._retreat(&position) {
-      if _predicate(element) { return position }
-    }
-    _preconditionFailure("Can't move before startIndex")
-  }
+  public func index(before i: Index) -> Index { _stepBack(i) }
 }
