@@ -133,6 +133,11 @@ impl Resolver {
         results.into_iter().map(|repr| lowering.constraint(opaque_constraint(repr))).collect()
     }
 
+    pub(crate) fn compute_getter_thrown(&self, storage: DeclId) -> Ty {
+        let getter = self.syntax(storage).accessors().iter().find(|accessor| accessor.kind == AccessorKind::Get);
+        getter.map_or_else(Ty::any_error, |getter| self.interface_lowering(storage).thrown(&getter.effects.throws))
+    }
+
     pub(crate) fn compute_default_type(&self, associated_type: DeclId) -> Option<Ty> {
         let Syntax::AssociatedType(_, associated) = self.syntax(associated_type) else { return None };
         Some(Lowering::new(self, self.scope_of(associated_type), Stage::Structural).lower(associated.default.as_ref()?))

@@ -10,6 +10,7 @@ mod check;
 mod collect;
 mod conformance;
 mod implicit;
+mod imports;
 mod inheritance;
 mod interface;
 mod lookup;
@@ -27,6 +28,7 @@ use apus_syntax::ast::SourceUnit;
 use apus_types::{Context, DeclId, DeclKind, GenericSignature, Ty};
 
 use conformance::Conformances;
+use imports::Imports;
 pub use lookup::Lookup;
 use lookup::LookupCaches;
 use sources::Sources;
@@ -37,6 +39,7 @@ pub struct Resolver {
     pub cx: &'static Context,
     pub diagnostics: &'static Diagnostics,
     units: &'static [SourceUnit],
+    imports: Imports,
     sources: Sources,
     caches: LookupCaches,
     conformances: Conformances,
@@ -70,6 +73,7 @@ impl Resolver {
             cx,
             diagnostics,
             units,
+            imports: Imports::new(cx, diagnostics, units),
             sources: Sources::default(),
             caches: LookupCaches::default(),
             conformances: Conformances::new(cx, diagnostics),

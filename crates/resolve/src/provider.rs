@@ -42,6 +42,10 @@ impl Provider for Resolver {
         self.compute_default_type(associated_type)
     }
 
+    fn getter_thrown(&self, storage: DeclId) -> Ty {
+        self.compute_getter_thrown(storage)
+    }
+
     fn overridden(&self, decl: DeclId) -> Option<DeclId> {
         self.compute_overridden(decl)
     }

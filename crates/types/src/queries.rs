@@ -27,9 +27,7 @@ pub trait Provider: Sync {
     fn raw_type(&self, enumeration: DeclId) -> Option<Ty>;
     fn default_type(&self, associated_type: DeclId) -> Option<Ty>;
     /// Asked only of a getter that throws.
-    fn getter_thrown(&self, _storage: DeclId) -> Ty {
-        Ty::any_error()
-    }
+    fn getter_thrown(&self, storage: DeclId) -> Ty;
     fn overridden(&self, decl: DeclId) -> Option<DeclId>;
     fn opaque_bounds(&self, decl: DeclId) -> Vec<Ty>;
     /// May be asked again while it runs: it then answers with a pending type, the unresolved member itself.

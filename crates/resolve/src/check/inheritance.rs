@@ -1,7 +1,7 @@
 //! Inheritance clauses, where types may be declared, and what a class or a raw type demands.
 
 use apus_syntax::ast::{TypeKind, TypeRepr};
-use apus_types::{Access, DeclFlags, DeclId, DeclKind, Known, RawValue, Ty};
+use apus_types::{DeclFlags, DeclId, DeclKind, Known, RawValue, Ty};
 use rustc_hash::FxHashMap;
 
 use super::Checked;
@@ -99,7 +99,7 @@ fn check_superclass(it: &Checked, position: usize, entry: &TypeRepr, class: Decl
         _ if superclass.has(DeclFlags::FINAL | DeclFlags::ACTOR) => {
             format!("cannot inherit from the final class '{name}'")
         }
-        _ if class.module != it.cx.module() && superclass.access != Access::Open => {
+        _ if !it.resolver.is_open_to(class, it.resolver.scope_of(it.id)) => {
             format!("cannot inherit from '{name}' outside its module, as it is not open")
         }
         _ => return,

@@ -20,13 +20,6 @@ use crate::{Resolver, Syntax};
 impl Resolver {
     /// Reports every fault in the declarations of the module.
     pub fn check_declarations(&self) {
-        for decl in self.units.iter().flat_map(ast::SourceUnit::decls) {
-            if let ast::DeclKind::Import(ast::ImportDecl { path, .. }) = &decl.kind
-                && let Some(module) = path.first().filter(|module| self.cx.module_named(&module.name).is_none())
-            {
-                self.diagnostics.error(module.span, format!("no such module '{}'", module.name));
-            }
-        }
         let decls: Vec<DeclId> = self.cx.source_decls().collect();
         decls.par_iter().for_each(|&id| {
             let syntax = self.syntax(id);

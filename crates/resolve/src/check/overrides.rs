@@ -1,6 +1,6 @@
 //! The rules of overriding.
 
-use apus_types::{Access, DeclFlags, DeclId, DeclKind};
+use apus_types::{DeclFlags, DeclId, DeclKind};
 
 use super::Checked;
 use crate::lookup::AccessScope;
@@ -53,7 +53,7 @@ fn modifier_fault(it: &Checked, inherited: DeclId) -> Option<String> {
         () if base.storage.is_let => "cannot override a 'let'",
         () if is_in_extension(inherited) => "cannot override a member that an extension declares",
         () if is_in_extension(it.id) && !is_init => "cannot override from an extension",
-        () if inherited.module != cx.module() && base.access != Access::Open && !is_init => {
+        () if !resolver.is_open_to(inherited, resolver.scope_of(it.id)) && !is_init => {
             "cannot override a member that is not open outside its module"
         }
         () if own.storage.is_stored && !own.storage.is_lazy => "cannot override with a stored property",

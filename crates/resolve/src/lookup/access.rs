@@ -28,14 +28,26 @@ impl Resolver {
 
     /// Whether any part of the module being compiled could name the declaration.
     pub(crate) fn is_visible_in_module(&self, decl: DeclId) -> bool {
-        decl.module == self.cx.module() || self.cx.decl(decl).access >= Access::Package
+        let access = self.cx.decl(decl).access;
+        decl.module == self.cx.module()
+            || access >= Access::Package
+            || (access == Access::Internal && self.imports.is_testable(decl.module, None))
+    }
+
+    /// Whether `scope` may subclass a class or override a member, as far as access goes.
+    pub(crate) fn is_open_to(&self, decl: DeclId, scope: Scope) -> bool {
+        decl.module == self.cx.module()
+            || matches!(self.cx.decl(decl).access, Access::Open)
+            || self.imports.is_testable(decl.module, Some(scope.file))
     }
 
     fn permits(&self, access: Access, decl: DeclId, scope: Scope) -> bool {
         let cx = self.cx;
         match access {
             Access::Open | Access::Public | Access::Package => true,
-            _ if decl.module != cx.module() => false,
+            _ if decl.module != cx.module() => {
+                access == Access::Internal && self.imports.is_testable(decl.module, Some(scope.file))
+            }
             Access::Internal => true,
             _ if self.span(decl).file != scope.file => false,
             Access::FilePrivate => true,

@@ -11,6 +11,7 @@ use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 use ustr::Ustr;
 
+use crate::imports::{Origin, with_reexports};
 use crate::{Resolver, Scope};
 pub(crate) use access::AccessScope;
 pub(crate) use types::{Reach, TypeName};
@@ -102,22 +103,28 @@ impl Resolver {
         hidden.find(|decl| decl.module == cx.module()).map_or(Lookup::NotFound, Lookup::Inaccessible)
     }
 
-    /// The visible top-level declarations of that name. This module's hide imported ones, except that functions only
-    /// hide those of the same type.
+    /// The visible top-level declarations of that name. Those from a nearer origin hide others, except that functions
+    /// only hide those of the same type.
     pub fn lookup_global(&self, scope: Scope, name: Ustr) -> Vec<DeclId> {
         let cx = self.cx;
-        let mut found: Vec<DeclId> = self.visible_globals(scope, name).collect();
-        let latest = found.last().map(|decl| decl.module);
-        if found.iter().any(|&decl| Some(decl.module) == latest && cx.decl(decl).kind != DeclKind::Func) {
-            found.retain(|decl| Some(decl.module) == latest);
-        }
-        self.remove_shadowed_imports(&mut found);
-        found
+        let all: Vec<(DeclId, Origin)> = self.visible_globals(scope, name).collect();
+        let is_function = |decl: DeclId| cx.decl(decl).kind == DeclKind::Func;
+        let is_hidden = |&(decl, origin): &(DeclId, Origin)| {
+            all.iter().filter(|(_, other)| *other > origin).any(|&(other, other_origin)| match is_function(other) {
+                true => is_function(decl) && self.have_same_name(decl, other) && self.have_same_signature(decl, other),
+                false => other_origin >= Origin::Named || !is_function(decl),
+            })
+        };
+        all.iter().filter(|found| !is_hidden(found)).map(|&(decl, _)| decl).collect()
     }
 
-    /// `Module.name`
+    /// `Module.name`: the module's own declarations, or else those of the first module it re-exports that has any.
     pub fn lookup_in_module(&self, scope: Scope, module: ModuleId, name: Ustr) -> Vec<DeclId> {
-        self.visible_globals(scope, name).filter(|decl| decl.module == module).collect()
+        let declared_in = |module: ModuleId| -> Vec<DeclId> {
+            let all = self.cx.top_level(name).iter().copied();
+            all.filter(|&decl| decl.module == module && self.is_accessible(decl, scope)).collect()
+        };
+        with_reexports(self.cx, module).into_iter().map(declared_in).find(|found| !found.is_empty()).unwrap_or_default()
     }
 
     /// Every function that implements an operator, global or member, apart from local ones and those that other
@@ -131,9 +138,9 @@ impl Resolver {
         })
     }
 
-    /// Those of imported modules come first.
-    fn visible_globals(&self, scope: Scope, name: Ustr) -> impl DoubleEndedIterator<Item = DeclId> + '_ {
-        self.cx.top_level(name).iter().copied().filter(move |&decl| self.is_accessible(decl, scope))
+    fn visible_globals(&self, scope: Scope, name: Ustr) -> impl Iterator<Item = (DeclId, Origin)> + Clone + '_ {
+        let accessible = self.cx.top_level(name).iter().copied().filter(move |&decl| self.is_accessible(decl, scope));
+        accessible.filter_map(move |decl| Some((decl, self.imports.origin(self.cx, decl, scope.file)?)))
     }
 
     fn encloses(&self, decl: DeclId, inner: apus_diagnostics::Span) -> bool {

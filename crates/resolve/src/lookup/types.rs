@@ -46,12 +46,26 @@ impl Resolver {
                 return Some(TypeName::Member(outer, candidates));
             }
         }
-        let global = || self.visible_globals(scope, name.name).rfind(|&decl| cx.decl(decl).kind.is_type());
-        local.map(|local| local.decl).or_else(global).map(TypeName::Free)
+        local.map(|local| local.decl).or_else(|| self.global_type(scope, name)).map(TypeName::Free)
+    }
+
+    fn global_type(&self, scope: Scope, name: Ident) -> Option<DeclId> {
+        let cx = self.cx;
+        let mut types = self.visible_globals(scope, name.name).filter(|&(decl, _)| cx.decl(decl).kind.is_type());
+        let (best, origin) = types.clone().max_by_key(|&(_, origin)| origin)?;
+        let is_rival = |&(other, from): &(DeclId, _)| {
+            from == origin && other.module != best.module && cx.interface_type(other) != cx.interface_type(best)
+        };
+        if let Some((other, _)) = types.find(is_rival) {
+            let (first, second) = (cx.module_name(other.module), cx.module_name(best.module));
+            let message = format!("'{0}' is ambiguous; write '{first}.{0}' or '{second}.{0}'", name.name);
+            self.diagnostics.error(name.span, message);
+        }
+        Some(best)
     }
 
     pub(crate) fn type_in_module(&self, scope: Scope, module: ModuleId, name: Ustr) -> Option<DeclId> {
-        self.visible_globals(scope, name).find(|&decl| decl.module == module && self.cx.decl(decl).kind.is_type())
+        self.lookup_in_module(scope, module, name).into_iter().find(|&decl| self.cx.decl(decl).kind.is_type())
     }
 
     pub(crate) fn declared_member_types(&self, nominal: DeclId, name: Ustr) -> impl Iterator<Item = DeclId> + '_ {

@@ -64,6 +64,10 @@ impl Lowering<'_> {
         if let Some(&hidden) = cx.top_level(name.name).iter().find(|&&decl| is_type(decl) && decl.module == cx.module())
         {
             error = error.with_note(resolver.span(hidden), "this one is private to its file");
+        } else if let Some(other) =
+            cx.top_level(name.name).iter().find(|&&decl| is_type(decl) && resolver.is_accessible(decl, self.scope))
+        {
+            error = error.with_note(Span::NONE, format!("add 'import {}' to this file", cx.module_name(other.module)));
         } else if let Some(similar) = resolver.similar_declaration(self.scope, name.name, is_type) {
             error = error.with_note(Span::NONE, format!("did you mean '{similar}'?"));
         }
