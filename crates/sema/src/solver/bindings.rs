@@ -55,10 +55,10 @@ impl System<'_> {
         }));
         if let Some(&first) = lower.first() {
             types.extend(std::iter::successors(self.facts.superclass(first), |&ty| self.facts.superclass(ty)));
-            if self.facts.is_collection(first) && !self.search.is_greedy {
+            if self.facts.is_collection(first) && !self.search.is_greedy() {
                 types.push(first.map_children(|_| self.vars.fresh()));
             }
-            if !is_exact && first.optional_payload().is_none() && (is_guess || !self.search.is_greedy) {
+            if !is_exact && first.optional_payload().is_none() && (is_guess || !self.search.is_greedy()) {
                 types.push(Ty::optional(first));
             }
         }
@@ -72,7 +72,7 @@ impl System<'_> {
         if let Some(default) = bounds.default.filter(|_| !is_guess) {
             if default.is_never() || default.is_void() {
                 candidates.push((default, None));
-            } else if !self.search.is_greedy {
+            } else if !self.search.is_greedy() {
                 candidates.push((default, Some(Penalty::LastResort)));
             }
         }

@@ -71,6 +71,11 @@ impl Shape {
             && base.is_some_and(|base| base.metatype_instance().is_some())
     }
 
+    /// Whether all of its parameters have one type.
+    pub fn is_symmetric(&self) -> bool {
+        self.params.unwrap_or_default().windows(2).all(|pair| pair[0].ty == pair[1].ty)
+    }
+
     pub fn is_penalized(&self) -> bool {
         self.decl.has(DeclFlags::DISFAVORED_OVERLOAD | DeclFlags::UNAVAILABLE)
     }

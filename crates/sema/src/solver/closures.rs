@@ -6,6 +6,7 @@ use apus_types::{Convention, FunctionParam, FunctionType, Ownership, Ty, TyFlags
 
 use super::constraint::{Conversion, Derivation, Kind, Outcome, Reason};
 use super::host::{Host, Purpose};
+use super::score::Penalty;
 use super::system::{Record, System};
 use super::tree::{Closure, ClosureBody, NodeId, NodeKind, Tree};
 use super::variables::as_var;
@@ -78,7 +79,12 @@ impl System<'_> {
             ClosureBody::Expression { value, .. } if builder.is_none() => {
                 self.generate_as(value, result, Conversion::ImplicitResult)
             }
-            _ => self.suspend(node, Kind::Statements { ty, builder }),
+            _ => {
+                if closure.never_returns_value && builder.is_none() {
+                    self.require(node, Kind::Default { ty: result, default: Ty::void() })?;
+                }
+                self.suspend(node, Kind::Statements { ty, builder })
+            }
         }
     }
 
@@ -156,6 +162,12 @@ impl System<'_> {
         let builder = builder.map(|builder| self.with_holes(builder));
         let result = self.statement_result(node, ty);
         let expected = self.with_holes(result);
+        if self.tree.closure(node).is_some_and(|closure| closure.never_returns_value)
+            && builder.is_none()
+            && !expected.is_void()
+        {
+            self.penalize(Penalty::FunctionConversion);
+        }
         let thrown = ty.as_function().map_or(Ty::never(), |function| self.vars.resolve(function.thrown));
         let variables = self.statement_inputs(node);
         let mut inputs: Vec<Ty> = variables.iter().map(|v| self.vars.resolve(self.types[v.index()])).collect();

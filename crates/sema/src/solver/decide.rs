@@ -11,6 +11,7 @@ use super::constraint::{Constraint, Conversion, Derivation, Kind};
 use super::literals::{LiteralKind, LiteralKinds};
 use super::relate::without_optionals;
 use super::score::Penalty;
+use super::search::Pass;
 use super::system::System;
 use super::tree::NodeId;
 use super::variables::{Var, as_var};
@@ -127,6 +128,9 @@ impl Bounds {
             () if has_lower && self.is_nested => Urgency::DeterminedInside,
             () if has_lower => Urgency::Determined,
             () if self.sources > 0 || self.is_operand || !is_sink => Urgency::Premature,
+            () if self.literals.has_collection() && !self.is_nested && !self.protocols.is_empty() => {
+                Urgency::Determined
+            }
             () if self.is_blocking => Urgency::Blocking,
             () if self.literals.has_collection() => Urgency::CollectionLiteral,
             () => Urgency::Loose,
@@ -145,7 +149,21 @@ impl System<'_> {
             .iter()
             .enumerate()
             .filter_map(|(index, (&var, bounds))| {
-                let urgency = bounds.urgency(self.vars.info(var).is_postponed)?;
+                let mut urgency = bounds.urgency(self.vars.info(var).is_postponed)?;
+                // An array literal that an operator has been chosen for is almost always an array. Left open, it would make a
+                // different problem of the rest of the chain for each choice.
+                if self.search.is_greedy()
+                    && urgency == Urgency::Premature
+                    && bounds.is_operand
+                    && bounds.literals.has_collection()
+                    && !bounds.protocols.is_empty()
+                {
+                    urgency = Urgency::DeterminedInside;
+                }
+                let is_reached_by_literal = !bounds.literals.is_empty() && self.vars.info(var).literals.is_empty();
+                if self.search.pass == Pass::Naive && is_reached_by_literal && !bounds.is_output {
+                    urgency = urgency.min(Urgency::Blocking);
+                }
                 let is_first = forced.is_none_or(|(other, _)| urgency < other) && self.vars.info(var).closure.is_none();
                 is_first.then_some((
                     urgency,
@@ -161,7 +179,7 @@ impl System<'_> {
             let is_guess = bounds.sources > 0 && urgency < Urgency::Premature || urgency == Urgency::StatementResult;
             let candidates = self.binding_candidates(&graph, var, is_guess);
             if !candidates.is_empty() {
-                let may_postpone = !self.search.is_greedy && forced.is_some() && urgency < Urgency::Premature;
+                let may_postpone = !self.search.is_greedy() && forced.is_some() && urgency < Urgency::Premature;
                 return Some(Decision::Bind { var, node: bounds.node, candidates, may_postpone });
             }
         }
@@ -194,7 +212,9 @@ impl System<'_> {
                 }
             }
             Kind::Unwrappable { .. } => Urgency::ReadyOverload,
-            Kind::Statements { .. } => self.are_statements_ready(node).then_some(Urgency::Statements)?,
+            Kind::Statements { builder, .. } => {
+                self.are_statements_ready(node, *builder).then_some(Urgency::Statements)?
+            }
             Kind::Closure => match bounds(self.type_of(node)) {
                 Some(own) if own.is_operand => Urgency::Default,
                 Some(own) if !own.sinks.is_empty() => Urgency::JoinedClosure,
@@ -205,8 +225,12 @@ impl System<'_> {
         })
     }
 
-    fn are_statements_ready(&self, node: NodeId) -> bool {
-        self.statement_inputs(node).into_iter().all(|input| self.vars.is_ground(self.types[input.index()]))
+    fn are_statements_ready(&self, node: NodeId, builder: Option<Ty>) -> bool {
+        let needs_result =
+            self.tree.closure(node).is_some_and(|closure| closure.never_returns_value) && builder.is_none();
+        let own = self.type_of(node);
+        (!needs_result || self.vars.is_ground(self.statement_result(node, own)))
+            && self.statement_inputs(node).into_iter().all(|input| self.vars.is_ground(self.types[input.index()]))
     }
 
     /// Adds what one constraint says about variables.
@@ -263,9 +287,12 @@ impl System<'_> {
                 mark(own, &output);
             }
             Kind::Overload(_) | Kind::KeyPath { .. } => mark(own, &output),
-            Kind::Statements { ty, .. } => {
+            Kind::Statements { ty, builder } => {
                 self.statement_inputs(node).into_iter().for_each(|input| mark(self.types[input.index()], &blocking));
-                let is_ready = self.are_statements_ready(node);
+                if self.tree.closure(node).is_some_and(|closure| closure.never_returns_value) && builder.is_none() {
+                    return;
+                }
+                let is_ready = self.are_statements_ready(node, builder);
                 mark(self.statement_result(node, ty), &|bounds, _| bounds.is_statement_result |= is_ready);
                 let inputs = self.statement_inputs(node);
                 self.vars.for_each_free(self.statement_result(node, ty), &mut |var| {

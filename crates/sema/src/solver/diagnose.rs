@@ -221,7 +221,13 @@ impl System<'_> {
                     (Some(_), [a]) => format!("unary operator '{name}' cannot be applied to an operand of type '{a}'"),
                     _ => format!("no operator '{name}' takes ({})", types.join(", ")),
                 };
-                return Diagnostic::error(span, message + &result);
+                let optionals = explanation.operands.iter().filter(|ty| ty.optional_payload().is_some()).count();
+                let hint = if optionals == 1 && name != "??" {
+                    "; the optional must be unwrapped, with '!' or '??'"
+                } else {
+                    ""
+                };
+                return Diagnostic::error(span, message + &result + hint);
             }
             (_, Some(base)) => {
                 facts.resolver.lookup_member(facts.scope, base.metatype_instance().unwrap_or(base), name)

@@ -27,6 +27,11 @@ impl System<'_> {
                     }
                 }
             }
+            if deeper.is_none() && self.tree.is_operator(explanation.failure.node) && explanation.result.is_some() {
+                // The result is worth mentioning only if the operands would do for another.
+                let alone = self.solve_alone(explanation.failure.node, &explanation.variables);
+                explanation.result.take_if(|_| alone.is_err());
+            }
             match deeper {
                 Some(inner) => explanation = inner,
                 None => break,

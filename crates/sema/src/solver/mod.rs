@@ -6,8 +6,8 @@
 //! 3. [`search`] guesses where propagation stops, in the order that [`decide`] gives, and [`rank`] picks the winner.
 //! 4. [`apply`] builds the typed tree, or [`diagnose`] explains the failure.
 //!
-//! Scoring and ranking follow swiftc. The search runs in two passes: a greedy one, which commits to an overload that
-//! matches its arguments exactly and to a variable's first bounds, and only if that fails a thorough one.
+//! Scoring and ranking follow swiftc. The search runs in [passes](search::Pass): a greedy one, which commits to an
+//! overload that matches its arguments exactly and to a variable's first bounds, and only if that fails a thorough one.
 //!
 //! There are no lvalue types. Mutability is checked afterwards, on the typed tree.
 

@@ -11,6 +11,7 @@ use super::candidates::{Candidate, Home, Shape, is_static};
 use super::constraint::{Conversion, Kind, Outcome, Overload, Reason};
 use super::key_paths::Access;
 use super::score::Penalty;
+use super::search::MAX_SIMILAR_OVERLOADS;
 use super::system::{Choice, Record, System};
 use super::tree::{NodeId, Scope};
 use super::variables::as_var;
@@ -119,9 +120,12 @@ impl System<'_> {
                 continue;
             }
             viable.push(candidate);
-            if self.search.is_greedy && self.is_favored(&site, candidate, suitability) {
+            if self.search.is_greedy() && self.is_favored(&site, candidate, suitability) {
                 favored.push(candidate);
             }
+        }
+        if favored.is_empty() && viable.len() > 1 && self.search.is_greedy() {
+            favored.extend(self.homogeneous_operator(&site, &viable));
         }
         match (&*viable, &*favored) {
             ([], _) => match self.only_match_by_labels(node, &overload) {
@@ -129,16 +133,7 @@ impl System<'_> {
                 Some(only) => self.choose(node, &overload, only),
                 None => Reason::NoOverload { base: overload.base, is_indirect: overload.is_indirect }.at(node),
             },
-            (&[only], _) | (_, &[only]) => self.choose(node, &overload, only).map_err(|mut failure| {
-                if self.tree.is_operator(node)
-                    && !matches!(failure.reason, Reason::AlreadyReported)
-                    && self.is_operand(node, failure.node)
-                {
-                    failure.node = node;
-                    failure.reason = Reason::NoOverload { base: None, is_indirect: false };
-                }
-                failure
-            }),
+            (&[only], _) | (_, &[only]) => self.choose(node, &overload, only),
             _ => {
                 if viable.len() < overload.candidates.len() {
                     overload.candidates = viable.as_slice().into();
@@ -149,17 +144,16 @@ impl System<'_> {
         }
     }
 
-    fn is_operand(&self, operator: NodeId, node: NodeId) -> bool {
-        node == operator
-            || self.tree.arguments(operator).unwrap_or_default().iter().any(|argument| argument.value == node)
-    }
-
     fn only_match_by_labels(&self, node: NodeId, overload: &Overload) -> Option<Candidate> {
         let arguments = self.tree.arguments(node).filter(|_| !self.tree.is_operator(node))?;
-        let mut matching = overload.candidates.iter().filter(|candidate| {
+        let matching = overload.candidates.iter().filter(|candidate| {
             candidate.shape.parameters().is_some_and(|parameters| parameters.match_arguments(arguments).is_ok())
         });
-        matching.next().copied().filter(|_| matching.next().is_none())
+        let matching: Vec<_> = matching.copied().collect();
+        let is_few = |first: &Candidate| {
+            matching.len() == 1 || matching.len() <= MAX_SIMILAR_OVERLOADS && first.shape.decl.kind == DeclKind::Func
+        };
+        matching.first().copied().filter(is_few)
     }
 
     /// Binds the generic parameters of a declaration: those of its context to what the base says, the rest to variables.

@@ -12,6 +12,7 @@ use super::arguments::{Matching, parameter_positions};
 use super::candidates::{Candidate, Shape};
 use super::constraint::Overload;
 use super::literals::{LiteralKind, LiteralKinds};
+use super::rank::Preference;
 use super::relate::without_optionals;
 use super::system::System;
 use super::tree::NodeId;
@@ -25,6 +26,8 @@ pub enum Operand {
     /// The number of its parameters.
     Closure(usize),
     KeyPath,
+    /// Arithmetic on literals, which most likely can have any number type.
+    Arithmetic,
     Unknown,
 }
 
@@ -97,11 +100,18 @@ impl System<'_> {
             },
         };
         let base = overload.base.map(|base| self.vars.resolve(base));
+        let mut operands: Option<SmallVec<_>> =
+            self.operand_types(node).map(|types| types.into_iter().map(describe).collect());
+        for (operand, argument) in operands.iter_mut().flatten().zip(self.tree.arguments(node).unwrap_or_default()) {
+            if matches!(operand, Operand::Unknown) && self.tree[argument.value].is_arithmetic {
+                *operand = Operand::Arithmetic;
+            }
+        }
         Use {
             node,
             written_base: base,
             base: base.map(|base| base.metatype_instance().unwrap_or(base)),
-            operands: self.operand_types(node).map(|types| types.into_iter().map(describe).collect()),
+            operands,
             result: Some(self.type_of(node)).filter(|&ty| as_var(ty).is_none()),
             is_operator: self.tree.is_operator(node),
         }
@@ -202,7 +212,10 @@ impl System<'_> {
         let is_open = as_var(core).is_some() || !is_final && core.is_type_parameter();
         let is_possible = match operand {
             Operand::Known(actual) if is_final && actual == ty => return Fit::Exact,
-            Operand::Unknown => true,
+            Operand::Arithmetic if is_final && self.facts.is_expressible_by(ty, LiteralKind::Integer) => {
+                return Fit::Literal;
+            }
+            Operand::Unknown | Operand::Arithmetic => true,
             _ if is_open => true,
             Operand::Known(actual) if param.is_inout() => self.facts.may_equal(actual, ty),
             Operand::Known(actual) => self.may_convert(site, actual, ty),
@@ -278,12 +291,44 @@ impl System<'_> {
         }
     }
 
+    /// For an operator of a generic type `T` whose operands are `T` or literals: the best of the `(Self, Self)` operators
+    /// of its protocols, provided that there are no others.
+    pub fn homogeneous_operator(&mut self, site: &Use, viable: &[Candidate]) -> Option<Candidate> {
+        let operands = site.operands.as_deref().filter(|_| site.is_operator)?;
+        let ty = operands.iter().find_map(|operand| match *operand {
+            Operand::Known(ty) if ty.is_abstract() => Some(ty),
+            _ => None,
+        })?;
+        let fits = |operand: &Operand| match *operand {
+            Operand::Known(other) => other == ty,
+            Operand::Literal(kinds) => kinds.iter().all(|kind| self.facts.is_expressible_by(ty, kind)),
+            _ => false,
+        };
+        let is_homogeneous = |candidate: &Candidate| {
+            let shape = candidate.shape;
+            shape.is_in_protocol()
+                && !shape.is_penalized()
+                && shape.requirements.len() == 1
+                && shape.params.unwrap_or_default().iter().all(|param| param.ty == Ty::protocol_self())
+        };
+        if !operands.iter().all(fits) || !viable.iter().all(is_homogeneous) {
+            return None;
+        }
+        viable.iter().copied().reduce(|best, next| {
+            if self.compare(site.node, next.shape, best.shape) == Preference::First { next } else { best }
+        })
+    }
+
     /// Whether a candidate fits so well that swiftc would look no further once it works.
     pub fn is_favored(&self, site: &Use, candidate: Candidate, suitability: Suitability) -> bool {
         let shape = candidate.shape;
         let is_plain =
             !shape.is_generic() && !shape.is_in_protocol() && !shape.is_penalized() && !candidate.is_in_payload;
-        let needed = if site.is_operator && site.is_anchored() { Fit::Literal } else { Fit::DefaultLiteral };
+        let needed = if site.is_operator && site.is_anchored() && shape.is_symmetric() {
+            Fit::Literal
+        } else {
+            Fit::DefaultLiteral
+        };
         is_plain
             && suitability.worst >= needed
             && !suitability.uses_defaults

@@ -10,7 +10,7 @@ use super::arguments::parameter_positions;
 use super::candidates::{Candidate, Home, Shape};
 use super::constraint::{Conversion, Outcome, Overload, Reason};
 use super::score::Score;
-use super::search::{Component, Solution};
+use super::search::{Component, Pass, Solution};
 use super::system::{Record, System};
 use super::tree::NodeId;
 
@@ -196,11 +196,12 @@ impl System<'_> {
         }
         let signature = std::mem::replace(&mut self.facts.signature, special.signature);
         let was_comparing = std::mem::replace(&mut self.search.is_comparing, true);
-        let was_greedy = std::mem::replace(&mut self.search.is_greedy, true);
+        let pass = std::mem::replace(&mut self.search.pass, Pass::Greedy);
         let step = |system: &mut Self| system.forward(node, special, general, comparison.params.as_deref());
-        let holds = self.attempt(&Component::default(), None, Score::UNBOUNDED, step).is_ok();
-        (self.facts.signature, self.search.is_comparing, self.search.is_greedy) =
-            (signature, was_comparing, was_greedy);
+        let holds = self
+            .attempt(&Component::default(), None, Score::UNBOUNDED, step)
+            .is_ok_and(|solution| !solution.score.wraps_optionals());
+        (self.facts.signature, self.search.is_comparing, self.search.pass) = (signature, was_comparing, pass);
         if !self.search.is_exhausted() {
             self.facts.cache.comparisons.borrow_mut().insert(comparison, holds);
         }

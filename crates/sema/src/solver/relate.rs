@@ -104,6 +104,12 @@ impl System<'_> {
                 self.penalize(Penalty::FunctionConversion);
                 Ok(())
             }
+            // Neither side can be a wrapper. Merging them keeps a chain of generic operators down to one variable.
+            (Some(a), Some(b))
+                if how == Conversion::Operand && self.vars.info(a).is_exact && self.vars.info(b).is_exact =>
+            {
+                self.equate(node, from, to)
+            }
             (Some(_), Some(_)) => self.suspend(node, Kind::Convert { from, to, how }),
             (Some(var), None) => self.bound_above(node, var, to, how),
             (None, Some(var)) => self.bound_below(node, from, var, how),
@@ -156,7 +162,7 @@ impl System<'_> {
             let opened = self.open_existential(node, from);
             return self.equate(node, to, opened);
         }
-        let is_settled = self.facts.is_isolated(from) || self.search.is_greedy && self.facts.is_collection(from);
+        let is_settled = self.facts.is_isolated(from) || self.search.is_greedy() && self.facts.is_collection(from);
         if info.is_exact && is_settled && self.facts.superclass(from).is_none() && how != Conversion::ImplicitResult {
             return self.equate(node, to, from);
         }

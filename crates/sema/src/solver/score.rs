@@ -29,6 +29,11 @@ impl Score {
     pub const ZERO: Score = Score(0);
     pub const UNBOUNDED: Score = Score(u128::MAX);
 
+    pub fn wraps_optionals(self) -> bool {
+        let bits = Penalty::CollectionUpcast as u32 - Penalty::ValueToOptional as u32;
+        self.0 >> Penalty::ValueToOptional as u32 & ((1 << bits) - 1) != 0
+    }
+
     /// Whether nothing as grave as `penalty` was counted.
     pub fn is_milder_than(self, penalty: Penalty) -> bool {
         self < Score::from(penalty)

@@ -20,19 +20,30 @@ use super::system::{Choice, Frame, Record, System};
 use super::tree::NodeId;
 use super::variables::{Var, as_var};
 
-const BASE_STEPS: usize = 3_000_000;
+const BASE_STEPS: usize = 200_000;
 const STEPS_PER_NODE: usize = 2_000;
+/// With no more overloads than this, the failure of one explains more than the failure of all.
+pub const MAX_SIMILAR_OVERLOADS: usize = 3;
 const MAX_DEPTH: usize = 2_000;
 /// Most expressions need a guess or two, and for those remembering costs more than it saves.
 const ATTEMPTS_BEFORE_REUSE: usize = 12;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pass {
+    /// Takes favored overloads and guessed bindings without a way back.
+    Greedy,
+    Thorough,
+    /// Also gives literals their default types before it looks at the overloads that they reach. It is quick, and
+    /// fails where a reader would expect, but may miss the best solution.
+    Naive,
+}
 
 pub struct Search {
     pub steps: usize,
     budget: usize,
     attempts: usize,
     depth: usize,
-    /// Takes favored overloads and guessed bindings without a way back. If that fails, a thorough pass follows.
-    pub is_greedy: bool,
+    pub pass: Pass,
     /// Only compares two declarations, so variables may stay free.
     pub is_comparing: bool,
     /// The number of records on the way to the current attempt.
@@ -83,8 +94,8 @@ enum KeyPart {
     Constraint(NodeId, std::mem::Discriminant<Kind>),
     Type(Ty),
     Conversion(Conversion),
-    Decl(apus_types::DeclId),
-    Name(ustr::Ustr),
+    /// On a variable: a conformance, or what an associated type is.
+    Requirement(Option<Var>, Result<apus_types::DeclId, ustr::Ustr>, Ty),
     Postponed(usize),
 }
 
@@ -103,12 +114,16 @@ impl Search {
             budget: BASE_STEPS + STEPS_PER_NODE * nodes,
             attempts: 0,
             depth: 0,
-            is_greedy: true,
+            pass: Pass::Greedy,
             is_comparing: false,
             progress: 0,
             failure: None,
             known: FxHashMap::default(),
         }
+    }
+
+    pub fn is_greedy(&self) -> bool {
+        self.pass != Pass::Thorough
     }
 
     pub fn is_exhausted(&self) -> bool {
@@ -131,8 +146,19 @@ impl System<'_> {
         converted: Option<NodeId>,
         expected: Expected,
     ) -> Option<Solution> {
-        [true, false].into_iter().find_map(|is_greedy| {
-            self.search.is_greedy = is_greedy;
+        [Pass::Greedy, Pass::Thorough, Pass::Naive].into_iter().find_map(|pass| {
+            if pass == Pass::Naive {
+                let is_vague = self
+                    .search
+                    .failure
+                    .as_ref()
+                    .is_none_or(|known| matches!(known.failure.reason, Reason::NoOverload { .. }));
+                if !is_vague && !self.search.is_exhausted() {
+                    return None;
+                }
+                self.search.failure = None;
+            }
+            (self.search.pass, self.search.steps) = (pass, 0);
             self.search.known.clear();
             let step = |system: &mut Self| {
                 let ty = system.generate_root(root, expected)?;
@@ -168,7 +194,8 @@ impl System<'_> {
         let (checkpoint, progress) = (self.vars.checkpoint(), self.search.progress);
         let outer = std::mem::replace(&mut self.frame, Frame { pending, ..Frame::default() });
         self.search.depth += 1;
-        let found = match step(self).and_then(|()| self.propagate()) {
+        let stepped = step(self).inspect(|()| self.search.progress += 1);
+        let found = match stepped.and_then(|()| self.propagate()) {
             Ok(()) => self.finish(component, bound),
             Err(failure) => Err(self.fail(failure, self.frame.records.len())),
         };
@@ -238,6 +265,7 @@ impl System<'_> {
             _ => self.search.progress + records,
         };
         if !self.search.is_comparing && self.search.failure.as_ref().is_none_or(|known| progress > known.progress) {
+            let failure = self.blame_operator(failure);
             let operands = self.operand_types(failure.node).unwrap_or_default();
             self.search.failure = Some(Explanation {
                 failure: Failure { reason: failure.reason.map(|ty| self.presentable(ty)), ..failure },
@@ -252,6 +280,22 @@ impl System<'_> {
             });
         }
         Rejection::Failed
+    }
+
+    /// Which of an operator's many overloads failed, and how, would tell the reader nothing.
+    fn blame_operator(&self, failure: Failure) -> Failure {
+        let own = Some(failure.node).filter(|&node| self.tree.is_operator(node));
+        let operator = match failure.reason {
+            Reason::Mismatch { how: Conversion::Operand, .. } | Reason::Literal(..) => {
+                self.tree.operator_of(failure.node).or(own)
+            }
+            Reason::Mismatch { how: Conversion::Plain, .. }
+            | Reason::NotConforming(..)
+            | Reason::NotEqual(..)
+            | Reason::NoAssociatedType(..) => own,
+            _ => None,
+        };
+        operator.map_or(failure, |node| Failure { node, reason: Reason::NoOverload { base: None, is_indirect: false } })
     }
 
     /// The type with what is known of its variables, literals counting as their default types.
@@ -270,7 +314,12 @@ impl System<'_> {
         let mut leaders: Vec<usize> = (0..pending.len()).collect();
         let mut first_uses: FxHashMap<Var, usize> = FxHashMap::default();
         let mut order = Vec::new();
-        for (index, constraint) in pending.iter().enumerate() {
+        // Requirements come last, so that they do not affect the numbering of variables in a key.
+        let is_requirement =
+            |constraint: &Constraint| matches!(constraint.kind, Kind::Conforms(..) | Kind::Associated { .. });
+        let (requirements, others): (Vec<_>, Vec<_>) =
+            pending.iter().enumerate().partition(|(_, constraint)| is_requirement(constraint));
+        for (index, constraint) in others.into_iter().chain(requirements) {
             self.for_each_type(constraint, &mut |ty| {
                 self.vars.for_each_free(ty, &mut |var| {
                     let first = *first_uses.entry(var).or_insert_with(|| {
@@ -323,19 +372,30 @@ impl System<'_> {
 
     fn key(&self, component: &Component) -> Vec<KeyPart> {
         let mut key = Vec::with_capacity(component.constraints.len() * 4);
+        // Where a requirement came from has no bearing on the solution.
+        let mut requirements = Vec::new();
         for constraint in &component.constraints {
-            key.push(KeyPart::Constraint(constraint.node, std::mem::discriminant(&constraint.kind)));
-            match &constraint.kind {
-                Kind::Convert { how, .. } => key.push(KeyPart::Conversion(*how)),
-                Kind::Conforms(_, protocol) => key.push(KeyPart::Decl(*protocol)),
-                Kind::Associated { name, .. } => key.push(KeyPart::Name(*name)),
-                _ => {}
+            let renumber = |ty: Ty| {
+                self.vars.resolve(ty).transform(TyFlags::VAR, &mut |part| {
+                    Some(Ty::var(component.vars.get_index_of(&as_var(part)?)? as Var))
+                })
+            };
+            match constraint.kind {
+                Kind::Conforms(ty, protocol) => requirements.push((as_var(renumber(ty)), Ok(protocol), renumber(ty))),
+                Kind::Associated { base, name, result } if self.vars.free(base).is_some() => {
+                    requirements.push((as_var(renumber(base)), Err(name), renumber(result)))
+                }
+                _ => {
+                    key.push(KeyPart::Constraint(constraint.node, std::mem::discriminant(&constraint.kind)));
+                    if let Kind::Convert { how, .. } = constraint.kind {
+                        key.push(KeyPart::Conversion(how));
+                    }
+                    self.for_each_type(constraint, &mut |ty| key.push(KeyPart::Type(renumber(ty))));
+                }
             }
-            self.for_each_type(constraint, &mut |ty| {
-                let renumber = &mut |part| Some(Ty::var(component.vars.get_index_of(&as_var(part)?)? as Var));
-                key.push(KeyPart::Type(self.vars.resolve(ty).transform(TyFlags::VAR, renumber)));
-            });
         }
+        requirements.sort_by_key(|&(var, requirement, _)| (var, requirement));
+        key.extend(requirements.into_iter().map(|(var, requirement, ty)| KeyPart::Requirement(var, requirement, ty)));
         let postponed = component.vars.iter().enumerate().filter(|(_, var)| self.vars.info(**var).is_postponed);
         key.extend(postponed.map(|(index, _)| KeyPart::Postponed(index)));
         key
@@ -411,7 +471,9 @@ impl System<'_> {
         let mut rejection = Rejection::Failed;
         // Unless some candidate gets further than being chosen, none stands out.
         let reason = Reason::NoOverload { base: overload.base, is_indirect: overload.is_indirect };
-        self.fail(Failure { node, reason }, 1);
+        if overload.candidates.len() > MAX_SIMILAR_OVERLOADS || self.tree.is_operator(node) {
+            self.fail(Failure { node, reason }, 1);
+        }
         for candidate in self.order_candidates(node, overload) {
             if best
                 .as_ref()
@@ -442,7 +504,11 @@ impl System<'_> {
     /// Whether `candidate` need not be tried, given that `chosen` has led to a solution with this score.
     fn is_pointless(&mut self, node: NodeId, chosen: Candidate, score: Score, candidate: Candidate) -> bool {
         let is_concrete = |candidate: Candidate| candidate.shape.signature.is_empty();
-        if self.tree.is_operator(node) && is_concrete(chosen) && score.is_milder_than(Penalty::FunctionConversion) {
+        if self.tree.is_operator(node)
+            && is_concrete(chosen)
+            && chosen.shape.is_symmetric()
+            && score.is_milder_than(Penalty::FunctionConversion)
+        {
             // As in swiftc, a generic operator is never preferred to a concrete one that works.
             if !is_concrete(candidate) || score == Score::ZERO && candidate.shape.id.module == ModuleId::SWIFT {
                 return true;

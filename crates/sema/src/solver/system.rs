@@ -2,7 +2,7 @@
 
 use apus_typed as typed;
 use apus_types::{DeclId, Substitutions, Ty, TyKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::closures::CheckedStatements;
 use super::constraint::{Constraint, Conversion, Derivation, Kind, Outcome, Reason};
@@ -108,10 +108,30 @@ impl<'a> System<'a> {
             for Constraint { node, kind } in std::mem::take(&mut self.frame.pending).into_iter().rev() {
                 self.require(node, kind)?;
             }
+            if self.vars.version() == version {
+                self.merge_requirements()?;
+            }
             if self.vars.version() == version || self.frame.pending.is_empty() {
                 return Ok(());
             }
         }
+    }
+
+    /// Drops repeated conformances of a variable, and equates the results of its repeated associated types.
+    fn merge_requirements(&mut self) -> Outcome {
+        let mut conformances = FxHashSet::default();
+        let mut members = FxHashMap::default();
+        let mut equal = Vec::new();
+        self.frame.pending.retain(|constraint| match constraint.kind {
+            Kind::Conforms(ty, protocol) => conformances.insert((ty, protocol)),
+            Kind::Associated { base, name, result } => {
+                let earlier = members.insert((self.vars.shallow(base), name), result);
+                equal.extend(earlier.map(|earlier| (constraint.node, earlier, result)));
+                earlier.is_none()
+            }
+            _ => true,
+        });
+        equal.into_iter().try_for_each(|(node, a, b)| self.equate(node, a, b))
     }
 
     /// Decides a constraint, reduces it to simpler ones, or suspends it.

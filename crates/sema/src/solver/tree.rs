@@ -6,6 +6,8 @@ use apus_typed as typed;
 use apus_types::{DeclId, Fixity, Ownership, Ty};
 use ustr::Ustr;
 
+const ARITHMETIC: [&str; 11] = ["+", "-", "*", "/", "%", "&", "|", "^", "~", "<<", ">>"];
+
 /// Operands have lower numbers than the nodes that use them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct NodeId(u32);
@@ -26,6 +28,8 @@ pub struct Node {
     pub span: Span,
     /// Whether the expression is assigned to or passed `inout`, itself or through one of its members.
     pub is_mutated: bool,
+    /// Whether the expression is arithmetic on number literals alone.
+    pub is_arithmetic: bool,
 }
 
 pub enum NodeKind {
@@ -148,6 +152,8 @@ pub struct Closure {
     pub body: ClosureBody,
     pub source: Option<&'static ast::Closure>,
     pub key_path: Option<KeyPath>,
+    /// Its statements say nothing about its result type.
+    pub never_returns_value: bool,
     /// The variables of enclosing closures that the body uses.
     pub outer: Vec<NodeId>,
 }
@@ -189,7 +195,16 @@ impl Closure {
 
 impl Tree {
     pub fn push(&mut self, kind: NodeKind, span: Span) -> NodeId {
-        self.nodes.push(Node { kind, span, is_mutated: false });
+        let is_arithmetic = match &kind {
+            NodeKind::Literal(literal) => matches!(literal, Literal::Integer { .. } | Literal::Float(_)),
+            NodeKind::Reference(reference) => {
+                matches!(reference.scope, Scope::Operator(Some(_)))
+                    && ARITHMETIC.contains(&reference.name.as_str())
+                    && reference.arguments.iter().flatten().all(|operand| self[operand.value].is_arithmetic)
+            }
+            _ => false,
+        };
+        self.nodes.push(Node { kind, span, is_mutated: false, is_arithmetic });
         NodeId(self.nodes.len() as u32 - 1)
     }
 
@@ -283,6 +298,15 @@ impl Tree {
 
     pub fn is_operator(&self, id: NodeId) -> bool {
         self.reference(id).is_some_and(|reference| matches!(reference.scope, Scope::Operator(_)))
+    }
+
+    /// The operator of which a node is an operand.
+    pub fn operator_of(&self, id: NodeId) -> Option<NodeId> {
+        let takes = |&other: &NodeId| {
+            self.is_operator(other)
+                && self.arguments(other).unwrap_or_default().iter().any(|operand| operand.value == id)
+        };
+        (id.0..self.nodes.len() as u32).map(NodeId).find(takes)
     }
 
     /// The base of a member, or the callee of a call of a value.

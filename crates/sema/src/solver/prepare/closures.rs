@@ -117,6 +117,7 @@ impl Builder {
             body: ClosureBody::Statements,
             source: Some(source),
             key_path: None,
+            never_returns_value: never_returns_value(source),
             outer: Vec::new(),
         };
         if closure.result.is_some_and(Ty::has_error) {
@@ -140,6 +141,30 @@ impl Builder {
         }
         self.tree.push(NodeKind::Closure(Box::new(closure)), span)
     }
+}
+
+/// Whether a closure has no `return` with a value, written or implied.
+fn never_returns_value(closure: &ast::Closure) -> bool {
+    struct Finder(bool);
+
+    impl Visitor<'_> for Finder {
+        fn visit_decl(&mut self, _: &ast::Decl) {}
+
+        fn visit_expr(&mut self, _: &ast::Expr) {}
+
+        fn visit_stmt(&mut self, statement: &ast::Stmt) {
+            self.0 |= matches!(statement.kind, StmtKind::Return(Some(_)));
+            visit::walk_stmt(self, statement);
+        }
+    }
+
+    let statements = &closure.body.stmts[..];
+    let mut finder = Finder(matches!(
+        statements,
+        [ast::Stmt { kind: StmtKind::Expr(_) | StmtKind::If { otherwise: Some(_), .. } | StmtKind::Switch { .. }, .. }]
+    ));
+    finder.visit_block(&closure.body);
+    !finder.0
 }
 
 /// The one expression that a closure consists of, and whether `return` is written before it.

@@ -119,6 +119,7 @@ impl Builder {
             is_async: false,
             body: ClosureBody::Expression { value, has_return: true },
             source: None,
+            never_returns_value: false,
             key_path: Some(path),
             outer: Vec::new(),
         };
