@@ -6,7 +6,7 @@ use apus_diagnostics::{Diagnostic, Diagnostics, FileId, Span};
 use apus_resolve::{Inference, Resolver, Scope, Syntax};
 use apus_syntax::ast::{self, SourceUnit};
 use apus_typed::{Body, Module};
-use apus_types::{Callable, Context, DeclFlags, DeclId, DeclKind, DefaultArgument, Entry, Ty};
+use apus_types::{Callable, Context, DeclFlags, DeclId, DeclKind, DefaultArgument, Entry, Implicit, Ty};
 use parking_lot::Mutex;
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 use rustc_hash::FxHashMap;
@@ -29,6 +29,14 @@ impl Inference for VariableTypes {
     fn variable_type(&self, variable: DeclId) -> Ty {
         let module = self.0;
         let mut ty = Ty::error();
+        let has_own_value = module.cx.decl(variable).storage.is_stored && module.cx.decl(variable).storage.has_initial_value;
+        if let Some(property) = module.wrapped_property(variable).filter(|_| !has_own_value) {
+            module.guarded(property, |checker| {
+                ty = checker.wrapper_variable_type(property, variable);
+                None
+            });
+            return ty;
+        }
         let body = module.guarded(variable, |checker| checker.initial_value(variable, &mut ty));
         module.initial_values.lock().entry(variable).or_insert(body);
         ty
@@ -87,6 +95,7 @@ impl ModuleChecker {
     pub fn callables(&self, id: DeclId) -> Vec<Callable> {
         let decl = self.cx.decl(id);
         let mut entries: Vec<Entry> = match self.resolver.syntax(id) {
+            _ if let Some(property) = self.wrapped_property(id) => self.wrapper_entries(property, id),
             Syntax::Func(_, func) => func.body.iter().map(|_| self.function_entry(id)).collect(),
             Syntax::Subscript(_, subscript) => accessor_entries(&subscript.accessors).collect(),
             Syntax::Var(_, binding) => accessor_entries(&binding.accessors).chain(self.storage_entries(id).iter().copied()).collect(),
@@ -96,6 +105,27 @@ impl ModuleChecker {
         let defaults = decl.params.iter().zip(0..).filter(|(param, _)| param.default == Some(DefaultArgument::Expression));
         entries.extend(defaults.map(|(_, index)| Entry::DefaultArgument(index)));
         entries.into_iter().map(|entry| Callable::new(id, entry)).collect()
+    }
+
+    /// `x`, for any of the variables `x`, `_x` and `$x` of a wrapped property.
+    pub fn wrapped_property(&self, id: DeclId) -> Option<DeclId> {
+        let decl = self.cx.decl(id);
+        match decl.implicit {
+            Some(Implicit::WrapperStorage(property) | Implicit::WrapperProjection(property)) => Some(property),
+            _ => (decl.kind == DeclKind::Var && !self.resolver.wrappers(id).is_empty() && self.resolver.wrapper_storage(id).is_some()).then_some(id),
+        }
+    }
+
+    fn wrapper_entries(&self, property: DeclId, id: DeclId) -> Vec<Entry> {
+        let storage = self.cx.decl(id).storage;
+        let takes_value = self.resolver.is_initialized_by_wrapped_value(property);
+        let has_written_value = matches!(self.resolver.syntax(id), Syntax::Var(_, binding) if binding.initializer.is_some());
+        let entries = if storage.is_stored {
+            vec![(Entry::InitialValue, storage.has_initial_value), (Entry::Wrap, takes_value)]
+        } else {
+            vec![(Entry::Get, true), (Entry::Set, storage.is_settable()), (Entry::InitialValue, id == property && has_written_value)]
+        };
+        entries.into_iter().filter_map(|(entry, exists)| exists.then_some(entry)).collect()
     }
 
     fn function_entry(&self, id: DeclId) -> Entry {

@@ -4,7 +4,7 @@ use apus_diagnostics::Span;
 use apus_syntax::ast;
 use apus_syntax::visit::{self, Visitor};
 use apus_typed::{Expr, ExprKind, LocalKind, Stmt, StmtKind};
-use apus_types::{DeclId, Ty};
+use apus_types::Ty;
 use ustr::ustr;
 
 use super::{Checker, error_expr};
@@ -23,10 +23,6 @@ struct Transform<'a> {
 }
 
 impl Checker {
-    pub(super) fn result_builder_of(&mut self, _decl: DeclId) -> Option<Ty> {
-        None
-    }
-
     /// The transformed body, unless it opts out by having a `return`.
     pub(super) fn built_body(&mut self, builder: Ty, body: &'static ast::Block) -> Option<Vec<Stmt>> {
         let mut finder = ReturnFinder(false);

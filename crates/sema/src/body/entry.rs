@@ -5,7 +5,7 @@ use apus_resolve::Syntax;
 use apus_syntax::ast;
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{Body, Call, Expr, ExprKind, Function, LocalId, Stmt, StmtKind};
-use apus_types::{Callable, DeclFlags, DeclId, DeclKind, Entry, Ty};
+use apus_types::{Callable, DeclFlags, DeclId, DeclKind, Entry, Implicit, Ty};
 use ustr::ustr;
 
 use super::results::Results;
@@ -39,6 +39,11 @@ impl Checker {
     }
 
     pub fn body(mut self, callable: Callable) -> Option<Body> {
+        if let Some(property) = self.module.wrapped_property(callable.decl) {
+            let function = self.wrapper_function(property, callable)?;
+            let is_written = callable.entry == Entry::Set && callable.decl == property;
+            return self.finish(function, None, if is_written { Subject::Callable(callable) } else { Subject::Derived });
+        }
         if self.cx.decl(callable.decl).implicit.is_some() {
             let function = derive::function(&mut self, callable)?;
             return self.finish(function, None, Subject::Derived);
@@ -63,6 +68,9 @@ impl Checker {
 
     pub(super) fn variable_value(&mut self, variable: DeclId, known: Option<Ty>) -> Expr {
         let span = self.cx.decl(variable).span;
+        if let Some(Implicit::WrapperStorage(property)) = self.cx.decl(variable).implicit {
+            return self.initial_backing_value(property);
+        }
         let Syntax::Var(decl, binding) = self.module.resolver.syntax(variable) else { return error_expr(span) };
         let Some(initializer) = &binding.initializer else {
             return known.map_or_else(|| error_expr(span), |ty| derive::nil(self.cx, ty, span));

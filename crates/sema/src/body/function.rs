@@ -8,6 +8,7 @@ use apus_types::{Callable, DeclFlags, DeclId, DeclKind, Entry, FunctionType, Kno
 use ustr::ustr;
 
 use super::entry::returning;
+use super::names::Meaning;
 use super::results::Results;
 use super::{Checker, Frame, FrameKind};
 use crate::module::accessor_entry;
@@ -82,7 +83,7 @@ impl Checker {
         decl: DeclId,
     ) -> Function {
         let builder =
-            self.result_builder_of(decl).filter(|_| frame.kind == FrameKind::Function && !frame.results.ty.is_void());
+            self.module.resolver.result_builder(decl).filter(|_| frame.kind == FrameKind::Function && !frame.results.ty.is_void());
         let (statements, frame) = self.with_frame(frame, |checker| checker.function_body(body, builder));
         self.record_opaque_types(&frame.results, span);
         Function { self_local, params, statements, span, end: body.span.last_byte() }
@@ -97,7 +98,9 @@ impl Checker {
         let (decl, declared) = (self.cx.decl(callable.decl), self.cx.interface_type(callable.decl));
         let ty =
             if decl.kind == DeclKind::Subscript { *declared.as_function()? } else { FunctionType::new([], declared) };
-        let (element, self_local) = (ty.result, self.declare_self(callable));
+        // The observers of a wrapped property are closures in its setter, and share that `self`.
+        let has_self = matches!(self.names.get(ustr("self")), Some(Meaning::Local(_)));
+        let (element, self_local) = (ty.result, if has_self { None } else { self.declare_self(callable) });
         let value_name = match callable.entry {
             Entry::Set | Entry::WillSet => Some("newValue"),
             Entry::DidSet => Some("oldValue"),

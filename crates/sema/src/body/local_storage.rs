@@ -33,7 +33,7 @@ impl Checker {
             if !is_lazy {
                 checker.declare(memory);
             }
-            checker.observed_setter(variable, memory, ty)
+            checker.observed_setter(variable, checker.local_expr(memory, span), ty)
         });
         self.names.declare(name, Meaning::Declaration);
         for (entry, function) in [(Entry::Get, plain_function(getter, span)), (Entry::Set, setter)] {
@@ -54,11 +54,12 @@ impl Checker {
         ]
     }
 
-    fn observed_setter(&mut self, variable: DeclId, memory: LocalId, ty: Ty) -> Function {
+    /// A setter that stores into `place`, between the calls of the variable's observers.
+    pub(super) fn observed_setter(&mut self, variable: DeclId, place: Expr, ty: Ty) -> Function {
         let span = self.cx.decl(variable).span;
         let [new, old] = [(); 2].map(|()| self.temporary(ty, LocalKind::Let, span));
         let (before, after) = (self.observer_call(variable, Entry::WillSet, new), self.observer_call(variable, Entry::DidSet, old));
-        let place = self.local_expr(memory, span);
+        
         let save = after.is_some().then(|| bind(old, if place.ty == ty { place.clone() } else { Expr::new(ExprKind::Force(Box::new(place.clone())), ty, span) }));
         let store = assign(place.clone(), self.local_expr(new, span).converted(place.ty));
         Function { params: vec![new], ..plain_function([save, before, Some(store), after].into_iter().flatten().collect(), span) }

@@ -14,6 +14,7 @@ mod pattern;
 mod results;
 mod statement;
 mod switch;
+mod wrapped_property;
 mod wrappers;
 
 use apus_diagnostics::Span;

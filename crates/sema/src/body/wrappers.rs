@@ -25,20 +25,23 @@ pub struct Wrapper {
 impl Checker {
     /// Outermost first.
     pub(super) fn wrappers(&self, attributes: &'static [ast::Attribute]) -> Vec<Wrapper> {
-        let wrapper = |attribute: &'static ast::Attribute| {
+        let named = self.module.resolver.custom_attributes(self.scope, attributes, DeclFlags::PROPERTY_WRAPPER);
+        let wrapper = |(attribute, _): (&'static ast::Attribute, _)| {
             let AttributeArguments::Custom { ty, arguments } = &attribute.arguments else { return None };
-            let is_wrapper = self.cx.decl(self.open_type(ty).nominal_decl()?).has(DeclFlags::PROPERTY_WRAPPER);
-            is_wrapper.then(|| Wrapper {
-                ty,
-                arguments: arguments.as_deref().unwrap_or_default(),
-                span: attribute.span,
-            })
+            Some(Wrapper { ty, arguments: arguments.as_deref().unwrap_or_default(), span: attribute.span })
         };
-        attributes.iter().filter_map(wrapper).collect()
+        named.filter_map(wrapper).collect()
+    }
+
+    /// The type of a wrapper's `wrappedValue`.
+    pub(super) fn wrapped_type(&self, wrapper: Ty) -> Option<Ty> {
+        let &property = self.module.resolver.all_members(wrapper, ustr("wrappedValue"), self.signature).first()?;
+        let substitutions = self.cx.context_substitutions(wrapper, property, self.signature)?;
+        Some(self.cx.substituted_type(property, substitutions, self.signature))
     }
 
     /// The type of each wrapper, as far as the type of the wrapped value settles it.
-    fn wrapper_types(&self, wrappers: &[Wrapper], wrapped: Option<Ty>) -> Vec<Ty> {
+    pub(super) fn wrapper_types(&self, wrappers: &[Wrapper], wrapped: Option<Ty>) -> Vec<Ty> {
         let (mut inner, mut types) = (wrapped.filter(|ty| !ty.has_var()), Vec::new());
         for wrapper in wrappers.iter().rev() {
             let mut holes = Vec::new();
@@ -46,13 +49,10 @@ impl Checker {
                 holes.push(Ty::var(holes.len() as u32));
                 holes[holes.len() - 1]
             });
-            let property =
-                open.nominal_decl().and_then(|nominal| self.cx.member_with_full_name(nominal, "wrappedValue"));
-            if let (Some(inner), Some(property)) = (inner, property) {
-                let substitutions = self.cx.context_substitutions(open, property, self.signature).unwrap_or_default();
-                fill_holes(self.cx.substituted_type(property, substitutions, self.signature), inner, &mut holes);
+            if let (Some(inner), Some(declared)) = (inner, self.wrapped_type(open)) {
+                fill_holes(declared, inner, &mut holes);
             }
-            let filled = open.transform(TyFlags::VAR, &mut |part| match *part.kind() {
+let filled = open.transform(TyFlags::VAR, &mut |part| match *part.kind() {
                 TyKind::Var(index) => Some(holes[index as usize]).filter(|ty| !ty.has_error()),
                 _ => None,
             });
@@ -72,21 +72,12 @@ impl Checker {
                 .iter()
                 .map(|argument| (argument.label.map(|label| label.name), Term::Source(&argument.value)));
             let arguments = inner.map(|inner| (Some(ustr("wrappedValue")), inner)).into_iter().chain(written).collect();
-            Some(Term::Call { callee: Box::new(self.type_term(wrapper.ty)), arguments, span: wrapper.span })
+            Some(Term::Call { callee: Box::new(source_term(ast::ExprKind::Type(Box::new(wrapper.ty.clone())), wrapper.ty.span)), arguments, span: wrapper.span })
         });
         self.check(value.expect("there is a wrapper"), Expected::Type(types[0], Purpose::Initialization))
     }
 
-    fn type_term(&self, ty: &ast::TypeRepr) -> Term {
-        let id = ast::NodeId { file: ty.span.file, index: u32::MAX };
-        Term::Source(Box::leak(Box::new(ast::Expr {
-            id,
-            span: ty.span,
-            kind: ast::ExprKind::Type(Box::new(ty.clone())),
-        })))
-    }
-
-    fn member(&mut self, base: Expr, name: &str) -> Expr {
+    pub(super) fn member(&mut self, base: Expr, name: &str) -> Expr {
         let span = base.span;
         self.check(Term::Member { base: Box::new(Term::Typed(base)), name: ustr(name), span }, Expected::Anything)
     }
@@ -151,11 +142,20 @@ impl Checker {
         derive::bind(backing, value)
     }
 
-    fn declare_alias(&mut self, name: Ustr, place: Expr) {
+    pub(super) fn declare_alias(&mut self, name: Ustr, place: Expr) {
         let alias = self.new_local(name, place.ty, LocalKind::Var, place.span);
         self.declare(alias);
         self.aliases.insert(alias, place);
     }
+}
+
+pub fn made_up(kind: ast::ExprKind, span: Span) -> ast::Expr {
+    ast::Expr { id: ast::NodeId { file: span.file, index: u32::MAX }, span, kind }
+}
+
+/// For the forms of expression that only syntax can ask the solver for.
+pub fn source_term(kind: ast::ExprKind, span: Span) -> Term {
+    Term::Source(Box::leak(Box::new(made_up(kind, span))))
 }
 
 pub fn replace_aliases(function: &mut Function, aliases: &FxHashMap<LocalId, Expr>) {

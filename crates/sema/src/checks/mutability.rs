@@ -100,6 +100,10 @@ impl<'a> Walker<'a> {
             }
             return Err(Immutable { reason: format!("{} is a 'let' constant", name()), advice: Some((decl.span, USE_VAR)) });
         }
+        // In an initializer, assigning to a wrapped property may be what makes its wrapper.
+        if may_initialize && self.is_own_in_initializer(reference) && module.wrapped_property(reference.decl) == Some(reference.decl) {
+            return Ok(());
+        }
         if !decl.storage.is_settable() {
             return immutable(format!("{} is get-only", name()));
         }
@@ -114,13 +118,15 @@ impl<'a> Walker<'a> {
 
     /// Whether an assignment here could be the one that gives a `let` its value.
     fn initializes(&self, reference: &StorageRef) -> bool {
+        let decl = self.checked.module.cx.decl(reference.decl);
+        let in_script = self.checked.callable.is_none() && self.nesting == 0 && decl.has(DeclFlags::SCRIPT_VARIABLE);
+        !decl.storage.has_initial_value && (in_script || self.is_own_in_initializer(reference))
+    }
+
+    fn is_own_in_initializer(&self, reference: &StorageRef) -> bool {
         let cx = self.checked.module.cx;
-        let decl = cx.decl(reference.decl);
-        if self.nesting > 0 || decl.storage.has_initial_value {
-            return false;
-        }
-        let Some(callable) = self.checked.callable else { return decl.has(DeclFlags::SCRIPT_VARIABLE) };
-        let is_on_self = reference.base.as_ref().is_some_and(|base| {
+        let Some(callable) = self.checked.callable.filter(|_| self.nesting == 0) else { return false };
+let is_on_self = reference.base.as_ref().is_some_and(|base| {
             matches!(base.kind, ExprKind::Local(local) if Some(local) == self.checked.body.function.self_local)
         });
         let is_initializer = matches!(callable.entry, Entry::Initialize | Entry::Allocate) && !cx.decl(callable.decl).has(DeclFlags::CONVENIENCE);

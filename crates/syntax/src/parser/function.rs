@@ -127,6 +127,9 @@ impl Parser<'_> {
             let (pattern, ty) = (p.irrefutable_pattern()?, p.after(":", Self::ty)?);
             let initializer = p.after("=", Self::expr)?;
             let accessors = if p.at("{") { p.accessors()? } else { Vec::new() };
+            if ty.is_none() && initializer.is_none() && !accessors.is_empty() {
+                p.error(pattern.span, "a computed property needs a type annotation");
+            }
             Ok(PatternBinding { id: p.node_id(), span: p.since(pattern.span), pattern, ty, initializer, accessors })
         })?;
         for index in (1..bindings.len()).rev() {

@@ -1,0 +1,96 @@
+//! The code behind a wrapped property `x`: how `_x` starts out, and the accessors of `x` and `$x`.
+
+use apus_diagnostics::Span;
+use apus_resolve::Syntax;
+use apus_syntax::ast::{self, DeclName, ExprKind as Written};
+use apus_typed::{Expr, Function, LocalId, LocalKind};
+use apus_types::{Callable, DeclId, Entry, Ty};
+use ustr::{Ustr, ustr};
+
+use super::entry::returning;
+use super::wrappers::{Wrapper, made_up, source_term};
+use super::{Checker, error_expr};
+use crate::derive;
+use crate::solver::{Expected, Term};
+
+impl Checker {
+    /// A property's wrappers, its type annotation and its initial value.
+    fn wrapped_parts(&self, property: DeclId) -> (Vec<Wrapper>, Option<Ty>, Option<&'static ast::Expr>) {
+        let Syntax::Var(decl, binding) = self.module.resolver.syntax(property) else { return (Vec::new(), None, None) };
+        (self.wrappers(&decl.attributes), binding.ty.as_ref().map(|ty| self.open_type(ty)), binding.initializer.as_ref())
+    }
+
+    /// The type of `x`, or of an `_x` that has no initial value.
+    pub fn wrapper_variable_type(self, property: DeclId, variable: DeclId) -> Ty {
+        let (wrappers, annotated, _) = self.wrapped_parts(property);
+        if variable == property {
+            let backing = self.module.resolver.wrapper_storage(property).map(|storage| self.cx.interface_type(storage));
+            return wrappers.iter().fold(backing, |outer, _| self.wrapped_type(outer?)).unwrap_or(Ty::error());
+        }
+        let ty = self.wrapper_types(&wrappers, annotated)[0];
+        if ty.has_var() {
+            self.error(self.cx.decl(property).span, "cannot infer the generic arguments of this property's wrapper");
+            return Ty::error();
+        }
+        ty
+    }
+
+    pub(super) fn initial_backing_value(&mut self, property: DeclId) -> Expr {
+        let (wrappers, annotated, initializer) = self.wrapped_parts(property);
+        let starts_nil = annotated.filter(|ty| ty.optional_payload().is_some() && self.module.resolver.is_initialized_by_wrapped_value(property));
+        let nil = starts_nil.map(|ty| Term::Typed(derive::nil(self.cx, ty, self.cx.decl(property).span)));
+        self.backing_value(&wrappers, annotated, initializer.map(Term::Source).or(nil))
+    }
+
+    pub(super) fn wrapper_function(&mut self, property: DeclId, callable: Callable) -> Option<Function> {
+        let (wrappers, span, ty) = (self.wrapped_parts(property).0, self.cx.decl(property).span, self.cx.interface_type(callable.decl));
+        if callable.entry == Entry::Wrap {
+            let wrapped = self.cx.interface_type(property);
+            let param = self.temporary(wrapped, LocalKind::Let, span);
+            let value = self.backing_value(&wrappers, Some(wrapped), Some(Term::Typed(self.local_expr(param, span))));
+            return Some(Function { params: vec![param], ..returning(value) });
+        }
+        let self_local = self.declare_self(callable)?;
+        let place = self.wrapper_place(property, callable.decl, &wrappers, self_local);
+        if place.ty != ty && !place.ty.has_error() && !ty.has_error() {
+            let (ty, wrapped) = (self.show(ty), self.show(place.ty));
+            self.error(span, format!("the property has type '{ty}', but its wrapper's 'wrappedValue' has type '{wrapped}'"));
+        }
+        let function = if callable.entry == Entry::Get { returning(place) } else { self.observed_setter(callable.decl, place, ty) };
+        Some(Function { self_local: Some(self_local), ..function })
+    }
+
+    /// What `x` or `$x` stands for.
+    fn wrapper_place(&mut self, property: DeclId, variable: DeclId, wrappers: &[Wrapper], self_local: LocalId) -> Expr {
+        let span = self.cx.decl(property).span;
+        let Some(storage) = self.module.resolver.wrapper_storage(property) else { return error_expr(span) };
+        let backing_type = self.cx.interface_type(storage);
+        let label = if variable == property { "wrapped" } else { "projected" };
+        let in_class = self.cx.parent_nominal(property).is_some_and(|nominal| self.cx.is_class(nominal));
+        let subscripts = self.module.resolver.all_members(backing_type, ustr("subscript"), self.signature);
+        let sees_instance = |&subscript: &DeclId| self.cx.decl(subscript).full_name() == format!("subscript(_enclosingInstance:{label}:storage:)");
+        if in_class && !self.cx.decl(property).is_static() && subscripts.iter().any(sees_instance) {
+            return self.enclosing_instance_subscript(backing_type, label, [variable, storage], span);
+        }
+        let backing = derive::own_variable(self.cx, storage, Some(self.local_expr(self_local, span)), backing_type, span);
+        if variable == property { self.wrapped_value(backing, wrappers) } else { self.member(backing, "projectedValue") }
+    }
+
+    /// `Wrapper[_enclosingInstance: self, wrapped: \Owner.x, storage: \Owner._x]`
+    fn enclosing_instance_subscript(&mut self, wrapper: Ty, label: &str, variables: [DeclId; 2], span: Span) -> Expr {
+        let ident = |name: Ustr| ast::Ident { name, span };
+        let name = |name: Ustr| DeclName { base: ident(name), labels: None };
+        let argument = |label: &str, kind| ast::Argument { label: Some(ident(ustr(label))), value: made_up(kind, span), is_trailing: false };
+        let [visible, storage] = variables.map(|variable| {
+            let owner = self.cx.parent_nominal(variable).map(|owner| ident(self.cx.decl(owner).name));
+            let root = owner.map(|name| ast::TypeRepr { span, kind: ast::TypeKind::Named { base: None, name, arguments: Vec::new() } });
+            let kind = ast::KeyPathComponentKind::Member(name(self.cx.decl(variable).name));
+            let components = vec![ast::KeyPathComponent { id: made_up(Written::Error, span).id, span, kind }];
+            Written::KeyPath(Box::new(ast::KeyPath { root, components }))
+        });
+        self.declare_alias(ustr("$wrapper"), derive::metatype(wrapper, span));
+        let base = Box::new(made_up(Written::Name(name(ustr("$wrapper"))), span));
+        let arguments = vec![argument("_enclosingInstance", Written::Name(name(ustr("self")))), argument(label, visible), argument("storage", storage)];
+        self.check(source_term(Written::Subscript { base, arguments }, span), Expected::Anything)
+    }
+}
