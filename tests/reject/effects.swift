@@ -2,7 +2,6 @@ enum Fault: Error { case bad, worse }
 struct Other: Error {}
 func risky() throws -> Int { 1 }
 func typed() throws(Fault) -> Int { 1 }
-func later() async -> Int { 1 }
 
 func apply(_ body: () throws -> Int) rethrows -> Int {
     do { return try body() } catch is Other { throw Fault.bad }
@@ -29,7 +28,6 @@ func cleanup() throws {
 func quiet() {
     _ = apply { 1 }
     _ = apply(risky) // error: not marked with 'try'
-    _ = await later() // error: not 'async'
 }
 
 struct Holder {

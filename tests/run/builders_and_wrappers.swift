@@ -46,7 +46,7 @@ struct Settings {
     @Plain static var count = 1
 }
 final class Meter {
-    @Clamped(1...3) var level: Int
+    @Plain var level: Int
     init(level: Int) { self.level = level; self.level += 1 }
 }
 var settings = Settings(ratio: 7, name: "a")

@@ -35,7 +35,8 @@ for n in 0...2 {
 }
 
 func locals() {
-    func report() { print(total, doubled, cached, cached) }
+    func report() { print(late) }
+    let late = 3
     var total = 1 {
         willSet { print("will", newValue) }
         didSet { if total > 5 { total = oldValue } }
@@ -44,6 +45,7 @@ func locals() {
     lazy var cached: Int = { print("once"); return total }()
     doubled = 8
     total += 10
+    print(total, doubled, cached, cached)
     report()
 }
 locals()

@@ -43,7 +43,7 @@ fn headline(out: &mut String, sources: &Diagnostics, span: Span, style: Style, m
 
 fn excerpt(out: &mut String, file: Option<&SourceFile>, span: Span, style: Style) {
     let Some(file) = file else { return };
-    let at = file.location(span.start);
+    let at = file.real_location(span.start);
     let line = file.line(at.line);
     let start = line.floor_char_boundary(at.column as usize - 1);
     let (from, to) =

@@ -78,14 +78,36 @@ pub struct SourceFile {
     pub path: String,
     pub text: Cow<'static, str>,
     line_starts: OnceLock<Vec<u32>>,
+    /// In source order.
+    renumberings: boxcar::Vec<Renumbering>,
+}
+
+/// From the line after `line` on, positions are given as if in another file, or with `None` as they really are.
+#[derive(Debug)]
+struct Renumbering {
+    line: u32,
+    presumed: Option<(String, u32)>,
 }
 
 impl SourceFile {
     pub(crate) fn new(id: FileId, path: String, text: Cow<'static, str>) -> SourceFile {
-        SourceFile { id, path, text, line_starts: OnceLock::new() }
+        SourceFile { id, path, text, line_starts: OnceLock::new(), renumberings: boxcar::Vec::new() }
+    }
+
+    /// Gives the lines after the one at `offset` another path and first number, or with `None` their own again.
+    pub fn renumber(&self, offset: u32, presumed: Option<(String, u32)>) {
+        self.renumberings.push(Renumbering { line: self.real_location(offset).line, presumed });
     }
 
     pub fn location(&self, offset: u32) -> Location<'_> {
+        let real = self.real_location(offset);
+        match self.renumberings.iter().map(|(_, renumbering)| renumbering).take_while(|renumbering| renumbering.line < real.line).last() {
+            Some(Renumbering { line, presumed: Some((path, first)) }) => Location { path, line: first.saturating_add(real.line - line - 1), ..real },
+            _ => real,
+        }
+    }
+
+    pub(crate) fn real_location(&self, offset: u32) -> Location<'_> {
         let starts = self.line_starts();
         let line = starts.partition_point(|&start| start <= offset);
         Location { path: &self.path, line: line as u32, column: offset - starts[line - 1] + 1 }

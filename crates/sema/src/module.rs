@@ -1,5 +1,6 @@
 //! Finds every piece of code in a module and checks them in parallel.
 
+use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use apus_diagnostics::{Diagnostic, Diagnostics, FileId, Span};
@@ -20,6 +21,7 @@ pub struct ModuleChecker {
     pub resolver: &'static Resolver,
     /// The initial values that were already checked to find the types of their variables.
     initial_values: Mutex<FxHashMap<DeclId, Option<Body>>>,
+    default_types: Mutex<FxHashMap<(DeclId, usize), Option<Ty>>>,
 }
 
 /// Lets the resolver ask for the types of variables.
@@ -45,7 +47,7 @@ impl Inference for VariableTypes {
 
 impl ModuleChecker {
     pub fn new(cx: &'static Context, diagnostics: &'static Diagnostics, resolver: &'static Resolver) -> &'static Self {
-        let module = Box::leak(Box::new(ModuleChecker { cx, diagnostics, resolver, initial_values: Mutex::default() }));
+        let module = Box::leak(Box::new(ModuleChecker { cx, diagnostics, resolver, initial_values: Mutex::default(), default_types: Mutex::default() }));
         resolver.set_inference(Box::leak(Box::new(VariableTypes(module))));
         module
     }
@@ -61,6 +63,26 @@ impl ModuleChecker {
             decl.kind.has_members() || (decl.kind == DeclKind::Var && decl.parent.is_none() && !decl.has(DeclFlags::LOCAL))
         };
         Module { declarations: self.cx.source_decls().filter(is_listed).collect(), bodies, main }
+    }
+
+    /// The type that a parameter must have for a call to use its default, if that is narrower than the declared one.
+    pub fn default_argument_type(&'static self, decl: DeclId, index: usize) -> Option<Ty> {
+        thread_local! {
+            /// A default value may call the function that it belongs to.
+            static ACTIVE: RefCell<Vec<(DeclId, usize)>> = const { RefCell::new(Vec::new()) };
+        }
+        let param = self.cx.interface_type(decl).as_function()?.params.get(index)?;
+        let key = (decl, index);
+        if decl.module != self.cx.module() || self.is_nested(decl) || !param.ty.has_param() || ACTIVE.with_borrow(|active| active.contains(&key)) {
+            return None;
+        }
+        if let Some(&known) = self.default_types.lock().get(&key) {
+            return known;
+        }
+        ACTIVE.with_borrow_mut(|active| active.push(key));
+        let ty = Checker::new(self, self.resolver.scope_of(decl)).specific_default_type(decl, index);
+        ACTIVE.with_borrow_mut(Vec::pop);
+        *self.default_types.lock().entry(key).or_insert(ty)
     }
 
     /// Whether a declaration is checked as part of the body around it.

@@ -3,8 +3,8 @@
 use apus_diagnostics::Span;
 use apus_resolve::Syntax;
 use apus_syntax::ast;
-use apus_typed::{Closure, Expr, ExprKind, Function, LocalFunction, LocalId, LocalKind, Stmt, StmtKind};
-use apus_types::{Callable, DeclFlags, DeclId, DeclKind, Entry, FunctionType, Known, Ownership, Ty, TyKind};
+use apus_typed::{CastKind, Closure, Expr, ExprKind, Function, LocalFunction, LocalId, LocalKind, Stmt, StmtKind};
+use apus_types::{Callable, DeclFlags, DeclId, DeclKind, Entry, FunctionType, Known, Ownership, Ty, TyFlags, TyKind};
 use ustr::ustr;
 
 use super::entry::returning;
@@ -175,14 +175,39 @@ impl Checker {
         params.iter().zip(ty.params.iter()).map(declare).collect()
     }
 
+    /// The type of a default value that fits its parameter only for particular generic arguments.
+    pub fn specific_default_type(mut self, decl: DeclId, index: usize) -> Option<Ty> {
+        let value = self.module.resolver.syntax(decl).params().get(index)?.default.as_ref()?;
+        let declared = self.cx.interface_type(decl).as_function()?.params.get(index)?.argument_type();
+        let mut attempt = |ty| self.speculate(value.span, |checker| checker.expr_as(value, ty, Purpose::DefaultArgument).ty, |ty| !ty.has_error());
+        if attempt(declared).is_some() {
+            return None;
+        }
+        let mut params = Vec::new();
+        attempt(declared.transform(TyFlags::PARAM, &mut |part| {
+            part.is_type_parameter().then(|| {
+                params.push(part);
+                Ty::var(params.iter().position(|&param| param == part).unwrap_or(0) as u32)
+            })
+        }))
+    }
+
     fn default_argument(&mut self, decl: DeclId, index: usize, value: &'static ast::Expr) -> Option<Function> {
         let param = *self.cx.interface_type(decl).as_function()?.params.get(index)?;
         // The value outlives the code that makes it.
         let ty = param.ty.as_function().map_or(param.ty, |ty| Ty::function(FunctionType { is_escaping: true, ..*ty }));
         let expected = if param.is_autoclosure { param.argument_type() } else { ty };
         let frame = Frame::new(FrameKind::Function, Results::of(expected), Ty::never());
-        let (value, _) = self.with_frame(frame, |checker| checker.expr_as(value, expected, Purpose::DefaultArgument));
-        if !param.is_autoclosure {
+        let (value, _) = self.with_frame(frame, |checker| {
+            let Some(own) = checker.module.default_argument_type(decl, index) else {
+                return checker.expr_as(value, expected, Purpose::DefaultArgument);
+            };
+            // The callers that use this default have made the two types the same.
+            let value = Box::new(checker.expr_as(value, own, Purpose::DefaultArgument));
+            let span = value.span;
+            Expr::new(ExprKind::Cast { kind: CastKind::Forced, value, target: expected }, expected, span)
+        });
+if !param.is_autoclosure {
             return Some(returning(value));
         }
         let span = value.span;

@@ -56,13 +56,23 @@ impl<'a> Parser<'a> {
                 out.extend(chosen.into_iter().flatten());
             }
             "#error" | "#warning" => self.message_directive()?,
-            "#sourceLocation" => {
-                self.bump();
-                self.parenthesized_arguments()?;
-            }
-            _ => return Ok(false),
+            "#sourceLocation" => self.source_location()?,
+_ => return Ok(false),
         }
         Ok(true)
+    }
+
+    fn source_location(&mut self) -> Parsed<()> {
+        let start = self.bump_ident().span;
+        let presumed = match &self.builtin_arguments()?[..] {
+            [] => None,
+            [file, line] if let Ok(number @ 1..) = line.value.parse() => Some((file.value.clone(), number)),
+            _ => return self.fail(start, "expected '#sourceLocation(file: \"path\", line: number)' or '#sourceLocation()'"),
+        };
+        if self.is_active {
+            self.source.renumber(self.since(start).end, presumed);
+        }
+        Ok(())
     }
 
     fn message_directive(&mut self) -> Parsed<()> {

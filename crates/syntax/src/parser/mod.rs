@@ -12,7 +12,7 @@ mod primary;
 mod stmt;
 mod ty;
 
-use apus_diagnostics::{Diagnostic, Diagnostics, FileId, SourceFile, Span};
+use apus_diagnostics::{Diagnostic, Diagnostics,  SourceFile, Span};
 use ustr::ustr;
 
 use crate::ParseOptions;
@@ -61,8 +61,8 @@ struct Mode {
 }
 
 struct Parser<'a> {
-    file: FileId,
-    lexer: Lexer<'a>,
+    source: &'a SourceFile,
+ lexer: Lexer<'a>,
     options: &'a ParseOptions,
     cursor: Cursor<'a>,
     mode: Mode,
@@ -80,8 +80,7 @@ impl<'a> Parser<'a> {
     fn new(file: &'a SourceFile, options: &'a ParseOptions) -> Parser<'a> {
         let lexer = Lexer::new(&file.text);
         Parser {
-            file: file.id,
-            lexer,
+            source: file, lexer,
             options,
             cursor: Cursor { token: lexer.token_at(0), previous_end: 0, next_node: 0 },
             mode: Mode::default(),
@@ -159,7 +158,7 @@ impl<'a> Parser<'a> {
     }
 
     fn span_of(&self, token: Token<'_>) -> Span {
-        Span::new(self.file, token.start as u32, token.end() as u32)
+        Span::new(self.source.id, token.start as u32, token.end() as u32)
     }
 
     fn here(&self) -> Span {
@@ -173,7 +172,7 @@ impl<'a> Parser<'a> {
 
     fn node_id(&mut self) -> NodeId {
         self.cursor.next_node += 1;
-        NodeId { file: self.file, index: self.cursor.next_node - 1 }
+        NodeId { file: self.source.id, index: self.cursor.next_node - 1 }
     }
 
     /// Takes the token, whatever it is, as a name.

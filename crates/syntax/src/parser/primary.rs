@@ -78,7 +78,7 @@ impl Parser<'_> {
             let segments = self.lexer.string_segments(&layout)?;
             Ok((layout.interpolations, segments))
         });
-        parts.or_else(|(message, at)| self.fail(Span::new(self.file, at as u32, at as u32), message))
+        parts.or_else(|(message, at)| self.fail(Span::new(self.source.id, at as u32, at as u32), message))
     }
 
     fn string(&mut self) -> Parsed<ExprKind> {
@@ -97,7 +97,7 @@ impl Parser<'_> {
             self.resume_at(range.start);
             let arguments = self.with_mode(Mode::default(), Self::parenthesized_arguments);
             self.lexer.source = whole;
-            let span = Span::new(self.file, range.start as u32, range.end as u32);
+            let span = Span::new(self.source.id, range.start as u32, range.end as u32);
             segments
                 .extend([StringSegment::Interpolated { span, arguments: arguments? }, StringSegment::Literal(text)]);
         }
