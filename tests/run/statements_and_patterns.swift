@@ -16,7 +16,7 @@ let tokens: [Token?] = [nil, .end, .number(-1), .pair(left: 2, right: "negative"
 print(tokens.map(describe))
 for case .number(let n)? in tokens where n > 0 { print(n) }
 print(tokens.compactMap { $0 }.sorted().map(describe), Set(tokens + tokens).count)
-print(Planet.allCases.map(\.rawValue), Planet(rawValue: "morning") as Any, Planet(rawValue: "venus") as Any)
+print(Planet.allCases.map(\.rawValue), Planet(rawValue: "morning") == .venus, Planet(rawValue: "venus") as Any)
 
 func fall(_ token: Token) {
     switch token {

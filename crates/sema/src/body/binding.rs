@@ -5,6 +5,7 @@ use apus_syntax::ast::{self, ModifierKind};
 use apus_typed::{Expr, LocalId, Stmt, StmtKind, Strength};
 use apus_types::{DeclFlags, DeclId, Ty};
 
+use super::names::Meaning;
 use super::pattern::Bindings;
 use super::Checker;
 use crate::derive;
@@ -22,6 +23,9 @@ impl Checker {
             None if self.wrapped_local(decl, binding, out) => return,
             None => {}
         }
+        if variable.is_none() {
+            self.check_local_modifiers(decl);
+        }
         let (ty, value) = self.binding_type_and_value(decl, is_let, binding, variable);
         let mut bindings = Bindings { is_var: !is_let, ..Bindings::default() };
         let pattern = self.pattern(&binding.pattern, ty, &mut bindings);
@@ -35,6 +39,13 @@ impl Checker {
             }
         }
         out.push(Stmt::new(StmtKind::Binding { pattern, value }, binding.span));
+    }
+
+    fn check_local_modifiers(&self, decl: &ast::Decl) {
+        let is_allowed = |kind| matches!(kind, ModifierKind::Weak | ModifierKind::Unowned | ModifierKind::Async | ModifierKind::Nonisolated);
+        for modifier in decl.modifiers.iter().filter(|modifier| !is_allowed(modifier.kind)) {
+            self.error(modifier.span, format!("'{}' cannot be used on a local variable", <&str>::from(modifier.kind)));
+        }
     }
 
     pub(super) fn binding_type_and_value(
@@ -97,9 +108,14 @@ impl Checker {
 
     pub(super) fn declare_unique(&mut self, local: LocalId) {
         let declared = &self.locals[local.index()];
-        if let Some(previous) = self.names.in_current_scope(declared.name) {
-            let error = Diagnostic::error(declared.span, format!("invalid redeclaration of '{}'", declared.name));
-            self.module.diagnostics.emit(error.with_note(self.locals[previous.index()].span, "previously declared here"));
+        let previous = match self.names.in_current_scope(declared.name) {
+            Some(Meaning::Local(previous)) => Some(self.locals[previous.index()].span),
+            Some(Meaning::Declaration(previous)) => Some(self.cx.decl(previous)).filter(|other| other.params.is_empty()).map(|other| other.span),
+            None => None,
+        };
+        if let Some(previous) = previous {
+            let error = Diagnostic::error(declared.span.max(previous), format!("invalid redeclaration of '{}'", declared.name));
+            self.module.diagnostics.emit(error.with_note(declared.span.min(previous), "previously declared here"));
         }
         self.declare(local);
     }

@@ -35,7 +35,7 @@ impl Host for Checker {
     fn lookup_local(&mut self, name: Ustr, _: Span) -> Option<LocalId> {
         match self.names.get(name)? {
             Meaning::Local(local) => Some(local),
-            Meaning::Declaration => None,
+            Meaning::Declaration(_) => None,
         }
     }
 

@@ -12,9 +12,12 @@ use crate::derive::{self, assign, bind, give};
 impl Checker {
     pub(super) fn local_with_accessors(&mut self, decl: &'static ast::Decl, binding: &'static ast::PatternBinding, variable: DeclId, out: &mut Vec<Stmt>) {
         let (name, span) = (self.cx.decl(variable).name, self.cx.decl(variable).span);
+        if matches!(&decl.kind, ast::DeclKind::Var(var) if var.is_let) {
+            self.error(span, "a variable that is lazy or has accessors must be declared with 'var'");
+        }
         let is_lazy = decl.has_modifier(ModifierKind::Lazy);
         if !is_lazy && !binding.accessors.iter().any(|accessor| matches!(accessor.kind, AccessorKind::WillSet | AccessorKind::DidSet)) {
-            self.names.declare(name, Meaning::Declaration);
+            self.names.declare(name, Meaning::Declaration(variable));
             return out.extend(self.local_functions(variable));
         }
         let (ty, value) = self.binding_type_and_value(decl, false, binding, None);
@@ -35,7 +38,7 @@ impl Checker {
             }
             checker.observed_setter(variable, checker.local_expr(memory, span), ty)
         });
-        self.names.declare(name, Meaning::Declaration);
+        self.names.declare(name, Meaning::Declaration(variable));
         for (entry, function) in [(Entry::Get, plain_function(getter, span)), (Entry::Set, setter)] {
             out.push(Stmt::new(StmtKind::Function(Box::new(LocalFunction { callable: Callable::new(variable, entry), function })), span));
         }

@@ -193,6 +193,9 @@ impl Checker {
     }
 
     fn with_target<T>(&mut self, kind: TargetKind, name: Option<ast::Ident>, action: impl FnOnce(&mut Self) -> T) -> (Label, T) {
+        if let Some(name) = name.filter(|name| self.frame.targets.iter().any(|outer| outer.name == Some(name.name))) {
+            self.error(name.span, format!("the label '{}' is already that of an enclosing statement", name.name));
+        }
         let label = self.new_label();
         self.frame.targets.push(Target { kind, name: name.map(|name| name.name), label });
         let result = action(self);

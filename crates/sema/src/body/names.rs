@@ -1,6 +1,7 @@
 //! The local names in scope.
 
 use apus_typed::LocalId;
+use apus_types::DeclId;
 use rustc_hash::FxHashMap;
 use ustr::Ustr;
 
@@ -8,7 +9,7 @@ use ustr::Ustr;
 pub enum Meaning {
     Local(LocalId),
     /// A local function or type, which hides outer variables and is found by the resolver.
-    Declaration,
+    Declaration(DeclId),
 }
 
 #[derive(Clone, Copy)]
@@ -58,12 +59,7 @@ impl Names {
         self.visible.get(&name).map(|&position| self.entries[position].meaning)
     }
 
-    /// The variable of that name in the innermost scope.
-    pub fn in_current_scope(&self, name: Ustr) -> Option<LocalId> {
-        match self.entries[*self.visible.get(&name).filter(|&&position| position >= self.scope_start)?].meaning {
-            Meaning::Local(local) => Some(local),
-            Meaning::Declaration => None,
-        }
+    pub fn in_current_scope(&self, name: Ustr) -> Option<Meaning> {
+        self.visible.get(&name).filter(|&&position| position >= self.scope_start).map(|&position| self.entries[position].meaning)
     }
-
 }

@@ -31,10 +31,11 @@ impl Checker {
     ) -> Vec<Stmt> {
         for decl in statements.iter().filter_map(|statement| self.module.resolver.decl_at(statement.as_decl()?.id)) {
             if self.cx.decl(decl).has(DeclFlags::LOCAL) {
-                self.names.declare(self.cx.decl(decl).name, Meaning::Declaration);
+                self.names.declare(self.cx.decl(decl).name, Meaning::Declaration(decl));
             }
         }
-        // A local function sees the variables declared after it, up to the next `guard`, so it is checked there.
+        self.warn_of_unreachable(statements);
+// A local function sees the variables declared after it, up to the next `guard`, so it is checked there.
         let (mut out, mut postponed) = (Vec::with_capacity(statements.len()), Postponed::new());
         for statement in statements {
             match &statement.kind {
@@ -49,6 +50,20 @@ impl Checker {
         }
         self.check_postponed(&mut postponed, &mut out);
         out
+    }
+
+    fn warn_of_unreachable(&self, statements: &[ast::Stmt]) {
+        let mut code = statements.iter().filter(|statement| statement.as_decl().is_none_or(|decl| matches!(decl.kind, ast::DeclKind::Var(_))));
+        let keyword = code.find_map(|statement| match statement.kind {
+            ast::StmtKind::Return(_) => Some("return"),
+            ast::StmtKind::Throw(_) => Some("throw"),
+            ast::StmtKind::Break(_) => Some("break"),
+            ast::StmtKind::Continue(_) => Some("continue"),
+            _ => None,
+        });
+        if let (Some(keyword), Some(next)) = (keyword, code.next()) {
+            self.warning(next.span, format!("code after '{keyword}' will never be executed"));
+        }
     }
 
     fn declaration(&mut self, decl: &'static ast::Decl, out: &mut Vec<Stmt>, postponed: &mut Postponed) {

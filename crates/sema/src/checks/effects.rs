@@ -219,6 +219,9 @@ impl<'t> Visitor<'t> for Walker<'_> {
                 self.throwing.signature = outer;
             }
             StmtKind::DoCatch { body, error_ty, catches } => {
+                if !self.checked.is_partial && self.throwing.of_statements(body).is_none() {
+                    self.checked.module.diagnostics.warning(catches[0].items[0].pattern.span, "this 'catch' is unreachable, because nothing in the 'do' throws");
+                }
                 if catches_everything(catches) {
                     self.handled_by(Handler::Accepts(*error_ty), |walker| visit::walk_stmts(walker, body));
                 } else {

@@ -3,6 +3,7 @@
 mod effects;
 pub mod exhaustiveness;
 mod mutability;
+mod script;
 mod self_use;
 pub mod throwing;
 mod usage;
@@ -67,6 +68,7 @@ pub fn check_body(module: &'static ModuleChecker, scope: Scope, body: &Body, sub
     let checked = Checked { module, scope, signature, body, callable, facts: &facts, is_partial: has_errors || finder.0 };
     effects::check(checked);
     self_use::check(checked);
+    script::check(checked);
     let mutated = mutability::check(checked);
     if !checked.is_partial {
         usage::check(checked, &mutated);
