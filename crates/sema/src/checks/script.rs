@@ -1,4 +1,4 @@
-//! Top-level code initializes its variables in order, so it may not read one before its declaration.
+//! Top-level code initializes its variables in order, so reading one before its declaration is a mistake.
 
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{Expr, ExprKind, Function, Pattern, PatternKind};
@@ -33,7 +33,7 @@ impl<'t> Visitor<'t> for Walker<'_> {
         if let ExprKind::Storage(reference) = &expr.kind {
             let decl = self.checked.module.cx.decl(reference.decl);
             if decl.has(DeclFlags::SCRIPT_VARIABLE) && decl.storage.is_stored && !self.declared.contains(&reference.decl) {
-                self.checked.module.diagnostics.error(expr.span, format!("'{}' is used before its declaration initializes it", decl.name));
+                self.checked.module.diagnostics.warning(expr.span, format!("'{}' is used before its declaration initializes it", decl.name));
             }
         }
         visit::walk_expr(self, expr);
