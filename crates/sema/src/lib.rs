@@ -23,8 +23,13 @@ pub struct ModuleInput {
 }
 
 /// Checks a module. A body that has errors is left out of the result.
+///
+/// Nothing is checked when a declaration failed to parse, since every use of it would be one more error.
 pub fn check_module(cx: &'static Context, input: ModuleInput, diagnostics: &'static Diagnostics) -> apus_typed::Module {
     let ModuleInput { mut units, main_file } = input;
+    if units.iter().any(|unit| unit.lost_declarations) {
+        return apus_typed::Module::default();
+    }
     fold::fold_operators(cx, &mut units, diagnostics);
     let units = &*units.leak();
     let resolver = Resolver::new(cx, diagnostics, units, main_file);

@@ -138,6 +138,11 @@ impl ModuleChecker {
         }
     }
 
+    /// Whether a property has a wrapper or an `init` accessor.
+    pub fn initializes_other_storage(&self, id: DeclId) -> bool {
+        self.wrapped_property(id) == Some(id) || accessor_entries(self.resolver.syntax(id).accessors()).any(|entry| entry == Entry::Wrap)
+    }
+
     fn wrapper_entries(&self, property: DeclId, id: DeclId) -> Vec<Entry> {
         let storage = self.cx.decl(id).storage;
         let takes_value = self.resolver.is_initialized_by_wrapped_value(property);
@@ -165,7 +170,8 @@ impl ModuleChecker {
         let decl = self.cx.decl(variable);
         match decl.storage {
             storage if storage.is_lazy => &[Entry::Get],
-            storage if !storage.is_stored || decl.has(DeclFlags::SCRIPT_VARIABLE | DeclFlags::LOCAL) => &[],
+            _ if decl.storage.has_initial_value && self.initializes_other_storage(variable) => &[Entry::InitialValue],
+storage if !storage.is_stored || decl.has(DeclFlags::SCRIPT_VARIABLE | DeclFlags::LOCAL) => &[],
             _ if decl.storage.has_initial_value => &[Entry::InitialValue],
             _ => &[],
         }
@@ -196,8 +202,7 @@ impl ModuleChecker {
     }
 }
 
-pub fn accessor_entry(kind: ast::AccessorKind) -> Option<Entry> {
-    Some(match kind {
+pub fn accessor_entry(kind: ast::AccessorKind) -> Entry { match kind {
         ast::AccessorKind::Get => Entry::Get,
         ast::AccessorKind::Set => Entry::Set,
         ast::AccessorKind::Read => Entry::Read,
@@ -206,10 +211,9 @@ pub fn accessor_entry(kind: ast::AccessorKind) -> Option<Entry> {
         ast::AccessorKind::MutableAddress => Entry::MutableAddress,
         ast::AccessorKind::WillSet => Entry::WillSet,
         ast::AccessorKind::DidSet => Entry::DidSet,
-        ast::AccessorKind::Init => return None,
-    })
+        ast::AccessorKind::Init => Entry::Wrap, }
 }
 
 fn accessor_entries(accessors: &[ast::Accessor]) -> impl Iterator<Item = Entry> {
-    accessors.iter().filter(|accessor| accessor.body.is_some()).filter_map(|accessor| accessor_entry(accessor.kind))
+    accessors.iter().filter(|accessor| accessor.body.is_some()).map(|accessor| accessor_entry(accessor.kind))
 }

@@ -79,7 +79,7 @@ macro_rules! define_visitor {
                     exprs(v, & $($m)? decl.definition);
                 }
                 DeclKind::MacroExpansion(expansion) => macro_expansion(v, expansion),
-                DeclKind::Import(_) | DeclKind::Operator(_) | DeclKind::PrecedenceGroup(_) | DeclKind::Error => {}
+                DeclKind::Import(_) | DeclKind::Operator(_) | DeclKind::PrecedenceGroup(_)  => {}
             }
         }
 
@@ -133,7 +133,7 @@ macro_rules! define_visitor {
                     for catch in catches { clause(v, & $($m)? catch.items, & $($m)? catch.body) }
                 }
                 StmtKind::Defer(body) => v.visit_block(body),
-                StmtKind::Break(_) | StmtKind::Continue(_) | StmtKind::Fallthrough => {}
+                StmtKind::Break(_) | StmtKind::Continue(_) | StmtKind::Fallthrough | StmtKind::Error => {}
             }
         }
 

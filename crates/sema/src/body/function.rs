@@ -43,7 +43,7 @@ impl Checker {
         if let Entry::DefaultArgument(index) = callable.entry {
             return self.default_argument(callable.decl, index as usize, params[index as usize].default.as_ref()?);
         }
-        let accessor = accessors.iter().find(|accessor| accessor_entry(accessor.kind) == Some(callable.entry))?;
+        let accessor = accessors.iter().find(|accessor| accessor_entry(accessor.kind) == callable.entry)?;
         self.accessor(callable, accessor, params)
     }
 
@@ -102,7 +102,7 @@ impl Checker {
         let has_self = matches!(self.names.get(ustr("self")), Some(Meaning::Local(_)));
         let (element, self_local) = (ty.result, if has_self { None } else { self.declare_self(callable) });
         let value_name = match callable.entry {
-            Entry::Set | Entry::WillSet => Some("newValue"),
+            Entry::Set | Entry::WillSet | Entry::Wrap => Some("newValue"),
             Entry::DidSet => Some("oldValue"),
             _ => None,
         };
@@ -123,7 +123,7 @@ impl Checker {
             }
             _ => (FrameKind::Function, Results::of(Ty::void())),
         };
-        let thrown = self.module.resolver.resolve_thrown(self.scope, &accessor.effects.throws);
+        let thrown = if callable.entry == Entry::Get { self.cx.getter_thrown(callable.decl) } else { Ty::never() };
         Some(self.framed(
             Frame::new(kind, results, thrown),
             self_local,
@@ -150,7 +150,7 @@ impl Checker {
             Ownership::InOut => LocalKind::Inout,
             _ if is_class => LocalKind::Let,
             Ownership::Owned => LocalKind::Var,
-            Ownership::Borrowed if decl.kind == DeclKind::Init => LocalKind::Var,
+            Ownership::Borrowed if decl.kind == DeclKind::Init || callable.entry == Entry::Wrap => LocalKind::Var,
             Ownership::Borrowed => LocalKind::Let,
         };
         let local = self.new_local(ustr("self"), if decl.is_static() { Ty::metatype(ty) } else { ty }, kind, decl.span);

@@ -6,7 +6,7 @@ use apus_types::{Callable, DeclId, Entry, FunctionParam, FunctionType, Ty};
 
 use super::Checker;
 use super::entry::plain_function;
-use super::names::Meaning;
+
 use crate::derive::{self, assign, bind, give};
 
 impl Checker {
@@ -17,7 +17,7 @@ impl Checker {
         }
         let is_lazy = decl.has_modifier(ModifierKind::Lazy);
         if !is_lazy && !binding.accessors.iter().any(|accessor| matches!(accessor.kind, AccessorKind::WillSet | AccessorKind::DidSet)) {
-            self.names.declare(name, Meaning::Declaration(variable));
+            self.declare_alias(name, derive::own_variable(self.cx, variable, None, self.cx.interface_type(variable), span));
             return out.extend(self.local_functions(variable));
         }
         let (ty, value) = self.binding_type_and_value(decl, false, binding, None);
@@ -38,7 +38,7 @@ impl Checker {
             }
             checker.observed_setter(variable, checker.local_expr(memory, span), ty)
         });
-        self.names.declare(name, Meaning::Declaration(variable));
+        self.declare_alias(name, derive::own_variable(self.cx, variable, None, ty, span));
         for (entry, function) in [(Entry::Get, plain_function(getter, span)), (Entry::Set, setter)] {
             out.push(Stmt::new(StmtKind::Function(Box::new(LocalFunction { callable: Callable::new(variable, entry), function })), span));
         }

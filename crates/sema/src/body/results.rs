@@ -24,6 +24,11 @@ impl Results {
         Results { ty, opaque_owner: None, underlying: None }
     }
 
+    /// Gives up inferring anything.
+    pub fn abandon(&mut self) {
+        *self = Results::of(Ty::error());
+    }
+
     pub fn of_declaration(ty: Ty, decl: DeclId) -> Results {
         let is_own = |part: Ty| matches!(*part.kind(), TyKind::Opaque { decl: owner, .. } if owner == decl);
         Results { opaque_owner: (ty.has_opaque() && ty.contains(is_own)).then_some(decl), ..Results::of(ty) }
@@ -72,6 +77,11 @@ impl Checker {
     pub(super) fn function_body(&mut self, body: &'static ast::Block, builder: Option<Ty>) -> Vec<Stmt> {
         if let Some(statements) = builder.and_then(|builder| self.built_body(builder, body)) {
             return statements;
+        }
+        if let (FrameKind::Initializer { is_failable: true }, [only]) = (self.frame.kind, &body.stmts[..])
+            && let ast::StmtKind::Expr(ast::Expr { kind: ast::ExprKind::Nil, .. }) = only.kind
+        {
+            return vec![Stmt::new(StmtKind::Fail, only.span)];
         }
         let result = self.frame.results.ty;
         if result.is_void() || !has_value(body) {

@@ -9,6 +9,7 @@ use super::names::Meaning;
 use super::results::{Tail, unconverted};
 use super::{Checker, FrameKind, TargetKind, error_expr, in_out};
 use crate::checks::exhaustiveness::is_uninhabited;
+use crate::derive;
 use crate::solver::{Purpose, Term};
 
 /// A local declaration whose code is yet to be checked, and where in the block it goes.
@@ -40,6 +41,12 @@ impl Checker {
         for statement in statements {
             match &statement.kind {
                 ast::StmtKind::Decl(decl) => self.declaration(decl, &mut out, &mut postponed),
+                ast::StmtKind::Error => {
+                    // What follows may use names that the faulty statement would have declared.
+                    self.frame.results.abandon();
+                    out.push(derive::evaluate(error_expr(statement.span)));
+                    return out;
+                }
                 kind => {
                     if matches!(kind, ast::StmtKind::Guard { .. }) {
                         self.check_postponed(&mut postponed, &mut out);

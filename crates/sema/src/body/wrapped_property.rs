@@ -11,7 +11,7 @@ use super::entry::returning;
 use super::wrappers::{Wrapper, made_up, source_term};
 use super::{Checker, error_expr};
 use crate::derive;
-use crate::solver::{Expected, Term};
+use crate::solver::Expected;
 
 impl Checker {
     /// A property's wrappers, its type annotation and its initial value.
@@ -38,8 +38,8 @@ impl Checker {
     pub(super) fn initial_backing_value(&mut self, property: DeclId) -> Expr {
         let (wrappers, annotated, initializer) = self.wrapped_parts(property);
         let starts_nil = annotated.filter(|ty| ty.optional_payload().is_some() && self.module.resolver.is_initialized_by_wrapped_value(property));
-        let nil = starts_nil.map(|ty| Term::Typed(derive::nil(self.cx, ty, self.cx.decl(property).span)));
-        self.backing_value(&wrappers, annotated, initializer.map(Term::Source).or(nil))
+        let nil = starts_nil.map(|_| made_up(Written::Nil, self.cx.decl(property).span));
+        self.backing_value(&wrappers, annotated, initializer.cloned().or(nil))
     }
 
     pub(super) fn wrapper_function(&mut self, property: DeclId, callable: Callable) -> Option<Function> {
@@ -47,7 +47,8 @@ impl Checker {
         if callable.entry == Entry::Wrap {
             let wrapped = self.cx.interface_type(property);
             let param = self.temporary(wrapped, LocalKind::Let, span);
-            let value = self.backing_value(&wrappers, Some(wrapped), Some(Term::Typed(self.local_expr(param, span))));
+            self.declare(param);
+let value = self.backing_of_param(&wrappers, param);
             return Some(Function { params: vec![param], ..returning(value) });
         }
         let self_local = self.declare_self(callable)?;
@@ -91,6 +92,6 @@ impl Checker {
         self.declare_alias(ustr("$wrapper"), derive::metatype(wrapper, span));
         let base = Box::new(made_up(Written::Name(name(ustr("$wrapper"))), span));
         let arguments = vec![argument("_enclosingInstance", Written::Name(name(ustr("self")))), argument(label, visible), argument("storage", storage)];
-        self.check(source_term(Written::Subscript { base, arguments }, span), Expected::Anything)
+        self.check(source_term(made_up(Written::Subscript { base, arguments }, span)), Expected::Anything)
     }
 }

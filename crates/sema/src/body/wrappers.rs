@@ -63,21 +63,27 @@ let filled = open.transform(TyFlags::VAR, &mut |part| match *part.kind() {
     }
 
     /// `A(wrappedValue: B(wrappedValue: initial, ...), ...)`
-    pub(super) fn backing_value(&mut self, wrappers: &[Wrapper], wrapped: Option<Ty>, initial: Option<Term>) -> Expr {
+    pub(super) fn backing_value(&mut self, wrappers: &[Wrapper], wrapped: Option<Ty>, initial: Option<ast::Expr>) -> Expr {
         let types = self.wrapper_types(wrappers, wrapped);
         let used = if initial.is_some() { wrappers.len() } else { 1 };
         let value = wrappers[..used].iter().rfold(initial, |inner, wrapper| {
-            let written = wrapper
-                .arguments
-                .iter()
-                .map(|argument| (argument.label.map(|label| label.name), Term::Source(&argument.value)));
-            let arguments = inner.map(|inner| (Some(ustr("wrappedValue")), inner)).into_iter().chain(written).collect();
-            Some(Term::Call { callee: Box::new(source_term(ast::ExprKind::Type(Box::new(wrapper.ty.clone())), wrapper.ty.span)), arguments, span: wrapper.span })
+            let label = Some(ast::Ident { name: ustr("wrappedValue"), span: wrapper.span });
+            let first = inner.map(|value| ast::Argument { label, value, is_trailing: false });
+            let arguments = first.into_iter().chain(wrapper.arguments.iter().cloned()).collect();
+            let callee = Box::new(made_up(ast::ExprKind::Type(Box::new(wrapper.ty.clone())), wrapper.ty.span));
+            Some(made_up(ast::ExprKind::Call { callee, arguments }, wrapper.span))
         });
-        self.check(value.expect("there is a wrapper"), Expected::Type(types[0], Purpose::Initialization))
+        self.check(source_term(value.expect("there is a wrapper")), Expected::Type(types[0], Purpose::Initialization))
     }
 
-    pub(super) fn member(&mut self, base: Expr, name: &str) -> Expr {
+    /// The backing value for a parameter that is in scope.
+    pub(super) fn backing_of_param(&mut self, wrappers: &[Wrapper], param: LocalId) -> Expr {
+        let local = &self.locals[param.index()];
+        let name = ast::DeclName { base: ast::Ident { name: local.name, span: local.span }, labels: None };
+        self.backing_value(wrappers, Some(local.ty), Some(made_up(ast::ExprKind::Name(name), local.span)))
+    }
+
+pub(super) fn member(&mut self, base: Expr, name: &str) -> Expr {
         let span = base.span;
         self.check(Term::Member { base: Box::new(Term::Typed(base)), name: ustr(name), span }, Expected::Anything)
     }
@@ -101,7 +107,7 @@ let filled = open.transform(TyFlags::VAR, &mut |part| match *part.kind() {
         let wrappers = self.wrappers(&decl.attributes);
         let (ast::PatternKind::Name(name), [_, ..]) = (&binding.pattern.kind, &wrappers[..]) else { return false };
         let annotated = binding.ty.as_ref().map(|ty| self.open_type(ty));
-        let value = self.backing_value(&wrappers, annotated, binding.initializer.as_ref().map(Term::Source));
+        let value = self.backing_value(&wrappers, annotated, binding.initializer.clone());
         out.push(self.declare_wrapped(*name, &wrappers, value, LocalKind::Var));
         true
     }
@@ -110,9 +116,9 @@ let filled = open.transform(TyFlags::VAR, &mut |part| match *part.kind() {
     pub(super) fn wrapped_param(&mut self, attributes: &'static [ast::Attribute], param: LocalId) -> Option<Stmt> {
         let wrappers = Some(self.wrappers(attributes)).filter(|wrappers| !wrappers.is_empty())?;
         let local = &self.locals[param.index()];
-        let (name, ty) = (ast::Ident { name: local.name, span: local.span }, local.ty);
-        let value = self.backing_value(&wrappers, Some(ty), Some(Term::Typed(self.local_expr(param, name.span))));
-        Some(self.declare_wrapped(name, &wrappers, value, LocalKind::Let))
+        let name = ast::Ident { name: local.name, span: local.span };
+let value = self.backing_of_param(&wrappers, param);
+Some(self.declare_wrapped(name, &wrappers, value, LocalKind::Let))
     }
 
     /// A closure parameter named `$x` receives a wrapper, whose wrapped value is `x`.
@@ -154,8 +160,8 @@ pub fn made_up(kind: ast::ExprKind, span: Span) -> ast::Expr {
 }
 
 /// For the forms of expression that only syntax can ask the solver for.
-pub fn source_term(kind: ast::ExprKind, span: Span) -> Term {
-    Term::Source(Box::leak(Box::new(made_up(kind, span))))
+pub fn source_term(expr: ast::Expr) -> Term {
+ Term::Source(Box::leak(Box::new(expr)))
 }
 
 pub fn replace_aliases(function: &mut Function, aliases: &FxHashMap<LocalId, Expr>) {

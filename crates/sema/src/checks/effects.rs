@@ -1,7 +1,7 @@
 //! Every call that can throw or suspend is marked, and is somewhere that can deal with it.
 
 use apus_diagnostics::{Diagnostic, Span};
-use apus_resolve::Syntax;
+
 use apus_syntax::ast;
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{Expr, ExprKind, Stmt, StmtKind};
@@ -99,13 +99,9 @@ struct Walker<'a> {
 impl Walker<'_> {
     fn surroundings_of(&self, callable: Callable) -> Surroundings {
         let (module, decl) = (self.checked.module, self.checked.module.cx.decl(callable.decl));
-        let (thrown, allows_await) = match (callable.entry, module.resolver.syntax(callable.decl)) {
-            (Entry::Get, Syntax::Var(_, ast::PatternBinding { accessors, .. }) | Syntax::Subscript(_, ast::SubscriptDecl { accessors, .. })) => {
-                let getter = accessors.iter().find(|accessor| accessor.kind == ast::AccessorKind::Get);
-                let scope = module.resolver.scope_of(callable.decl);
-                (getter.map_or(Ty::never(), |getter| module.resolver.resolve_thrown(scope, &getter.effects.throws)), decl.storage.is_async)
-            }
-            (Entry::Body | Entry::Allocate | Entry::Initialize, _) if decl.kind != DeclKind::Deinit => {
+        let (thrown, allows_await) = match callable.entry {
+ Entry::Get => (module.cx.getter_thrown(callable.decl), decl.storage.is_async),
+Entry::Body | Entry::Allocate | Entry::Initialize if decl.kind != DeclKind::Deinit => {
                 module.cx.interface_type(callable.decl).as_function().map_or((Ty::error(), true), |ty| (ty.thrown, ty.is_async))
             }
             _ => (Ty::never(), false),

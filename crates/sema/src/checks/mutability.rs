@@ -100,8 +100,8 @@ impl<'a> Walker<'a> {
             }
             return Err(Immutable { reason: format!("{} is a 'let' constant", name()), advice: Some((decl.span, USE_VAR)) });
         }
-        // In an initializer, assigning to a wrapped property may be what makes its wrapper.
-        if may_initialize && self.is_own_in_initializer(reference) && module.wrapped_property(reference.decl) == Some(reference.decl) {
+        // In an initializer, assigning to such a property may be what initializes its storage.
+        if may_initialize && self.is_own_in_initializer(reference) && module.initializes_other_storage(reference.decl) {
             return Ok(());
         }
         if !decl.storage.is_settable() {
@@ -129,7 +129,7 @@ impl<'a> Walker<'a> {
 let is_on_self = reference.base.as_ref().is_some_and(|base| {
             matches!(base.kind, ExprKind::Local(local) if Some(local) == self.checked.body.function.self_local)
         });
-        let is_initializer = matches!(callable.entry, Entry::Initialize | Entry::Allocate) && !cx.decl(callable.decl).has(DeclFlags::CONVENIENCE);
+        let is_initializer = matches!(callable.entry, Entry::Initialize | Entry::Allocate | Entry::Wrap) && !cx.decl(callable.decl).has(DeclFlags::CONVENIENCE);
         is_on_self && is_initializer && cx.parent_nominal(callable.decl) == cx.parent_nominal(reference.decl)
     }
 }

@@ -53,7 +53,8 @@ impl Throwing<'_> {
                 if !storage.throws && !storage.is_async {
                     return None;
                 }
-                let thrown = if storage.throws { Ty::any_error() } else { Ty::never() };
+                let declared = self.cx.getter_thrown(reference.decl);
+let thrown = self.cx.substitute_in(declared, reference.decl, reference.substitutions, self.signature);
                 FunctionType { thrown, is_async: storage.is_async, ..FunctionType::new([], expr.ty) }
             }
             _ => return None,

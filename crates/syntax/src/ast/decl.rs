@@ -33,7 +33,6 @@ pub enum DeclKind {
     PrecedenceGroup(PrecedenceGroupDecl),
     Macro(MacroDecl),
     MacroExpansion(MacroExpansion),
-    Error,
 }
 
 #[derive(Clone, Debug)]

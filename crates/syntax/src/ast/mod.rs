@@ -1,4 +1,4 @@
-//! The syntax tree. It holds only the active branches of `#if`, and an `Error` node wherever parsing failed.
+//! The syntax tree. It holds only the active branches of `#if`.
 
 mod as_type;
 mod decl;
@@ -35,6 +35,8 @@ pub struct SourceUnit {
     /// Declarations appear as [`StmtKind::Decl`].
     pub items: Vec<Stmt>,
     pub node_count: u32,
+    /// Whether a member or a top-level declaration failed to parse, and is missing from the tree.
+    pub lost_declarations: bool,
 }
 
 impl SourceUnit {

@@ -60,6 +60,8 @@ pub enum StmtKind {
     Fallthrough,
     /// `discard self`
     Discard(Expr),
+    /// A statement or a local declaration that failed to parse.
+    Error,
 }
 
 #[derive(Clone, Debug)]

@@ -71,7 +71,7 @@ impl Parser<'_> {
             |_| false,
             |p, out| {
                 if !p.directive(out, Self::member_items)? {
-                    out.push(p.decl()?);
+                    out.push(p.decl().inspect_err(|_| p.lost_declarations = true)?);
                 }
                 Ok(())
             },

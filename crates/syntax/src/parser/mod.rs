@@ -29,12 +29,12 @@ const NESTING_COST: u32 = 16;
 pub fn parse(file: &SourceFile, options: &ParseOptions, diagnostics: &Diagnostics) -> SourceUnit {
     if u32::try_from(file.text.len()).is_err() {
         diagnostics.error(Span::new(file.id, 0, 0), "source file is larger than 4 GiB");
-        return SourceUnit { file: file.id, items: Vec::new(), node_count: 0 };
+        return SourceUnit { file: file.id, items: Vec::new(), node_count: 0, lost_declarations: true };
     }
     let mut parser = Parser::new(file, options);
     let items = parser.top_level();
     parser.reported.into_iter().for_each(|diagnostic| diagnostics.emit(diagnostic));
-    SourceUnit { file: file.id, items, node_count: parser.cursor.next_node }
+    SourceUnit { file: file.id, items, node_count: parser.cursor.next_node, lost_declarations: parser.lost_declarations }
 }
 
 /// The error is already reported.
@@ -58,6 +58,8 @@ struct Mode {
     in_pattern: bool,
     /// Under a pattern's `let` or `var`, where a name is a new variable.
     binds_names: bool,
+    /// Not directly at the top level of the file.
+    in_braces: bool,
 }
 
 struct Parser<'a> {
@@ -74,6 +76,7 @@ struct Parser<'a> {
     anonymous_params: Option<u32>,
     /// Cleared inside an `#if` branch that is not compiled.
     is_active: bool,
+    lost_declarations: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -89,6 +92,7 @@ impl<'a> Parser<'a> {
             height: 0,
             anonymous_params: None,
             is_active: true,
+    lost_declarations: false,
         }
     }
 
@@ -317,6 +321,7 @@ impl<'a> Parser<'a> {
                 if self.eat(";") || self.token().starts_line || self.at_items_end() || ends(self) {
                     return Ok(());
                 }
+self.lost_declarations |= self.at_decl();
                 self.expected("';' or a new line between consecutive statements")
             });
             if result.is_err() {
@@ -347,7 +352,7 @@ impl<'a> Parser<'a> {
     fn braced<T>(&mut self, place: &str, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let open = self.here();
         self.expect("{", place)?;
-        let result = self.with_mode(Mode::default(), rule)?;
+        let result = self.with_mode(Mode { in_braces: true, ..Mode::default() }, rule)?;
         if !self.eat("}") {
             let reported = self.reported.len();
             let failure = self.expected("'}'");

@@ -15,7 +15,8 @@ impl Parser<'_> {
             if self.at_end() {
                 return items;
             }
-            self.error(self.here(), format!("extraneous '{}' at top level", self.token().text));
+            self.lost_declarations = true;
+self.error(self.here(), format!("extraneous '{}' at top level", self.token().text));
             self.bump();
         }
     }
@@ -25,10 +26,15 @@ impl Parser<'_> {
     }
 
     fn statement_item(&mut self, out: &mut Vec<Stmt>) -> Parsed<()> {
-        if !self.directive(out, Self::statement_items)? {
-            out.push(self.stmt()?);
+        let (start, is_global) = (self.here(), !self.mode.in_braces && self.at_decl());
+        let result = self.directive(out, Self::statement_items).and_then(|is_directive| {
+            if is_directive { Ok(()) } else { self.stmt().map(|stmt| out.push(stmt)) }
+        });
+        if result.is_err() {
+            self.lost_declarations |= is_global || self.at_end();
+            out.push(Stmt { id: self.node_id(), span: start, label: None, kind: StmtKind::Error });
         }
-        Ok(())
+        result
     }
 
     pub(super) fn statements(&mut self) -> Vec<Stmt> {
