@@ -9,7 +9,7 @@ use std::{env, fs};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// The crates that decide what is in a module file. Editing any other leaves the cached library valid.
-const FRONT_END: [&str; 8] = ["diagnostics", "syntax", "types", "resolve", "typed", "sema", "sil", "silgen"];
+const FRONT_END: [&str; 9] = ["cimport", "diagnostics", "syntax", "types", "resolve", "typed", "sema", "sil", "silgen"];
 
 fn main() -> Result<()> {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../..").canonicalize()?;
@@ -17,7 +17,7 @@ fn main() -> Result<()> {
 
     let mut stamp = blake3::Hasher::new();
     stamp.update(embed_library(&root.join("library"), &out)?.as_bytes());
-    let folders = FRONT_END.iter().map(|name| root.join("crates").join(name).join("src"));
+    let folders = FRONT_END.iter().map(|name| root.join("crates").join(name));
     for folder in folders.chain([root.join("crates/driver/src/modules")]) {
         for file in files_in(&folder)? {
             stamp.update(&fs::read(file)?);

@@ -1,6 +1,5 @@
 //! One run of the compiler, as far as the stage that the options ask for.
 
-use std::borrow::Cow;
 use std::path::PathBuf;
 
 use apus_irgen::{Optimization, Output};
@@ -9,7 +8,7 @@ use apus_sil::Program;
 use apus_types::Context;
 
 use crate::failure::{Failure, Outcome};
-use crate::modules::{FrontEnd, Functions, library};
+use crate::modules::{About, FrontEnd, Functions, Loader, Source};
 use crate::options::{Options, Stage};
 use crate::{files, link};
 
@@ -22,32 +21,33 @@ enum Product {
 
 pub fn compile(options: &Options) -> Outcome<()> {
     if options.sources.is_empty() {
-        return link::link(None, options);
+        return link::link(None, &[], options);
     }
-    let front_end = FrontEnd::new(&options.module_name(), options.warnings);
-    let product = run_front_end(&front_end, options)?;
+    let mut front_end = FrontEnd::new(&options.module_name(), options.warnings);
+    let product = run_front_end(&mut front_end, options)?;
     front_end.print_diagnostics();
     let output = match product {
         Product::Nothing => return Ok(()),
         Product::Text(text) => text.into_bytes(),
+        Product::Sil(module) if options.stage == Stage::Module => front_end.encode(&module, About::default()),
         Product::Sil(module) => run_back_end(front_end.cx, module, options)?,
     };
     match options.stage {
-        Stage::Executable => link::link(Some(&output), options),
+        Stage::Executable | Stage::Library => link::link(Some(&output), &front_end.imported, options),
         _ => files::write(&options.output_path(), &output),
     }
 }
 
-fn read_source(path: &PathBuf) -> Outcome<(String, Cow<'static, str>)> {
+fn read_source(path: &PathBuf) -> Outcome<Source> {
     let text = std::fs::read_to_string(path).map_err(Failure::cannot("read", path))?;
-    Ok((path.display().to_string(), text.into()))
+    Ok(Source { path: path.display().to_string(), text: text.into() })
 }
 
-fn run_front_end(front_end: &FrontEnd, options: &Options) -> Outcome<Product> {
+fn run_front_end(front_end: &mut FrontEnd, options: &Options) -> Outcome<Product> {
     let cx = front_end.cx;
     let sources = options.sources.iter().map(read_source).collect::<Outcome<_>>()?;
-    let parse_options = apus_syntax::ParseOptions { importable_modules: vec!["Swift".into()], ..options.parse.clone() };
-    let units = front_end.parse(sources, &parse_options)?;
+    let mut loader = Loader::new(options.search.clone());
+    let units = front_end.parse(sources, &options.parse, &loader)?;
     match options.stage {
         Stage::Parse => return Ok(Product::Nothing),
         Stage::DumpParse => {
@@ -55,7 +55,10 @@ fn run_front_end(front_end: &FrontEnd, options: &Options) -> Outcome<Product> {
                 units.iter().map(|unit| apus_syntax::dump(unit, front_end.diagnostics)).collect(),
             ));
         }
-        _ => cx.import(library()?),
+        _ => front_end.import(&units, &mut loader)?,
+    }
+    if let Some(bridged) = options.search.bridging_module() {
+        front_end.import_module(bridged.name.into(), &mut loader)?;
     }
     let typed = front_end.check(units, options.main_source())?;
     match options.stage {

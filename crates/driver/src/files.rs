@@ -36,13 +36,13 @@ pub fn produce(path: &Path, make: impl FnOnce(&Path) -> Outcome<()>) -> Outcome<
     fs::rename(draft, path).map_err(Failure::cannot("write", path))
 }
 
-/// The path of a file in the user's cache, which `make` fills if it is missing. Its name must identify its contents.
-pub fn cached(name: &str, make: impl FnOnce() -> Outcome<Vec<u8>>) -> Outcome<PathBuf> {
+/// Opens a file in the user's cache. `make` gives its contents when `open` finds it missing or unfit.
+pub fn cached<T>(name: &str, open: impl Fn(&Path) -> Option<T>, make: impl FnOnce() -> Outcome<Vec<u8>>) -> Outcome<T> {
     let folder = std::env::var_os("APUS_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("apus")));
     let folder = folder.ok_or_else(|| Failure::new("there is no cache folder: set HOME or APUS_CACHE"))?;
     let path = folder.join(name);
-    if path.exists() {
-        return Ok(path);
+    if let Some(found) = open(&path) {
+        return Ok(found);
     }
     // Compilers that start together wait for the first, rather than all doing its work.
     let lock_path = path.with_extension("lock");
@@ -54,11 +54,12 @@ pub fn cached(name: &str, make: impl FnOnce() -> Outcome<Vec<u8>>) -> Outcome<Pa
             folder.display()
         ))
     })?;
-    if !path.exists() {
-        write(&path, &make()?)?;
-    }
+    let found = match open(&path) {
+        None => write(&path, &make()?).map(|()| open(&path))?,
+        found => found,
+    };
     _ = fs::remove_file(lock_path);
-    Ok(path)
+    found.ok_or_else(|| Failure::new(format!("'{}' changed while it was being made; try again", path.display())))
 }
 
 /// Removed when dropped.

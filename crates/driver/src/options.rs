@@ -8,6 +8,7 @@ use apus_optimizer::Level;
 use apus_syntax::{LanguageMode, ParseOptions};
 
 use crate::failure::{Failure, Outcome};
+use crate::modules::SearchPaths;
 
 pub const COMPILER_HELP: &str = include_str!("compiler_help.txt");
 
@@ -25,11 +26,13 @@ pub enum Stage {
     Typecheck,
     DumpAst,
     RawSil,
+    Module,
     Sil,
     RawIr,
     Ir,
     Assembly,
     Object,
+    Library,
     #[default]
     Executable,
 }
@@ -42,6 +45,7 @@ pub struct Options {
     module_name: Option<String>,
     pub parse_as_library: bool,
     pub parse: ParseOptions,
+    pub search: SearchPaths,
     pub warnings: WarningPolicy,
     pub optimizer: apus_optimizer::Options,
     /// Objects, archives and flags for the C compiler that links, in the order given.
@@ -89,8 +93,12 @@ impl Options {
             "-suppress-warnings" => self.warnings = WarningPolicy::Suppress,
             "-D" => self.parse.defines.push(text(value()?).into()),
             "-l" | "-L" | "-Xlinker" => self.link_args.extend([flag.into(), value()?]),
+            "-I" => self.search.folders.push(value()?.into()),
+            "-Xcc" => self.search.c_flags.push(text(value()?)),
+            "-import-objc-header" => self.search.bridging_header = Some(value()?.into()),
             "-sil-verify-all" => self.optimizer.verify = true,
             "-disable-pass" => self.optimizer.disabled_passes.push(text(value()?)),
+            _ if flag.starts_with("-I") => self.search.folders.push(flag[2..].into()),
             _ if flag.starts_with("-D") => self.parse.defines.push(flag[2..].into()),
             _ if flag.starts_with("-l") || flag.starts_with("-L") => self.link_args.push(flag.into()),
             _ => self.stage = stage(flag).ok_or_else(|| Failure::new(format!("unknown argument: '{flag}'")))?,
@@ -143,6 +151,8 @@ impl Options {
         };
         self.output.clone().unwrap_or_else(|| match self.stage {
             Stage::Executable => name.into(),
+            Stage::Module => format!("{}.swiftmodule", self.module_name()).into(),
+            Stage::Library => format!("lib{}.so", self.module_name()).into(),
             Stage::Object => PathBuf::from(name).with_added_extension("o"),
             _ => "-".into(),
         })
@@ -152,7 +162,7 @@ impl Options {
     pub fn main_source(&self) -> Option<usize> {
         let is_main =
             |source: &PathBuf| self.sources.len() == 1 || source.file_name().is_some_and(|name| name == "main.swift");
-        self.sources.iter().position(is_main).filter(|_| !self.parse_as_library)
+        self.sources.iter().position(is_main).filter(|_| !self.parse_as_library && self.stage != Stage::Library)
     }
 }
 
@@ -163,6 +173,8 @@ fn stage(flag: &str) -> Option<Stage> {
         "-typecheck" => Stage::Typecheck,
         "-dump-ast" => Stage::DumpAst,
         "-emit-silgen" => Stage::RawSil,
+        "-emit-module" => Stage::Module,
+        "-emit-library" => Stage::Library,
         "-emit-sil" => Stage::Sil,
         "-emit-irgen" => Stage::RawIr,
         "-emit-ir" => Stage::Ir,

@@ -3,26 +3,35 @@
 use std::cell::RefCell;
 
 use apus_sil::Typing;
-use apus_types::{BuiltinType, Context, DeclId, DeclKind, ModuleId, Ty, TyKind};
+use apus_types::{BuiltinType, Context, Decl, DeclId, DeclKind, ModuleId, Ty, TyKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Deinits {
-    /// The types outside the library that are written with a `deinit`.
-    declared: FxHashSet<DeclId>,
+    /// False only when the program has none at all.
+    any_written: bool,
     answers: RefCell<FxHashMap<Ty, bool>>,
 }
 
+fn is_written_deinit(decl: &Decl) -> bool {
+    decl.kind == DeclKind::Deinit && decl.implicit.is_none()
+}
+
+pub fn has_written_deinit(cx: &Context, nominal: DeclId) -> bool {
+    cx.children(nominal).iter().any(|&member| is_written_deinit(cx.decl(member)))
+}
+
+/// Whether the module being compiled has a deinitializer that a program could notice running.
+pub fn declares_deinit(cx: &Context) -> bool {
+    cx.module() != ModuleId::SWIFT && cx.source_decls().any(|id| is_written_deinit(cx.decl(id)))
+}
+
 impl Deinits {
-    pub fn new(cx: &Context) -> Self {
-        let written = cx
-            .source_decls()
-            .map(|id| cx.decl(id))
-            .filter(|decl| decl.kind == DeclKind::Deinit && decl.implicit.is_none());
-        Self { declared: written.filter_map(|deinit| deinit.parent).collect(), answers: RefCell::default() }
+    pub fn new(any_written: bool) -> Self {
+        Self { any_written, answers: RefCell::default() }
     }
 
     pub fn may_run(&self, typing: Typing<'_>, ty: Ty) -> bool {
-        if self.declared.is_empty() {
+        if !self.any_written {
             return false;
         }
         if !ty.is_concrete() {
@@ -48,7 +57,7 @@ impl Deinits {
             // Only strings are made of tagged references.
             TyKind::Weak(_) | TyKind::Unowned(_) | TyKind::Builtin(BuiltinType::TaggedObject) => false,
             TyKind::Box(content) => any(&mut [content].into_iter()),
-            TyKind::Nominal { decl, .. } if self.declared.contains(&decl) => true,
+            TyKind::Nominal { decl, .. } if decl.module != ModuleId::SWIFT && has_written_deinit(cx, decl) => true,
             TyKind::Nominal { decl, args } if cx.is_class(decl) => {
                 let subclasses = cx.direct_subclasses(decl).into_iter().map(|subclass| cx.declared_type(subclass));
                 let fields = cx.stored_properties(decl).iter().map(|&property| typing.property(ty, property));

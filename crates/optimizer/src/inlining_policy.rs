@@ -12,7 +12,7 @@ use crate::passes::inline::Site;
 use crate::passes::specialize_closures::known_closure;
 
 /// No bigger than the call itself.
-const TINY: usize = 4;
+pub const TINY: usize = 4;
 const SMALL: usize = 30;
 const IN_LOOP: usize = 90;
 /// For closures, their callers and coroutines, where the call costs much more than usual.

@@ -10,11 +10,12 @@ mod support;
 
 use std::sync::Arc;
 
-use apus_sil::{Function, FunctionId, Program};
+use apus_sil::{Function, FunctionId, Inlining, Program};
 use apus_types::{Context, Substitutions};
 use rustc_hash::FxHashMap;
 
 use crate::deinits::Deinits;
+pub use crate::deinits::declares_deinit;
 use crate::effects::{Knowledge, summarize_imported};
 use crate::passes::specialize_closures::{Variants, bind_closure};
 use crate::passes::specialize_generics::{specialize, specialized_id};
@@ -52,12 +53,16 @@ pub trait Source {
     fn function(&mut self, id: FunctionId) -> Option<Arc<Function>>;
     /// The functions that C can call.
     fn exports(&self) -> Vec<FunctionId>;
+    /// Whether `declares_deinit` held for any module.
+    fn has_deinits(&self) -> bool;
 }
 
 #[derive(Clone)]
 struct Optimized {
     function: Arc<Function>,
     size: usize,
+    /// The functions that it calls and that were waiting for it to be optimized, itself included.
+    cycle: Vec<FunctionId>,
 }
 
 pub struct Optimizer<'cx> {
@@ -72,7 +77,7 @@ pub struct Optimizer<'cx> {
 
 impl<'cx> Optimizer<'cx> {
     pub fn new(cx: &'cx Context, source: Box<dyn Source + 'cx>, options: Options) -> Self {
-        let knowledge = Knowledge { summaries: FxHashMap::default(), deinits: Deinits::new(cx) };
+        let knowledge = Knowledge { summaries: FxHashMap::default(), deinits: Deinits::new(source.has_deinits()) };
         Self { cx, options, source, optimized: FxHashMap::default(), knowledge, variants: Variants::default() }
     }
 
@@ -96,6 +101,14 @@ impl<'cx> Optimizer<'cx> {
         done.is_some_and(|done| done.function.attributes.semantics.is_some_and(|semantics| semantics == name))
     }
 
+    /// Whether inlining `callee` would bring in a call that leads back to it and could be inlined in turn.
+    fn would_unroll(&self, callee: &Optimized) -> bool {
+        let is_finished = |id: &FunctionId| matches!(self.optimized.get(id), Some(Some(_)));
+        callee.function.attributes.inlining == Inlining::Default
+            && callee.size > inlining_policy::TINY
+            && callee.cycle.iter().any(is_finished)
+    }
+
     fn optimized(&mut self, id: FunctionId) -> Option<Optimized> {
         if let Some(known) = self.optimized.get(&id) {
             return known.clone();
@@ -107,7 +120,12 @@ impl<'cx> Optimizer<'cx> {
         } else {
             function = Arc::new(Pipeline::run(self, Arc::unwrap_or_clone(function)));
         }
-        let optimized = Optimized { size: inlining_policy::size(&function.body), function };
+        let cycle = function
+            .body
+            .referenced_functions()
+            .filter(|callee| matches!(self.optimized.get(callee), Some(None)))
+            .collect();
+        let optimized = Optimized { size: inlining_policy::size(&function.body), cycle, function };
         self.optimized.insert(id, Some(optimized.clone()));
         Some(optimized)
     }

@@ -99,7 +99,8 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
             folded
                 | inline(builder, |site| {
                     let callee = optimizer.optimized(site.callee)?;
-                    policy.accepts(&site, &callee.function, callee.size).then_some(callee.function)
+                    (!optimizer.would_unroll(&callee) && policy.accepts(&site, &callee.function, callee.size))
+                        .then_some(callee.function)
                 })
         });
         if inlined {

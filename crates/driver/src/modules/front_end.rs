@@ -5,33 +5,70 @@ use std::io::IsTerminal;
 
 use apus_diagnostics::{Diagnostics, FileId, WarningPolicy};
 use apus_syntax::ParseOptions;
-use apus_syntax::ast::SourceUnit;
+use apus_syntax::ast::{DeclKind, SourceUnit};
 use apus_types::Context;
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
+use ustr::Ustr;
 
+use super::{About, Loader, StoredModule, stored};
 use crate::failure::{Failure, Outcome};
+
+pub struct Source {
+    pub path: String,
+    pub text: Cow<'static, str>,
+}
 
 pub struct FrontEnd {
     pub cx: &'static Context,
     pub diagnostics: &'static Diagnostics,
-    pub keeps_going: bool,
+    /// Every module that the sources reach, each after its own dependencies.
+    pub imported: Vec<&'static StoredModule>,
 }
 
 impl FrontEnd {
     pub fn new(module_name: &str, warnings: WarningPolicy) -> Self {
-        Self {
-            cx: Context::new(module_name),
-            diagnostics: Box::leak(Box::new(Diagnostics::with_policy(warnings))),
-            keeps_going: false,
-        }
+        let diagnostics = Box::leak(Box::new(Diagnostics::with_policy(warnings)));
+        Self { cx: Context::new(module_name), diagnostics, imported: Vec::new() }
     }
 
-    /// Takes each file's path and text.
-    pub fn parse(&self, sources: Vec<(String, Cow<'static, str>)>, options: &ParseOptions) -> Outcome<Vec<SourceUnit>> {
-        let files: Vec<_> = sources.into_iter().map(|(path, text)| self.diagnostics.add_file(path, text)).collect();
+    pub fn parse(&self, sources: Vec<Source>, options: &ParseOptions, loader: &Loader) -> Outcome<Vec<SourceUnit>> {
+        let asked_about = sources.iter().flat_map(|source| source.text.split("canImport").skip(1));
+        let names = asked_about
+            .filter_map(|rest| rest.split(|it: char| it != '_' && !it.is_alphanumeric()).find(|word| !word.is_empty()));
+        let importable_modules = names.filter(|name| loader.paths.can_import(name)).map(Ustr::from).collect();
+        let options = ParseOptions { importable_modules, ..options.clone() };
+
+        let files: Vec<_> =
+            sources.into_iter().map(|source| self.diagnostics.add_file(source.path, source.text)).collect();
         self.unless_failed(
-            files.into_par_iter().map(|file| apus_syntax::parse(file, options, self.diagnostics)).collect(),
+            files.into_par_iter().map(|file| apus_syntax::parse(file, &options, self.diagnostics)).collect(),
         )
+    }
+
+    /// Loads what the sources import. The type checker reports the modules that do not exist.
+    pub fn import(&mut self, units: &[SourceUnit], loader: &mut Loader) -> Outcome<()> {
+        let written = units.iter().flat_map(|unit| &unit.items).filter_map(|item| match &item.as_decl()?.kind {
+            DeclKind::Import(import) => Some(import.path.first()?.name),
+            _ => None,
+        });
+        [Ustr::from("Swift")].into_iter().chain(written).try_for_each(|name| self.import_module(name, loader))
+    }
+
+    pub fn import_module(&mut self, name: Ustr, loader: &mut Loader) -> Outcome<()> {
+        let own = self.cx.module_name(self.cx.module());
+        if name == own || self.cx.module_named(&name).is_some() {
+            return Ok(());
+        }
+        for module in loader.load(name)? {
+            if module.file.name() == own {
+                return Err(Failure::new(format!("module '{own}' cannot import '{name}', which imports it")));
+            }
+            if self.cx.module_file(module.file.id()).is_none() {
+                self.cx.import(module.file);
+                self.imported.push(module);
+            }
+        }
+        Ok(())
     }
 
     /// `main` is the index of the file that may hold top-level code.
@@ -44,13 +81,21 @@ impl FrontEnd {
         self.unless_failed(apus_silgen::lower(self.cx, module, self.diagnostics, options))
     }
 
+    /// The module's file.
+    pub fn encode(&self, module: &apus_sil::Module, about: About) -> Vec<u8> {
+        let dependencies = self.imported.iter().map(|module| (module.file.name(), module.identity)).collect();
+        let inherited = self.imported.iter().flat_map(|module| &module.about.inputs).cloned();
+        let inputs = about.inputs.into_iter().chain(inherited).collect();
+        stored::encode(self.cx, module, &About { dependencies, inputs, ..about })
+    }
+
     /// Call once, when no more can come. A stage that fails has called it.
     pub fn print_diagnostics(&self) {
         eprint!("{}", self.diagnostics.render(std::io::stderr().is_terminal()));
     }
 
     fn unless_failed<T>(&self, result: T) -> Outcome<T> {
-        if self.diagnostics.has_errors() && !self.keeps_going {
+        if self.diagnostics.has_errors() {
             self.print_diagnostics();
             return Err(Failure::Reported);
         }

@@ -1,10 +1,14 @@
-//! Compiling a module's sources to SIL, and module files. Whatever decides the contents of a module file is in this
-//! folder, since the library's cache key covers it.
+//! Finding, compiling and storing modules. Whatever decides the contents of a module file is in this folder, since
+//! the stamp on module files covers it.
 
+mod bundled;
+mod foreign;
 mod front_end;
-mod library;
-mod store;
+mod functions;
+mod loader;
+mod stored;
 
-pub use front_end::FrontEnd;
-pub use library::library;
-pub use store::Functions;
+pub use front_end::{FrontEnd, Source};
+pub use functions::Functions;
+pub use loader::{Loader, SearchPaths};
+pub use stored::{About, StoredModule};

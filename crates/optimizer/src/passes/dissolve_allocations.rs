@@ -8,8 +8,9 @@
 
 use apus_sil::analysis::Position;
 use apus_sil::{Body, Builder, Inst, Mode, Op, Ownership, Typing, Value};
-use apus_types::{DeclId, DeclKind, Ty, TyKind};
+use apus_types::{DeclId, Ty, TyKind};
 
+use crate::deinits::has_written_deinit;
 use crate::support::{Edits, Uses};
 
 pub fn dissolve_allocations(builder: &mut Builder<'_>) -> bool {
@@ -87,8 +88,7 @@ fn contents(typing: Typing<'_>, ty: Ty) -> Option<Vec<(Option<DeclId>, Ty)>> {
     }
     let cx = typing.cx;
     let classes: Vec<DeclId> = cx.class_chain(ty.nominal_decl()?).collect();
-    let mut members = classes.iter().flat_map(|&class| cx.children(class)).map(|&member| cx.decl(member));
-    if members.any(|member| member.kind == DeclKind::Deinit && member.implicit.is_none()) {
+    if classes.iter().any(|&class| has_written_deinit(cx, class)) {
         return None;
     }
     let properties = classes.iter().rev().flat_map(|&class| cx.stored_properties(class));

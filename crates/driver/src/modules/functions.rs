@@ -2,20 +2,21 @@
 
 use std::sync::Arc;
 
+use apus_optimizer::declares_deinit;
 use apus_sil::{Function, FunctionId};
 use apus_types::{Context, ModuleWriter};
 use rustc_hash::FxHashMap;
 
 const FUNCTIONS: &str = "sil";
 const EXPORTS: &str = "exports";
+const DEINITS: &str = "deinits";
 
-pub fn write_module(cx: &Context, module: &apus_sil::Module) -> Vec<u8> {
-    let mut writer = ModuleWriter::new(cx);
+pub fn write_functions(cx: &Context, writer: &mut ModuleWriter, module: &apus_sil::Module) {
     for function in &module.functions {
         writer.put(FUNCTIONS, &function.id, function);
     }
     writer.put(EXPORTS, &(), &exports(module));
-    writer.finish()
+    writer.put(DEINITS, &(), &declares_deinit(cx));
 }
 
 fn exports(module: &apus_sil::Module) -> Vec<FunctionId> {
@@ -48,5 +49,9 @@ impl apus_optimizer::Source for Functions<'_> {
 
     fn exports(&self) -> Vec<FunctionId> {
         self.exports.clone()
+    }
+
+    fn has_deinits(&self) -> bool {
+        declares_deinit(self.cx) || self.cx.imports().any(|file| file.get(DEINITS, &()) == Some(true))
     }
 }

@@ -1,0 +1,86 @@
+//! Module files on disk.
+//!
+//! ```text
+//! magic       8 bytes
+//! stamp       32 bytes: the front end and library that wrote the file
+//! checksum    32 bytes: BLAKE3 of the rest
+//! contents    an `apus_types::ModuleFile`, with the SIL and an `About` among its records
+//! ```
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use apus_types::{Context, ModuleFile, ModuleWriter};
+use serde::{Deserialize, Serialize};
+use ustr::Ustr;
+
+use super::functions::write_functions;
+use crate::failure::{Failure, Outcome};
+use crate::files;
+
+pub const STAMP: &str = env!("APUS_LIBRARY_STAMP");
+const MAGIC: &[u8] = b"APUSMOD\0";
+const ABOUT: &str = "about";
+
+/// What the driver needs to know of a module.
+#[derive(Default, Serialize, Deserialize)]
+pub struct About {
+    /// Every module that was loaded to compile it, each after its own dependencies, with its identity then.
+    pub dependencies: Vec<(Ustr, [u8; 32])>,
+    /// The C libraries that a program which imports it links.
+    pub libraries: Vec<String>,
+    /// An object file that a program which imports it links.
+    pub object: Option<Vec<u8>>,
+    /// The files that a cached module was made from, apart from those in its name, and when they last changed.
+    pub inputs: Vec<(PathBuf, Option<SystemTime>)>,
+}
+
+pub struct StoredModule {
+    pub file: &'static ModuleFile,
+    pub about: About,
+    pub identity: [u8; 32],
+}
+
+pub fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|metadata| metadata.modified()).ok()
+}
+
+pub fn encode(cx: &Context, module: &apus_sil::Module, about: &About) -> Vec<u8> {
+    let mut writer = ModuleWriter::new(cx);
+    write_functions(cx, &mut writer, module);
+    writer.put(ABOUT, &(), about);
+    let contents = writer.finish();
+    [MAGIC, STAMP.as_bytes(), blake3::hash(&contents).as_bytes(), &contents].concat()
+}
+
+impl StoredModule {
+    pub fn open(path: &Path) -> Outcome<Self> {
+        // SAFETY: Apus only ever replaces a module file by renaming, and never writes one in place.
+        let mapped = File::open(path).and_then(|file| unsafe { memmap2::Mmap::map(&file) });
+        let bytes: &'static [u8] = Box::leak(Box::new(mapped.map_err(Failure::cannot("read", path))?));
+        Self::decode(bytes).map_err(Failure::cannot("use the module", path))
+    }
+
+    fn decode(bytes: &'static [u8]) -> Result<Self, &'static str> {
+        const DAMAGED: &str = "it is truncated or damaged; build it again";
+        let bytes = bytes.strip_prefix(MAGIC).ok_or("Apus did not write it")?;
+        let (stamp, bytes) = bytes.split_at_checked(STAMP.len()).ok_or(DAMAGED)?;
+        if stamp != STAMP.as_bytes() {
+            return Err("another build of Apus wrote it; build it again");
+        }
+        let (&identity, contents) =
+            bytes.split_first_chunk().filter(|(sum, rest)| blake3::hash(rest) == **sum).ok_or(DAMAGED)?;
+        let file = ModuleFile::open(contents).map_err(|_| DAMAGED)?;
+        Ok(Self { file, about: file.get(ABOUT, &()).ok_or(DAMAGED)?, identity })
+    }
+
+    /// A module in the user's cache, which `build` makes when it is missing, damaged or older than its inputs.
+    pub fn cached(name: &str, key: &str, build: impl FnOnce() -> Outcome<Vec<u8>>) -> Outcome<Self> {
+        let open = |path: &Path| {
+            let is_current = |module: &Self| module.about.inputs.iter().all(|(input, when)| modified(input) == *when);
+            Self::open(path).ok().filter(is_current)
+        };
+        files::cached(&format!("{name}-{key}.swiftmodule"), open, build)
+    }
+}
