@@ -231,6 +231,10 @@ impl<'cx> Builder<'cx> {
 
 impl Call {
     pub fn new(callee: Callee, params: &[Param]) -> Self {
-        Self { callee, consumes: params.iter().map(|param| param.convention == Convention::Owned).collect() }
+        Self {
+            callee,
+            is_async: false,
+            consumes: params.iter().map(|param| param.convention == Convention::Owned).collect(),
+        }
     }
 }

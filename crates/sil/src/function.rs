@@ -97,6 +97,7 @@ pub struct Signature {
     pub thrown: Option<Ty>,
     /// What a coroutine yields: `Borrowed` for a read and `Inout` for a modify. Its result is `()`.
     pub yields: Option<Param>,
+    pub is_async: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

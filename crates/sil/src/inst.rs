@@ -78,6 +78,8 @@ pub struct Call {
     pub callee: Callee,
     /// For each argument, whether the call consumes it.
     pub consumes: SmallVec<[bool; 16]>,
+    /// Whether the call can suspend. Only set after optimization; until then the callee says so.
+    pub is_async: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -24,6 +24,9 @@ impl Display for Printer<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (cx, Function { id, signature, body, .. }) = (self.typing.cx, self.function);
         write!(f, "sil {}{}", function_name(cx, *id), cx.signature_text(signature.generics))?;
+        if signature.is_async {
+            write!(f, " async")?;
+        }
         if let Some(thrown) = signature.thrown {
             write!(f, " throws({})", self.ty(thrown))?;
         }
@@ -88,12 +91,13 @@ impl Printer<'_> {
 
     fn callee(&self, call: &Call) -> String {
         let cx = self.typing.cx;
-        match call.callee {
+        let callee = match call.callee {
             Callee::Function(id, types) => format!("`{}`{}", function_name(cx, id), self.types(types)),
             Callee::Witness(slot, types) => format!("witness `{}`{}", callable_name(cx, slot), self.types(types)),
             Callee::Method(slot, types) => format!("method `{}`{}", callable_name(cx, slot), self.types(types)),
             Callee::Value => "value".to_owned(),
-        }
+        };
+        if call.is_async { format!("[async] {callee}") } else { callee }
     }
 
     fn op(&self, op: &Op) -> String {

@@ -14,8 +14,14 @@ use crate::{Convention, Param, Signature, Typing};
 pub fn signature(cx: &Context, Callable { decl: id, entry }: Callable) -> Signature {
     let decl = cx.decl(id);
     let typing = Typing::new(cx, cx.generic_signature(id));
-    let mut signature =
-        Signature { generics: typing.generics, params: Vec::new(), result: Ty::void(), thrown: None, yields: None };
+    let mut signature = Signature {
+        generics: typing.generics,
+        params: Vec::new(),
+        result: Ty::void(),
+        thrown: None,
+        yields: None,
+        is_async: decl.storage.is_async,
+    };
     let mut value = Ty::void();
     if entry != Entry::Deinit {
         value = typing.lower(cx.interface_type(id));
@@ -48,6 +54,7 @@ pub fn signature(cx: &Context, Callable { decl: id, entry }: Callable) -> Signat
         Entry::DefaultArgument(index) => {
             return Signature {
                 result: signature.params[index as usize].ty,
+                is_async: false,
                 params: Vec::new(),
                 thrown: None,
                 ..signature
@@ -107,6 +114,7 @@ impl Signature {
             result: function.result,
             thrown: function.throws().then_some(function.thrown),
             yields: None,
+            is_async: function.is_async,
         }
     }
 
@@ -120,6 +128,7 @@ impl Signature {
             result: ty(self.result),
             thrown: self.thrown.map(ty).filter(|thrown| !thrown.is_never()),
             yields: self.yields.map(param),
+            is_async: self.is_async,
         }
     }
 }

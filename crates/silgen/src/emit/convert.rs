@@ -118,8 +118,9 @@ impl Emitter<'_> {
         let from = self.b.ty(function.value);
         let (Some(old), Some(new)) = (from.as_function(), to.as_function()) else { return self.convert(function, to) };
         let shape = |ty: &FunctionType| {
-            let params = ty.params.map(|param| apus_types::FunctionParam { is_variadic: false, is_autoclosure: false, ..param });
-            Typing::representation(Ty::function(FunctionType { params, thrown: Ty::never(), is_async: false, ..*ty }))
+            let params =
+                ty.params.map(|param| apus_types::FunctionParam { is_variadic: false, is_autoclosure: false, ..param });
+            Typing::representation(Ty::function(FunctionType { params, thrown: Ty::never(), ..*ty }))
         };
         if from == to {
             return function;

@@ -41,7 +41,10 @@ pub(crate) fn origin(unit: &Unit<'_>, origin: Origin) -> Vec<Function> {
     };
     let self_type = decl.map_or_else(Ty::void, |decl| cx.self_type(decl).without_dynamic_self());
     let family = Family {
-        unit, origin, generics: decl.map(|decl| cx.generic_signature(decl)).unwrap_or_default(), variables: body.map(|body| Variables::new(cx, body)).unwrap_or_default(),
+        unit,
+        origin,
+        generics: decl.map(|decl| cx.generic_signature(decl)).unwrap_or_default(),
+        variables: body.map(|body| Variables::new(cx, body)).unwrap_or_default(),
         dynamic_self: Ty::metatype(self_type),
         closure_count: Cell::new(0),
         opened_count: Cell::new(0),
@@ -66,7 +69,14 @@ pub(crate) fn origin(unit: &Unit<'_>, origin: Origin) -> Vec<Function> {
 }
 
 fn procedure() -> Signature {
-    Signature { generics: GenericSignature::EMPTY, params: Vec::new(), result: Ty::void(), thrown: None, yields: None }
+    Signature {
+        generics: GenericSignature::EMPTY,
+        params: Vec::new(),
+        result: Ty::void(),
+        thrown: None,
+        yields: None,
+        is_async: false,
+    }
 }
 
 fn attributes(cx: &Context, Callable { decl, entry }: Callable) -> Attributes {
