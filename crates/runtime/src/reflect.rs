@@ -121,3 +121,14 @@ pub unsafe extern "C" fn apus_reflect_case(target: &mut Text, any: *mut OpaqueEx
 pub extern "C" fn apus_reflect_superclass(class: Ty) -> Ty {
     class.superclass().unwrap_or(class)
 }
+
+#[unsafe(no_mangle)]
+pub extern "C" fn apus_tuple_count(ty: Ty) -> isize {
+    if ty.kind() == Kind::Tuple { ty.arguments().len() as isize } else { -1 }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_tuple_element(tuple: Ty, index: usize, label: &mut Text) -> Ty {
+    label.push(tuple.label(index));
+    tuple.arguments()[index]
+}

@@ -22,6 +22,12 @@ public struct String: Sendable {
   @_transparent
   internal init(_ascii byte: UInt8) { self.init(_low: UInt64(truncatingIfNeeded: byte), high: 0x8100_0000_0000_0000) }
 
+  @inline(__always)
+  internal init(_unowned start: Builtin.RawPointer, count: UInt64, isASCII: Bool) {
+    let address: Builtin.Int64 = Builtin.bitcast(start)
+    self.init(_low: isASCII ? count : count | 0x8000_0000_0000_0000, high: UInt64(_value: address) &+ 0xBFFF_FFFF_FFFF_FFE8)
+  }
+
   @_transparent internal var _high: UInt64 {
     let bits: Builtin.Int64 = Builtin.bitcast(_object)
     return UInt64(_value: bits)
@@ -136,8 +142,7 @@ extension String: _ExpressibleByBuiltinStringLiteral, ExpressibleByStringLiteral
       let form: UInt64 = 0x80 | (isWide &<< 4) | length
       self.init(_low: UInt64(_value: low), high: UInt64(_value: high) | (form &<< 56))
     } else {
-      let address: Builtin.Int64 = Builtin.bitcast(start)
-      self.init(_low: length | (isWide &<< 63), high: UInt64(_value: address) &+ 0xBFFF_FFFF_FFFF_FFE8)
+      self.init(_unowned: start, count: length, isASCII: Bool(_value: isASCII))
     }
   }
 
@@ -251,6 +256,12 @@ extension String: TextOutputStream, TextOutputStreamable, CustomDebugStringConve
     _runtimeAppendQuoted(Builtin.addressOf(&result), _low, _object)
     return result
   }
+}
+
+extension String {
+  // These hide Sequence's `min` and `max` from unqualified calls in extensions of String.
+  public func min<T: Comparable>(_ x: T, _ y: T) -> T { Swift.min(x, y) }
+  public func max<T: Comparable>(_ x: T, _ y: T) -> T { Swift.max(x, y) }
 }
 
 extension Sequence where Element: StringProtocol {

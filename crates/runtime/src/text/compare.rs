@@ -56,6 +56,12 @@ pub unsafe extern "C" fn apus_string_equal(left: Text, right: Text) -> bool {
     }
 }
 
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_string_is_normal(text: Text, is_quick: bool) -> bool {
+    let text = text.slice(0, text.len());
+    if is_quick { text.chars().all(is_stable) } else { unicode_normalization::is_nfc(text) }
+}
+
 /// Two words' step of the library's `Hasher`.
 #[inline(always)]
 fn combine(state: u64, key: u64, [first, second]: [u64; 2]) -> u64 {
