@@ -11,6 +11,8 @@ pub mod symbol {
     pub const EMPTY_STORAGE: &str = "apus_empty_storage";
     /// The `@_cdecl` name of the library's function for `Image::cast_container`.
     pub const CAST_CONTAINER: &str = "apus_cast_container";
+    /// The only functions of the runtime through which a thread can start.
+    pub const STARTS_THREADS: &[&str] = &["apus_task_start", "apus_timer_start", "apus_job_run", "apus_blocking_work"];
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -150,6 +152,14 @@ entries! {
     CastFailed = apus_cast_failed(Pointer, Pointer, Pointer, Pointer) -> Void, Traps;
     /// `(class, other)`: whether a class is `other` or inherits from it.
     IsSubclass = apus_is_subclass(Pointer, Pointer) -> Bool, Pure;
+
+    /// `(task, size)`: memory for an async frame. It has the inline path too.
+    TaskAllocate = apus_task_allocate(Pointer, Word) -> Pointer, Any;
+    /// `(task, memory)`: frees a frame and all that came after it. It has the inline path too.
+    TaskFree = apus_task_free(Pointer, Pointer) -> Void, Any;
+
+    /// `()`: only in the runtime built with `statistics`, where counting and allocation must not be inline.
+    CountDynamicCall = apus_count_dynamic_call() -> Void, Any;
 
     /// `(access, address, modifies, site)`: traps on a conflict, and records the access until it ends.
     BeginAccess = apus_begin_access(Pointer, Pointer, Bool, Pointer) -> Void, Any;

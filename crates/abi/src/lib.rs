@@ -13,7 +13,7 @@ pub use metadata::{
     BuiltinKind, ClassMetadata, ExistentialShape, Field, Image, Kind, Metadata, ProtocolDescriptor, Representation,
     Requirement, RequirementKind, Role, Type, TypeDescriptor, WitnessTable, function_flags,
 };
-pub use object::{Access, ErrorBox, Object, OpaqueExistential, Site, ThreadState};
+pub use object::{Access, AsyncFrame, ErrorBox, Object, OpaqueExistential, Site, TaskStack, ThreadState};
 
 /// The size of a pointer.
 pub const WORD: usize = 8;

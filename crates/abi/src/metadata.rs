@@ -140,6 +140,8 @@ pub enum Role {
     Container,
     /// Its one field is `any Hashable`.
     AnyHashable,
+    /// Not a library type, but any actor: its fields start at `Object::ACTOR_SIZE`.
+    Actor,
 }
 
 /// A struct, enum or class declaration. Its patterns range over the type's generic arguments.

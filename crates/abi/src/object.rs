@@ -1,7 +1,7 @@
 //! Heap objects and the other records that running code creates.
 
 use crate::{Metadata, WitnessTable};
-use core::ffi::c_char;
+use core::ffi::{c_char, c_void};
 
 /// The header of a class instance, box or closure context.
 ///
@@ -27,6 +27,8 @@ pub struct Object {
 
 impl Object {
     pub const SIZE: usize = 16;
+    /// An actor's fields start here. The words after its header are its lock and queue, which start as zero.
+    pub const ACTOR_SIZE: usize = 32;
     /// The part of `state` that holds `size_class`.
     pub const SIZE_CLASS: u32 = 0x1f;
     /// The memory is never given back to the heap: it is static or on the stack.
@@ -100,4 +102,27 @@ pub struct Site {
     pub file: *const c_char,
     pub line: u32,
     pub column: u32,
+}
+
+/// The start of an async function's frame, which is aligned to 16 bytes.
+///
+/// A function is entered at its ramp, `(caller: *AsyncFrame, task, arguments...)`, and finishes by tail-calling
+/// `caller.resume(caller, task, threw)`, both in LLVM's `tailcc`. An async function of the runtime is the C function
+/// `(frame, task, arguments...) -> bool`, called once all state is saved. True continues at once; false returns the
+/// thread to the scheduler, and the task may by then be running elsewhere.
+#[repr(C)]
+pub struct AsyncFrame {
+    pub resume: *const c_void,
+    pub parent: *mut AsyncFrame,
+}
+
+/// The start of a task: the slab that its frames now come from.
+///
+/// - allocate a multiple of 16 bytes: advance `top` if that stays within `limit`, else call `Entry::TaskAllocate`
+/// - free `p` and all that came after: `top = p` if `base <= p < limit`, else call `Entry::TaskFree`
+#[repr(C)]
+pub struct TaskStack {
+    pub top: *mut u8,
+    pub limit: *mut u8,
+    pub base: *mut u8,
 }

@@ -69,5 +69,5 @@ internal func _runtimeParseFloat(
   _ bits: Builtin.RawPointer, _ low: UInt64, _ object: _TextObject, _ start: Int, _ end: Int, _ width: Int
 ) -> Bool
 
-@_extern(c, "strlen")
+@_extern(c, "apus_c_string_length")
 internal func _cStringLength(_ start: Builtin.RawPointer) -> Int

@@ -17,6 +17,11 @@ pub unsafe fn c_bytes(text: *const c_char) -> &'static [u8] {
     if text.is_null() { b"" } else { CStr::from_ptr(text).to_bytes() }
 }
 
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_c_string_length(text: *const c_char) -> usize {
+    c_bytes(text).len()
+}
+
 /// Scalars of widely used scripts that need no table: each is its own normal form, and neither combines nor joins in
 /// a character with another of them, except for CR before LF.
 #[inline(always)]

@@ -4,7 +4,7 @@ use super::{LOCK, Ty};
 use crate::sync::Guard;
 use alloc::{boxed::Box, vec, vec::Vec};
 use apus_abi::{
-    BuiltinKind, EnumLayout, EnumTag, Kind, Layout, Object, RecordBuilder, Representation, WORD, function_flags,
+    BuiltinKind, EnumLayout, EnumTag, Kind, Layout, Object, RecordBuilder, Representation, Role, WORD, function_flags,
 };
 use core::sync::atomic::AtomicPtr;
 use core::sync::atomic::Ordering::{Acquire, Release};
@@ -91,6 +91,7 @@ impl Ty {
 
     fn record_details(self, guard: &Guard) -> Details {
         let mut record = match self.kind() {
+            Kind::Class if self.role() == Role::Actor => RecordBuilder::instance(Object::ACTOR_SIZE),
             Kind::Class => {
                 RecordBuilder::instance(self.superclass().map_or(Object::SIZE, |base| base.details().layout.size))
             }
