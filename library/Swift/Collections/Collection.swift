@@ -126,7 +126,7 @@ extension Collection {
     return !moved._isNone
   }
 
-  public func map<T>(_ transform: (Element) throws -> T) rethrows -> [T] {
+  public func map<T, Failure: Error>(_ transform: (Element) throws(Failure) -> T) throws(Failure) -> [T] {
     let total = count
     var result = [T](_capacity: total)
     var iterator = makeIterator()
@@ -164,7 +164,9 @@ extension Collection {
     return _slice(startIndex, _index(clampingOffset: Swift.max(count - k, 0)))
   }
 
-  public func prefix(_ maxLength: Int) -> SubSequence {
+  public func prefix(_ maxLength: Int) -> SubSequence { _prefix(maxLength) }
+
+  func _prefix(_ maxLength: Int) -> SubSequence {
     _precondition(maxLength >= 0, "Can't take a prefix of negative length from a collection")
     return _slice(startIndex, _index(clampingOffset: maxLength))
   }

@@ -36,7 +36,7 @@ extension Sequence {
     for element in self { try body(element) }
   }
 
-  public func map<T>(_ transform: (Element) throws -> T) rethrows -> [T] {
+  public func map<T, Failure: Error>(_ transform: (Element) throws(Failure) -> T) throws(Failure) -> [T] {
     var result = [T](_capacity: underestimatedCount)
     for element in self { result.append(try transform(element)) }
     return result
@@ -101,7 +101,7 @@ extension Sequence {
     return true
   }
 
-  public func count(where predicate: (Element) throws -> Bool) rethrows -> Int {
+  public func count<Failure: Error>(where predicate: (Element) throws(Failure) -> Bool) throws(Failure) -> Int {
     var total = 0
     for element in self {
       if try predicate(element) { total &+= 1 }

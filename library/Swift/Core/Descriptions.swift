@@ -44,3 +44,15 @@ extension KeyValuePairs: CustomStringConvertible, CustomDebugStringConvertible {
     return text.isEmpty ? "[:]" : "\(text)]"
   }
 }
+
+extension CollectionOfOne: CustomReflectable {
+  public var customMirror: Mirror { Mirror(self, children: ["element": _element]) }
+}
+
+extension StrideTo: CustomReflectable {
+  public var customMirror: Mirror { Mirror(self, children: ["from": _cursor.start, "to": _cursor.end, "by": _cursor.stride]) }
+}
+
+extension StrideThrough: CustomReflectable {
+  public var customMirror: Mirror { Mirror(self, children: ["from": _cursor.start, "through": _cursor.end, "by": _cursor.stride]) }
+}

@@ -14,12 +14,12 @@ public enum Optional<Wrapped>: ExpressibleByNilLiteral {
 
   public var unsafelyUnwrapped: Wrapped { self! }
 
-  public func map<U>(_ transform: (Wrapped) throws -> U) rethrows -> U? {
+  public func map<U, Failure: Error>(_ transform: (Wrapped) throws(Failure) -> U) throws(Failure) -> U? {
     guard let value = self else { return .none }
     return .some(try transform(value))
   }
 
-  public func flatMap<U>(_ transform: (Wrapped) throws -> U?) rethrows -> U? {
+  public func flatMap<U, Failure: Error>(_ transform: (Wrapped) throws(Failure) -> U?) throws(Failure) -> U? {
     guard let value = self else { return .none }
     return try transform(value)
   }

@@ -40,12 +40,12 @@ public func exchange<T>(_ item: inout T, with newValue: __owned T) -> T {
 @_transparent public func _fixLifetime<T>(_ value: T) { Builtin.fixLifetime(value) }
 @_transparent public func extendLifetime<T>(_ value: T) { Builtin.fixLifetime(value) }
 
-public func withExtendedLifetime<T, Result>(_ value: T, _ body: () throws -> Result) rethrows -> Result {
+public func withExtendedLifetime<T, Result, Failure: Error>(_ value: T, _ body: () throws(Failure) -> Result) throws(Failure) -> Result {
   defer { Builtin.fixLifetime(value) }
   return try body()
 }
 
-public func withExtendedLifetime<T, Result>(_ value: T, _ body: (T) throws -> Result) rethrows -> Result {
+public func withExtendedLifetime<T, Result, Failure: Error>(_ value: T, _ body: (T) throws(Failure) -> Result) throws(Failure) -> Result {
   defer { Builtin.fixLifetime(value) }
   return try body(value)
 }

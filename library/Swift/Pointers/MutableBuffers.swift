@@ -121,32 +121,32 @@ extension UnsafeMutableRawBufferPointer {
   }
 }
 
-public func withUnsafeMutableBytes<T, Result>(
-  of value: inout T, _ body: (UnsafeMutableRawBufferPointer) throws -> Result
-) rethrows -> Result {
+public func withUnsafeMutableBytes<T, Result, Failure: Error>(
+  of value: inout T, _ body: (UnsafeMutableRawBufferPointer) throws(Failure) -> Result
+) throws(Failure) -> Result {
   try body(UnsafeMutableRawBufferPointer(_start: UnsafeMutableRawPointer(_rawValue: Builtin.addressOf(&value)), count: MemoryLayout<T>.size))
 }
 
-public func withUnsafeBytes<T, Result>(of value: inout T, _ body: (UnsafeRawBufferPointer) throws -> Result) rethrows -> Result {
+public func withUnsafeBytes<T, Result, Failure: Error>(of value: inout T, _ body: (UnsafeRawBufferPointer) throws(Failure) -> Result) throws(Failure) -> Result {
   try body(UnsafeRawBufferPointer(_start: UnsafeRawPointer(_rawValue: Builtin.addressOf(&value)), count: MemoryLayout<T>.size))
 }
 
-public func withUnsafeBytes<T, Result>(of value: T, _ body: (UnsafeRawBufferPointer) throws -> Result) rethrows -> Result {
+public func withUnsafeBytes<T, Result, Failure: Error>(of value: T, _ body: (UnsafeRawBufferPointer) throws(Failure) -> Result) throws(Failure) -> Result {
   var copy = value
   return try withUnsafeBytes(of: &copy, body)
 }
 
-public func withUnsafeTemporaryAllocation<R>(
-  byteCount: Int, alignment: Int, _ body: (UnsafeMutableRawBufferPointer) throws -> R
-) rethrows -> R {
+public func withUnsafeTemporaryAllocation<R, Failure: Error>(
+  byteCount: Int, alignment: Int, _ body: (UnsafeMutableRawBufferPointer) throws(Failure) -> R
+) throws(Failure) -> R {
   let buffer = UnsafeMutableRawBufferPointer.allocate(byteCount: byteCount, alignment: alignment)
   defer { buffer.deallocate() }
   return try body(buffer)
 }
 
-public func withUnsafeTemporaryAllocation<T, R>(
-  of type: T.Type, capacity: Int, _ body: (UnsafeMutableBufferPointer<T>) throws -> R
-) rethrows -> R {
+public func withUnsafeTemporaryAllocation<T, R, Failure: Error>(
+  of type: T.Type, capacity: Int, _ body: (UnsafeMutableBufferPointer<T>) throws(Failure) -> R
+) throws(Failure) -> R {
   let buffer = UnsafeMutableBufferPointer<T>.allocate(capacity: capacity)
   defer { buffer.deallocate() }
   return try body(buffer)

@@ -2,7 +2,8 @@
 @_extern(c, "apus_deallocate") func _deallocateMemory(_ pointer: Builtin.RawPointer)
 
 /// What the four pointer types have in common. A raw pointer counts in bytes.
-public protocol _Pointer: Hashable, Strideable, CustomDebugStringConvertible, BitwiseCopyable where Stride == Int {
+public protocol _Pointer: Hashable, Strideable, CustomDebugStringConvertible, CustomReflectable, BitwiseCopyable
+where Stride == Int {
   associatedtype Pointee
 
   init(_rawValue: Builtin.RawPointer)
@@ -45,6 +46,7 @@ extension _Pointer {
   public func distance(to end: Self) -> Int { Int(bitPattern: end._address &- _address) / MemoryLayout<Pointee>.stride }
   public func hash(into hasher: inout Hasher) { _address.hash(into: &hasher) }
   public var debugDescription: String { _describeAddress(_address) }
+  public var customMirror: Mirror { Mirror(self, children: ["pointerValue": UInt64(_address)]) }
 
   @_transparent public static func == (lhs: Self, rhs: Self) -> Bool { Bool(_value: Builtin.eq(lhs._rawValue, rhs._rawValue)) }
   @_transparent public static func < (lhs: Self, rhs: Self) -> Bool { Bool(_value: Builtin.ult(lhs._rawValue, rhs._rawValue)) }
@@ -79,9 +81,9 @@ public struct UnsafePointer<Pointee>: _Pointer {
 
   public func deallocate() { _deallocateMemory(_rawValue) }
 
-  public func withMemoryRebound<T, Result>(
-    to type: T.Type, capacity count: Int, _ body: (UnsafePointer<T>) throws -> Result
-  ) rethrows -> Result {
+  public func withMemoryRebound<T, Result, Failure: Error>(
+    to type: T.Type, capacity count: Int, _ body: (UnsafePointer<T>) throws(Failure) -> Result
+  ) throws(Failure) -> Result {
     try body(UnsafePointer<T>(_rawValue: _rawValue))
   }
 }
@@ -190,9 +192,9 @@ public struct UnsafeMutablePointer<Pointee>: _Pointer {
     return UnsafeMutableRawPointer(_rawValue: _rawValue)
   }
 
-  public func withMemoryRebound<T, Result>(
-    to type: T.Type, capacity count: Int, _ body: (UnsafeMutablePointer<T>) throws -> Result
-  ) rethrows -> Result {
+  public func withMemoryRebound<T, Result, Failure: Error>(
+    to type: T.Type, capacity count: Int, _ body: (UnsafeMutablePointer<T>) throws(Failure) -> Result
+  ) throws(Failure) -> Result {
     try body(UnsafeMutablePointer<T>(_rawValue: _rawValue))
   }
 }
@@ -225,17 +227,17 @@ extension Int {
   public init(bitPattern pointer: OpaquePointer?) { self = Builtin.bitcast(pointer) }
 }
 
-public func withUnsafeMutablePointer<T, Result>(
-  to value: inout T, _ body: (UnsafeMutablePointer<T>) throws -> Result
-) rethrows -> Result {
+public func withUnsafeMutablePointer<T, Result, Failure: Error>(
+  to value: inout T, _ body: (UnsafeMutablePointer<T>) throws(Failure) -> Result
+) throws(Failure) -> Result {
   try body(UnsafeMutablePointer<T>(_rawValue: Builtin.addressOf(&value)))
 }
 
-public func withUnsafePointer<T, Result>(to value: inout T, _ body: (UnsafePointer<T>) throws -> Result) rethrows -> Result {
+public func withUnsafePointer<T, Result, Failure: Error>(to value: inout T, _ body: (UnsafePointer<T>) throws(Failure) -> Result) throws(Failure) -> Result {
   try body(UnsafePointer<T>(_rawValue: Builtin.addressOf(&value)))
 }
 
-public func withUnsafePointer<T, Result>(to value: T, _ body: (UnsafePointer<T>) throws -> Result) rethrows -> Result {
+public func withUnsafePointer<T, Result, Failure: Error>(to value: T, _ body: (UnsafePointer<T>) throws(Failure) -> Result) throws(Failure) -> Result {
   var copy = value
   return try withUnsafePointer(to: &copy, body)
 }
