@@ -43,6 +43,8 @@ pub fn signature(cx: &Context, Callable { decl: id, entry }: Callable) -> Signat
         Entry::Address => signature.result = pointer_to(cx, "UnsafePointer", value),
         Entry::MutableAddress => signature.result = pointer_to(cx, "UnsafeMutablePointer", value),
         Entry::Deinit => {}
+        // An `init` accessor.
+        Entry::Wrap if decl.implicit.is_none() => signature.params.push(value_as(Convention::Owned)),
         Entry::Wrap => {
             if let Some(Implicit::WrapperStorage(property)) = decl.implicit {
                 signature
@@ -82,7 +84,11 @@ fn self_param(typing: Typing<'_>, id: DeclId, entry: Entry) -> Option<Param> {
         let is_dynamic = cx.is_class(nominal) || cx.is_protocol(nominal);
         return is_dynamic.then(|| Param { ty: Ty::metatype(ty), convention: Convention::Borrowed });
     }
-    let convention = if entry == Entry::Initialize { Convention::Owned } else { cx.self_ownership(id, entry).into() };
+    let convention = match entry {
+        Entry::Initialize => Convention::Owned,
+        Entry::Wrap if !cx.is_class(nominal) => Convention::Inout,
+        _ => cx.self_ownership(id, entry).into(),
+    };
     Some(Param { ty, convention })
 }
 

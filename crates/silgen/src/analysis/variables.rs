@@ -9,7 +9,7 @@ use apus_typed::visit::{self, Visitor};
 use apus_typed::{Body, Expr, ExprKind, Function, Local, LocalId, Pattern, PatternKind, Stmt, StmtKind};
 use apus_types::{Callable, Context, DeclFlags, DeclId};
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::mutation::{changed_locals, place_roots};
 use super::{is_non_escaping, operands, unconverted};
@@ -31,6 +31,8 @@ pub(crate) struct Usage {
 /// A function of the body: the outermost one, a closure or a local function.
 #[derive(Default)]
 struct Node {
+    /// A copied expression declares the same local in each function that has it.
+    declared: FxHashSet<LocalId>,
     captures: BTreeSet<LocalId>,
     closures: Vec<usize>,
     local_callees: Vec<DeclId>,
@@ -50,14 +52,8 @@ impl<'a> Variables<'a> {
     pub fn new(cx: &Context, body: &'a Body) -> Self {
         let count = body.locals.len() + 1;
         let variables = Self { locals: &body.locals, usage: vec![Usage::default(); count], ..Self::default() };
-        let mut walk = Walk {
-            cx,
-            variables,
-            current: 0,
-            owners: vec![0; count],
-            named_closures: FxHashMap::default(),
-            escaping_uses: Vec::new(),
-        };
+        let mut walk =
+            Walk { cx, variables, current: 0, named_closures: FxHashMap::default(), escaping_uses: Vec::new() };
         walk.function(&body.function);
         body.implicit_super_init.iter().for_each(|call| walk.expr(call));
         walk.close_captures();
@@ -98,8 +94,7 @@ struct Walk<'a, 'cx> {
     cx: &'cx Context,
     variables: Variables<'a>,
     current: usize,
-    /// The node that declares each local.
-    owners: Vec<usize>,
+
     /// The closure of each `let f = { ... }`.
     named_closures: FxHashMap<LocalId, usize>,
     /// Locals that are used other than by calling them or passing them as non-escaping.
@@ -108,7 +103,7 @@ struct Walk<'a, 'cx> {
 
 impl<'a> Walk<'a, '_> {
     fn declare(&mut self, local: LocalId) {
-        self.owners[local.index()] = self.current;
+        self.variables.nodes[self.current].declared.insert(local);
     }
 
     fn mention(&mut self, local: LocalId) {
@@ -144,15 +139,17 @@ impl<'a> Walk<'a, '_> {
         for (callable, &function) in &*local_functions {
             entries.entry(callable.decl).or_default().push(node_of[&std::ptr::from_ref(function)]);
         }
-        for (index, node) in nodes.iter_mut().enumerate() {
-            node.captures.retain(|local| self.owners[local.index()] != index);
+        nodes[0].captures.clear();
+        for node in nodes.iter_mut() {
+            node.captures.retain(|local| !node.declared.contains(local));
         }
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for index in (1..nodes.len()).rev() {
                 let callees = nodes[index].local_callees.iter().filter_map(|decl| entries.get(decl)).flatten();
                 let needed = callees.chain(&nodes[index].closures).flat_map(|&other| &nodes[other].captures);
-                let needed: Vec<LocalId> = needed.copied().filter(|local| self.owners[local.index()] != index).collect();
+                let needed: Vec<LocalId> =
+                    needed.copied().filter(|local| !nodes[index].declared.contains(local)).collect();
                 for local in needed {
                     changed |= nodes[index].captures.insert(local);
                 }
@@ -227,6 +224,7 @@ impl<'a> Visitor<'a> for Walk<'a, '_> {
                 }
             }
             ExprKind::Metatype if names_dynamic_self(expr) => self.mention(self.variables.dynamic_self()),
+            ExprKind::Cast { target, .. } if target.has_dynamic_self() => self.mention(self.variables.dynamic_self()),
             ExprKind::Call(call) => self.refer_to(call.callee),
             ExprKind::Storage(storage) => self.refer_to(storage.decl),
             ExprKind::Consume(operand) => {

@@ -16,8 +16,8 @@ pub(super) enum Cleanup<'a> {
     DestroyAddr(Value),
     Forget(Value),
     Release(Tracked),
-    /// Checks that an `inout` parameter that may have been consumed holds a value again.
-    GiveBack(Tracked),
+    /// Checks that elements which go back to the caller hold values.
+    GiveBack(Tracked, std::ops::Range<usize>),
     EndAccess(Value),
     EndApply(Value),
     KeepAlive(Value),
@@ -127,7 +127,9 @@ impl<'a> Emitter<'a> {
                 Cleanup::Destroy(value) => self.b.destroy(value),
                 Cleanup::DestroyAddr(address) => self.b.destroy_addr(address),
                 Cleanup::Release(variable) => self.note_all(variable, Action::Release),
-                Cleanup::GiveBack(variable) => self.note_all(variable, Action::Return),
+                Cleanup::GiveBack(variable, elements) => {
+                    self.tracker.note(&self.b, variable, elements, Action::Return, self.span)
+                }
                 Cleanup::EndAccess(token) => self.b.effect(Op::EndAccess, &[token]),
                 Cleanup::EndApply(token) => self.b.effect(Op::EndApply, &[token]),
                 Cleanup::KeepAlive(value) => {

@@ -4,7 +4,7 @@
 //! the override's type is more precise than the slot's.
 
 use apus_sil::{Convention, Exit, Mode, Op, Ownership, Param, Signature, Typing, Value};
-use apus_types::{Callable, DeclId, Entry, FunctionType, Known, List, Ty, TyKind};
+use apus_types::{Callable, DeclId, Entry, Existential, FunctionType, Known, List, Ty, TyKind};
 
 use super::Emitter;
 use super::call::Dispatch;
@@ -104,6 +104,14 @@ impl Emitter<'_> {
         }
         let id = FIRST_OPENED + self.family.opened_count.replace(self.family.opened_count.get() + 1);
         self.b.emit(Op::Open, &[existential], opened(self.b.ty(existential), id), Ownership::Borrowed)
+    }
+
+    /// A type that stands for the subclass of `class` that a metatype names.
+    pub(super) fn open_class(&mut self, metatype: Value, class: Ty) -> Ty {
+        let bound = Ty::new(TyKind::Existential(Existential { superclass: Some(class), ..Existential::default() }));
+        let erased = self.b.owned(Op::Erase, &[metatype], Ty::existential_metatype(bound));
+        let opened = self.open_value(erased);
+        self.b.ty(opened).metatype_instance().unwrap_or(class)
     }
 
     fn any_hashable(&mut self, value: Managed, to: Ty) -> Managed {

@@ -191,6 +191,7 @@ impl<'a> Emitter<'a> {
             self.bind_dynamic_self();
             match (callable.entry, function.self_local, base) {
                 (Entry::Allocate | Entry::Initialize, ..) => self.begin_initializer(callable, base, Some(function)),
+                (Entry::Wrap, _, Some(base)) => self.begin_init_accessor(callable.decl, base.value),
                 (_, Some(local), Some(base)) => self.bind_parameter(local, base, params[function.params.len()]),
                 (_, Some(local), None) => {
                     let metatype = self.b.owned(Op::Metatype, &[], self.stored_type(local));

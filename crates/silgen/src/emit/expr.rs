@@ -44,10 +44,13 @@ impl<'a> Emitter<'a> {
             | ExprKind::Force(_) => self.read_expr(expr, ty),
             ExprKind::Call(call) => self.operation(expr, |this| this.call(expr, call)),
             ExprKind::Delegate { call, force } => self.operation(expr, |this| this.delegate(expr, call, *force)),
-            ExprKind::Apply { function, arguments } => self.operation(expr, |this| this.apply(expr, function, arguments)),
+            ExprKind::Apply { function, arguments } => {
+                self.operation(expr, |this| this.apply(expr, function, arguments))
+            }
             ExprKind::Assign { target, value } => self.operation(expr, |this| this.assignment(target, value)),
             ExprKind::EnumCase { case, arguments } => {
-                let arguments = arguments.iter().map(|argument| self.case_argument(argument, *case, arguments, ty)).collect();
+                let arguments =
+                    arguments.iter().map(|argument| self.case_argument(argument, *case, arguments, ty)).collect();
                 self.enum_case(*case, arguments, ty)
             }
             ExprKind::Closure(closure) => self.closure(closure, ty),
@@ -57,7 +60,9 @@ impl<'a> Emitter<'a> {
                 let value = self.kept(operand);
                 self.convert(value, ty)
             }
-            ExprKind::Cast { kind, value, target } => self.operation(expr, |this| this.cast(expr, *kind, value, *target)),
+            ExprKind::Cast { kind, value, target } => {
+                self.operation(expr, |this| this.cast(expr, *kind, value, *target))
+            }
             ExprKind::Open { existential, local, body } => self.scoped_value(|this| {
                 this.open(existential, *local);
                 let value = this.value(body);
@@ -184,8 +189,10 @@ impl<'a> Emitter<'a> {
     }
 
     fn assignment(&mut self, target: &'a Expr, value: &'a Expr) -> Managed {
-        if self.assign_through_wrapper(target, value).is_some() { return self.b.unit().into(); }
-let assignee = self.assignee(target);
+        if self.assign_through_wrapper(target, value).is_some() {
+            return self.b.unit().into();
+        }
+        let assignee = self.assignee(target);
         let value = match assignee {
             Assignee::Discard => self.kept(value),
             _ => self.owned_as(value, self.lower(value.ty)),
@@ -269,7 +276,7 @@ let assignee = self.assignee(target);
     }
 
     fn cast(&mut self, expr: &Expr, kind: CastKind, value: &'a Expr, target: Ty) -> Managed {
-        let (value, target, ty) = (self.operand(value), self.lower(target), self.lower(expr.ty));
+        let (value, target, ty) = (self.operand(value), self.cast_target(target), self.lower(expr.ty));
         self.at(expr.span);
         if kind == CastKind::Forced {
             if self.b.ty(value.value) == target {
@@ -284,10 +291,22 @@ let assignee = self.assignee(target);
             return self.convert(cast, ty);
         }
         let word = Ty::builtin(BuiltinType::Int64);
-        let operands = [self.b.owned(Op::CaseIndex, &[cast.value], word), self.b.integer(SOME.into(), BuiltinType::Int64)];
+        let operands =
+            [self.b.owned(Op::CaseIndex, &[cast.value], word), self.b.integer(SOME.into(), BuiltinType::Int64)];
         let types = apus_types::List::new(&[word]);
         let bit = self.b.builtin(apus_sil::BuiltinOp::Eq, types, &operands, Ty::builtin(BuiltinType::Int1));
         self.wrap_scalar(bit, ty).into()
+    }
+
+    /// A cast to `Self` in a class tests for the dynamic class.
+    fn cast_target(&mut self, target: Ty) -> Ty {
+        match (self.bindings.get(&self.family.variables.dynamic_self()), self.family.dynamic_self.metatype_instance()) {
+            (Some(&Binding::Value(metatype)), Some(class)) if target.has_dynamic_self() => {
+                let subclass = self.open_class(metatype.value, class);
+                self.lower(target.with_dynamic_self(subclass))
+            }
+            _ => self.lower(target),
+        }
     }
 
     pub(super) fn checked_cast(&mut self, value: Value, target: Ty) -> Managed {

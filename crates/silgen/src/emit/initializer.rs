@@ -10,7 +10,7 @@ use super::call::Dispatch;
 use super::cleanup::{Cleanup, Managed};
 use super::convert::SOME;
 use super::local::{Binding, Memory};
-use super::place::Component;
+use super::place::{Component, Root};
 use crate::initialization::{Action, Element, Shape, Tracked, Variable};
 
 /// Whether an initializer calls another.
@@ -35,22 +35,12 @@ impl<'a> Emitter<'a> {
         let address = self.b.alloc_stack(self.lower(cx.self_type(callable.decl)));
         let (shape, properties) = match cx.stored_properties(nominal) {
             properties if callable.entry == Entry::Initialize => (Shape::Object(properties), properties),
-            properties if cx.decl(nominal).kind == DeclKind::Struct && !function.is_some_and(delegates) => (Shape::Fields, properties),
+            properties if cx.decl(nominal).kind == DeclKind::Struct && !function.is_some_and(delegates) => {
+                (Shape::Fields, properties)
+            }
             _ => (Shape::Whole, &[][..]),
         };
-        let element = |&property: &DeclId| {
-            let decl = cx.decl(property);
-            Element { name: format!("self.{}", decl.name).as_str().into(), is_let: decl.storage.is_let }
-        };
-        let mut elements: Vec<Element> = properties.iter().map(element).collect();
-        let name = "self".into();
-        let extra = match shape {
-            Shape::Object(_) => 2,
-            Shape::Fields => 0,
-            _ => 1,
-        };
-        elements.extend((0..extra).map(|_| Element { name, is_let: false }));
-        let variable = self.tracker.declare(&self.b, Variable { address, shape, name, is_being_built: true, elements });
+        let variable = self.track_self(nominal, address, shape);
         if let (Shape::Object(_), Some(object)) = (shape, base) {
             let object = self.forward(object);
             self.b.store(object, address, StoreMode::Initialize);
@@ -59,17 +49,51 @@ impl<'a> Emitter<'a> {
         }
         self.cleanups.push(Cleanup::Release(variable));
         self.role.built = Some(variable);
-        if let Some(local) = self.role.self_local {
-            self.bindings.insert(local, Binding::Memory(Memory { tracked: Some(variable), ..Memory::at(address) }));
-        }
-        for (index, &property) in properties.iter().enumerate().filter(|(_, property)| has_initial_value(cx, **property)) {
+
+        for (index, &property) in
+            properties.iter().enumerate().filter(|(_, property)| has_initial_value(cx, **property))
+        {
             let substitutions = self.type_arguments(self.b.ty(address));
             let value = self.scoped_result(|this| this.stored_initial_value(property, substitutions));
-            let component = if shape == Shape::Fields { Component::Field(index as u32) } else { Component::Property(property) };
+            let component =
+                if shape == Shape::Fields { Component::Field(index as u32) } else { Component::Property(property) };
             let field = self.tracked_address(variable, &[component]);
             self.b.store(value, field, StoreMode::Initialize);
             self.tracker.note(&self.b, variable, index..index + 1, Action::Fill, self.span);
         }
+        let is_memberwise = cx.decl(callable.decl).implicit == Some(Implicit::MemberwiseInit);
+        for &property in cx.children(nominal).iter().filter(|_| shape != Shape::Whole && !is_memberwise) {
+            if self.has_init_accessor(property)
+                && self.family.unit.body(Callable::new(property, Entry::InitialValue)).is_some()
+            {
+                let substitutions = self.type_arguments(self.b.ty(address));
+                self.scoped(|this| {
+                    let value = this.initial_value(property, substitutions);
+                    this.initialize_computed(variable, property, substitutions, value);
+                });
+            }
+        }
+    }
+
+    /// Binds `self` to memory that holds nothing yet.
+    pub(super) fn track_self(&mut self, nominal: DeclId, address: Value, shape: Shape) -> Tracked {
+        let (properties, others) = match shape {
+            Shape::Object(properties) => (properties, 2),
+            Shape::Fields => (self.cx.stored_properties(nominal), 0),
+            _ => (&[][..], 1),
+        };
+        let name = "self".into();
+        let element = |&property: &DeclId| {
+            let decl = self.cx.decl(property);
+            Element { name: format!("self.{}", decl.name).as_str().into(), is_let: decl.storage.is_let }
+        };
+        let elements =
+            properties.iter().map(element).chain((0..others).map(|_| Element { name, is_let: false })).collect();
+        let variable = self.tracker.declare(&self.b, Variable { address, shape, name, is_being_built: true, elements });
+        if let Some(local) = self.role.self_local {
+            self.bindings.insert(local, Binding::Memory(Memory { tracked: Some(variable), ..Memory::at(address) }));
+        }
+        variable
     }
 
     fn type_arguments(&self, ty: Ty) -> Substitutions {
@@ -79,10 +103,15 @@ impl<'a> Emitter<'a> {
     /// The written initial value of a variable, or `nil`.
     pub(super) fn initial_value(&mut self, variable: DeclId, substitutions: Substitutions) -> Managed {
         let callable = Callable::new(variable, Entry::InitialValue);
-if self.cx.decl(variable).storage.has_initial_value || self.family.unit.body(callable).is_some() { let target = self.target(callable, substitutions, Dispatch::Static);
+        if self.cx.decl(variable).storage.has_initial_value || self.family.unit.body(callable).is_some() {
+            let target = self.target(callable, substitutions, Dispatch::Static);
             return self.invoke(&target, Vec::new(), None);
         }
-        let ty = self.b.typing.substitute(self.cx.interface_type(variable), self.cx.generic_signature(variable), substitutions);
+        let ty = self.b.typing.substitute(
+            self.cx.interface_type(variable),
+            self.cx.generic_signature(variable),
+            substitutions,
+        );
         if ty.optional_payload().is_none() {
             self.error(format!("'{}' needs an initial value", self.cx.decl(variable).name));
             return self.b.undefined(ty).into();
@@ -92,7 +121,11 @@ if self.cx.decl(variable).storage.has_initial_value || self.family.unit.body(cal
 
     /// What a variable's memory starts with.
     pub(super) fn stored_initial_value(&mut self, variable: DeclId, substitutions: Substitutions) -> Managed {
-        let stored = self.b.typing.substitute(self.cx.storage_type(variable), self.cx.generic_signature(variable), substitutions);
+        let stored = self.b.typing.substitute(
+            self.cx.storage_type(variable),
+            self.cx.generic_signature(variable),
+            substitutions,
+        );
         if self.cx.decl(variable).storage.is_lazy {
             return self.none(stored).into();
         }
@@ -121,8 +154,12 @@ if self.cx.decl(variable).storage.has_initial_value || self.family.unit.body(cal
 
     /// Returns `nil` from a failable initializer.
     pub(super) fn fail(&mut self) {
-        if !self.role.callable.is_some_and(|callable| self.cx.decl(callable.decl).has(apus_types::DeclFlags::FAILABLE)) {
-            return self.dead_end(self.span, "an initializer that cannot fail cannot delegate to one that can; use '!'".into());
+        if !self.role.callable.is_some_and(|callable| self.cx.decl(callable.decl).has(apus_types::DeclFlags::FAILABLE))
+        {
+            return self.dead_end(
+                self.span,
+                "an initializer that cannot fail cannot delegate to one that can; use '!'".into(),
+            );
         }
         let none = self.none(self.signature.result);
         self.leave(Exit::Return, none);
@@ -147,8 +184,11 @@ if self.cx.decl(variable).storage.has_initial_value || self.family.unit.body(cal
             Some(variable) if is_super == matches!(self.tracker.variable(variable).shape, Shape::Object(_)) => {
                 self.call_initializer(variable, call.callee, substitutions, arguments, force);
             }
-            Some(_) if is_super => self.dead_end(expr.span, "only a designated initializer can call 'super.init'".into()),
-            Some(_) => self.dead_end(expr.span, "a designated initializer cannot call 'self.init'; mark it 'convenience'".into()),
+            Some(_) if is_super => {
+                self.dead_end(expr.span, "only a designated initializer can call 'super.init'".into())
+            }
+            Some(_) => self
+                .dead_end(expr.span, "a designated initializer cannot call 'self.init'; mark it 'convenience'".into()),
             None => self.error("an initializer can only be delegated to from the body of another"),
         }
         self.b.unit().into()
@@ -169,7 +209,10 @@ if self.cx.decl(variable).storage.has_initial_value || self.family.unit.body(cal
             self.tracker.note(&self.b, variable, count..count + 1, Action::Delegate, self.span);
             self.note_all(variable, Action::Clear);
             let object = self.b.load(address, LoadMode::Take);
-            (self.target(Callable::new(callee, Entry::Initialize), substitutions, Dispatch::Static), self.manage(object))
+            (
+                self.target(Callable::new(callee, Entry::Initialize), substitutions, Dispatch::Static),
+                self.manage(object),
+            )
         } else {
             let target = self.target(Callable::new(callee, Entry::Allocate), substitutions, Dispatch::Dynamic);
             (target, self.built_metatype(variable).into())
@@ -200,6 +243,9 @@ if self.cx.decl(variable).storage.has_initial_value || self.family.unit.body(cal
         let (ty, identity) = (self.lower(cx.self_type(decl)), cx.identity(self.signature.generics));
         let mut arguments = self.parameters();
         let Some(nominal) = ty.nominal_decl() else { return };
+        if !cx.is_class(nominal) && cx.children(nominal).iter().any(|&member| self.has_init_accessor(member)) {
+            return self.build_in_steps(callable, nominal, arguments);
+        }
         if !cx.is_class(nominal) {
             return self.build_memberwise(decl, nominal, &arguments, ty);
         }
@@ -225,19 +271,56 @@ if self.cx.decl(variable).storage.has_initial_value || self.family.unit.body(cal
         self.finish();
     }
 
+    /// A memberwise or default initializer of a struct that has `init` accessors.
+    fn build_in_steps(&mut self, initializer: Callable, nominal: DeclId, arguments: Vec<Managed>) {
+        self.begin_initializer(initializer, None, None);
+        self.role.depth = self.cleanups.len();
+        let Some(variable) = self.role.built else { return };
+        let address = self.tracker.variable(variable).address;
+        let substitutions = self.type_arguments(self.b.ty(address));
+        for (param, value) in self.cx.decl(initializer.decl).params.iter().zip(arguments) {
+            let mut members = self.cx.children(nominal).iter().copied();
+            let Some(property) = members.find(|&member| {
+                self.cx.decl(member).kind == DeclKind::Var && Some(self.cx.decl(member).name) == param.label
+            }) else {
+                continue;
+            };
+            self.scoped(|this| {
+                if !this.cx.decl(property).storage.is_stored {
+                    return this.initialize_computed(variable, property, substitutions, value);
+                }
+                let root = Root::Memory(Memory { tracked: Some(variable), ..Memory::at(address) }, None);
+                let place = this.memory_place(root.into(), property, substitutions);
+                this.assign(&place, value);
+            });
+        }
+        self.finish();
+    }
+
     fn build_memberwise(&mut self, initializer: DeclId, nominal: DeclId, arguments: &[Managed], ty: Ty) {
         let params = &self.cx.decl(initializer).params;
         let mut fields = Vec::new();
         for (&property, &stored) in self.cx.stored_properties(nominal).iter().zip(self.b.typing.fields(ty).iter()) {
-            let wrapped = match self.cx.decl(property).implicit { Some(Implicit::WrapperStorage(wrapped)) => Some(wrapped), _ => None };
-let name = self.cx.decl(wrapped.unwrap_or(property)).name;
+            let wrapped = match self.cx.decl(property).implicit {
+                Some(Implicit::WrapperStorage(wrapped)) => Some(wrapped),
+                _ => None,
+            };
+            let name = self.cx.decl(wrapped.unwrap_or(property)).name;
             let field = match params.iter().position(|param| param.label == Some(name)) {
-                Some(index) if wrapped.is_some() && self.b.ty(arguments[index].value) != stored => self.wrap(property, self.type_arguments(ty), arguments[index]),
-// A result builder's property is given as the closure that builds it.
-Some(index) if self.b.ty(arguments[index].value).as_function().is_some_and(|builder| builder.result == stored) => {
-  self.invoke(&self.value_target(arguments[index].value), Vec::new(), None)
-}
-Some(index) => self.for_storage(arguments[index], stored),
+                Some(index) if wrapped.is_some() && self.b.ty(arguments[index].value) != stored => {
+                    self.wrap(property, self.type_arguments(ty), arguments[index])
+                }
+                // A result builder's property is given as the closure that builds it.
+                Some(index)
+                    if self
+                        .b
+                        .ty(arguments[index].value)
+                        .as_function()
+                        .is_some_and(|builder| builder.result == stored) =>
+                {
+                    self.invoke(&self.value_target(arguments[index].value), Vec::new(), None)
+                }
+                Some(index) => self.for_storage(arguments[index], stored),
                 None => self.stored_initial_value(property, self.type_arguments(ty)),
             };
             fields.push(field);
@@ -252,5 +335,7 @@ Some(index) => self.for_storage(arguments[index], stored),
 /// Whether every initializer starts a stored property with a value.
 fn has_initial_value(cx: &apus_types::Context, property: DeclId) -> bool {
     let storage = cx.decl(property).storage;
-    storage.has_initial_value || storage.is_lazy || (!storage.is_let && cx.interface_type(property).optional_payload().is_some())
+    storage.has_initial_value
+        || storage.is_lazy
+        || (!storage.is_let && cx.interface_type(property).optional_payload().is_some())
 }

@@ -62,8 +62,13 @@ impl Family<'_> {
                 if usage.escapes && !self.is_built_self(local) { Capture::Box } else { Capture::Address }
             }
             // What cannot be copied into a closure is shared with it.
-Some(_) if usage.escapes && !self.unit.cx.is_copyable(self.variables.locals[local.index()].ty, self.generics) => Capture::Box,
-_ => Capture::Value,
+            Some(_)
+                if usage.escapes
+                    && !self.unit.cx.is_copyable(self.variables.locals[local.index()].ty, self.generics) =>
+            {
+                Capture::Box
+            }
+            _ => Capture::Value,
         }
     }
 }
@@ -94,7 +99,9 @@ impl<'a> Emitter<'a> {
         }
     }
 
-pub(super) fn is_noncopyable(&self, ty: Ty) -> bool { !self.cx.is_copyable(ty, self.signature.generics) }
+    pub(super) fn is_noncopyable(&self, ty: Ty) -> bool {
+        !self.cx.is_copyable(ty, self.signature.generics)
+    }
 
     pub(super) fn check_copyable(&self, ty: Ty) {
         if self.is_noncopyable(ty) {
@@ -124,7 +131,8 @@ pub(super) fn is_noncopyable(&self, ty: Ty) -> bool { !self.cx.is_copyable(ty, s
     /// Gives a local memory. Unless it is tracked, the next instruction must initialize it.
     pub(super) fn allocate(&mut self, local: LocalId, is_tracked: bool) -> Memory {
         let ty = self.stored_type(local);
-        let boxed = (self.family.capture(local) == Capture::Box).then(|| self.b.owned(Op::AllocBox, &[], Ty::boxed(ty)));
+        let boxed =
+            (self.family.capture(local) == Capture::Box).then(|| self.b.owned(Op::AllocBox, &[], Ty::boxed(ty)));
         let address = match boxed {
             Some(boxed) => self.b.project_box(boxed),
             None => self.b.alloc_stack(ty),
@@ -151,7 +159,9 @@ pub(super) fn is_noncopyable(&self, ty: Ty) -> bool { !self.cx.is_copyable(ty, s
             (None, TyKind::Tuple(elements)) if !elements.is_empty() => {
                 (Shape::Fields, (0..elements.len()).map(|index| part(&index)).collect())
             }
-            (None, &TyKind::Nominal { decl, .. }) if self.is_noncopyable(ty) && !self.b.typing.fields(ty).is_empty() && !has_deinit(self.cx, decl) => {
+            (None, &TyKind::Nominal { decl, .. })
+                if self.is_noncopyable(ty) && !self.b.typing.fields(ty).is_empty() && !has_deinit(self.cx, decl) =>
+            {
                 let properties = self.cx.stored_properties(decl).iter();
                 (Shape::Fields, properties.map(|&property| part(&self.cx.decl(property).name)).collect())
             }
@@ -172,7 +182,7 @@ pub(super) fn is_noncopyable(&self, ty: Ty) -> bool { !self.cx.is_copyable(ty, s
         let tracked = self.can_be_consumed(local).then(|| self.track(local, value.value, None));
         if let Some(variable) = tracked {
             self.note_all(variable, Action::Fill);
-            self.cleanups.push(Cleanup::GiveBack(variable));
+            self.cleanups.push(Cleanup::GiveBack(variable, self.tracker.all(variable)));
         }
         self.bindings.insert(local, Binding::Memory(Memory { tracked, ..Memory::at(value.value) }));
     }
@@ -188,5 +198,5 @@ pub(super) fn referent(stored: Ty) -> Option<Ty> {
 
 /// A value with a deinitializer cannot be consumed in parts.
 fn has_deinit(cx: &Context, nominal: DeclId) -> bool {
-  cx.children(nominal).iter().any(|&member| cx.decl(member).kind == DeclKind::Deinit)
+    cx.children(nominal).iter().any(|&member| cx.decl(member).kind == DeclKind::Deinit)
 }

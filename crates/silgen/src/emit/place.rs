@@ -153,7 +153,11 @@ impl<'a> Emitter<'a> {
         let is_super = storage.base.as_ref().is_some_and(|base| matches!(base.kind, ExprKind::Super(_)));
         let dispatch = if is_super { Dispatch::Static } else { Dispatch::Dynamic };
         let accessor = Accessor { decl: storage.decl, substitutions, indices, ty: self.lower(expr.ty), dispatch };
-        if self.bypasses_observers(storage) { self.underlying_place(base, accessor) } else { self.member(base, accessor, intent) }
+        if self.bypasses_observers(storage) {
+            self.underlying_place(base, accessor)
+        } else {
+            self.member(base, accessor, intent)
+        }
     }
 
     fn base_place(&mut self, base: &'a Expr, member: DeclId, intent: Intent) -> Place {
@@ -181,7 +185,10 @@ impl<'a> Emitter<'a> {
     }
 
     fn is_object_being_built(&self, expr: &Expr) -> bool {
-        let variable = self.role.built.map(|variable| self.tracker.variable(variable));
+        let variable = match self.role.self_local.and_then(|local| self.bindings.get(&local)) {
+            Some(Binding::Memory(memory)) => memory.tracked.map(|variable| self.tracker.variable(variable)),
+            _ => None,
+        };
         self.is_self(expr) && variable.is_some_and(|variable| matches!(variable.shape, Shape::Object(_)))
     }
 
@@ -194,7 +201,7 @@ impl<'a> Emitter<'a> {
             Entry::WillSet | Entry::DidSet => {
                 current == storage.decl && !decl.storage.is_lazy && (on_self || is_global(self.cx, current))
             }
-            Entry::Allocate | Entry::Initialize | Entry::Deinit => {
+            Entry::Allocate | Entry::Initialize | Entry::Wrap | Entry::Deinit => {
                 on_self
                     && decl.storage.is_stored
                     && !decl.storage.is_lazy
@@ -227,7 +234,11 @@ impl<'a> Emitter<'a> {
             return self.memory_place(base, decl, substitutions);
         };
         let substitutions = self.inherited_substitutions(decl, substitutions, inherited);
-        self.member(base, Accessor { decl: inherited, substitutions, dispatch: Dispatch::Static, ..accessor }, Intent::Modify)
+        self.member(
+            base,
+            Accessor { decl: inherited, substitutions, dispatch: Dispatch::Static, ..accessor },
+            Intent::Modify,
+        )
     }
 
     pub(super) fn memory_place(&mut self, base: Place, variable: DeclId, substitutions: Substitutions) -> Place {

@@ -2,7 +2,7 @@
 
 use apus_diagnostics::Span;
 use apus_sil::{Attributes, Inlining, LoadMode, Op, Ownership, Typing};
-use apus_types::{Callable, DeclId, DeclKind, Entry, Existential, Ty, TyKind, Witness};
+use apus_types::{Callable, DeclId, DeclKind, Entry, Ty, Witness};
 
 use super::call::Dispatch;
 use super::{Emitter, Family};
@@ -24,8 +24,12 @@ impl<'a> Family<'a> {
         let witness = Witness { substitutions: witness.substitutions.map(|ty| typing.lower(ty)), ..witness };
         self.define(self.origin.into(), signature, attributes(), span, |thunk| {
             let is_default = cx.parent_nominal(witness.decl).is_some_and(|parent| cx.is_protocol(parent));
- let witness = if is_default && self.unit.may_have_subclasses(conformer) { thunk.with_dynamic_self(witness) } else { witness };
- thunk.pass_on(slot, witness, Dispatch::Dynamic);
+            let witness = if is_default && self.unit.may_have_subclasses(conformer) {
+                thunk.with_dynamic_self(witness)
+            } else {
+                witness
+            };
+            thunk.pass_on(slot, witness, Dispatch::Dynamic);
         });
     }
 
@@ -48,20 +52,22 @@ impl<'a> Family<'a> {
 }
 
 impl Emitter<'_> {
-/// Subclasses share a class's witness table, so a protocol extension must be told which of them `Self` is.
-fn with_dynamic_self(&mut self, witness: Witness) -> Witness {
-  let (Some(&base), Some((&class, own))) = (self.b.body.params().last(), witness.substitutions.split_first()) else { return witness };
-  let base = if self.b.body.ownership(base) == Ownership::Address { self.b.load(base, LoadMode::Borrow) } else { base };
-  let metatype = match self.b.ty(base).metatype_instance() {
-     Some(_) => base,
-     None => self.b.owned(Op::DynamicType, &[base], Ty::metatype(class)),
-  };
-  let bound = Ty::new(TyKind::Existential(Existential { superclass: Some(class), ..Existential::default() }));
-  let erased = self.b.owned(Op::Erase, &[metatype], Ty::existential_metatype(bound));
-  let opened = self.open_value(erased);
-  let substitutions = self.b.ty(opened).metatype_instance().into_iter().chain(own.iter().copied()).collect();
-  Witness { substitutions, ..witness }
-}
+    /// Subclasses share a class's witness table, so a protocol extension must be told which of them `Self` is.
+    fn with_dynamic_self(&mut self, witness: Witness) -> Witness {
+        let (Some(&base), Some((&class, own))) = (self.b.body.params().last(), witness.substitutions.split_first())
+        else {
+            return witness;
+        };
+        let base =
+            if self.b.body.ownership(base) == Ownership::Address { self.b.load(base, LoadMode::Borrow) } else { base };
+        let metatype = match self.b.ty(base).metatype_instance() {
+            Some(_) => base,
+            None => self.b.owned(Op::DynamicType, &[base], Ty::metatype(class)),
+        };
+
+        let substitutions = [self.open_class(metatype, class)].into_iter().chain(own.iter().copied()).collect();
+        Witness { substitutions, ..witness }
+    }
 
     fn pass_on(&mut self, slot: Callable, Witness { decl, substitutions }: Witness, dispatch: Dispatch) {
         let kind = self.cx.decl(decl).kind;

@@ -14,22 +14,23 @@ pub(super) fn report<'t>(tracker: &Tracker, events: impl Iterator<Item = &'t Obs
         let missing = || find(&|element| before[element] != Status::Full);
         let is_let = |element: usize| variable.elements[element].is_let;
         let message = match event.action {
-            Action::Clear | Action::Fill | Action::Ask | Action::Release => None,
+            Action::Clear | Action::Empty | Action::Fill | Action::Ask | Action::Release => None,
             Action::Read | Action::Consume | Action::Modify if missing().is_some() => {
                 let consumed = tracker.events.iter().find(|other| {
                     other.variable == event.variable && other.action == Action::Consume && !variable.is_being_built
                 });
                 if let Some(consumed) = consumed {
-                    let error = Diagnostic::error(event.span, format!("'{}' is used after it is consumed", variable.name));
+                    let error =
+                        Diagnostic::error(event.span, format!("'{}' is used after it is consumed", variable.name));
                     diagnostics.emit(error.with_note(consumed.span, "it is consumed here"));
                     continue;
                 }
                 missing().map(|element| early_use(variable, element, event.elements.len() > 1))
             }
             Action::Read | Action::Consume => None,
-            Action::Modify => find(&is_let).filter(|_| event.elements.len() == 1).map(|element| {
-                format!("cannot modify '{}': it is a 'let' constant", variable.elements[element].name)
-            }),
+            Action::Modify => find(&is_let)
+                .filter(|_| event.elements.len() == 1)
+                .map(|element| format!("cannot modify '{}': it is a 'let' constant", variable.elements[element].name)),
             Action::Assign => find(&|element| is_let(element) && before[element] != Status::Empty)
                 .filter(|_| !variable.is_being_built || event.elements.len() == 1)
                 .map(|element| {
@@ -60,8 +61,12 @@ pub(super) fn report<'t>(tracker: &Tracker, events: impl Iterator<Item = &'t Obs
 fn early_use(variable: &Variable, element: usize, uses_all: bool) -> String {
     let (name, missing) = (variable.name, &variable.elements[element]);
     match variable.shape {
-        Shape::Object(properties) if element >= properties.len() => "'self' is used before 'super.init' is called".into(),
-        Shape::Whole if variable.is_being_built => "'self' is used before 'self.init' is called or 'self' is assigned".into(),
+        Shape::Object(properties) if element >= properties.len() => {
+            "'self' is used before 'super.init' is called".into()
+        }
+        Shape::Whole if variable.is_being_built => {
+            "'self' is used before 'self.init' is called or 'self' is assigned".into()
+        }
         _ if uses_all => format!("'{name}' is used before '{}' is initialized", missing.name),
         _ if missing.is_let => format!("constant '{}' is used before it is initialized", missing.name),
         _ => format!("variable '{}' is used before it is initialized", missing.name),

@@ -54,6 +54,8 @@ pub(crate) struct Variable {
 pub(crate) enum Action {
     /// The elements hold nothing from here on.
     Clear,
+    /// Whatever they hold is destroyed.
+    Empty,
     /// They hold values from here on.
     Fill,
     Read,
@@ -112,7 +114,7 @@ impl Action {
     fn leaves_full(self) -> Option<bool> {
         match self {
             Self::Fill | Self::Assign => Some(true),
-            Self::Clear | Self::Consume | Self::Release => Some(false),
+            Self::Clear | Self::Empty | Self::Consume | Self::Release => Some(false),
             Self::Read | Self::Modify | Self::Return | Self::PassToSuper | Self::Delegate | Self::Ask => None,
         }
     }

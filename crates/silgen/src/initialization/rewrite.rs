@@ -14,7 +14,7 @@ pub(super) fn rewrite(tracker: &Tracker, blocks: &[(Block, Vec<Observed<'_>>)], 
     for Observed { event, before } in blocks.iter().flat_map(|(_, observed)| observed) {
         let variable = tracker.variable(event.variable);
         let is_plain = matches!(variable.shape, Shape::Whole | Shape::Fields);
-        let is_undecided = matches!(event.action, Action::Assign | Action::Release)
+        let is_undecided = matches!(event.action, Action::Assign | Action::Empty | Action::Release)
             && before[event.elements.clone()].contains(&Status::Either)
             && !(is_plain && b.typing.is_trivial(b.ty(variable.address)));
         if is_undecided && flags[event.variable].is_empty() {
@@ -49,7 +49,7 @@ pub(super) fn rewrite(tracker: &Tracker, blocks: &[(Block, Vec<Observed<'_>>)], 
                     let (_, store) = insts.peek_mut().expect("a store follows an assignment event");
                     store.op = Op::Store(StoreMode::Assign);
                 }
-                Action::Assign => site.destroy_each(b, event.elements.clone()),
+                Action::Assign | Action::Empty => site.destroy_each(b, event.elements.clone()),
                 Action::Release => site.release(b),
                 _ => {}
             }
