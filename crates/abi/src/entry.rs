@@ -12,7 +12,8 @@ pub mod symbol {
     /// The `@_cdecl` name of the library's function for `Image::cast_container`.
     pub const CAST_CONTAINER: &str = "apus_cast_container";
     /// The only functions of the runtime through which a thread can start.
-    pub const STARTS_THREADS: &[&str] = &["apus_task_start", "apus_timer_start", "apus_job_run", "apus_blocking_work"];
+    pub const STARTS_THREADS: &[&str] =
+        &["apus_task_start", "apus_timer_start", "apus_job_run", "apus_job_submit", "apus_blocking_work"];
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

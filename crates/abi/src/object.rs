@@ -34,12 +34,16 @@ impl Object {
     /// The memory is never given back to the heap: it is static or on the stack.
     pub const PINNED: u32 = 0x20;
     pub const DEINITIALIZING: u32 = 0x40;
-    pub const ONE_WEAK: u32 = 0x100;
+    /// The object never reaches another thread, so its counting is always plain.
+    pub const CONFINED: u32 = 0x80;
+    /// Destruction has finished, so the last weak reference frees the memory.
+    pub const DEAD: u32 = 0x100;
+    pub const ONE_WEAK: u32 = 0x200;
     /// A strong count that balanced counting never brings to one.
     pub const IMMORTAL: u32 = 1 << 31;
     /// The second word of a static object.
     pub const IMMORTAL_COUNTS: u64 = Self::IMMORTAL as u64 | (Self::PINNED as u64) << 32;
-    /// The second word of a new object on the stack. Its last release runs `destroy` and frees nothing.
+    /// The second word of a new object on the stack. Its last release runs `destroy` and leaves `strong` zero.
     pub const STACK_COUNTS: u64 = 1 | (Self::PINNED as u64) << 32;
     /// Every heap block is aligned to this.
     pub const ALIGNMENT: usize = 16;

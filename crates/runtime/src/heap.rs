@@ -1,5 +1,6 @@
 //! Memory: mimalloc, behind a short free list for each thread and small size, which generated code pops inline.
 
+use crate::statistics::Counter;
 use crate::thread;
 use apus_abi::Object;
 use core::alloc::{GlobalAlloc, Layout};
@@ -30,6 +31,7 @@ fn checked(block: *mut core::ffi::c_void) -> *mut u8 {
 
 #[inline(always)]
 pub unsafe fn allocate(size: usize) -> *mut u8 {
+    Counter::HeapAllocations.add(1);
     let list = (*thread::current()).shared.free_lists.get_unchecked_mut(Object::size_class(size));
     let block = *list;
     if block.is_null() {
@@ -60,6 +62,7 @@ pub unsafe extern "C" fn apus_good_size(size: usize) -> usize {
 /// Unsafe pointers use the C heap, because programs hand them to `free` and deallocate what `malloc` gave.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_allocate(size: usize, alignment: usize) -> *mut u8 {
+    Counter::HeapAllocations.add(1);
     checked(libc::memalign(alignment.max(Object::ALIGNMENT), size.max(1)))
 }
 

@@ -1,4 +1,4 @@
-//! What every compiled program links: the heap, type metadata, casts, reflection, text and output.
+//! What every compiled program links: the heap, type metadata, casts, reflection, text, output and tasks.
 //!
 //! Each exported function is either an `apus_abi::Entry`, documented there, or declared in the Swift library. Their
 //! callers are generated code, whose pointers are trusted to be what those documents say.
@@ -10,12 +10,15 @@ extern crate alloc;
 mod cast;
 mod exclusivity;
 mod existential;
+mod futex;
 mod heap;
 mod io;
 mod object;
 mod process;
 mod reflect;
+mod statistics;
 mod sync;
+mod task;
 mod text;
 mod thread;
 mod trap;

@@ -1,6 +1,6 @@
 //! The life of an object: allocation, strong and weak counts, destruction.
 
-use crate::sync::is_single_threaded;
+use crate::statistics::{Counter, atomic};
 use crate::types::Ty;
 use crate::{heap, thread, trap, value};
 use apus_abi::{Kind, Metadata, Object, Site};
@@ -8,8 +8,8 @@ use core::ptr::{null, null_mut};
 use core::sync::atomic::Ordering::{AcqRel, Relaxed};
 use core::sync::atomic::{AtomicU32, AtomicU64};
 
-/// In `state`: destruction has finished, so the last weak reference frees the memory.
-const DEAD: u32 = 0x80;
+/// In `strong` during destruction, a step towards freeing an object with an isolated `deinit`.
+const POSTPONED: u32 = 1 << 28;
 /// Destruction moves to a new stack each time it has nested this deep.
 const DEPTH_PER_STACK: usize = 4096;
 
@@ -29,15 +29,26 @@ fn is_counted(object: *mut Object) -> bool {
 /// Adds to a count and returns its old value.
 #[inline(always)]
 unsafe fn add(count: *mut u32, amount: u32) -> u32 {
-    if is_single_threaded() {
-        count.replace((*count).wrapping_add(amount))
-    } else {
+    if atomic::is_needed() {
         AtomicU32::from_ptr(count).fetch_add(amount, AcqRel)
+    } else {
+        count.replace((*count).wrapping_add(amount))
+    }
+}
+
+#[inline(always)]
+unsafe fn add_strong(object: *mut Object, amount: u32) -> u32 {
+    let count = &raw mut (*object).strong;
+    if (*object).state & Object::CONFINED == 0 {
+        add(count, amount)
+    } else {
+        count.replace((*count).wrapping_add(amount))
     }
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_allocate_object(metadata: *const Metadata, size: usize) -> *mut Object {
+    Counter::LiveObjects.add(1);
     let object = heap::allocate(size).cast::<Object>();
     object.write(Object { metadata, strong: 1, state: Object::size_class(size) as u32 });
     object
@@ -50,7 +61,11 @@ pub unsafe extern "C" fn apus_instance_size(class: Ty) -> usize {
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_allocate_instance(class: Ty) -> *mut Object {
-    apus_allocate_object(class.as_ptr(), apus_instance_size(class))
+    let object = apus_allocate_object(class.as_ptr(), apus_instance_size(class));
+    if class.role() == apus_abi::Role::Actor {
+        box_value(object).write_bytes(0, Object::ACTOR_SIZE - Object::SIZE);
+    }
+    object
 }
 
 #[unsafe(no_mangle)]
@@ -70,13 +85,15 @@ pub unsafe extern "C" fn apus_destroy_box(object: *mut Object) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_retain(object: *mut Object) {
     if is_counted(object) {
-        add(&raw mut (*object).strong, 1);
+        Counter::Retains.add(1);
+        add_strong(object, 1);
     }
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_release(object: *mut Object) {
-    if is_counted(object) && add(&raw mut (*object).strong, u32::MAX) == 1 {
+    Counter::Releases.add(is_counted(object).into());
+    if is_counted(object) && add_strong(object, u32::MAX) == 1 {
         apus_destroy_object(object);
     }
 }
@@ -101,20 +118,37 @@ pub unsafe extern "C" fn apus_destroy_object(object: *mut Object) {
         }
         *depth -= 1;
         if (*object).strong > Object::IMMORTAL {
-            trap::fail(b"An object was deallocated while its deinit had left a strong reference to it");
+            return apus_finish_deinit(object);
         }
     }
     apus_free_object(object);
 }
 
+/// Keeps an object whose `destroy` will finish later, on its actor.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_postpone_free(object: *mut Object) {
+    (*object).strong += POSTPONED;
+}
+
+/// Called both when `destroy` returns and when its postponed part ends. The later one frees the object.
+#[cold]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_finish_deinit(object: *mut Object) {
+    match (add(&raw mut (*object).strong, POSTPONED) - Object::IMMORTAL) / POSTPONED {
+        0 => trap::fail(b"An object was deallocated while its deinit had left a strong reference to it"),
+        1 => {}
+        _ => apus_free_object(object),
+    }
+}
+
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_free_object(object: *mut Object) {
     let state = (*object).state;
+    (*object).strong = 0;
     if state < Object::ONE_WEAK {
         return free_memory(object, state);
     }
-    (*object).strong = 0;
-    let state = add(&raw mut (*object).state, DEAD);
+    let state = add(&raw mut (*object).state, Object::DEAD);
     if state < Object::ONE_WEAK {
         free_memory(object, state);
     }
@@ -131,6 +165,7 @@ pub unsafe extern "C" fn apus_abandon_object(object: *mut Object, class: Ty) {
 #[inline(always)]
 unsafe fn free_memory(object: *mut Object, state: u32) {
     if state & Object::PINNED == 0 {
+        Counter::LiveObjects.add(-1);
         heap::free(object.cast(), (state & Object::SIZE_CLASS) as usize);
     }
 }
@@ -147,7 +182,7 @@ pub unsafe extern "C" fn apus_weak_retain(object: *mut Object) {
 pub unsafe extern "C" fn apus_weak_release(object: *mut Object) {
     if is_counted(object) {
         let state = add(&raw mut (*object).state, Object::ONE_WEAK.wrapping_neg()).wrapping_sub(Object::ONE_WEAK);
-        if state < Object::ONE_WEAK && state & DEAD != 0 {
+        if state < Object::ONE_WEAK && state & Object::DEAD != 0 {
             free_memory(object, state);
         }
     }
@@ -159,7 +194,7 @@ pub unsafe extern "C" fn apus_weak_load(object: *mut Object) -> *mut Object {
         return object;
     }
     let is_alive = |strong: u32, state: u32| strong != 0 && state & Object::DEINITIALIZING == 0;
-    if is_single_threaded() {
+    if !atomic::is_needed() {
         if !is_alive((*object).strong, (*object).state) {
             return null_mut();
         }

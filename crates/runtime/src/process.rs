@@ -17,6 +17,8 @@ pub unsafe extern "C" fn apus_start(image: *const Image, count: usize, arguments
     let is_fixed = !libc::getenv(c"SWIFT_DETERMINISTIC_HASHING".as_ptr()).is_null();
     HASH_SEED.store(if is_fixed { 0x243f_6a88_85a3_08d3 } else { apus_random() }, Relaxed);
     crate::io::start();
+    crate::task::start();
+    crate::statistics::report_at_exit();
     catch_bad_accesses();
 }
 
@@ -24,16 +26,23 @@ pub fn image() -> &'static Image {
     unsafe { &*IMAGE }
 }
 
+pub unsafe fn add_signal_stack() {
+    const BYTES: usize = 64 << 10;
+    libc::sigaltstack(&libc::stack_t { ss_sp: libc::malloc(BYTES), ss_flags: 0, ss_size: BYTES }, null_mut());
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_exit() -> ! {
+    libc::exit(0)
+}
+
 /// Lets a stack overflow, too, flush the output and say what happened.
 unsafe fn catch_bad_accesses() {
-    const BYTES: usize = 64 << 10;
-    static mut STACK: [u8; BYTES] = [0; BYTES];
-
     unsafe extern "C" fn report(_: c_int) {
         trap::write_last_words(b"Fatal error: Stack overflow or invalid memory access\n");
     }
 
-    libc::sigaltstack(&libc::stack_t { ss_sp: (&raw mut STACK).cast(), ss_flags: 0, ss_size: BYTES }, null_mut());
+    add_signal_stack();
     let mut action: libc::sigaction = core::mem::zeroed();
     action.sa_sigaction = report as *const () as usize;
     // Returning repeats the fault, which then kills the process.

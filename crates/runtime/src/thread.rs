@@ -9,6 +9,7 @@ pub struct Thread {
     /// How many objects are being destroyed, one inside another.
     pub destroy_depth: usize,
     spare_stack: *mut u8,
+    pub tasks: crate::task::ThreadTasks,
     /// Words from the system, fetched many at a time.
     pub random: [u64; 32],
     pub random_left: usize,

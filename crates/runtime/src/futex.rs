@@ -1,0 +1,132 @@
+//! Blocking a thread on a word, a mutex made of one, and the updates behind `Atomic`.
+
+use crate::statistics::{Counter, atomic};
+use core::cell::UnsafeCell;
+use core::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use core::sync::atomic::{AtomicU32, AtomicU64};
+
+pub const FOREVER: i64 = i64::MAX;
+
+pub fn now() -> i64 {
+    unsafe { crate::process::apus_now(libc::CLOCK_MONOTONIC as isize) }
+}
+
+/// Sleeps while the word is `expected`, at most until a time on the monotonic clock. May return early.
+pub fn wait(word: &AtomicU32, expected: u32, deadline: i64) {
+    let time = libc::timespec { tv_sec: deadline.max(0) / 1_000_000_000, tv_nsec: deadline.max(0) % 1_000_000_000 };
+    let timeout = if deadline == FOREVER { core::ptr::null() } else { &raw const time };
+    let operation = libc::FUTEX_WAIT_BITSET | libc::FUTEX_PRIVATE_FLAG;
+    unsafe {
+        libc::syscall(
+            libc::SYS_futex,
+            word.as_ptr(),
+            operation,
+            expected,
+            timeout,
+            0usize,
+            libc::FUTEX_BITSET_MATCH_ANY,
+        )
+    };
+}
+
+/// Wakes one sleeper. The word's memory may already have been freed.
+pub fn wake(word: *const AtomicU32) {
+    unsafe { libc::syscall(libc::SYS_futex, word, libc::FUTEX_WAKE | libc::FUTEX_PRIVATE_FLAG, 1) };
+}
+
+const FREE: u32 = 0;
+const HELD: u32 = 1;
+const CONTENDED: u32 = 2;
+
+#[unsafe(no_mangle)]
+pub extern "C" fn apus_mutex_try_lock(word: &AtomicU32) -> bool {
+    Counter::LockOperations.add(1);
+    if atomic::is_needed() {
+        return word.compare_exchange(FREE, HELD, Acquire, Relaxed).is_ok();
+    }
+    let is_free = word.load(Relaxed) == FREE;
+    word.store(HELD, Relaxed);
+    is_free
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn apus_mutex_lock(word: &AtomicU32) {
+    if !apus_mutex_try_lock(word) {
+        lock_contended(word);
+    }
+}
+
+#[cold]
+fn lock_contended(word: &AtomicU32) {
+    if crate::sync::is_single_threaded() {
+        crate::trap::fail(b"A mutex was locked again by the thread that holds it");
+    }
+    for _ in 0..40 {
+        core::hint::spin_loop();
+        if word.load(Relaxed) == FREE && word.compare_exchange(FREE, HELD, Acquire, Relaxed).is_ok() {
+            return;
+        }
+    }
+    while word.swap(CONTENDED, Acquire) != FREE {
+        wait(word, CONTENDED, FOREVER);
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_mutex_unlock(word: *const AtomicU32) {
+    Counter::LockOperations.add(1);
+    if !atomic::is_needed() {
+        (*word).store(FREE, Relaxed);
+    } else if (*word).swap(FREE, Release) == CONTENDED {
+        wake(word);
+    }
+}
+
+pub struct Mutex<T>(AtomicU32, UnsafeCell<T>);
+
+unsafe impl<T> Sync for Mutex<T> {}
+
+impl<T> Mutex<T> {
+    pub const fn new(value: T) -> Self {
+        Self(AtomicU32::new(FREE), UnsafeCell::new(value))
+    }
+
+    #[inline(always)]
+    pub fn with<R>(&self, body: impl FnOnce(&mut T) -> R) -> R {
+        apus_mutex_lock(&self.0);
+        let result = body(unsafe { &mut *self.1.get() });
+        unsafe { apus_mutex_unlock(&self.0) };
+        result
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn apus_atomic_load(word: &AtomicU64) -> u64 {
+    word.load(SeqCst)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn apus_atomic_store(word: &AtomicU64, value: u64, is_sequential: bool) {
+    if is_sequential && atomic::is_needed() { word.store(value, SeqCst) } else { word.store(value, Release) }
+}
+
+/// Like the next two, returns the old value.
+#[unsafe(no_mangle)]
+pub extern "C" fn apus_atomic_exchange(word: &atomic::AtomicUsize, value: usize) -> usize {
+    word.swap(value, SeqCst)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn apus_atomic_add(word: &atomic::AtomicUsize, amount: usize) -> usize {
+    word.fetch_add(amount, SeqCst)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn apus_atomic_compare_exchange(word: &atomic::AtomicUsize, expected: usize, desired: usize) -> usize {
+    word.compare_exchange(expected, desired, SeqCst, SeqCst).unwrap_or_else(|found| found)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn apus_atomic_fence() {
+    atomic::fence(SeqCst);
+}
