@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub use glibc::{GLIBC, glibc};
-pub use module_map::find_module;
+pub use module_map::find_modules;
 
 /// Headers to be imported under one name.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

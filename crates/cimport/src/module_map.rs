@@ -3,21 +3,21 @@
 use std::iter::Peekable;
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
+
 use crate::{Error, Module, include};
 
-/// Looks in `maps`, then in `module.modulemap` of each search folder and of its subfolder named after the module.
-pub fn find_module(name: &str, maps: &[PathBuf], folders: &[PathBuf]) -> Result<Option<Module>, Error> {
-    let implied = folders.iter().flat_map(|folder| [folder.clone(), folder.join(name)]);
-    let implied = implied.map(|folder| folder.join("module.modulemap")).filter(|path| path.is_file());
+/// The modules of `maps`, then of the `module.modulemap` in each search folder and in each of its subfolders.
+pub fn find_modules(maps: &[PathBuf], folders: &[PathBuf]) -> Result<Vec<Module>, Error> {
+    let candidates = folders.iter().flat_map(|folder| WalkDir::new(folder).max_depth(1).sort_by_file_name()).flatten();
+    let implied = candidates.map(|folder| folder.path().join("module.modulemap")).filter(|path| path.is_file());
+    let mut modules = Vec::new();
     for path in maps.iter().cloned().chain(implied) {
         let in_map = |cause: String| Error(format!("cannot read the module map '{}': {cause}", path.display()));
         let text = std::fs::read_to_string(&path).map_err(|cause| in_map(cause.to_string()))?;
-        let modules = parse(&text, path.parent().unwrap_or(Path::new("."))).map_err(in_map)?;
-        if let Some(module) = modules.into_iter().find(|module| module.name == name) {
-            return Ok(Some(module));
-        }
+        modules.extend(parse(&text, path.parent().unwrap_or(Path::new("."))).map_err(in_map)?);
     }
-    Ok(None)
+    Ok(modules)
 }
 
 /// Words, single punctuation marks, and strings with their quotes.
@@ -78,7 +78,7 @@ fn parse(text: &str, folder: &Path) -> Result<Vec<Module>, String> {
 }
 
 fn add_headers(folder: &Path, module: &mut Module) -> Result<(), String> {
-    let entries = walkdir::WalkDir::new(folder).sort_by_file_name();
+    let entries = WalkDir::new(folder).sort_by_file_name();
     for entry in entries {
         let path = entry.map_err(|cause| cause.to_string())?.into_path();
         if path.extension().is_some_and(|extension| extension == "h") {
