@@ -5,8 +5,12 @@ use apus_types::{
     Access, Decl, DeclFlags, DeclId, DeclKind, DefaultArgument, FunctionParam, FunctionType, Implicit, ParamDecl, Ty,
 };
 use rustc_hash::FxHashSet;
+use ustr::Ustr;
 
 use crate::{Resolver, Syntax};
+
+/// The attribute of every property that has an `init` accessor. Its arguments read `initializes a b accesses c`.
+pub(crate) const STORAGE_RESTRICTIONS: &str = "storageRestrictions";
 
 /// Gives each class its implicit members, after its superclass has got them.
 pub(crate) fn complete_classes(resolver: &Resolver) {
@@ -50,16 +54,41 @@ impl Resolver {
         })
     }
 
+    /// Each stored property that an `init` accessor initializes, with the property that has the accessor.
+    fn initialized_by_accessors(&self, nominal: DeclId) -> Vec<(Ustr, DeclId)> {
+        let names = |member: DeclId| {
+            let restrictions =
+                self.cx.decl(member).attribute(STORAGE_RESTRICTIONS).into_iter().flat_map(|found| &found.args);
+            let initialized =
+                restrictions.skip_while(|word| *word != "initializes").skip(1).take_while(|word| *word != "accesses");
+            initialized.map(move |&name| (name, member))
+        };
+        self.cx.children(nominal).iter().copied().flat_map(names).collect()
+    }
+
     fn has_defaults_for_all(&self, nominal: DeclId) -> bool {
-        self.cx.stored_properties(nominal).iter().all(|&property| self.is_default_initializable(property))
+        let by_accessors = self.initialized_by_accessors(nominal);
+        let is_set_by_accessor = |property: DeclId| {
+            by_accessors
+                .iter()
+                .any(|&(name, computed)| name == self.cx.decl(property).name && self.is_default_initializable(computed))
+        };
+        self.cx
+            .stored_properties(nominal)
+            .iter()
+            .all(|&property| self.is_default_initializable(property) || is_set_by_accessor(property))
     }
 
     /// The properties whose values a memberwise initializer takes, in order. For a wrapped property that is either the
-    /// property itself or its storage.
+    /// property itself or its storage. One with an `init` accessor replaces those that it initializes.
     pub fn memberwise_properties(&self, nominal: DeclId) -> impl Iterator<Item = DeclId> + '_ {
-        self.cx.stored_properties(nominal).iter().filter_map(|&property| {
-            let Decl { storage, implicit, .. } = *self.cx.decl(property);
-            match implicit {
+        let by_accessors = self.initialized_by_accessors(nominal);
+        self.cx.children(nominal).iter().filter_map(move |&property| {
+            let decl = self.cx.decl(property);
+            let storage = decl.storage;
+            match decl.implicit {
+                _ if decl.is_static() || by_accessors.iter().any(|&(name, _)| name == decl.name) => None,
+                _ if !storage.is_stored => decl.attribute(STORAGE_RESTRICTIONS).map(|_| property),
                 Some(Implicit::WrapperStorage(wrapped)) if self.is_initialized_by_wrapped_value(wrapped) => {
                     Some(wrapped)
                 }

@@ -32,6 +32,11 @@ impl FrontEnd {
     }
 
     pub fn parse(&self, sources: Vec<Source>, options: &ParseOptions, loader: &Loader) -> Outcome<Vec<SourceUnit>> {
+        self.unless_failed(self.parse_past_errors(sources, options, loader))
+    }
+
+    /// Leaves syntax errors for the next stage to fail on, so that they are reported together with its own.
+    pub fn parse_past_errors(&self, sources: Vec<Source>, options: &ParseOptions, loader: &Loader) -> Vec<SourceUnit> {
         let asked_about = sources.iter().flat_map(|source| source.text.split("canImport").skip(1));
         let names = asked_about
             .filter_map(|rest| rest.split(|it: char| it != '_' && !it.is_alphanumeric()).find(|word| !word.is_empty()));
@@ -40,9 +45,7 @@ impl FrontEnd {
 
         let files: Vec<_> =
             sources.into_iter().map(|source| self.diagnostics.add_file(source.path, source.text)).collect();
-        self.unless_failed(
-            files.into_par_iter().map(|file| apus_syntax::parse(file, &options, self.diagnostics)).collect(),
-        )
+        files.into_par_iter().map(|file| apus_syntax::parse(file, &options, self.diagnostics)).collect()
     }
 
     /// Loads what the sources import. The type checker reports the modules that do not exist.

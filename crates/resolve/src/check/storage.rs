@@ -1,10 +1,11 @@
 //! Variables and subscripts.
 
-use apus_syntax::ast::{AccessorKind, PatternKind};
+use apus_syntax::ast::{Accessor, AccessorKind, PatternKind};
 use apus_types::{Accessors, DeclFlags, DeclKind, ReferenceOwnership};
 
 use super::Checked;
 use crate::Syntax;
+use crate::implicit::STORAGE_RESTRICTIONS;
 
 pub(super) fn check(it: &Checked) {
     let fault =
@@ -19,11 +20,32 @@ pub(super) fn check(it: &Checked) {
         if accessors[..position].iter().any(|earlier| earlier.kind == accessor.kind) {
             it.error_at(span, format!("there is already a '{word}' accessor"));
         } else if accessor.kind == AccessorKind::Init {
-            it.error_at(span, "'init' accessors are not supported yet");
+            check_init_accessor(it, accessor);
         } else if accessor.effects.is_async {
             it.error_at(span, "async accessors are not supported yet");
         } else if accessor.body.is_none() && !it.is_requirement() {
             it.error_at(span, format!("the '{word}' accessor needs a body"));
+        }
+    }
+}
+
+fn check_init_accessor(it: &Checked, accessor: &Accessor) {
+    let is_field = it.decl.kind == DeclKind::Var && !it.decl.is_static();
+    let Some(owner) =
+        it.decl.parent.filter(|_| is_field && matches!(it.container(), Some(DeclKind::Struct | DeclKind::Class)))
+    else {
+        return it.error_at(
+            accessor.span.at_start(),
+            "an 'init' accessor belongs to a property in the declaration of a struct or a class",
+        );
+    };
+    let restrictions = accessor.attributes.iter().filter(|attribute| attribute.name.name == STORAGE_RESTRICTIONS);
+    for named in restrictions.flat_map(|attribute| attribute.builtin_arguments()) {
+        if !it.cx.stored_properties(owner).iter().any(|&property| it.cx.decl(property).name == named.value.as_str()) {
+            it.error_at(
+                named.span,
+                format!("'{}' is not a stored property of '{}'", named.value, it.cx.decl(owner).name),
+            );
         }
     }
 }
@@ -56,7 +78,7 @@ fn accessor_fault(it: &Checked) -> Option<&'static str> {
         () if storage.is_let => "a 'let' cannot be computed or observed; use 'var'",
         () if !names_one => "only a single variable can have accessors",
         () if is_computed && storage.has_observers() => "a computed variable cannot also have observers",
-        () if !storage.is_stored && storage.has_initial_value => {
+        () if !storage.is_stored && storage.has_initial_value && it.decl.attribute(STORAGE_RESTRICTIONS).is_none() => {
             "a variable without storage cannot have an initial value"
         }
         () if is_computed && storage.is_lazy => "a computed variable cannot be 'lazy'",

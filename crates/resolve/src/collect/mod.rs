@@ -296,6 +296,7 @@ impl Collector<'_> {
         for (node, name) in names {
             let mut new = self.describe(DeclKind::Var, name, syntax);
             new.storage = storage;
+            new.attributes.extend(storage::restrictions(binding));
             new.flags.set(DeclFlags::SCRIPT_VARIABLE, is_script_variable);
             first.get_or_insert(self.add(new, node, syntax));
         }

@@ -1,10 +1,11 @@
 //! How a variable or subscript is stored and accessed.
 
 use apus_syntax::ast::{self, AccessorKind, ModifierKind, Throws};
-use apus_types::{Accessors, ReferenceOwnership, Storage};
+use apus_types::{Accessors, Attribute, ReferenceOwnership, Storage};
 
 use super::attributes::access_level;
 use crate::Syntax;
+use crate::implicit::STORAGE_RESTRICTIONS;
 
 pub(super) fn describe(decl: &ast::Decl, syntax: Syntax, is_in_class: bool) -> Storage {
     let mut storage = Storage::default();
@@ -40,6 +41,15 @@ pub(super) fn describe(decl: &ast::Decl, syntax: Syntax, is_in_class: bool) -> S
         storage.mutating_getter |= storage.is_lazy && !is_in_class;
     }
     storage
+}
+
+pub(super) fn restrictions(binding: &ast::PatternBinding) -> Option<Attribute> {
+    let accessor = binding.accessors.iter().find(|accessor| accessor.kind == AccessorKind::Init)?;
+    let written = accessor.attributes.iter().filter(|attribute| attribute.name.name == STORAGE_RESTRICTIONS);
+    let words = written
+        .flat_map(ast::Attribute::builtin_arguments)
+        .flat_map(|word| word.label.into_iter().chain([word.value.as_str().into()]));
+    Some(Attribute { name: STORAGE_RESTRICTIONS.into(), args: words.collect() })
 }
 
 fn flag(kind: AccessorKind) -> Accessors {

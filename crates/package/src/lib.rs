@@ -1,0 +1,33 @@
+//! Swift packages: manifests, dependencies and builds. Knows the compiler only as the command `apusc`.
+//!
+//! A manifest is compiled and run (`manifest`), its dependencies are chosen and checked out (`resolution`), the targets
+//! that a build needs become modules (`graph`), the modules become commands (`plan`), and the commands whose inputs
+//! changed are run in parallel (`scheduler`).
+
+mod arguments;
+mod commands;
+mod describe;
+mod failure;
+mod git;
+mod graph;
+mod init;
+mod layout;
+mod manifest;
+mod mirrors;
+mod pins;
+mod plan;
+mod resolution;
+mod resources;
+mod scheduler;
+mod settings;
+mod traits;
+mod workspace;
+
+use std::ffi::OsString;
+
+pub use failure::Failure;
+
+/// Runs `apus COMMAND ARGUMENTS`, where the command is `build`, `run` or `package`.
+pub fn run(command: &str, arguments: Vec<OsString>) -> Result<(), Failure> {
+    commands::run(command, &arguments::Arguments::parse(command, arguments)?)
+}

@@ -1,0 +1,217 @@
+//! The commands that build a graph of modules.
+//!
+//! A Swift library becomes a module file, which holds its SIL. An executable is compiled against those, so the
+//! optimizer sees the whole program. A C target becomes object files and a module map.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crate::arguments::{Configuration, ExtraFlags};
+use crate::failure::{Failure, Outcome, fail};
+use crate::graph::{Graph, Module, ModuleId};
+use crate::layout::{inside, is_cxx};
+use crate::manifest::{TargetKind, Tool};
+use crate::scheduler::Task;
+use crate::workspace::{self, Workspace};
+use crate::{resources, settings};
+
+/// What a module gives to those that depend on it.
+#[derive(Default)]
+struct Interface {
+    /// For compiling against its headers.
+    c_flags: Vec<String>,
+    module_map: Option<PathBuf>,
+    /// Its module file, or its headers and module map.
+    files: Vec<PathBuf>,
+    objects: Vec<PathBuf>,
+    linker_flags: Vec<String>,
+}
+
+pub(crate) struct Planner<'a> {
+    workspace: &'a Workspace,
+    graph: &'a Graph<'a>,
+    extra: &'a ExtraFlags,
+    products: PathBuf,
+    interfaces: BTreeMap<ModuleId, Interface>,
+    pub(crate) tasks: Vec<Task>,
+}
+
+impl<'a> Planner<'a> {
+    /// Plans every module of the graph, except that a Swift executable waits for `add_executable`.
+    pub(crate) fn new(workspace: &'a Workspace, graph: &'a Graph<'a>, extra: &'a ExtraFlags) -> Outcome<Self> {
+        let products = workspace.products(graph.environment.configuration);
+        let mut planner = Planner { workspace, graph, extra, products, interfaces: BTreeMap::new(), tasks: Vec::new() };
+        for (id, module) in graph.modules.values().enumerate() {
+            let mut interface = match module.target.kind {
+                TargetKind::System => system_library(module)?,
+                _ if !module.is_swift() => planner.c_target(module)?,
+                _ if module.is_executable() => Interface::default(),
+                _ => planner.swift_library(module)?,
+            };
+            interface.linker_flags.extend(settings::linker_flags(module, &graph.environment)?);
+            planner.interfaces.insert(ModuleId(id), interface);
+        }
+        Ok(planner)
+    }
+
+    /// Where a module's own files go. Only those that depend on it look there.
+    fn folder(&self, module: &Module) -> PathBuf {
+        self.products.join(format!("{}.build", module.name))
+    }
+
+    /// Those of the libraries that a module depends on.
+    fn imported<'s>(&'s self, module: &'s Module) -> impl DoubleEndedIterator<Item = &'s Interface> {
+        module.dependencies.iter().filter(|&&id| !self.graph.module(id).is_executable()).map(|id| &self.interfaces[id])
+    }
+
+    fn swift_task(&self, module: &Module, description: String, output: PathBuf) -> Outcome<Task> {
+        let environment = &self.graph.environment;
+        let mut task = Task::new(description, &self.workspace.compiler, output);
+        module.layout.swift.iter().for_each(|source| _ = task.input(source));
+        if let Some(accessors) = resources::prepare(module, &self.products)? {
+            let path = self.folder(module).join("resource_accessors.swift");
+            workspace::write(&path, accessors.as_bytes())?;
+            task.input(&path);
+        }
+        task.flags(settings::swift_flags(module, environment)?);
+        let mut c_flags = settings::c_flags(module, environment, Tool::C)?;
+        for interface in self.imported(module) {
+            task.reads(&interface.files);
+            match &interface.module_map {
+                Some(map) => c_flags.push(format!("-fmodule-map-file={}", map.display())),
+                None => {
+                    _ = task.flags(
+                        interface
+                            .files
+                            .iter()
+                            .filter_map(|file| file.parent())
+                            .flat_map(|folder| [Path::new("-I"), folder]),
+                    )
+                }
+            }
+            c_flags.extend(interface.c_flags.iter().cloned());
+        }
+        task.flags(c_flags.iter().chain(&self.extra.c).flat_map(|flag| ["-Xcc", flag])).flags(&self.extra.swift);
+        Ok(task)
+    }
+
+    fn swift_library(&mut self, module: &Module) -> Outcome<Interface> {
+        let file = self.folder(module).join(format!("{}.swiftmodule", module.name));
+        let mut task = self.swift_task(module, format!("Compiling {}", module.name), file.clone())?;
+        task.flags(["-emit-module", "-parse-as-library"]);
+        self.tasks.push(task);
+        Ok(Interface { files: vec![file], ..Interface::default() })
+    }
+
+    fn c_target(&mut self, module: &Module) -> Outcome<Interface> {
+        let (environment, manifest) = (&self.graph.environment, &module.package.manifest);
+        let include = inside(
+            module.package,
+            &module.layout.folder,
+            module.target.public_headers_path.as_deref().unwrap_or("include"),
+        )?;
+        let map = self.module_map(module, &include)?;
+        let mut interface = Interface {
+            c_flags: vec![format!("-I{}", include.display())],
+            files: module.layout.others.iter().cloned().chain([map.clone()]).collect(),
+            module_map: Some(map),
+            ..Interface::default()
+        };
+        for source in &module.layout.c {
+            let relative = source.strip_prefix(&module.package.folder).unwrap_or(source);
+            let object = self.folder(module).join(relative).with_added_extension("o");
+            let (compiler, standard) = if is_cxx(source) {
+                ("c++", &manifest.cxx_language_standard)
+            } else {
+                ("cc", &manifest.c_language_standard)
+            };
+            let mut task = Task::new(format!("Compiling {}", relative.display()), Path::new(compiler), object.clone());
+            task.input(source).reads(&interface.files).flags([
+                "-c",
+                "-fPIC",
+                "-ffunction-sections",
+                "-fdata-sections",
+                "-DSWIFT_PACKAGE=1",
+            ]);
+            task.flags(match environment.configuration {
+                Configuration::Debug => &["-O0", "-g", "-DDEBUG=1"][..],
+                Configuration::Release => &["-O2"],
+            });
+            // Packages are written for clang, whose nullability keywords GCC lacks.
+            task.flags(["-D_Nonnull=", "-D_Nullable=", "-D_Null_unspecified="])
+                .flags(module.package.pin.is_some().then_some("-w"));
+            task.flags(standard.iter().map(|standard| format!("-std={standard}"))).flags(&interface.c_flags);
+            task.flags(settings::c_flags(module, environment, Tool::C)?);
+            if is_cxx(source) {
+                task.flags(settings::c_flags(module, environment, Tool::Cxx)?);
+                interface.linker_flags = vec!["-lstdc++".to_owned()];
+            }
+            for imported in self.imported(module).filter(|imported| imported.module_map.is_some()) {
+                task.flags(&imported.c_flags).reads(&imported.files);
+            }
+            task.flags(&self.extra.c);
+            self.tasks.push(task);
+            interface.objects.push(object);
+        }
+        Ok(interface)
+    }
+
+    /// The target's own, or one that covers the header named after it, or else all its public headers.
+    fn module_map(&self, module: &Module, include: &Path) -> Outcome<PathBuf> {
+        let own = include.join("module.modulemap");
+        if own.is_file() {
+            return Ok(own);
+        }
+        let (name, header) = (&module.name, format!("{}.h", module.target.name));
+        let umbrella = [include.join(&header), include.join(&module.target.name).join(&header)]
+            .into_iter()
+            .find(|path| path.is_file());
+        let contents = match umbrella {
+            Some(header) => format!("umbrella header \"{}\"", header.display()),
+            None if include.is_dir() => format!("umbrella \"{}\"", include.display()),
+            None => String::new(),
+        };
+        let path = self.folder(module).join("module.modulemap");
+        workspace::write(&path, format!("module {name} {{\n  {contents}\n  export *\n}}\n").as_bytes())?;
+        Ok(path)
+    }
+
+    pub(crate) fn add_executable(&mut self, name: &str, id: ModuleId) -> Outcome<()> {
+        let (module, output) = (self.graph.module(id), self.products.join(name));
+        let mut task = if module.is_swift() {
+            let mut task = self.swift_task(module, format!("Compiling and linking {name}"), output)?;
+            task.flags(starts_at_main_type(module)?.then_some("-parse-as-library"));
+            task
+        } else {
+            Task::new(format!("Linking {name}"), Path::new("cc"), output)
+        };
+        let linked: Vec<&Interface> = [&self.interfaces[&id]].into_iter().chain(self.imported(module).rev()).collect();
+        linked.iter().flat_map(|interface| &interface.objects).for_each(|object| _ = task.input(object));
+        task.flags(linked.iter().flat_map(|interface| &interface.linker_flags))
+            .flags(&self.extra.linker)
+            .flags(["-lm"]);
+        self.tasks.push(task);
+        Ok(())
+    }
+}
+
+/// A lone file is a script unless it has an `@main` type.
+fn starts_at_main_type(module: &Module) -> Outcome<bool> {
+    match &*module.layout.swift {
+        _ if module.layout.has_main_file() => Ok(false),
+        [only] => {
+            let source = std::fs::read(only).map_err(Failure::cannot("read", only))?;
+            Ok(String::from_utf8_lossy(&source).lines().any(|line| line.trim_start().starts_with("@main")))
+        }
+        _ => Ok(true),
+    }
+}
+
+fn system_library(module: &Module) -> Outcome<Interface> {
+    let map = module.layout.folder.join("module.modulemap");
+    if !map.is_file() {
+        fail!("the system library '{}' needs the file '{}'", module.target.name, map.display());
+    }
+    let c_flags = settings::pkg_config(module, "--cflags", &["-I", "-D"]);
+    Ok(Interface { c_flags, module_map: Some(map), files: module.layout.others.clone(), ..Interface::default() })
+}

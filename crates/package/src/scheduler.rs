@@ -1,0 +1,134 @@
+//! Runs commands in parallel, each after those that make its inputs, and only if something that it reads has changed.
+//!
+//! Beside each output is a *stamp*: a hash of the command, of its inputs' contents, and of the output's size and time.
+//! It is written last, so an interrupted command is simply run again.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
+
+use crate::arguments::Verbosity;
+use crate::failure::{Failure, Outcome, fail};
+use crate::workspace::{self, Workspace};
+
+pub(crate) struct Task {
+    description: String,
+    program: PathBuf,
+    arguments: Vec<OsString>,
+    inputs: Vec<PathBuf>,
+    output: PathBuf,
+}
+
+fn size_and_time(path: &Path) -> String {
+    format!("{:?}", path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok())))
+}
+
+impl Task {
+    /// A command that is given `-o output`.
+    pub(crate) fn new(description: String, program: &Path, output: PathBuf) -> Task {
+        Task {
+            description,
+            program: program.to_owned(),
+            arguments: vec!["-o".into(), output.clone().into()],
+            inputs: Vec::new(),
+            output,
+        }
+    }
+
+    /// A file that is an argument.
+    pub(crate) fn input(&mut self, file: &Path) -> &mut Task {
+        self.inputs.push(file.to_owned());
+        self.flags([file])
+    }
+
+    /// Files that the command may find by itself.
+    pub(crate) fn reads(&mut self, files: &[PathBuf]) -> &mut Task {
+        self.inputs.extend_from_slice(files);
+        self
+    }
+
+    pub(crate) fn flags(&mut self, flags: impl IntoIterator<Item = impl AsRef<OsStr>>) -> &mut Task {
+        self.arguments.extend(flags.into_iter().map(|flag| flag.as_ref().to_owned()));
+        self
+    }
+
+    fn fingerprint(&self) -> Outcome<blake3::Hash> {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(format!("{:?} {} {:?}", self.program, size_and_time(&self.program), self.arguments).as_bytes());
+        for input in &self.inputs {
+            let contents = std::fs::read(input).map_err(Failure::cannot("read", input))?;
+            hasher.update(format!("{input:?} {}", contents.len()).as_bytes()).update(&contents);
+        }
+        Ok(hasher.finalize())
+    }
+
+    /// Calls `announce` if the command has to run. What it prints is passed on in one piece.
+    pub(crate) fn run_if_stale(&self, announce: &dyn Fn(&Task)) -> Outcome<()> {
+        let fingerprint = self.fingerprint()?;
+        let stamp = || format!("{fingerprint} {}", size_and_time(&self.output));
+        let stamp_path =
+            self.output.with_file_name(format!(".{}.stamp", self.output.file_name().unwrap_or_default().display()));
+        if std::fs::read_to_string(&stamp_path).is_ok_and(|recorded| recorded == stamp()) {
+            return Ok(());
+        }
+        announce(self);
+        workspace::create_parent(&self.output)?;
+        let finished = Command::new(&self.program).args(&self.arguments).stdin(Stdio::null()).output();
+        let finished = finished.map_err(Failure::cannot("run", &self.program))?;
+        _ = std::io::stderr().write_all(&[finished.stdout, finished.stderr].concat());
+        match finished.status.code() {
+            Some(0) => workspace::write(&stamp_path, stamp().as_bytes()),
+            Some(_) => fail!("the step '{}' failed", self.description),
+            None => fail!("'{}' was stopped ({})", self.program.display(), finished.status),
+        }
+    }
+}
+
+/// After a failure, the tasks that do not depend on it still run, so that one build reports all independent errors.
+pub(crate) fn run(workspace: &Workspace, tasks: &[Task], jobs: usize) -> Outcome<()> {
+    let makers: HashMap<&Path, usize> =
+        tasks.iter().enumerate().map(|(index, task)| (task.output.as_path(), index)).collect();
+    let mut waiting_for = vec![0; tasks.len()];
+    let mut dependents = vec![Vec::new(); tasks.len()];
+    for (index, task) in tasks.iter().enumerate() {
+        for &maker in task.inputs.iter().filter_map(|input| makers.get(input.as_path())) {
+            waiting_for[index] += 1;
+            dependents[maker].push(index);
+        }
+    }
+    let mut ready: Vec<usize> = (0..tasks.len()).rev().filter(|&index| waiting_for[index] == 0).collect();
+    let started = AtomicUsize::new(0);
+    let run_task = |task: &Task| {
+        let number = started.fetch_add(1, Ordering::Relaxed) + 1;
+        task.run_if_stale(&|task| match workspace.verbosity {
+            Verbosity::Commands => {
+                eprintln!("{} {}", task.program.display(), task.arguments.join(OsStr::new(" ")).display())
+            }
+            _ => workspace.report(format_args!("[{number}/{}] {}", tasks.len(), task.description)),
+        })
+    };
+    let (sender, finished) = mpsc::channel();
+    std::thread::scope(|scope| {
+        let (mut running, mut outcome) = (0, Ok(()));
+        loop {
+            while running < jobs
+                && let Some(index) = ready.pop()
+            {
+                let (sender, run_task) = (sender.clone(), &run_task);
+                scope.spawn(move || sender.send((index, run_task(&tasks[index]))).is_ok());
+                running += 1;
+            }
+            let Some((index, result)) = (running > 0).then(|| finished.recv().ok()).flatten() else { return outcome };
+            running -= 1;
+            for &dependent in dependents[index].iter().filter(|_| result.is_ok()) {
+                waiting_for[dependent] -= 1;
+                ready.extend((waiting_for[dependent] == 0).then_some(dependent));
+            }
+            outcome = outcome.and(result);
+        }
+    })
+}

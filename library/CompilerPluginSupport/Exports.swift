@@ -1,0 +1,2 @@
+// Manifests import this module for `Target.macro`, which PackageDescription declares.
+@_exported import PackageDescription
