@@ -30,6 +30,8 @@ pub struct Options {
     pub output: Output,
     /// Runs LLVM's verifier on the generated IR.
     pub verify: bool,
+    /// Leaves counting and allocation to the runtime, which tallies them, and tells it of dynamic calls.
+    pub runtime_stats: bool,
 }
 
 impl Options {

@@ -49,7 +49,7 @@ impl Translator<'_, '_, '_> {
         let (result, args) = (inst.result(), &inst.args[..]);
         let ty = self.body.ty(result);
         if self.body.ownership(result) == Ownership::Address {
-            let address = self.place(&inst.op, args, ty);
+            let address = self.framed_variable(result).unwrap_or_else(|| self.place(&inst.op, args, ty));
             return self.bind(result, Val::Memory(address));
         }
         match self.projection(&inst.op, args, ty) {

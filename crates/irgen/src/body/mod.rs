@@ -1,17 +1,22 @@
 //! Translates the body of a SIL function: its blocks and terminators here, its instructions in `instructions`.
 
-mod coroutine;
 mod globals;
 mod instructions;
+mod plan;
+mod suspension;
 
-use apus_sil::analysis::{Cfg, Definitions, Dominators, Root, memory_root};
-use apus_sil::{self as sil, Body, Call, Exit, Op, Ownership, Terminator};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use plan::Plan;
+use suspension::Half;
+use apus_sil::analysis::{Cfg, Definitions, Dominators, Position, Root, memory_root};
+use apus_sil::{self as sil, Body, Call, Exit, Ownership, Terminator};
 use apus_types::Ty;
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::convention::{Abi, Passing};
-
-use crate::emit::{Access, Emitter, Fact, Outputs, Prepared, Returned, Val, Values};
+use crate::emit::{Access, Emitter, Fact, Odds, Outputs, Prepared, Returned, Val, Values};
 use crate::llvm::{Block, Value};
 use crate::unit::{Declared, Region, Unit};
 
@@ -21,21 +26,24 @@ pub fn define(unit: &mut Unit<'_>, declared: &Declared) {
     Emitter::define(unit, declared.pointer, function.signature.generics, |e| {
         let incoming = e.incoming(&declared.abi);
         e.bind_generics(&incoming.hidden);
-        if let Some(frame) = incoming.outputs.frame {
-            e.use_frame(frame);
-        }
+        let plan = Plan::new(e, function, &flow, &declared.abi);
         let mut translator = Translator::new(e, function, &flow, &declared.abi, incoming.outputs);
+        if let Some(plan) = &plan {
+            translator.start_ramp(plan, &incoming.hidden);
+        }
         for (&param, val) in function.body.params().iter().zip(incoming.args) {
             translator.bind(param, val);
         }
-        translator.run_from(Body::ENTRY, 0);
+        translator.block(Body::ENTRY, 0);
+        translator.run();
+        translator.finish_ramp();
     });
 }
 
 /// What is known of a body's control flow.
 struct Flow {
-    order: Vec<sil::Block>,
-    /// Each block's place in `order`.
+    cfg: Cfg,
+    /// Each block's place in reverse postorder.
     numbers: SecondaryMap<sil::Block, usize>,
     /// Includes every block that is part of a cycle.
     repeated: EntitySet<sil::Block>,
@@ -61,7 +69,7 @@ impl Flow {
         Flow {
             dominators: Dominators::new(&cfg),
             definitions: Definitions::new(body),
-            order: cfg.order,
+            cfg,
             numbers,
             repeated,
         }
@@ -78,6 +86,9 @@ struct Translator<'t, 'u, 'a> {
     values: SecondaryMap<sil::Value, Option<Val>>,
     /// The blocks that emitted code leads to.
     blocks: SecondaryMap<sil::Block, Option<Block>>,
+    /// The numbers of those that are not emitted yet.
+    pending: BinaryHeap<Reverse<usize>>,
+    half: Option<Half<'t>>,
     /// What was known at the end of each finished block.
     facts: SecondaryMap<sil::Block, Option<Vec<(Fact, Value)>>>,
 }
@@ -90,39 +101,55 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
         abi: &'t Abi,
         outputs: Outputs,
     ) -> Self {
-        let (values, blocks, facts) = Default::default();
-        Translator { e, function, body: &function.body, flow, abi, outputs, values, blocks, facts }
+        let (values, blocks, pending, half, facts) = Default::default();
+        Translator { e, function, body: &function.body, flow, abi, outputs, values, blocks, pending, half, facts }
     }
 
-    /// Emits the rest of a block, and all that it leads to.
-    fn run_from(&mut self, start: sil::Block, index: usize) {
-        let initial = self.e.facts.clone();
-        self.block(start, index);
-        for &block in &self.flow.order[self.flow.numbers[start] + 1..] {
-            let Some(code) = self.blocks[block] else { continue };
-            let inherited = self.flow.dominators.parent(block).and_then(|parent| self.facts[parent].as_ref());
-            self.e.facts.clone_from(inherited.unwrap_or(&initial));
+    /// Emits every block that emitted code leads to.
+    fn run(&mut self) {
+        let is_resumed = self.half.as_ref().is_some_and(|half| half.is_resumed);
+        while let Some(Reverse(number)) = self.pending.pop() {
+            let block = self.flow.cfg.order[number];
+            // A resume function has other ways in, so only a sole predecessor is sure to have run.
+            let parent = self.flow.dominators.parent(block).filter(|_| !is_resumed || self.flow.cfg.predecessors[block].len() == 1);
+            self.e.facts = parent.and_then(|parent| self.facts[parent].clone()).unwrap_or_default();
+            let code = self.target(block);
             self.e.b.enter(code);
             self.block(block, 0);
         }
     }
 
+    /// Emits a block from instruction `start` up to its end or a suspension.
     fn block(&mut self, block: sil::Block, start: usize) {
         let data = &self.body.blocks[block];
         self.e.stack.in_loop = self.flow.repeated.contains(block);
+        if start == 0 {
+            self.save(&data.params);
+        }
         for (index, inst) in data.insts.iter().enumerate().skip(start) {
             self.e.loc = inst.loc;
-            if inst.op == Op::Yield {
-                return self.suspend(block, index);
+            if self.suspend(Position::new(block, index), inst.op.call(), &inst.args) {
+                return;
             }
+            self.e.stack.pins = self.pins_any(&inst.results);
             self.instruction(inst);
+            self.save_opened(inst);
+            self.save(&inst.results);
         }
-        self.e.loc = data.terminator.loc;
-        self.terminator(block, &data.terminator);
-        self.facts[block] = Some(std::mem::take(&mut self.e.facts));
+        let terminator = &data.terminator;
+        self.e.loc = terminator.loc;
+        if !self.suspend(Position::new(block, data.insts.len()), terminator.exit.call(), &terminator.args) {
+            self.terminator(block, terminator);
+            self.facts[block] = Some(std::mem::take(&mut self.e.facts));
+        }
     }
 
     fn val(&self, value: sil::Value) -> Val {
+        self.restore(value).unwrap_or_else(|| self.defined(value))
+    }
+
+    /// A value as its definition gave it.
+    fn defined(&self, value: sil::Value) -> Val {
         self.values[value].clone().unwrap_or_else(|| panic!("{value} is used before it is defined"))
     }
 
@@ -167,7 +194,10 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
 
     /// The code of a block without parameters, or of one whose parameters the caller binds.
     fn target(&mut self, block: sil::Block) -> Block {
-        *self.blocks[block].get_or_insert_with(|| self.e.module.add_block(self.e.function))
+        *self.blocks[block].get_or_insert_with(|| {
+            self.pending.push(Reverse(self.flow.numbers[block]));
+            self.e.module.add_block(self.e.function)
+        })
     }
 
     fn terminator(&mut self, block: sil::Block, terminator: &Terminator) {
@@ -195,7 +225,7 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
                 let access = self.access(args[0]);
                 self.e.switch_enum(&self.val(args[0]), ty, &by_case, access);
             }
-            Exit::TryApply(call) => self.try_apply(call, args, targets[0], targets[1]),
+            Exit::TryApply(call) => self.try_apply(call, args, block),
             Exit::Return => self.leave(args[0], false),
             Exit::Throw => self.leave(args[0], true),
             Exit::Trap(message) => {
@@ -214,6 +244,7 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
             self.make_parameters(target);
         }
         let mut vals = self.vals(args);
+        self.e.stack.pins = false;
         // One argument may lie in the slot that another is about to fill.
         if is_back_edge && vals.iter().filter(|val| matches!(val, Val::Memory(_))).count() > 1 {
             vals = vals.into_iter().zip(args).map(|(val, &arg)| self.e.detach(val, self.body.ty(arg))).collect();
@@ -221,7 +252,8 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
         let mut incoming = Vec::new();
         for (&param, val) in params.iter().zip(vals) {
             let ty = self.body.ty(param);
-            match (self.val(param), self.e.layout(ty)) {
+            self.e.stack.pins = self.pins_any(&[param]);
+            match (self.defined(param), self.e.layout(ty)) {
                 (Val::Scalars(layout, phis), _) => incoming.extend(phis.into_iter().zip(self.e.scalars(&val, layout))),
                 (slot, Some(_)) => self.e.store(&val, ty, slot.address(), Access::default()),
                 (phi, None) => {
@@ -240,6 +272,7 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
         let (current, code) = (self.e.b.block(), self.target(block));
         self.e.b.enter(code);
         for &param in &self.body.blocks[block].params {
+            self.e.stack.pins = self.pins_any(&[param]);
             let e = &mut *self.e;
             self.values[param] = Some(match e.layout(self.body.ty(param)) {
                 Some(layout) if layout.is_direct() => Val::Scalars(
@@ -258,36 +291,45 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
         self.e.prepare(&call.callee, self.vals(args), last)
     }
 
-    fn try_apply(&mut self, call: &Call, args: &[sil::Value], normal: sil::Block, failed: sil::Block) {
+    fn try_apply(&mut self, call: &Call, args: &[sil::Value], block: sil::Block) {
+        let outcomes = [0, 1].map(|edge| self.body.blocks[self.body.successors(block)[edge]].params[0]);
+        self.e.stack.pins = self.pins_any(&outcomes);
         let Some(call) = self.prepare(call, args) else { return self.e.b.unreachable() };
-        let [result, error] = [normal, failed].map(|block| self.body.blocks[block].params[0]);
-        let slot = self.e.slot(self.body.ty(error));
-        let (val, threw) = self.e.apply(&call, self.body.ty(result), Some(slot));
-        let [normal, failed] = [normal, failed].map(|block| self.target(block));
-        self.e.branch(threw, crate::emit::Odds::Seldom, failed, normal);
-        for (code, param, val) in [(normal, result, val), (failed, error, Val::Memory(slot))] {
+        let slot = self.e.slot(self.body.ty(outcomes[1]));
+        let (val, threw) = self.e.apply(&call, self.body.ty(outcomes[0]), Some(slot));
+        let vals = [val, Val::Memory(slot)];
+        self.branch_on_error(threw, block, |this, edge| this.bind(outcomes[edge], vals[edge].clone()));
+    }
+
+    /// Goes on from the `TryApply` that ends `block`. `bind` gives the parameter of each successor its value.
+    fn branch_on_error(&mut self, threw: Value, block: sil::Block, bind: impl Fn(&mut Self, usize)) {
+        let targets = [0, 1].map(|edge| self.target(self.body.successors(block)[edge]));
+        self.e.branch(threw, Odds::Seldom, targets[1], targets[0]);
+        for (edge, code) in targets.into_iter().enumerate() {
             self.e.b.enter(code);
-            self.bind(param, val);
+            bind(self, edge);
         }
     }
 
     fn leave(&mut self, value: sil::Value, throws: bool) {
         if self.abi.is_coroutine {
-            // Every path that returns has yielded, and so is in the second half.
-            return self.e.b.unreachable();
+            self.e.release_frame();
+            let has_yielded = self.half.as_ref().is_some_and(|half| half.is_resumed);
+            return if has_yielded { self.e.b.return_values(&[]) } else { self.e.b.unreachable() };
         }
-        let val = self.val(value);
-        if let Some(place) = if throws { self.outputs.error } else { self.outputs.result } {
+        let (val, outputs, threw) = (self.val(value), self.own_outputs(), self.e.module.int(1, throws.into()));
+        if let Some(place) = if throws { outputs.error } else { outputs.result } {
             self.e.store(&val, self.body.ty(value), place, Access::default());
+        }
+        if let Some(caller) = outputs.continuation {
+            self.e.release_frame();
+            return self.e.resume(caller, threw);
         }
         let scalars = match self.abi.result {
             Passing::Direct(layout) if throws => self.e.undefined_scalars(layout),
             Passing::Direct(layout) => self.e.scalars(&val, layout),
             _ => Values::new(),
         };
-        if let Some(frame) = self.outputs.frame {
-            self.e.release_frame(frame);
-        }
-        self.e.return_with(self.abi, Returned { scalars, threw: self.e.module.int(1, throws.into()) });
+        self.e.return_with(self.abi, Returned { scalars, threw });
     }
 }

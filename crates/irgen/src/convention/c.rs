@@ -72,13 +72,13 @@ impl Abi {
                 _ => direct.unwrap_or(passing),
             }
         };
-        let params = self.params.into_iter().map(pass).collect();
-        Abi { params, result, hidden: 0, throws: false, is_coroutine: false, convention: Convention::C }
+        let params = self.params.iter().copied().map(pass).collect();
+        Abi { params, result, hidden: 0, throws: false, convention: Convention::C, ..self }
     }
 
     /// Whether the address for the result comes before the arguments.
     pub fn has_leading_result(&self) -> bool {
-        self.convention == Convention::C && self.result.is_indirect()
+        self.convention == Convention::C && self.result.is_indirect() && !self.is_async
     }
 
     /// Adds what the convention needs to a C function or a call of one. `is_signed` is asked of narrow integers.
@@ -97,7 +97,7 @@ impl Abi {
                 );
             }
         };
-        let mut index = usize::from(self.has_leading_result());
+        let mut index = usize::from(self.has_leading_result()) + 2 * usize::from(self.is_async);
         if self.has_leading_result() {
             module.add_attribute(target, Position::Parameter(0), Attribute::StructReturn);
         }

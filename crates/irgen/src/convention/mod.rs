@@ -1,9 +1,12 @@
 //! How functions take their arguments and give their results.
 //!
 //! The parameters of the LLVM function are, in order: each argument, as scalars or by address; the hidden pointers
-//! (metadata, or a closure's context); where to put an indirect result; where to put an error; a coroutine's frame.
+//! (metadata, or a closure's context); where to put an indirect result; where to put an error; a coroutine's buffer.
 //! It returns the scalars of a direct result, then a bit that is set when it threw. A coroutine's first half returns
 //! the address of what it yields.
+//!
+//! An async function first takes its caller's frame and its task. Its result is indirect, and instead of returning it
+//! resumes its caller. An async C function is the runtime's: it returns whether its caller goes on at once.
 
 mod c;
 
@@ -69,6 +72,7 @@ pub struct Abi {
     pub result: Passing,
     pub throws: bool,
     pub is_coroutine: bool,
+    pub is_async: bool,
     pub convention: Convention,
 }
 
@@ -76,7 +80,7 @@ impl Abi {
     /// A function that returns nothing and cannot throw.
     pub fn procedure(layouts: &Layouts, typing: Typing<'_>, params: Vec<Passing>) -> Abi {
         let result = Passing::of(layouts.of(typing, Ty::void()));
-        Abi { params, hidden: 0, result, throws: false, is_coroutine: false, convention: Convention::Swift }
+        Abi { params, hidden: 0, result, throws: false, is_coroutine: false, is_async: false, convention: Convention::Swift }
     }
 
     /// The convention of a declared signature, which holds whatever its generic arguments are.
@@ -86,20 +90,37 @@ impl Abi {
             sil::Convention::Inout => Passing::ADDRESS,
             _ => Passing::of(layouts.of(typing, param.ty)),
         };
-        Abi {
+        let abi = Abi {
             params: signature.params.iter().map(pass).collect(),
             hidden: signature.generics.params.len(),
             result: Passing::of(layouts.of(typing, signature.result)),
             throws: signature.thrown.is_some(),
             is_coroutine: signature.yields.is_some(),
+            is_async: false,
             convention: Convention::Swift,
-        }
+        };
+        if signature.is_async { abi.awaited() } else { abi }
+    }
+
+    /// The same arguments, for an async function.
+    pub fn awaited(self) -> Abi {
+        let result = match self.result {
+            Passing::Direct(layout) if layout.size() > 0 => Passing::Indirect(Some(layout)),
+            other => other,
+        };
+        Abi { result, is_async: true, convention: Convention::Tail, ..self }
+    }
+
+    /// How a `@convention(c)` function value is called. An async one is a bare ramp, which only the runtime calls.
+    pub fn for_pointer(self) -> Abi {
+        if self.is_async { Abi { hidden: 0, throws: false, ..self } } else { self.for_c() }
     }
 
     /// The entry that every function value has. Its one argument is an array of the addresses of the real ones, and
     /// its hidden ones are the context and the record of entries.
-    pub fn general_entry() -> Abi {
-        Abi::entry(vec![Passing::ADDRESS], Passing::ADDRESS)
+    pub fn general_entry(is_async: bool) -> Abi {
+        let abi = Abi::entry(vec![Passing::ADDRESS], Passing::ADDRESS);
+        if is_async { abi.awaited() } else { abi }
     }
 
     /// The entry for callers that know the layout of every parameter and of the result.
@@ -107,15 +128,19 @@ impl Abi {
         let pass = |ty| layouts.of(typing, ty).map(|layout| Passing::of(Some(layout)));
         let params =
             function.params.iter().map(|param| if param.is_inout() { Some(Passing::ADDRESS) } else { pass(param.ty) });
-        Some(Abi::entry(params.collect::<Option<_>>()?, pass(function.result)?))
+        let abi = Abi::entry(params.collect::<Option<_>>()?, pass(function.result)?);
+        Some(if function.is_async { abi.awaited() } else { abi })
     }
 
     /// Entries may always throw, so that a function value converts to a throwing type unchanged.
     fn entry(params: Vec<Passing>, result: Passing) -> Abi {
-        Abi { params, hidden: 2, result, throws: true, is_coroutine: false, convention: Convention::Swift }
+        Abi { params, hidden: 2, result, throws: true, is_coroutine: false, is_async: false, convention: Convention::Swift }
     }
 
     pub fn returned_types(&self, module: &Module) -> Vec<Type> {
+        if self.is_async {
+            return (self.convention == Convention::C).then(|| module.integer(1)).into_iter().collect();
+        }
         let scalars = self.result.scalars().unwrap_or_default().iter().map(|scalar| scalar.register_type(module));
         scalars
             .chain(self.is_coroutine.then(|| module.pointer()))
@@ -124,7 +149,7 @@ impl Abi {
     }
 
     pub fn function_type(&self, module: &Module) -> Type {
-        let mut params = Vec::new();
+        let mut params = vec![module.pointer(); if self.is_async { 2 } else { 0 }];
         for param in &self.params {
             match param.scalars() {
                 Some(scalars) => params.extend(scalars.iter().map(|scalar| scalar.register_type(module))),

@@ -7,7 +7,7 @@ use apus_abi::{ClassMetadata, WORD, WitnessTable};
 use apus_sil::{Callee, FunctionId};
 use apus_types::{Callable, Substitutions, Ty};
 
-use super::{Access, Emitter, Val, Values};
+use super::{Access, Continuation, Emitter, Val, Values};
 use crate::convention::{Abi, Passing};
 
 use crate::llvm::Value;
@@ -17,7 +17,9 @@ use crate::llvm::Value;
 pub struct Outputs {
     pub result: Option<Value>,
     pub error: Option<Value>,
-    pub frame: Option<Value>,
+    pub buffer: Option<Value>,
+    /// Who is resumed when an async function finishes.
+    pub continuation: Option<Continuation>,
 }
 
 /// A function's parameters.
@@ -46,6 +48,7 @@ impl Emitter<'_, '_> {
     pub fn incoming(&self, abi: &Abi) -> Incoming {
         let mut indices = 0..;
         let mut next = || self.function.parameter(indices.next().unwrap_or_default());
+        let continuation = abi.is_async.then(|| Continuation { frame: next(), task: next() });
         let leading = abi.has_leading_result().then(&mut next);
         let take = |passing: &Passing| match *passing {
             Passing::Direct(layout) => Val::Scalars(layout, layout.scalars().iter().map(|_| next()).collect()),
@@ -53,14 +56,18 @@ impl Emitter<'_, '_> {
         };
         let args = abi.params.iter().map(take).collect();
         let hidden = (0..abi.hidden).map(|_| next()).collect();
-        let [result, error, frame] = [abi.result.is_indirect() && leading.is_none(), abi.throws, abi.is_coroutine]
+        let [result, error, buffer] = [abi.result.is_indirect() && leading.is_none(), abi.throws, abi.is_coroutine]
             .map(|present| present.then(&mut next));
-        Incoming { args, hidden, outputs: Outputs { result: result.or(leading), error, frame } }
+        Incoming { args, hidden, outputs: Outputs { result: result.or(leading), error, buffer, continuation } }
     }
 
-    pub fn call(&mut self, pointer: Value, abi: &Abi, args: &[Val], hidden: &[Value], outputs: Outputs) -> Returned {
+    pub(super) fn arguments(&mut self, abi: &Abi, args: &[Val], hidden: &[Value], outputs: Outputs) -> Vec<Value> {
         assert_eq!(args.len(), abi.params.len(), "a call has the wrong number of arguments");
         let mut arguments = Vec::new();
+        if abi.is_async {
+            let Continuation { frame, task } = outputs.continuation.expect("a call of an async function is awaited");
+            arguments.extend([frame, task]);
+        }
         for (val, passing) in args.iter().zip(&abi.params) {
             match *passing {
                 Passing::Direct(layout) => arguments.extend(self.scalars(val, layout)),
@@ -71,12 +78,17 @@ impl Emitter<'_, '_> {
         let wanted = [
             (abi.result.is_indirect(), outputs.result),
             (abi.throws, outputs.error),
-            (abi.is_coroutine, outputs.frame),
+            (abi.is_coroutine, outputs.buffer),
         ];
         arguments.extend(
             wanted.iter().filter(|(present, _)| *present).map(|(_, output)| output.unwrap_or(self.module.null())),
         );
         arguments.rotate_right(abi.has_leading_result().into());
+        arguments
+    }
+
+    pub fn call(&mut self, pointer: Value, abi: &Abi, args: &[Val], hidden: &[Value], outputs: Outputs) -> Returned {
+        let arguments = self.arguments(abi, args, hidden, outputs);
         let call = self.b.call(abi.callee(self.module, pointer), &arguments);
         self.unit.annotate(call, abi);
         let mut scalars: Values = match abi.returned_types(self.module).len() {
@@ -94,6 +106,9 @@ impl Emitter<'_, '_> {
 
     /// Makes a call, and returns what it gives from the current function, whose convention is `outer`.
     pub fn forward(&mut self, outer: &Abi, mut outputs: Outputs, call: &Prepared) {
+        if outer.is_async {
+            return self.call_and_continue(call, outputs);
+        }
         if let (Passing::Direct(layout), Passing::Indirect(_)) = (outer.result, call.abi.result) {
             outputs.result = Some(self.fixed_slot(layout));
         }
@@ -116,7 +131,7 @@ impl Emitter<'_, '_> {
     /// Makes a call whose result is a `result`, and gives that and whether it threw.
     pub fn apply(&mut self, call: &Prepared, result: Ty, error: Option<Value>) -> (Val, Value) {
         let slot = (call.abi.result.is_indirect()).then(|| self.slot(result));
-        let outputs = Outputs { result: slot, error, frame: None };
+        let outputs = Outputs { result: slot, error, ..Outputs::default() };
         let Returned { scalars, threw } = self.call(call.pointer, &call.abi, &call.args, &call.hidden, outputs);
         match (call.abi.result, slot) {
             (Passing::Direct(layout), _) => (Val::Scalars(layout, scalars), threw),

@@ -44,7 +44,7 @@ impl Emitter<'_, '_> {
         };
         let function_type = ty.as_function().expect("a closure has a function type");
         if function_type.convention == apus_types::Convention::C {
-            return Val::one(self.fixed(ty), self.c_entry(&function, closure));
+            return Val::one(self.fixed(ty), self.c_entry(&function, closure, function_type.is_async));
         }
         let entries = self.entries(&function, function_type);
         let context = if self.is_own_context(&function.sil) {
@@ -149,14 +149,14 @@ impl Emitter<'_, '_> {
     fn entries(&mut self, function: &Declared, ty: &FunctionType) -> Value {
         let (cx, id) = (self.unit.cx, function.sil.id);
         let register = self.register_abi(ty);
-        let key = Helper::ClosureEntries(id, register.clone());
+        let abi = register.clone().unwrap_or_else(|| Abi::general_entry(ty.is_async));
+        let key = Helper::ClosureEntries(id, abi.clone());
         if let Some(entries) = self.unit.known_helper(&key) {
             return entries;
         }
         let name = || format!("entry of {}", apus_sil::function_name(cx, id));
-        let abi = register.clone().unwrap_or_else(Abi::general_entry);
         let count = ty.params.len();
-        let helper = Helper::ClosureEntry(id, register.clone());
+        let helper = Helper::ClosureEntry(id, abi.clone());
         let entry = self.unit.adaptor(helper, name, &abi, function.sil.signature.generics, |e, incoming| {
             let mut args = if register.is_some() { incoming.args } else { e.general_arguments(&incoming, count) };
             let (hidden, captured) = e.unpack(&function.sil, incoming.hidden[0]);
@@ -180,7 +180,8 @@ impl Emitter<'_, '_> {
     }
 
     fn register_abi(&self, ty: &FunctionType) -> Option<Abi> {
-        self.optimizes().then(|| Abi::register_entry(&self.unit.layouts, self.typing, ty)).flatten()
+        // Going from registers to the general entry takes memory, which an async entry has nowhere to keep.
+        (self.optimizes() && !ty.is_async).then(|| Abi::register_entry(&self.unit.layouts, self.typing, ty)).flatten()
     }
 
     fn general_arguments(&self, incoming: &Incoming, count: usize) -> Vec<Val> {
@@ -188,7 +189,7 @@ impl Emitter<'_, '_> {
     }
 
     fn general_to_register(&mut self, register: Abi) -> Value {
-        let (helper, general) = (Helper::GeneralToRegister(register.clone()), Abi::general_entry());
+        let (helper, general) = (Helper::GeneralToRegister(register.clone()), Abi::general_entry(false));
         self.unit.adaptor(
             helper,
             || "general entry".into(),
@@ -211,17 +212,17 @@ impl Emitter<'_, '_> {
             register,
             GenericSignature::EMPTY,
             |e, incoming| {
-                let call = e.prepare_general(incoming.hidden, &incoming.args);
+                let call = e.prepare_general(incoming.hidden, &incoming.args, false);
                 e.forward(register, incoming.outputs, &call);
             },
         )
     }
 
-    fn prepare_general(&mut self, hidden: Values, args: &[Val]) -> Prepared {
+    fn prepare_general(&mut self, hidden: Values, args: &[Val], is_async: bool) -> Prepared {
         let addresses: Values = args.iter().map(|val| self.spill(val)).collect();
         let args = vec![Val::Memory(self.pointer_array(&addresses))];
         let pointer = self.invariant(self.load_pointer(hidden[1], offset_of!(ClosureEntries, general)));
-        Prepared { pointer, abi: Rc::new(Abi::general_entry()), args, hidden }
+        Prepared { pointer, abi: Rc::new(Abi::general_entry(is_async)), args, hidden }
     }
 
     pub(super) fn prepare_value(&mut self, function: &Val, ty: Ty, args: Vec<Val>) -> Prepared {
@@ -229,22 +230,23 @@ impl Emitter<'_, '_> {
         let entries = self.word_at(function, 0);
         if ty.convention == apus_types::Convention::C {
             let abi = Abi::register_entry(&self.unit.layouts, self.typing, ty).expect("C types have fixed layouts");
-            return Prepared { pointer: entries, abi: Rc::new(abi.for_c()), args, hidden: Values::new() };
+            return Prepared { pointer: entries, abi: Rc::new(abi.for_pointer()), args, hidden: Values::new() };
         }
         let hidden = smallvec![self.word_at(function, WORD as u64), entries];
-        let Some(register) = self.register_abi(ty) else { return self.prepare_general(hidden, &args) };
+        let Some(register) = self.register_abi(ty) else { return self.prepare_general(hidden, &args, ty.is_async) };
         let own = self.invariant(self.load_pointer(entries, offset_of!(ClosureEntries, register)));
         let fallback = self.register_to_general(&register);
         Prepared { pointer: self.b.select(self.b.is_zero(own), fallback, own), abi: Rc::new(register), args, hidden }
     }
 
     /// A C function pointer for a function that captures nothing.
-    fn c_entry(&mut self, function: &Declared, closure: &Closure) -> Value {
-        if function.abi.convention == Convention::C {
+    fn c_entry(&mut self, function: &Declared, closure: &Closure, is_async: bool) -> Value {
+        if function.abi.convention == Convention::C && !is_async {
             return function.pointer;
         }
         assert!(captures(&function.sil).is_empty(), "a C function pointer cannot capture anything");
-        let (cx, abi) = (self.unit.cx, Abi::clone(&function.abi).for_c());
+        let (cx, abi) = (self.unit.cx, Abi::clone(&function.abi));
+        let abi = if is_async { abi.awaited() } else { abi }.for_pointer();
         let name = || format!("C entry of {}", apus_sil::function_name(cx, closure.function));
         self.unit.adaptor(Helper::CEntry(closure.function), name, &abi, GenericSignature::EMPTY, |e, incoming| {
             // Such a closure may sit in a generic function, but cannot use its generic arguments.

@@ -119,7 +119,7 @@ impl Emitter<'_, '_> {
         if object.is_zero() || object.is_undefined() {
             return;
         }
-        let callee = match self.optimizes() {
+        let callee = match self.inlines_runtime() {
             true => self.unit.counter(count, guard),
             false => self.unit.runtime(count.pick(Entry::Retain, Entry::Release)),
         };

@@ -8,7 +8,7 @@ use apus_types::{DeclId, Ty, TyKind};
 use super::{Emitter, Values};
 use crate::llvm::{Attribute, Position, Value};
 use crate::records::Scope;
-use crate::unit::Helper;
+use crate::unit::{Helper, Region};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fact {
@@ -55,7 +55,11 @@ impl Emitter<'_, '_> {
             }
             !is_root && !part.is_concrete()
         });
-        assert!(roots != [ty], "the type {ty:?} is not in scope");
+        if roots == [ty] {
+            let kept = self.stack.kept_metadata.iter().find(|(kept, _)| *kept == ty).zip(self.stack.frame.as_ref());
+            let (&(_, offset), frame) = kept.unwrap_or_else(|| panic!("the type {ty:?} is not in scope"));
+            return self.tagged(self.load_pointer(frame.pointer, offset as usize), Region::Frame);
+        }
         self.unit.note_instantiation(ty);
         let mut arguments = self.metadata_list(&roots);
         arguments.insert(0, self.unit.pattern(ty, Scope::new(&roots, self.typing.generics)));

@@ -1,5 +1,6 @@
 //! Emits the code of one LLVM function, be it a SIL body or one of the small functions that code generation adds.
 
+mod awaits;
 mod builtins;
 mod calls;
 mod casts;
@@ -7,6 +8,7 @@ mod closures;
 mod counting;
 mod enums;
 mod existentials;
+mod frames;
 mod generics;
 mod objects;
 mod stack;
@@ -22,7 +24,9 @@ pub use generics::Fact;
 pub use objects::TAIL_OFFSET;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-pub use stack::{Frame, Stack};
+pub use stack::Stack;
+pub use frames::{Buffer, Frame, Source};
+pub use awaits::Continuation;
 pub use values::{Access, Val};
 
 use crate::layout::Layout;
@@ -85,6 +89,11 @@ impl<'u, 'a> Emitter<'u, 'a> {
         self.unit.options.optimizes()
     }
 
+    /// Whether the runtime's fast paths are written out, rather than called.
+    pub fn inlines_runtime(&self) -> bool {
+        self.optimizes() && !self.unit.options.runtime_stats
+    }
+
     pub fn runtime(&mut self, entry: Entry, arguments: &[Value]) -> Value {
         self.b.call(self.unit.runtime(entry), arguments)
     }
@@ -95,7 +104,7 @@ impl<'u, 'a> Emitter<'u, 'a> {
         self.tag(access, tag)
     }
 
-    fn tag(&self, access: Value, tag: Option<AliasTag>) -> Value {
+    pub fn tag(&self, access: Value, tag: Option<AliasTag>) -> Value {
         if let Some(tag) = tag {
             self.module.set_alias_tag(access, tag);
         }

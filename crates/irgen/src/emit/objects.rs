@@ -20,7 +20,7 @@ impl Emitter<'_, '_> {
     /// A new object with a count of one.
     pub fn allocate(&mut self, metadata: Value, size: Value) -> Value {
         let size_class = size.as_integer().map_or(0, |size| Object::size_class(size as usize));
-        if size_class == 0 || !self.optimizes() {
+        if size_class == 0 || !self.inlines_runtime() {
             return self.runtime(Entry::AllocateObject, &[metadata, size]);
         }
         let (thread, list) = (self.thread(), offset_of!(ThreadState, free_lists) + size_class * WORD);

@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use inkwell::llvm_sys::core;
+use inkwell::llvm_sys::{LLVMTailCallKind, core};
 use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMContextRef, LLVMModuleRef};
 pub use inkwell::llvm_sys::{
     LLVMIntPredicate as IntPredicate, LLVMOpcode as Opcode, LLVMRealPredicate as FloatPredicate,
@@ -35,6 +35,10 @@ impl Builder {
     /// Continues at the end of `block`.
     pub fn enter(&self, block: Block) {
         unsafe { core::LLVMPositionBuilderAtEnd(self.raw, block.0) }
+    }
+
+    pub fn enter_before(&self, instruction: Value) {
+        unsafe { core::LLVMPositionBuilderBefore(self.raw, instruction.0) }
     }
 
     /// A new block that is laid out right after the current one.
@@ -218,6 +222,12 @@ impl Builder {
             core::LLVMSetInstructionCallConv(call, callee.convention.id());
             Value(call)
         }
+    }
+
+    /// Leaves the current function for another, neither of which returns anything.
+    pub fn tail_call(&self, callee: Callee, arguments: &[Value]) {
+        unsafe { core::LLVMSetTailCallKind(self.call(callee, arguments).0, LLVMTailCallKind::LLVMTailCallKindMustTail) };
+        self.return_values(&[]);
     }
 
     /// Calls an intrinsic, given the types on which it is overloaded.

@@ -135,7 +135,13 @@ impl Value {
         unsafe { core::LLVMAddIncoming(self.0, &mut value.0, &mut from.0, 1) }
     }
 
-    pub fn replace_uses_with(self, replacement: Value) {
+    /// Removes an instruction in favour of another value.
+    pub fn replace_with(self, replacement: Value) {
+        self.replace_uses_with(replacement);
+        unsafe { core::LLVMInstructionEraseFromParent(self.0) }
+    }
+
+    fn replace_uses_with(self, replacement: Value) {
         unsafe { core::LLVMReplaceAllUsesWith(self.0, replacement.0) }
     }
 }

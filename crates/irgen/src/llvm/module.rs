@@ -15,12 +15,16 @@ pub enum Convention {
     C,
     /// Up to four integer and four floating-point results in registers.
     Swift,
+    /// Allows a tail call of a function with any parameters.
+    Tail,
 }
 
 impl Convention {
     pub(super) fn id(self) -> u32 {
         match self {
             Convention::C => LLVMCallConv::LLVMCCallConv as u32,
+            // The C API has no name for `tailcc`.
+            Convention::Tail => 18,
             Convention::Swift => LLVMCallConv::LLVMSwiftCallConv as u32,
         }
     }

@@ -75,11 +75,11 @@ impl Unit<'_> {
     fn describe(&self, pointer: Value, function: &sil::Function, abi: &Abi) {
         let add = |position, attribute| self.module.add_attribute(pointer, position, attribute);
         let signature = &function.signature;
-        if signature.result.is_never() && signature.thrown.is_none() {
+        if signature.result.is_never() && signature.thrown.is_none() && !abi.is_async {
             add(Position::Function, Attribute::NoReturn);
             add(Position::Function, Attribute::Cold);
         }
-        if abi.convention == Convention::C {
+        if abi.convention != Convention::Swift {
             return;
         }
         match function.attributes.inlining {

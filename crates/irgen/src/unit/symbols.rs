@@ -21,13 +21,14 @@ pub enum Helper {
     DestroyBox(usize),
     DestroyContext(FunctionId),
     CellMetadata(Option<Value>),
-    ClosureEntry(FunctionId, Option<Abi>),
-    ClosureEntries(FunctionId, Option<Abi>),
+    ClosureEntry(FunctionId, Abi),
+    ClosureEntries(FunctionId, Abi),
     GeneralToRegister(Abi),
     RegisterToGeneral(Abi),
     CEntry(FunctionId),
     TableEntry(FunctionId, Abi),
     Instantiate(usize),
+    AllocateFrame,
     ReleaseFrame,
     String(Ustr),
     Site(Option<Ustr>, Loc),
@@ -50,6 +51,9 @@ pub enum Region {
     Site,
     Accesses,
     Once,
+    /// The homes of values in the frame of a function that suspends.
+    Frame,
+    TaskStack,
 }
 
 #[derive(Default)]
@@ -163,6 +167,10 @@ impl Unit<'_> {
                 e.define_counter(count, guard, may_start_threads)
             });
         }
+    }
+
+    pub fn known_alias_tag(&self, region: Region) -> Option<AliasTag> {
+        self.symbols.alias_tags.get(&region).copied()
     }
 
     /// None when nothing will look at it.

@@ -6,6 +6,7 @@ mod dominators;
 mod lenders;
 mod loops;
 mod memory;
+mod suspensions;
 
 pub use cfg::Cfg;
 pub use definitions::{Definitions, Position};
@@ -13,3 +14,4 @@ pub use dominators::Dominators;
 pub use lenders::Lenders;
 pub use loops::{Loop, natural_loops};
 pub use memory::{Place, Root, memory_root};
+pub use suspensions::{Suspension, suspensions};

@@ -1,0 +1,250 @@
+//! Coroutines and async functions, each cut into two LLVM functions that share a frame.
+//!
+//! The ramp holds the code that runs before the first suspension. The resume function holds the code that can run
+//! after one, and starts by going to where the function last stopped. A coroutine suspends by returning the address
+//! of what it yields, and its caller resumes it. An async function suspends by a tail call of its callee, which
+//! resumes it by another.
+
+use std::mem::offset_of;
+
+use apus_abi::AsyncFrame;
+use apus_sil::analysis::Position;
+use apus_sil::{self as sil, Call, Op};
+use smallvec::smallvec;
+
+use super::Translator;
+use super::plan::{Home, Plan, opened_type, outcomes};
+use crate::convention::{Abi, Passing};
+use crate::emit::{Access, Buffer, Continuation, Emitter, Outputs, Returned, Source, Val};
+use crate::llvm::{Linkage, Value};
+use crate::unit::Region;
+
+/// The state of one half of a function that suspends.
+pub struct Half<'t> {
+    pub plan: &'t Plan,
+    frame: Value,
+    resume: Value,
+    /// The suspensions that emitted code reaches, by their places in the plan.
+    reached: Vec<usize>,
+    /// Whether this is the resume function, where a definition need not come before every use.
+    pub is_resumed: bool,
+}
+
+fn resume_abi(e: &Emitter<'_, '_>, is_async: bool) -> Abi {
+    if is_async { e.continuation_abi() } else { Abi::procedure(&e.unit.layouts, e.typing, vec![Passing::ADDRESS]) }
+}
+
+impl<'t> Translator<'t, '_, '_> {
+    /// Makes the frame, and keeps in it what the function was called with.
+    pub(super) fn start_ramp(&mut self, plan: &'t Plan, generics: &[Value]) {
+        let (e, outputs) = (&mut *self.e, self.outputs);
+        let name = format!("resume {}", sil::function_name(e.unit.cx, self.function.id));
+        let resume = e.unit.add_function(&name, &resume_abi(e, self.abi.is_async), Linkage::Internal);
+        let source = match outputs.continuation {
+            Some(caller) => Source::Task(caller.task),
+            None => Source::Buffer(outputs.buffer.expect("a coroutine has a buffer")),
+        };
+        let frame = e.open_frame(source, plan.size);
+        let mut keep = |word, offset: u64| _ = e.tagged(e.store_word(word, frame, offset as usize), Region::Frame);
+        plan.metadata.iter().zip(generics).for_each(|(&(_, offset), &metadata)| keep(metadata, offset));
+        for (address, offset) in [outputs.result, outputs.error].into_iter().zip(plan.outputs) {
+            address.zip(offset).into_iter().for_each(|(address, offset)| keep(address, offset));
+        }
+        match source {
+            Source::Task(_) => {
+                outputs.continuation.into_iter().for_each(|caller| _ = e.store_word(caller.frame, frame, offset_of!(AsyncFrame, parent)));
+                e.store_word(resume, frame, offset_of!(AsyncFrame, resume));
+            }
+            Source::Buffer(buffer) => _ = e.store_word(resume, buffer, offset_of!(Buffer, resume)),
+        }
+        self.half = Some(Half { plan, frame, resume, reached: Vec::new(), is_resumed: false });
+    }
+
+    /// Emits the resume function, after which the size of the frame is known.
+    pub(super) fn finish_ramp(self) {
+        let Translator { e, function, flow, abi, values, half: Some(ramp), .. } = self else { return };
+        let mut space = e.take_frame();
+        Emitter::define(e.unit, ramp.resume, function.signature.generics, |e| {
+            let (first, second) = (ramp.resume.parameter(0), abi.is_async.then(|| ramp.resume.parameter(1)));
+            let frame = e.reopen_frame(&space, second.map_or(Source::Buffer(first), Source::Task));
+            e.stack.kept_metadata = ramp.plan.metadata.clone();
+            let mut rest = Translator::new(e, function, flow, abi, Outputs::default());
+            rest.values = values;
+            rest.half = Some(Half { frame, is_resumed: true, ..ramp });
+            rest.run_resumed();
+            space = space.extended_by(e.take_frame());
+        });
+        e.commit_frame(space);
+    }
+
+    fn half(&self) -> &Half<'t> {
+        self.half.as_ref().expect("the function suspends")
+    }
+
+    fn run_resumed(&mut self) {
+        let (start, plan) = (self.e.b.block(), self.half().plan);
+        let mut cases = Vec::new();
+        while let Some(&number) = self.half().reached.get(cases.len()) {
+            let code = self.e.module.add_block(self.e.function);
+            cases.push((self.e.module.int(32, number as u64), code));
+            self.e.b.enter(code);
+            self.e.facts.clear();
+            self.resume_at(plan.points[number]);
+            self.run();
+        }
+        self.e.b.enter(start);
+        match (cases.pop(), plan.state) {
+            (None, _) => self.e.b.unreachable(),
+            (Some((_, last)), Some(state)) if !cases.is_empty() => {
+                let state = self.e.b.load(self.e.module.integer(32), self.in_frame(state), 4);
+                self.e.b.switch(state, &cases, last);
+            }
+            (Some((_, only)), _) => self.e.b.jump(only),
+        }
+    }
+
+    fn in_frame(&self, offset: u64) -> Value {
+        self.e.b.offset(self.half().frame, offset)
+    }
+
+    fn frame_access(&self) -> Access {
+        Access { tag: self.e.unit.known_alias_tag(Region::Frame), is_unaligned: false }
+    }
+
+    /// The memory of a variable that lives in the frame.
+    pub(super) fn framed_variable(&self, value: sil::Value) -> Option<Value> {
+        let &Home::Variable(offset) = self.half.as_ref()?.plan.homes.get(&value)? else { return None };
+        Some(self.in_frame(offset))
+    }
+
+    /// Whether the memory made for any of these values must be in the frame.
+    pub(super) fn pins_any(&self, values: &[sil::Value]) -> bool {
+        self.half.as_ref().is_some_and(|half| values.iter().any(|&value| half.plan.pinned.contains(value)))
+    }
+
+    /// Writes newly defined values to their homes.
+    pub(super) fn save(&mut self, values: &[sil::Value]) {
+        let Some(plan) = self.half.as_ref().map(|half| half.plan) else { return };
+        for (&value, &home) in values.iter().filter_map(|value| Some((value, plan.homes.get(value)?))) {
+            let (val, access) = (self.defined(value), self.frame_access());
+            match home {
+                Home::Scalars(layout, offset) => {
+                    let scalars = self.e.scalars(&val, layout);
+                    self.e.store_scalars(&scalars, self.in_frame(offset), layout, access);
+                }
+                Home::Pointer(offset) => _ = self.e.tag(self.e.store_word(val.address(), self.in_frame(offset), 0), access.tag),
+                Home::Variable(_) => {}
+            }
+        }
+    }
+
+    /// Keeps the metadata of the type that an instruction opens.
+    pub(super) fn save_opened(&mut self, inst: &sil::Inst) {
+        let Some(half) = self.half.as_ref().filter(|_| matches!(inst.op, Op::Open | Op::OpenAddr)) else { return };
+        let (ty, plan) = (opened_type(self.body, inst), half.plan);
+        for &(_, offset) in plan.metadata.iter().filter(|(kept, _)| *kept == ty).take(1) {
+            let metadata = self.e.metadata(ty);
+            self.e.tagged(self.e.store_word(metadata, self.in_frame(offset), 0), Region::Frame);
+        }
+    }
+
+    /// A value from its home, if the resume function must take it from there.
+    pub(super) fn restore(&self, value: sil::Value) -> Option<Val> {
+        let half = self.half.as_ref().filter(|half| half.is_resumed)?;
+        let access = self.frame_access();
+        Some(match *half.plan.homes.get(&value)? {
+            Home::Scalars(layout, offset) => Val::Scalars(layout, self.e.load_scalars(self.in_frame(offset), layout, access)),
+            Home::Pointer(offset) => Val::Memory(self.e.tag(self.e.load_pointer(self.in_frame(offset), 0), access.tag)),
+            Home::Variable(offset) => Val::Memory(self.in_frame(offset)),
+        })
+    }
+
+    /// Ends the current block with the suspension at `position`, if there is one.
+    pub(super) fn suspend(&mut self, position: Position, call: Option<&Call>, args: &[sil::Value]) -> bool {
+        let Some(half) = self.half.as_mut() else { return false };
+        let yields = position.inst(self.body).is_some_and(|inst| inst.op == Op::Yield);
+        if !yields && !call.is_some_and(|call| call.is_async) {
+            return false;
+        }
+        let plan = half.plan;
+        let number = plan.points.iter().position(|&point| point == position).expect("the plan has every suspension");
+        if !half.reached.contains(&number) {
+            half.reached.push(number);
+        }
+        if let Some(state) = plan.state {
+            self.e.b.store(self.e.module.int(32, number as u64), self.in_frame(state), 4);
+        }
+        self.e.stack.pins = true;
+        match call {
+            Some(call) => self.await_call(position, call, args),
+            None => {
+                let yielded = self.e.spill(&self.val(args[0]));
+                self.e.return_with(self.abi, Returned { scalars: smallvec![yielded], threw: self.e.module.int(1, 0) });
+            }
+        }
+        true
+    }
+
+    fn await_call(&mut self, position: Position, call: &Call, args: &[sil::Value]) {
+        let Some(call) = self.prepare(call, args) else { return self.e.b.unreachable() };
+        let [result, error] = [0, 1].map(|which| {
+            let ty = self.body.ty(outcomes(self.body, position)[which]?);
+            let landing = self.in_frame(self.half().plan.landings[which]);
+            if self.e.direct(ty).is_some() {
+                return Some(landing);
+            }
+            let slot = self.e.slot(ty);
+            self.e.store_word(slot, landing, 0);
+            Some(slot)
+        });
+        let continuation = Some(Continuation { frame: self.half().frame, task: self.e.task() });
+        self.e.call_and_continue(&call, Outputs { result, error, continuation, buffer: None });
+    }
+
+    fn resume_at(&mut self, position: Position) {
+        let outcomes = outcomes(self.body, position);
+        let land = |this: &mut Self, which: usize| {
+            let Some(value) = outcomes[which] else { return };
+            let landing = this.in_frame(this.half().plan.landings[which]);
+            let is_direct = this.e.direct(this.body.ty(value)).is_some();
+            this.bind(value, Val::Memory(if is_direct { landing } else { this.e.load_pointer(landing, 0) }));
+        };
+        if position.inst(self.body).is_some() {
+            land(self, 0);
+            self.save(outcomes[0].as_slice());
+            return self.block(position.block, position.index as usize + 1);
+        }
+        let threw = self.e.function.parameter(2);
+        self.branch_on_error(threw, position.block, land);
+    }
+
+    /// Where the function's result and error go, and who is waiting for them.
+    pub(super) fn own_outputs(&mut self) -> Outputs {
+        let Some(&Half { plan, frame, is_resumed: true, .. }) = self.half.as_ref().filter(|_| self.abi.is_async) else {
+            return self.outputs;
+        };
+        let [result, error] =
+            plan.outputs.map(|offset| Some(self.e.tagged(self.e.load_pointer(frame, offset? as usize), Region::Frame)));
+        let caller = self.e.load_pointer(frame, offset_of!(AsyncFrame, parent));
+        Outputs { result, error, buffer: None, continuation: Some(Continuation { frame: caller, task: self.e.task() }) }
+    }
+
+    pub(super) fn begin_apply(&mut self, call: &Call, args: &[sil::Value], yielded: sil::Value, token: sil::Value) {
+        let buffer = self.e.buffer(size_of::<Buffer>() as u64, align_of::<Buffer>() as u64);
+        let address = match self.prepare(call, args) {
+            Some(call) => {
+                let outputs = Outputs { buffer: Some(buffer), ..Outputs::default() };
+                self.e.call(call.pointer, &call.abi, &call.args, &call.hidden, outputs).scalars[0]
+            }
+            None => buffer,
+        };
+        self.bind_borrowed(yielded, Val::Memory(address));
+        self.values[token] = Some(Val::Memory(buffer));
+    }
+
+    pub(super) fn end_apply(&mut self, token: sil::Value) {
+        let buffer = self.val(token);
+        let resume = self.e.load_pointer(buffer.address(), offset_of!(Buffer, resume));
+        self.e.call(resume, &resume_abi(self.e, false), &[buffer], &[], Outputs::default());
+    }
+}
