@@ -139,4 +139,6 @@ internal enum Builtin {
   /// Gives up a value without destroying it.
   @_builtin static func forget<T>(_ value: __owned T)
   @_builtin static func fixLifetime<T>(_ value: T)
+  /// Address 1. The optimizer makes it 2 where the value that holds it never reaches another thread.
+  @_builtin static func sharingMarker() -> RawPointer
 }

@@ -18,8 +18,12 @@ pub fn is_class(cx: &Context, ty: Ty) -> bool {
     ty.nominal_decl().is_some_and(|decl| cx.is_class(decl))
 }
 
+pub fn is_actor(cx: &Context, ty: Ty) -> bool {
+    ty.nominal_decl().is_some_and(|decl| cx.decl(decl).has(DeclFlags::ACTOR))
+}
+
 pub fn is_final_class(cx: &Context, ty: Ty) -> bool {
-    is_class(cx, ty) && ty.nominal_decl().is_some_and(|class| cx.decl(class).has(DeclFlags::FINAL))
+    is_class(cx, ty) && ty.nominal_decl().is_some_and(|class| cx.decl(class).has(DeclFlags::FINAL | DeclFlags::ACTOR))
 }
 
 pub fn superclass(typing: Typing<'_>, class: Ty) -> Option<Ty> {

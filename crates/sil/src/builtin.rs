@@ -87,6 +87,17 @@ pub enum BuiltinOp {
     IsUnique,
     Forget,
     FixLifetime,
+    SharingMarker,
+
+    // The rest are not declared in the library: only the optimizer makes them.
+    /// `bytes -> raw pointer`: a slot for an object in the function's frame, marked free.
+    ReserveObject,
+    /// `slot, capacity`: the next instruction allocates in the slot if it is free and large enough. Implies `ConfineNext`.
+    PlaceNext,
+    /// What the next instruction allocates never reaches another thread.
+    ConfineNext,
+    /// `stored properties, elements -> owned object`, generic over the class and the element: an immortal object.
+    StaticObject,
 }
 
 impl BuiltinOp {
@@ -105,6 +116,11 @@ impl BuiltinOp {
                 | Self::IsUnique
                 | Self::Forget
                 | Self::FixLifetime
+                | Self::SharingMarker
+                | Self::ReserveObject
+                | Self::PlaceNext
+                | Self::ConfineNext
+                | Self::StaticObject
         )
     }
 }

@@ -1,11 +1,10 @@
 //! Lazy globals. One whose initializer only stores constants starts with them instead, and is never checked.
 
 use apus_abi::Entry;
-use apus_sil::{self as sil, Exit, FunctionId, Op};
+use apus_sil::{self as sil, BuiltinOp, Exit, FunctionId, Op};
 
 use super::{Flow, Translator};
 use crate::emit::{Odds, Outputs, Val};
-use crate::layout::{Layout, ScalarKind};
 use crate::llvm::Value;
 use crate::unit::Region;
 
@@ -16,7 +15,7 @@ const DONE: u64 = 1;
 fn is_straightforward(body: &sil::Body) -> bool {
     let entry = &body.blocks[sil::Body::ENTRY];
     let is_simple = |inst: &sil::Inst| match inst.op {
-        Op::Builtin(op, _) => op.is_pure(),
+        Op::Builtin(op, _) => op.is_pure() || op == BuiltinOp::StaticObject,
         Op::Integer(_) | Op::Float(_) | Op::Bytes(_) | Op::Aggregate(_) | Op::Enum(..) => true,
         Op::Field(_) | Op::Destructure | Op::GlobalAddr(_) | Op::Store(sil::StoreMode::Initialize) => true,
         _ => false,
@@ -43,29 +42,30 @@ impl Translator<'_, '_, '_> {
         }
         let function = self.e.unit.program.function(initializer).filter(|function| is_straightforward(&function.body));
         let stores = function.and_then(|function| self.constant_stores(&function));
-        for (global, layout, values) in stores.iter().flatten() {
-            for (scalar, &value) in layout.scalars().iter().zip(values) {
-                let stored = if scalar.kind == ScalarKind::Bit { self.e.module.integer(8) } else { value.ty() };
-                self.e.unit.records.put(*global, scalar.offset as usize, self.e.b.reinterpret(value, stored));
-            }
+        for &(global, offset, value) in stores.iter().flatten() {
+            self.e.unit.records.put(global, offset, value);
         }
         self.e.unit.records.static_initializers.insert(initializer, stores.is_some());
         stores.is_some()
     }
 
     /// Translates an initializer in place. What does not fold to a constant is left behind as dead code.
-    fn constant_stores(&mut self, function: &sil::Function) -> Option<Vec<(Value, Layout, Vec<Value>)>> {
+    fn constant_stores(&mut self, function: &sil::Function) -> Option<Vec<(Value, usize, Value)>> {
         let flow = Flow::new(&function.body);
         let mut inner = Translator::new(self.e, function, &flow, self.abi, Outputs::default());
         let mut stores = Vec::new();
         for inst in &function.body.blocks[sil::Body::ENTRY].insts {
-            if !matches!(inst.op, Op::Store(_)) {
-                inner.instruction(inst);
-                continue;
+            match inst.op {
+                Op::Store(_) => {
+                    let (global, parts) = (inner.address(inst.args[1]), inner.e.constant_parts(&inner.val(inst.args[0]), 0)?);
+                    stores.extend(parts.into_iter().map(|(offset, value)| (global, offset, value)));
+                }
+                Op::Builtin(BuiltinOp::StaticObject, types) => {
+                    let object = inner.e.static_object(&types, &inner.vals(&inst.args))?;
+                    inner.bind(inst.result(), Val::one(inner.e.fixed(types[0]), object));
+                }
+                _ => inner.instruction(inst),
             }
-            let Val::Scalars(layout, values) = inner.val(inst.args[0]) else { return None };
-            values.iter().all(|value| value.is_constant()).then_some(())?;
-            stores.push((inner.address(inst.args[1]), layout, values.to_vec()));
         }
         Some(stores)
     }

@@ -11,12 +11,12 @@ use std::collections::BinaryHeap;
 use plan::Plan;
 use suspension::Half;
 use apus_sil::analysis::{Cfg, Definitions, Dominators, Position, Root, memory_root};
-use apus_sil::{self as sil, Body, Call, Exit, Ownership, Terminator};
+use apus_sil::{self as sil, Body, BuiltinOp, Call, Exit, Op, Ownership, Terminator};
 use apus_types::Ty;
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::convention::{Abi, Passing};
-use crate::emit::{Access, Emitter, Fact, Odds, Outputs, Prepared, Returned, Val, Values};
+use crate::emit::{Access, Emitter, Fact, Odds, Outputs, Placement, Prepared, Returned, Val, Values};
 use crate::llvm::{Block, Value};
 use crate::unit::{Declared, Region, Unit};
 
@@ -133,6 +133,9 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
             }
             self.e.stack.pins = self.pins_any(&inst.results);
             self.instruction(inst);
+            if !matches!(inst.op, Op::Builtin(BuiltinOp::PlaceNext | BuiltinOp::ConfineNext, _)) {
+                self.e.stack.placement = Placement::Anywhere;
+            }
             self.save_opened(inst);
             self.save(&inst.results);
         }

@@ -39,6 +39,8 @@ pub struct Plan {
     pub outputs: [Option<u64>; 2],
     /// Where callees leave their results and errors, or else where the addresses of those are kept.
     pub landings: [u64; 2],
+    /// Where the thread's open accesses wait during an await, for the points at which there may be some.
+    pub accesses: FxHashMap<Position, u64>,
     pub size: u64,
 }
 
@@ -52,6 +54,11 @@ impl Plan {
         if abi.is_async {
             plan.size = size_of::<AsyncFrame>() as u64;
             plan.outputs = [abi.result.is_indirect(), abi.throws].map(|present| present.then(|| plan.word()));
+            let mut cell = None;
+            for point in found.iter().filter(|point| point.live.iter().any(|&value| is_token(body, flow, value))) {
+                let offset = *cell.get_or_insert_with(|| plan.word());
+                plan.accesses.insert(point.position, offset);
+            }
             plan.landings = [0, 1].map(|which| plan.landing(e, body, &found, which));
         }
         plan.state = found.iter().any(|point| point.position != first.position).then(|| plan.word());
@@ -109,6 +116,9 @@ impl Plan {
         }
         // Nothing says how long a raw pointer is used for.
         pending.extend(body.insts().filter(|inst| inst.op == Op::AddressToPointer).map(|inst| inst.args[0]));
+        // Nor which references are to an object in a slot.
+        let slots = body.insts().filter(|inst| matches!(inst.op, Op::Builtin(BuiltinOp::ReserveObject, _)));
+        self.pinned.extend(slots.map(sil::Inst::result));
         while let Some(value) = pending.pop() {
             let inst = flow.definitions.inst(body, value);
             let may_hold_stack_memory = inst.is_some_and(|inst| match &inst.op {
@@ -150,10 +160,12 @@ fn has_own_memory(op: &Op) -> bool {
 
 /// Whether a value is represented by a pointer: it is large, of run-time size, an address or a token.
 fn is_in_memory(e: &Emitter<'_, '_>, body: &Body, flow: &Flow, value: Value) -> bool {
-    let is_token = flow.definitions.inst(body, value).is_some_and(|inst| {
-        matches!(inst.op, Op::BeginApply(_) | Op::BeginAccess(_)) && inst.results.last() == Some(&value)
-    });
-    is_token || body.ownership(value) == Ownership::Address || e.direct(body.ty(value)).is_none()
+    is_token(body, flow, value) || body.ownership(value) == Ownership::Address || e.direct(body.ty(value)).is_none()
+}
+
+fn is_token(body: &Body, flow: &Flow, value: Value) -> bool {
+    let inst = flow.definitions.inst(body, value);
+    inst.is_some_and(|inst| matches!(inst.op, Op::BeginApply(_) | Op::BeginAccess(_)) && inst.results.last() == Some(&value))
 }
 
 /// The result and the error of the call at a position.

@@ -197,11 +197,19 @@ impl<'t> Translator<'t, '_, '_> {
             self.e.store_word(slot, landing, 0);
             Some(slot)
         });
+        if let Some(&offset) = self.half().plan.accesses.get(&position) {
+            let open = self.e.open_accesses();
+            self.e.store_word(open, self.in_frame(offset), 0);
+            self.e.set_open_accesses(self.e.module.null());
+        }
         let continuation = Some(Continuation { frame: self.half().frame, task: self.e.task() });
         self.e.call_and_continue(&call, Outputs { result, error, continuation, buffer: None });
     }
 
     fn resume_at(&mut self, position: Position) {
+        if let Some(&offset) = self.half().plan.accesses.get(&position) {
+            self.e.set_open_accesses(self.e.load_pointer(self.in_frame(offset), 0));
+        }
         let outcomes = outcomes(self.body, position);
         let land = |this: &mut Self, which: usize| {
             let Some(value) = outcomes[which] else { return };

@@ -1,11 +1,11 @@
 //! The machine operations that the library is written in.
 
-use apus_abi::{Entry, symbol};
+use apus_abi::symbol;
 use apus_sil::BuiltinOp;
 use apus_types::Ty;
 use smallvec::smallvec;
 
-use super::{Access, Count, Emitter, Val, Values};
+use super::{Access, Count, Emitter, Placement, Val, Values};
 use crate::layout::Guard;
 use crate::llvm::{FloatPredicate, IntPredicate, Opcode, Type, Value};
 
@@ -93,11 +93,18 @@ impl Emitter<'_, '_> {
             }
             BuiltinOp::Forget | BuiltinOp::FixLifetime => Values::new(),
             BuiltinOp::IsUnique => smallvec![self.is_unique(args[0].address(), types[0], access)],
-            BuiltinOp::AllocateWithTail | BuiltinOp::EmptyStorage => {
-                let object = if op == BuiltinOp::EmptyStorage {
-                    self.empty_storage()
-                } else {
-                    self.allocate_with_tail(types, args)
+            BuiltinOp::ConfineNext | BuiltinOp::PlaceNext => {
+                self.stack.placement = match args {
+                    [slot, capacity] => Placement::Slot { address: self.first(slot), capacity: self.first(capacity) },
+                    _ => Placement::Confined,
+                };
+                Values::new()
+            }
+            BuiltinOp::AllocateWithTail | BuiltinOp::EmptyStorage | BuiltinOp::StaticObject => {
+                let object = match op {
+                    BuiltinOp::EmptyStorage => self.empty_storage(),
+                    BuiltinOp::StaticObject => self.literal_object(types, args),
+                    _ => self.allocate_with_tail(types, args),
                 };
                 let reference = self.fixed(Ty::builtin(apus_types::BuiltinType::NativeObject));
                 return self.bitcast(&Val::one(reference, object), result);
@@ -137,12 +144,7 @@ impl Emitter<'_, '_> {
 
     fn allocate_with_tail(&mut self, types: &[Ty], args: &[Val]) -> Value {
         let (metadata, bytes, offset) = (self.first(&args[0]), self.first(&args[1]), self.tail_offset(types));
-        let size = self.b.add(offset, bytes);
-        if size.is_constant() {
-            self.allocate(metadata, size)
-        } else {
-            self.runtime(Entry::AllocateObject, &[metadata, size])
-        }
+        self.allocate(metadata, self.b.add(offset, bytes))
     }
 
     /// The operations that look at their generic arguments.
@@ -185,6 +187,8 @@ impl Emitter<'_, '_> {
             }
             (BuiltinOp::Bswap | BuiltinOp::Expect, _) => operands[0],
             (BuiltinOp::AssumeNonNegative, &[a]) => self.assume_non_negative(a),
+            (BuiltinOp::SharingMarker, _) => b.reinterpret(self.module.word(1), result),
+            (BuiltinOp::ReserveObject, &[size]) => self.reserve_object(size),
             (BuiltinOp::Fneg, &[a]) => b.negate_float(a),
             (BuiltinOp::Zext, &[a]) => b.reinterpret(a, result),
             (BuiltinOp::Sext, &[a]) => b.resize(a, result, true),

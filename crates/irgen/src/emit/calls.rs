@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 use std::rc::Rc;
 
-use apus_abi::{ClassMetadata, WORD, WitnessTable};
+use apus_abi::{ClassMetadata, Entry, WORD, WitnessTable};
 use apus_sil::{Callee, FunctionId};
 use apus_types::{Callable, Substitutions, Ty};
 
@@ -174,6 +174,12 @@ impl Emitter<'_, '_> {
         Some(Prepared { pointer: function.pointer, abi: function.abi.clone(), args, hidden })
     }
 
+    pub(super) fn note_dynamic_call(&mut self) {
+        if self.unit.options.runtime_stats {
+            self.runtime(Entry::CountDynamicCall, &[]);
+        }
+    }
+
     pub fn trap_missing(&mut self, id: FunctionId) {
         self.trap(&format!("'{}' has no implementation", apus_sil::function_name(self.unit.cx, id)));
     }
@@ -181,6 +187,7 @@ impl Emitter<'_, '_> {
     /// A witness takes the metadata of `Self`, then that of the requirement's own generic arguments.
     fn prepare_witness(&mut self, slot: Callable, substitutions: Substitutions, args: Vec<Val>) -> Prepared {
         let called = self.unit.call_slot(slot);
+        self.note_dynamic_call();
         let table = self.witness_table(substitutions[0], called.owner);
         let pointer = self.invariant(self.load_pointer(table, offset_of!(WitnessTable, slots) + called.index * WORD));
         self.note_call_site();
@@ -196,6 +203,7 @@ impl Emitter<'_, '_> {
         receiver: Ty,
     ) -> Prepared {
         let called = self.unit.call_slot(slot);
+        self.note_dynamic_call();
         let class = self.receiver_class(args.last().expect("a method has a receiver"), receiver);
         let pointer = self.invariant(self.load_pointer(class, offset_of!(ClassMetadata, vtable) + called.index * WORD));
         let hidden = self.metadata_list(&substitutions[substitutions.len() - called.abi.hidden..]);

@@ -228,6 +228,9 @@ impl Emitter<'_, '_> {
     pub(super) fn prepare_value(&mut self, function: &Val, ty: Ty, args: Vec<Val>) -> Prepared {
         let ty = ty.as_function().expect("the callee is a function");
         let entries = self.word_at(function, 0);
+        if !entries.is_constant() {
+            self.note_dynamic_call();
+        }
         if ty.convention == apus_types::Convention::C {
             let abi = Abi::register_entry(&self.unit.layouts, self.typing, ty).expect("C types have fixed layouts");
             return Prepared { pointer: entries, abi: Rc::new(abi.for_pointer()), args, hidden: Values::new() };

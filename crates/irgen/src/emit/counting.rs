@@ -131,7 +131,7 @@ impl Emitter<'_, '_> {
         let object = self.function.parameter(0);
         let is_object = self.is_object(object, guard);
         self.when(is_object, Odds::Even, |e| {
-            let is_shared = if may_start_threads { e.has_threads() } else { e.module.int(1, 0) };
+            let is_shared = if may_start_threads { e.is_shared(object) } else { e.module.int(1, 0) };
             let atomically = |e: &mut Self| {
                 e.runtime(count.pick(Entry::Retain, Entry::Release), &[object]);
                 smallvec![]
@@ -144,11 +144,16 @@ impl Emitter<'_, '_> {
         self.b.return_values(&[]);
     }
 
-    fn has_threads(&mut self) -> Value {
+    /// Whether another thread may be counting the object too.
+    fn is_shared(&mut self, object: Value) -> Value {
         let flag = self.unit.runtime_global(symbol::SINGLE_THREADED);
         self.module.set_linkage(flag, Linkage::External);
         let single = self.tagged(self.b.load(self.module.integer(8), flag, 1), Region::Thread);
-        self.b.is_zero(single)
+        let is_unconfined = |e: &mut Self| {
+            let state = e.object_state(object).1;
+            smallvec![e.b.is_zero(e.b.and(state, e.module.int(32, Object::CONFINED.into())))]
+        };
+        self.choose(self.b.is_zero(single), Odds::Even, is_unconfined, |e| smallvec![e.module.int(1, 0)])[0]
     }
 
     fn count_plainly(&mut self, count: Count, object: Value) {

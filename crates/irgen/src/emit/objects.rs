@@ -16,12 +16,50 @@ use crate::unit::{Helper, Region};
 /// Where the contents of a box or closure context start. No type needs more alignment than this gives.
 pub const TAIL_OFFSET: u64 = Object::SIZE as u64;
 
+/// What the optimizer knows of a new object.
+#[derive(Clone, Copy)]
+pub enum Placement {
+    Anywhere,
+    /// It never reaches another thread.
+    Confined,
+    /// It also dies before the function returns, and so may have this slot if that is free and large enough.
+    Slot { address: Value, capacity: Value },
+}
+
 impl Emitter<'_, '_> {
     /// A new object with a count of one.
     pub fn allocate(&mut self, metadata: Value, size: Value) -> Value {
+        let (address, capacity) = match std::mem::replace(&mut self.stack.placement, Placement::Anywhere) {
+            Placement::Anywhere => return self.allocate_on_heap(metadata, size, 0),
+            Placement::Confined => return self.allocate_on_heap(metadata, size, Object::CONFINED),
+            Placement::Slot { address, capacity } => (address, capacity),
+        };
+        let count = self.b.load(self.module.integer(32), self.b.offset(address, offset_of!(Object, strong) as u64), 8);
+        let count = self.tagged(count, Region::Counts);
+        let is_unfit = self.b.or(self.b.below(capacity, size), self.b.is_nonzero(count));
+        let on_heap = |e: &mut Self| smallvec![e.allocate_on_heap(metadata, size, Object::CONFINED)];
+        self.choose(is_unfit, Odds::Rare, on_heap, |e| {
+            e.set_header(address, metadata, Object::STACK_COUNTS | u64::from(Object::CONFINED) << 32);
+            smallvec![address]
+        })[0]
+    }
+
+    /// A slot for `Placement::Slot`.
+    pub fn reserve_object(&mut self, size: Value) -> Value {
+        let slot = self.dynamic_slot(size);
+        self.set_counts(slot, 0);
+        slot
+    }
+
+    fn allocate_on_heap(&mut self, metadata: Value, size: Value, flags: u32) -> Value {
         let size_class = size.as_integer().map_or(0, |size| Object::size_class(size as usize));
         if size_class == 0 || !self.inlines_runtime() {
-            return self.runtime(Entry::AllocateObject, &[metadata, size]);
+            let object = self.runtime(Entry::AllocateObject, &[metadata, size]);
+            if flags != 0 {
+                let (address, state) = self.object_state(object);
+                self.tagged(self.b.store(self.b.or(state, self.module.int(32, flags.into())), address, 4), Region::Counts);
+            }
+            return object;
         }
         let (thread, list) = (self.thread(), offset_of!(ThreadState, free_lists) + size_class * WORD);
         let free = self.tagged(self.load_pointer(thread, list), Region::Thread);
@@ -34,9 +72,19 @@ impl Emitter<'_, '_> {
             e.tagged(e.store_word(next, thread, list), Region::Thread);
             smallvec![free]
         })[0];
-        self.tagged(self.store_word(metadata, object, offset_of!(Object, metadata)), Region::Class);
-        self.set_counts(object, Object::new_counts(size_class));
+        self.set_header(object, metadata, Object::new_counts(size_class) | u64::from(flags) << 32);
         object
+    }
+
+    fn set_header(&mut self, object: Value, metadata: Value, counts: u64) {
+        self.tagged(self.store_word(metadata, object, offset_of!(Object, metadata)), Region::Class);
+        self.set_counts(object, counts);
+    }
+
+    /// The address of an object's flags, and their value.
+    pub(super) fn object_state(&mut self, object: Value) -> (Value, Value) {
+        let address = self.b.offset(object, offset_of!(Object, state) as u64);
+        (address, self.tagged(self.b.load(self.module.integer(32), address, 4), Region::Counts))
     }
 
     pub fn set_counts(&mut self, object: Value, counts: u64) {
@@ -53,16 +101,24 @@ impl Emitter<'_, '_> {
     }
 
     /// The header and stored properties of a class and its superclasses, if all have fixed layouts.
-    fn instance_record(&self, class: Option<Ty>) -> Option<RecordBuilder> {
-        let Some(class) = class else { return Some(RecordBuilder::instance(Object::SIZE)) };
-        let mut record = self.instance_record(declarations::superclass(self.typing, class))?;
+    fn instance_record(&self, class: Ty) -> Option<RecordBuilder> {
+        let mut record = self.inherited_record(class)?;
         self.last_offset(&mut record, &declarations::own_property_types(self.typing, class))?;
         Some(record)
     }
 
+    /// What comes before a class's own stored properties.
+    fn inherited_record(&self, class: Ty) -> Option<RecordBuilder> {
+        match declarations::superclass(self.typing, class) {
+            Some(superclass) => self.instance_record(superclass),
+            None if declarations::is_actor(self.unit.cx, class) => Some(RecordBuilder::instance(Object::ACTOR_SIZE)),
+            None => Some(RecordBuilder::instance(Object::SIZE)),
+        }
+    }
+
     /// The size of an instance of exactly this class.
     pub fn instance_size(&mut self, class: Ty) -> Value {
-        match class.nominal_decl().and_then(|_| self.instance_record(Some(class))) {
+        match class.nominal_decl().and_then(|_| self.instance_record(class)) {
             Some(record) => self.module.word(record.finish().size as u64),
             None => {
                 let metadata = self.metadata(class);
@@ -77,18 +133,26 @@ impl Emitter<'_, '_> {
             _ => declarations::is_final_class(self.unit.cx, class).then_some(class),
         };
         let metadata = self.first(metatype);
-        match exact {
+        let is_actor = declarations::is_actor(self.unit.cx, class);
+        if is_actor {
+            self.stack.placement = Placement::Anywhere;
+        }
+        let object = match exact {
             Some(exact) => {
                 let size = self.instance_size(exact);
                 self.allocate(metadata, size)
             }
             None => self.runtime(Entry::AllocateInstance, &[metadata]),
+        };
+        if is_actor {
+            (Object::SIZE..Object::ACTOR_SIZE).step_by(WORD).for_each(|offset| _ = self.store_word(self.module.null(), object, offset));
         }
+        object
     }
 
     pub fn property_address(&mut self, object: Value, object_type: Ty, property: DeclId) -> Value {
         let (class, index) = declarations::property_position(self.typing, object_type, property);
-        let known = self.instance_record(declarations::superclass(self.typing, class)).and_then(|mut record| {
+        let known = self.inherited_record(class).and_then(|mut record| {
             self.last_offset(&mut record, &declarations::own_property_types(self.typing, class)[..=index])
         });
         let offset = match known {

@@ -3,7 +3,7 @@
 use apus_abi::Object;
 use apus_types::Ty;
 
-use super::{Emitter, Frame, Odds};
+use super::{Emitter, Frame, Odds, Placement};
 use crate::layout::Layout;
 use crate::llvm::{Block, Builder, Module, Value};
 
@@ -17,6 +17,8 @@ pub struct Stack {
     pub pins: bool,
     /// Whether the current code may run more than once in a call.
     pub in_loop: bool,
+    /// Where the current instruction's allocation goes.
+    pub placement: Placement,
     /// In a resume function: where the frame keeps the metadata of generic parameters and opened types.
     pub kept_metadata: Vec<(Ty, u64)>,
 }
@@ -25,7 +27,7 @@ impl Stack {
     pub(super) fn new(module: &Module, function: Value) -> Stack {
         let prologue = Builder::new(module);
         prologue.enter(module.add_block(function));
-        Stack { prologue, frame: None, pins: false, in_loop: false, kept_metadata: Vec::new() }
+        Stack { prologue, frame: None, pins: false, in_loop: false, placement: Placement::Anywhere, kept_metadata: Vec::new() }
     }
 
     pub(super) fn close(&self, start: Block) {

@@ -63,12 +63,12 @@ impl Emitter<'_, '_> {
         self.trap_if(self.module.int(1, 1), message.into());
     }
 
-    fn open_accesses(&mut self) -> Value {
+    pub fn open_accesses(&mut self) -> Value {
         let thread = self.thread();
         self.tagged(self.load_pointer(thread, offset_of!(ThreadState, accesses)), Region::Accesses)
     }
 
-    fn set_open_accesses(&mut self, innermost: Value) {
+    pub fn set_open_accesses(&mut self, innermost: Value) {
         let thread = self.thread();
         self.tagged(self.store_word(innermost, thread, offset_of!(ThreadState, accesses)), Region::Accesses);
     }

@@ -84,6 +84,7 @@ impl Unit<'_> {
             DeclId::ARRAY | DeclId::DICTIONARY => Role::Container,
             _ if self.cx.is_known(nominal, Known::Set) => Role::Container,
             _ if self.cx.is_known(nominal, Known::AnyHashable) => Role::AnyHashable,
+            _ if self.cx.decl(nominal).has(apus_types::DeclFlags::ACTOR) => Role::Actor,
             _ => Role::Ordinary,
         }
     }

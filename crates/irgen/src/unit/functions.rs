@@ -55,7 +55,7 @@ impl Unit<'_> {
                 abi = abi.for_c();
                 let is_library =
                     matches!(sil.id.origin, Origin::Declared(callable) if callable.decl.module == ModuleId::SWIFT);
-                self.functions.meets_foreign_code |= !is_library;
+                self.functions.meets_foreign_code |= !is_library || symbol::STARTS_THREADS.contains(&name.as_str());
                 let add = || self.add_function(&name, &abi, Linkage::External);
                 module.function_named(&name).unwrap_or_else(add)
             }
