@@ -97,6 +97,7 @@ fn run_back_end(cx: &'static Context, module: apus_sil::Module, options: &Option
         optimization,
         output,
         verify: options.optimizer.verify,
+        runtime_stats: false,
     };
     apus_irgen::compile(cx, &mut program, &options).map_err(Failure::new)
 }
