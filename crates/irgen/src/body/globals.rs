@@ -57,7 +57,8 @@ impl Translator<'_, '_, '_> {
         for inst in &function.body.blocks[sil::Body::ENTRY].insts {
             match inst.op {
                 Op::Store(_) => {
-                    let (global, parts) = (inner.address(inst.args[1]), inner.e.constant_parts(&inner.val(inst.args[0]), 0)?);
+                    let (global, parts) =
+                        (inner.address(inst.args[1]), inner.e.constant_parts(&inner.val(inst.args[0]), 0)?);
                     stores.extend(parts.into_iter().map(|(offset, value)| (global, offset, value)));
                 }
                 Op::Builtin(BuiltinOp::StaticObject, types) => {

@@ -8,12 +8,12 @@ mod suspension;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use plan::Plan;
-use suspension::Half;
 use apus_sil::analysis::{Cfg, Definitions, Dominators, Position, Root, memory_root};
 use apus_sil::{self as sil, Body, BuiltinOp, Call, Exit, Op, Ownership, Terminator};
 use apus_types::Ty;
 use cranelift_entity::{EntitySet, SecondaryMap};
+use plan::Plan;
+use suspension::Half;
 
 use crate::convention::{Abi, Passing};
 use crate::emit::{Access, Emitter, Fact, Odds, Outputs, Placement, Prepared, Returned, Val, Values};
@@ -66,13 +66,7 @@ impl Flow {
                 repeated.insert(block);
             }
         }
-        Flow {
-            dominators: Dominators::new(&cfg),
-            definitions: Definitions::new(body),
-            cfg,
-            numbers,
-            repeated,
-        }
+        Flow { dominators: Dominators::new(&cfg), definitions: Definitions::new(body), cfg, numbers, repeated }
     }
 }
 
@@ -111,7 +105,11 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
         while let Some(Reverse(number)) = self.pending.pop() {
             let block = self.flow.cfg.order[number];
             // A resume function has other ways in, so only a sole predecessor is sure to have run.
-            let parent = self.flow.dominators.parent(block).filter(|_| !is_resumed || self.flow.cfg.predecessors[block].len() == 1);
+            let parent = self
+                .flow
+                .dominators
+                .parent(block)
+                .filter(|_| !is_resumed || self.flow.cfg.predecessors[block].len() == 1);
             self.e.facts = parent.and_then(|parent| self.facts[parent].clone()).unwrap_or_default();
             let code = self.target(block);
             self.e.b.enter(code);

@@ -63,7 +63,9 @@ impl Plan {
         }
         plan.state = found.iter().any(|point| point.position != first.position).then(|| plan.word());
         let opened = body.insts().filter(|inst| matches!(inst.op, Op::Open | Op::OpenAddr));
-        for ty in function.signature.generics.param_types().into_iter().chain(opened.map(|inst| opened_type(body, inst))) {
+        for ty in
+            function.signature.generics.param_types().into_iter().chain(opened.map(|inst| opened_type(body, inst)))
+        {
             let offset = plan.word();
             plan.metadata.push((ty, offset));
         }
@@ -89,7 +91,8 @@ impl Plan {
     /// Room for the result (0) or the error (1) of any call.
     fn landing(&mut self, e: &Emitter<'_, '_>, body: &Body, found: &[Suspension], which: usize) -> u64 {
         let values = found.iter().filter_map(|point| outcomes(body, point.position)[which]);
-        let room = values.map(|value| e.direct(body.ty(value)).map_or((8, 8), |layout| (layout.size(), layout.alignment())));
+        let room =
+            values.map(|value| e.direct(body.ty(value)).map_or((8, 8), |layout| (layout.size(), layout.alignment())));
         let (size, alignment) = room.fold((0, 1), |all, one| (all.0.max(one.0), all.1.max(one.1)));
         self.reserve(size, alignment)
     }
@@ -111,7 +114,8 @@ impl Plan {
     fn pin(&mut self, e: &Emitter<'_, '_>, body: &Body, flow: &Flow, found: &[Suspension]) {
         let mut pending: Vec<Value> = Vec::new();
         for point in found {
-            let operands = point.position.inst(body).map_or(&body.blocks[point.position.block].terminator.args, |inst| &inst.args);
+            let operands =
+                point.position.inst(body).map_or(&body.blocks[point.position.block].terminator.args, |inst| &inst.args);
             pending.extend(point.live.iter().chain(operands));
         }
         // Nothing says how long a raw pointer is used for.
@@ -135,7 +139,11 @@ impl Plan {
                     let index = body.blocks[block].params.iter().position(|&param| param == value).unwrap_or_default();
                     let edges = flow.cfg.predecessors[block].iter().map(|&from| &body.blocks[from].terminator);
                     let is_passed_by_address = e.layout(body.ty(value)).is_none();
-                    pending.extend(edges.filter(|edge| is_passed_by_address && edge.exit == Exit::Jump).map(|edge| edge.args[index]));
+                    pending.extend(
+                        edges
+                            .filter(|edge| is_passed_by_address && edge.exit == Exit::Jump)
+                            .map(|edge| edge.args[index]),
+                    );
                 }
                 (None, None) => {}
             }
@@ -165,7 +173,9 @@ fn is_in_memory(e: &Emitter<'_, '_>, body: &Body, flow: &Flow, value: Value) -> 
 
 fn is_token(body: &Body, flow: &Flow, value: Value) -> bool {
     let inst = flow.definitions.inst(body, value);
-    inst.is_some_and(|inst| matches!(inst.op, Op::BeginApply(_) | Op::BeginAccess(_)) && inst.results.last() == Some(&value))
+    inst.is_some_and(|inst| {
+        matches!(inst.op, Op::BeginApply(_) | Op::BeginAccess(_)) && inst.results.last() == Some(&value)
+    })
 }
 
 /// The result and the error of the call at a position.

@@ -52,7 +52,10 @@ impl<'t> Translator<'t, '_, '_> {
         }
         match source {
             Source::Task(_) => {
-                outputs.continuation.into_iter().for_each(|caller| _ = e.store_word(caller.frame, frame, offset_of!(AsyncFrame, parent)));
+                outputs
+                    .continuation
+                    .into_iter()
+                    .for_each(|caller| _ = e.store_word(caller.frame, frame, offset_of!(AsyncFrame, parent)));
                 e.store_word(resume, frame, offset_of!(AsyncFrame, resume));
             }
             Source::Buffer(buffer) => _ = e.store_word(resume, buffer, offset_of!(Buffer, resume)),
@@ -132,7 +135,9 @@ impl<'t> Translator<'t, '_, '_> {
                     let scalars = self.e.scalars(&val, layout);
                     self.e.store_scalars(&scalars, self.in_frame(offset), layout, access);
                 }
-                Home::Pointer(offset) => _ = self.e.tag(self.e.store_word(val.address(), self.in_frame(offset), 0), access.tag),
+                Home::Pointer(offset) => {
+                    _ = self.e.tag(self.e.store_word(val.address(), self.in_frame(offset), 0), access.tag)
+                }
                 Home::Variable(_) => {}
             }
         }
@@ -153,7 +158,9 @@ impl<'t> Translator<'t, '_, '_> {
         let half = self.half.as_ref().filter(|half| half.is_resumed)?;
         let access = self.frame_access();
         Some(match *half.plan.homes.get(&value)? {
-            Home::Scalars(layout, offset) => Val::Scalars(layout, self.e.load_scalars(self.in_frame(offset), layout, access)),
+            Home::Scalars(layout, offset) => {
+                Val::Scalars(layout, self.e.load_scalars(self.in_frame(offset), layout, access))
+            }
             Home::Pointer(offset) => Val::Memory(self.e.tag(self.e.load_pointer(self.in_frame(offset), 0), access.tag)),
             Home::Variable(offset) => Val::Memory(self.in_frame(offset)),
         })

@@ -80,7 +80,15 @@ impl Abi {
     /// A function that returns nothing and cannot throw.
     pub fn procedure(layouts: &Layouts, typing: Typing<'_>, params: Vec<Passing>) -> Abi {
         let result = Passing::of(layouts.of(typing, Ty::void()));
-        Abi { params, hidden: 0, result, throws: false, is_coroutine: false, is_async: false, convention: Convention::Swift }
+        Abi {
+            params,
+            hidden: 0,
+            result,
+            throws: false,
+            is_coroutine: false,
+            is_async: false,
+            convention: Convention::Swift,
+        }
     }
 
     /// The convention of a declared signature, which holds whatever its generic arguments are.
@@ -134,7 +142,15 @@ impl Abi {
 
     /// Entries may always throw, so that a function value converts to a throwing type unchanged.
     fn entry(params: Vec<Passing>, result: Passing) -> Abi {
-        Abi { params, hidden: 2, result, throws: true, is_coroutine: false, is_async: false, convention: Convention::Swift }
+        Abi {
+            params,
+            hidden: 2,
+            result,
+            throws: true,
+            is_coroutine: false,
+            is_async: false,
+            convention: Convention::Swift,
+        }
     }
 
     pub fn returned_types(&self, module: &Module) -> Vec<Type> {

@@ -32,7 +32,8 @@ impl Emitter<'_, '_> {
     fn arrange(&self, class: Ty, element: Ty, count: usize) -> Arrangement {
         let mut record = RecordBuilder::instance(Object::SIZE);
         let properties = declarations::own_property_types(self.typing, class);
-        let mut parts: Vec<(Ty, u64)> = properties.into_iter().map(|ty| (ty, record.push(&self.fixed(ty).abi) as u64)).collect();
+        let mut parts: Vec<(Ty, u64)> =
+            properties.into_iter().map(|ty| (ty, record.push(&self.fixed(ty).abi) as u64)).collect();
         let layout = self.fixed(element).abi;
         let (start, elements) = (layout.offset_after(record.finish().size), count - parts.len());
         parts.extend((0..elements).map(|index| (element, (start + index * layout.stride()) as u64)));

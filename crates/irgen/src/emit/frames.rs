@@ -116,7 +116,8 @@ impl Emitter<'_, '_> {
             Source::Task(task) => self.allocate_on_task(task, size),
             Source::Buffer(buffer) => {
                 let previous = self.load_pointer(buffer, offset_of!(Buffer, overflow));
-                let block = self.runtime(Entry::AllocateObject, &[previous, self.b.add(size, self.module.word(ALIGNMENT))]);
+                let block =
+                    self.runtime(Entry::AllocateObject, &[previous, self.b.add(size, self.module.word(ALIGNMENT))]);
                 self.store_word(block, buffer, offset_of!(Buffer, overflow));
                 self.b.offset(block, ALIGNMENT)
             }
@@ -135,7 +136,8 @@ impl Emitter<'_, '_> {
         let allocate = self.unit.helper(Helper::AllocateFrame, pointer.function(&[pointer, size.ty()]), |e| {
             e.module.add_attribute(e.function, Position::Function, Attribute::AlwaysInline);
             let (task, size) = (e.function.parameter(0), e.function.parameter(1));
-            let (top, limit) = (e.slab_bound(task, offset_of!(TaskStack, top)), e.slab_bound(task, offset_of!(TaskStack, limit)));
+            let (top, limit) =
+                (e.slab_bound(task, offset_of!(TaskStack, top)), e.slab_bound(task, offset_of!(TaskStack, limit)));
             let end = e.b.advance_freely(top, size);
             let grow = |e: &mut Emitter<'_, '_>| smallvec![e.runtime(Entry::TaskAllocate, &[task, size])];
             let memory = e.choose(e.b.below(limit, end), Odds::Rare, grow, |e| {
@@ -158,7 +160,10 @@ impl Emitter<'_, '_> {
 
     fn free_on_task(&mut self, task: Value, frame: Value) {
         let is_in_earlier_slab = if self.inlines_runtime() {
-            let (base, limit) = (self.slab_bound(task, offset_of!(TaskStack, base)), self.slab_bound(task, offset_of!(TaskStack, limit)));
+            let (base, limit) = (
+                self.slab_bound(task, offset_of!(TaskStack, base)),
+                self.slab_bound(task, offset_of!(TaskStack, limit)),
+            );
             self.b.or(self.b.below(frame, base), self.b.not(self.b.below(frame, limit)))
         } else {
             self.module.int(1, 1)

@@ -19,15 +19,15 @@ mod values;
 use apus_abi::Entry;
 use apus_sil::{Loc, Typing};
 use apus_types::{GenericSignature, Ty};
+pub use awaits::Continuation;
 pub use calls::{Incoming, Outputs, Prepared, Returned};
 pub use counting::Count;
+pub use frames::{Buffer, Frame, Source};
 pub use generics::Fact;
 pub use objects::{Placement, TAIL_OFFSET};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 pub use stack::Stack;
-pub use frames::{Buffer, Frame, Source};
-pub use awaits::Continuation;
 pub use values::{Access, Val};
 
 use crate::layout::Layout;

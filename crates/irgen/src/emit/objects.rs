@@ -23,7 +23,10 @@ pub enum Placement {
     /// It never reaches another thread.
     Confined,
     /// It also dies before the function returns, and so may have this slot if that is free and large enough.
-    Slot { address: Value, capacity: Value },
+    Slot {
+        address: Value,
+        capacity: Value,
+    },
 }
 
 impl Emitter<'_, '_> {
@@ -57,7 +60,10 @@ impl Emitter<'_, '_> {
             let object = self.runtime(Entry::AllocateObject, &[metadata, size]);
             if flags != 0 {
                 let (address, state) = self.object_state(object);
-                self.tagged(self.b.store(self.b.or(state, self.module.int(32, flags.into())), address, 4), Region::Counts);
+                self.tagged(
+                    self.b.store(self.b.or(state, self.module.int(32, flags.into())), address, 4),
+                    Region::Counts,
+                );
             }
             return object;
         }
@@ -145,7 +151,9 @@ impl Emitter<'_, '_> {
             None => self.runtime(Entry::AllocateInstance, &[metadata]),
         };
         if is_actor {
-            (Object::SIZE..Object::ACTOR_SIZE).step_by(WORD).for_each(|offset| _ = self.store_word(self.module.null(), object, offset));
+            (Object::SIZE..Object::ACTOR_SIZE)
+                .step_by(WORD)
+                .for_each(|offset| _ = self.store_word(self.module.null(), object, offset));
         }
         object
     }

@@ -27,7 +27,14 @@ impl Stack {
     pub(super) fn new(module: &Module, function: Value) -> Stack {
         let prologue = Builder::new(module);
         prologue.enter(module.add_block(function));
-        Stack { prologue, frame: None, pins: false, in_loop: false, placement: Placement::Anywhere, kept_metadata: Vec::new() }
+        Stack {
+            prologue,
+            frame: None,
+            pins: false,
+            in_loop: false,
+            placement: Placement::Anywhere,
+            kept_metadata: Vec::new(),
+        }
     }
 
     pub(super) fn close(&self, start: Block) {

@@ -2,11 +2,11 @@
 
 use std::ffi::c_char;
 
-use inkwell::llvm_sys::{LLVMTailCallKind, core};
 use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMContextRef, LLVMModuleRef};
 pub use inkwell::llvm_sys::{
     LLVMIntPredicate as IntPredicate, LLVMOpcode as Opcode, LLVMRealPredicate as FloatPredicate,
 };
+use inkwell::llvm_sys::{LLVMTailCallKind, core};
 
 use super::{Block, Callee, Module, Type, Value, raw};
 
@@ -226,7 +226,9 @@ impl Builder {
 
     /// Leaves the current function for another, neither of which returns anything.
     pub fn tail_call(&self, callee: Callee, arguments: &[Value]) {
-        unsafe { core::LLVMSetTailCallKind(self.call(callee, arguments).0, LLVMTailCallKind::LLVMTailCallKindMustTail) };
+        unsafe {
+            core::LLVMSetTailCallKind(self.call(callee, arguments).0, LLVMTailCallKind::LLVMTailCallKindMustTail)
+        };
         self.return_values(&[]);
     }
 

@@ -37,7 +37,8 @@ pub fn suspensions(body: &Body, cfg: &Cfg, definitions: &Definitions) -> Vec<Sus
     for (value, uses) in uses.iter() {
         let mut pending = uses.to_vec();
         while let Some(Position { block, index: end }) = pending.pop() {
-            let start = definitions.position(value).filter(|defined| defined.block == block).map_or(0, |it| it.index + 1);
+            let start =
+                definitions.position(value).filter(|defined| defined.block == block).map_or(0, |it| it.index + 1);
             for &number in by_block.get(&block).into_iter().flatten() {
                 let Suspension { position, live } = &mut found[number];
                 if (start..end).contains(&position.index) && live.last() != Some(&value) {
@@ -45,7 +46,8 @@ pub fn suspensions(body: &Body, cfg: &Cfg, definitions: &Definitions) -> Vec<Sus
                 }
             }
             if definitions.block(value) != Some(block) {
-                let unseen = cfg.predecessors[block].iter().filter(|&&from| live_out[from].replace(value) != Some(value));
+                let unseen =
+                    cfg.predecessors[block].iter().filter(|&&from| live_out[from].replace(value) != Some(value));
                 pending.extend(unseen.map(|&block| Position { block, index: u32::MAX }));
             }
         }
