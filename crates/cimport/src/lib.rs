@@ -63,6 +63,12 @@ impl Module {
         Module { name: "__ObjC".to_owned(), source: include(path), ..Module::default() }
     }
 
+    /// Whether the translation of `other` read one of this module's headers that is not its own too.
+    pub fn shares_headers(&self, other: &Module, translation: &Translation) -> bool {
+        let has = |module: &Module, header: &Path| module.source.contains(&include(header));
+        translation.headers.iter().any(|header| has(self, header) && !has(other, header))
+    }
+
     /// `arguments` are those of a C compiler, such as `-I` and `-D`. The result uses declarations of [`glibc`].
     pub fn translate(&self, arguments: &[String], provided: Provided) -> Result<Translation, Error> {
         translate::translate(self, arguments, provided)
@@ -70,7 +76,10 @@ impl Module {
 }
 
 fn include(header: &Path) -> String {
-    format!("#include \"{}\"\n", std::path::absolute(header).as_deref().unwrap_or(header).display())
+    format!(
+        "#include \"{}\"\n",
+        header.canonicalize().or_else(|_| std::path::absolute(header)).as_deref().unwrap_or(header).display()
+    )
 }
 
 /// Compiles a module's glue with the system's C compiler, and gives the object file.

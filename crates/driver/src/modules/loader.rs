@@ -1,9 +1,10 @@
 //! Finds a module by its name: bundled, as a module file on the search path, or as C headers.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use apus_cimport::GLIBC;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use ustr::Ustr;
 
 use super::{StoredModule, bundled, foreign};
@@ -23,9 +24,16 @@ const MODULE_MAP_FLAG: &str = "-fmodule-map-file=";
 
 impl SearchPaths {
     pub fn c_arguments(&self) -> Vec<String> {
+        // Leaving out the folders of Swift modules lets importers with different ones share a translation.
+        let is_for_swift =
+            |name: OsString| name.to_str().is_some_and(|name| name.ends_with(".swiftmodule") || name.starts_with('.'));
+        let may_have_headers = |folder: &&PathBuf| {
+            !folder.read_dir().is_ok_and(|entries| entries.flatten().all(|entry| is_for_swift(entry.file_name())))
+        };
         let folders = self
             .folders
             .iter()
+            .filter(may_have_headers)
             .map(|folder| format!("-I{}", std::path::absolute(folder).as_ref().unwrap_or(folder).display()));
         folders.chain(self.c_flags.iter().filter(|flag| !flag.starts_with(MODULE_MAP_FLAG)).cloned()).collect()
     }
@@ -44,12 +52,24 @@ impl SearchPaths {
         }
         let built_in =
             (name == GLIBC).then(apus_cimport::glibc).or(self.bridging_module().filter(|module| module.name == name));
-        let maps: Vec<PathBuf> =
-            self.c_flags.iter().filter_map(|flag| flag.strip_prefix(MODULE_MAP_FLAG)).map(PathBuf::from).collect();
-        let mapped =
-            || Ok(apus_cimport::find_modules(&maps, &self.folders)?.into_iter().find(|module| module.name == name));
-        let found: Result<_, apus_cimport::Error> = built_in.map_or_else(mapped, |module| Ok(Some(module)));
-        Ok(found.map_err(Failure::new)?.map(Home::Headers))
+        let found = match built_in {
+            Some(module) => Some(module),
+            None => self.c_modules()?.into_iter().find(|module| module.name == name),
+        };
+        Ok(found.map(Home::Headers))
+    }
+
+    /// Those of every module map on the search path.
+    pub fn c_modules(&self) -> Outcome<Vec<apus_cimport::Module>> {
+        let with_prefix = |prefix: &'static str| {
+            self.c_flags.iter().filter_map(move |flag| flag.strip_prefix(prefix)).map(PathBuf::from)
+        };
+        let maps: Vec<PathBuf> = with_prefix(MODULE_MAP_FLAG).collect();
+        let folders: Vec<PathBuf> = self.folders.iter().cloned().chain(with_prefix("-I")).collect();
+        let mut modules = apus_cimport::find_modules(&maps, &folders).map_err(Failure::new)?;
+        let mut seen = FxHashSet::default();
+        modules.retain(|module| seen.insert(module.name.clone()));
+        Ok(modules)
     }
 
     pub fn can_import(&self, name: &str) -> bool {
@@ -94,6 +114,10 @@ impl Loader {
         }
         modules.push(module);
         Ok(modules)
+    }
+
+    pub fn is_loading(&self, name: &str) -> bool {
+        matches!(self.modules.get(&name.into()), Some(None))
     }
 
     fn open(&mut self, name: Ustr) -> Outcome<Option<&'static StoredModule>> {

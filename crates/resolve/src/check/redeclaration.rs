@@ -42,6 +42,10 @@ fn conflicts(it: &Checked, other: DeclId) -> bool {
     if !own.labels().eq(peer.labels()) || cx.requirement_protocol(it.id) != cx.requirement_protocol(other) {
         return false;
     }
+    // In C a struct may have the name of a function.
+    if own.kind.is_type() != peer.kind.is_type() && (own.extern_name().is_some() || peer.extern_name().is_some()) {
+        return false;
+    }
     let is_hidden = |decl: &Decl| decl.access <= Access::FilePrivate;
     if own.span.file != peer.span.file && is_hidden(own) && is_hidden(peer) {
         return false;
