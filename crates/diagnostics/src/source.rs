@@ -90,7 +90,7 @@ struct Renumbering {
 }
 
 impl SourceFile {
-    pub(crate) fn new(id: FileId, path: String, text: Cow<'static, str>) -> SourceFile {
+    pub fn new(id: FileId, path: String, text: Cow<'static, str>) -> SourceFile {
         SourceFile { id, path, text, line_starts: OnceLock::new(), renumberings: boxcar::Vec::new() }
     }
 
@@ -101,8 +101,16 @@ impl SourceFile {
 
     pub fn location(&self, offset: u32) -> Location<'_> {
         let real = self.real_location(offset);
-        match self.renumberings.iter().map(|(_, renumbering)| renumbering).take_while(|renumbering| renumbering.line < real.line).last() {
-            Some(Renumbering { line, presumed: Some((path, first)) }) => Location { path, line: first.saturating_add(real.line - line - 1), ..real },
+        match self
+            .renumberings
+            .iter()
+            .map(|(_, renumbering)| renumbering)
+            .take_while(|renumbering| renumbering.line < real.line)
+            .last()
+        {
+            Some(Renumbering { line, presumed: Some((path, first)) }) => {
+                Location { path, line: first.saturating_add(real.line - line - 1), ..real }
+            }
             _ => real,
         }
     }

@@ -1,6 +1,6 @@
 //! Type checking of bodies: syntax in, a typed tree out.
 //!
-//! `fold` gives operator sequences their shape, `body` checks statements and patterns and hands each expression to
+//! `fold` gives operator sequences their shape, `macros` expands macros, `body` checks statements and patterns and hands each expression to
 //! `solver`, `checks` verifies what is easier to see on the typed tree, and `derive` writes the bodies that have no
 //! source. Declarations are the business of `apus_resolve`.
 
@@ -8,6 +8,7 @@ mod body;
 mod checks;
 mod derive;
 mod fold;
+mod macros;
 mod module;
 mod solver;
 
@@ -31,7 +32,8 @@ pub fn check_module(cx: &'static Context, input: ModuleInput, diagnostics: &'sta
         return apus_typed::Module::default();
     }
     fold::fold_operators(cx, &mut units, diagnostics);
+    let attached_macros = macros::expand(cx, &mut units, diagnostics);
     let units = &*units.leak();
     let resolver = Resolver::new(cx, diagnostics, units, main_file);
-    module::ModuleChecker::new(cx, diagnostics, resolver).check(units, main_file)
+    module::ModuleChecker::new(cx, diagnostics, resolver, attached_macros).check(units, main_file)
 }

@@ -14,11 +14,13 @@ use rustc_hash::FxHashMap;
 
 use crate::body::Checker;
 use crate::derive;
+use crate::macros::Attached;
 
 pub struct ModuleChecker {
     pub cx: &'static Context,
     pub diagnostics: &'static Diagnostics,
     pub resolver: &'static Resolver,
+    pub attached_macros: Attached,
     /// The initial values that were already checked to find the types of their variables.
     initial_values: Mutex<FxHashMap<DeclId, Option<Body>>>,
     default_types: Mutex<FxHashMap<(DeclId, usize), Option<Ty>>>,
@@ -31,7 +33,8 @@ impl Inference for VariableTypes {
     fn variable_type(&self, variable: DeclId) -> Ty {
         let module = self.0;
         let mut ty = Ty::error();
-        let has_own_value = module.cx.decl(variable).storage.is_stored && module.cx.decl(variable).storage.has_initial_value;
+        let has_own_value =
+            module.cx.decl(variable).storage.is_stored && module.cx.decl(variable).storage.has_initial_value;
         if let Some(property) = module.wrapped_property(variable).filter(|_| !has_own_value) {
             module.guarded(property, |checker| {
                 ty = checker.wrapper_variable_type(property, variable);
@@ -46,8 +49,20 @@ impl Inference for VariableTypes {
 }
 
 impl ModuleChecker {
-    pub fn new(cx: &'static Context, diagnostics: &'static Diagnostics, resolver: &'static Resolver) -> &'static Self {
-        let module = Box::leak(Box::new(ModuleChecker { cx, diagnostics, resolver, initial_values: Mutex::default(), default_types: Mutex::default() }));
+    pub fn new(
+        cx: &'static Context,
+        diagnostics: &'static Diagnostics,
+        resolver: &'static Resolver,
+        attached_macros: Attached,
+    ) -> &'static Self {
+        let module = Box::leak(Box::new(ModuleChecker {
+            cx,
+            diagnostics,
+            resolver,
+            attached_macros,
+            initial_values: Mutex::default(),
+            default_types: Mutex::default(),
+        }));
         resolver.set_inference(Box::leak(Box::new(VariableTypes(module))));
         module
     }
@@ -56,11 +71,17 @@ impl ModuleChecker {
         // Top-level code comes first, because the types of its variables may depend on what its `guard`s bind.
         let main = self.main(units, main_file);
         self.resolver.check_declarations();
-        let callables: Vec<_> = self.cx.source_decls().filter(|&decl| !self.is_nested(decl)).flat_map(|decl| self.callables(decl)).collect();
+        let callables: Vec<_> = self
+            .cx
+            .source_decls()
+            .filter(|&decl| !self.is_nested(decl))
+            .flat_map(|decl| self.callables(decl))
+            .collect();
         let bodies = callables.into_par_iter().filter_map(|callable| Some((callable, self.body(callable)?))).collect();
         let is_listed = |&id: &DeclId| {
             let decl = self.cx.decl(id);
-            decl.kind.has_members() || (decl.kind == DeclKind::Var && decl.parent.is_none() && !decl.has(DeclFlags::LOCAL))
+            decl.kind.has_members()
+                || (decl.kind == DeclKind::Var && decl.parent.is_none() && !decl.has(DeclFlags::LOCAL))
         };
         Module { declarations: self.cx.source_decls().filter(is_listed).collect(), bodies, main }
     }
@@ -73,7 +94,11 @@ impl ModuleChecker {
         }
         let param = self.cx.interface_type(decl).as_function()?.params.get(index)?;
         let key = (decl, index);
-        if decl.module != self.cx.module() || self.is_nested(decl) || !param.ty.has_param() || ACTIVE.with_borrow(|active| active.contains(&key)) {
+        if decl.module != self.cx.module()
+            || self.is_nested(decl)
+            || !param.ty.has_param()
+            || ACTIVE.with_borrow(|active| active.contains(&key))
+        {
             return None;
         }
         if let Some(&known) = self.default_types.lock().get(&key) {
@@ -98,7 +123,8 @@ impl ModuleChecker {
         }
         for unit in units.iter().filter(|unit| Some(unit.file) != main_file || main_type.is_some()) {
             for statement in unit.items.iter().filter(|item| item.as_decl().is_none()) {
-                let error = Diagnostic::error(statement.span, "statements are not allowed at the top level of this file");
+                let error =
+                    Diagnostic::error(statement.span, "statements are not allowed at the top level of this file");
                 self.diagnostics.emit(match main_type {
                     Some(main) => error.with_note(self.cx.decl(main).span, "the program starts at this '@main' type"),
                     None => error.with_note(Span::NONE, "top-level code belongs in 'main.swift'"),
@@ -120,11 +146,15 @@ impl ModuleChecker {
             _ if let Some(property) = self.wrapped_property(id) => self.wrapper_entries(property, id),
             Syntax::Func(_, func) => func.body.iter().map(|_| self.function_entry(id)).collect(),
             Syntax::Subscript(_, subscript) => accessor_entries(&subscript.accessors).collect(),
-            Syntax::Var(_, binding) => accessor_entries(&binding.accessors).chain(self.storage_entries(id).iter().copied()).collect(),
+            Syntax::Var(_, binding) => {
+                accessor_entries(&binding.accessors).chain(self.storage_entries(id).iter().copied()).collect()
+            }
             Syntax::Case(..) => Vec::new(),
+
             _ => return derive::entry(self.cx, id).map(|entry| Callable::new(id, entry)).into_iter().collect(),
         };
-        let defaults = decl.params.iter().zip(0..).filter(|(param, _)| param.default == Some(DefaultArgument::Expression));
+        let defaults =
+            decl.params.iter().zip(0..).filter(|(param, _)| param.default == Some(DefaultArgument::Expression));
         entries.extend(defaults.map(|(_, index)| Entry::DefaultArgument(index)));
         entries.into_iter().map(|entry| Callable::new(id, entry)).collect()
     }
@@ -134,23 +164,32 @@ impl ModuleChecker {
         let decl = self.cx.decl(id);
         match decl.implicit {
             Some(Implicit::WrapperStorage(property) | Implicit::WrapperProjection(property)) => Some(property),
-            _ => (decl.kind == DeclKind::Var && !self.resolver.wrappers(id).is_empty() && self.resolver.wrapper_storage(id).is_some()).then_some(id),
+            _ => (decl.kind == DeclKind::Var
+                && !self.resolver.wrappers(id).is_empty()
+                && self.resolver.wrapper_storage(id).is_some())
+            .then_some(id),
         }
     }
 
     /// Whether a property has a wrapper or an `init` accessor.
     pub fn initializes_other_storage(&self, id: DeclId) -> bool {
-        self.wrapped_property(id) == Some(id) || accessor_entries(self.resolver.syntax(id).accessors()).any(|entry| entry == Entry::Wrap)
+        self.wrapped_property(id) == Some(id)
+            || accessor_entries(self.resolver.syntax(id).accessors()).any(|entry| entry == Entry::Wrap)
     }
 
     fn wrapper_entries(&self, property: DeclId, id: DeclId) -> Vec<Entry> {
         let storage = self.cx.decl(id).storage;
         let takes_value = self.resolver.is_initialized_by_wrapped_value(property);
-        let has_written_value = matches!(self.resolver.syntax(id), Syntax::Var(_, binding) if binding.initializer.is_some());
+        let has_written_value =
+            matches!(self.resolver.syntax(id), Syntax::Var(_, binding) if binding.initializer.is_some());
         let entries = if storage.is_stored {
             vec![(Entry::InitialValue, storage.has_initial_value), (Entry::Wrap, takes_value)]
         } else {
-            vec![(Entry::Get, true), (Entry::Set, storage.is_settable()), (Entry::InitialValue, id == property && has_written_value)]
+            vec![
+                (Entry::Get, true),
+                (Entry::Set, storage.is_settable()),
+                (Entry::InitialValue, id == property && has_written_value),
+            ]
         };
         entries.into_iter().filter_map(|(entry, exists)| exists.then_some(entry)).collect()
     }
@@ -171,7 +210,7 @@ impl ModuleChecker {
         match decl.storage {
             storage if storage.is_lazy => &[Entry::Get],
             _ if decl.storage.has_initial_value && self.initializes_other_storage(variable) => &[Entry::InitialValue],
-storage if !storage.is_stored || decl.has(DeclFlags::SCRIPT_VARIABLE | DeclFlags::LOCAL) => &[],
+            storage if !storage.is_stored || decl.has(DeclFlags::SCRIPT_VARIABLE | DeclFlags::LOCAL) => &[],
             _ if decl.storage.has_initial_value => &[Entry::InitialValue],
             _ => &[],
         }
@@ -196,13 +235,15 @@ storage if !storage.is_stored || decl.has(DeclFlags::SCRIPT_VARIABLE | DeclFlags
     fn catching(&self, span: Span, name: impl Fn() -> String, check: impl FnOnce() -> Option<Body>) -> Option<Body> {
         catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            self.diagnostics.error(span, format!("internal error while checking {}: {}", name(), text.unwrap_or("panic")));
+            self.diagnostics
+                .error(span, format!("internal error while checking {}: {}", name(), text.unwrap_or("panic")));
             None
         })
     }
 }
 
-pub fn accessor_entry(kind: ast::AccessorKind) -> Entry { match kind {
+pub fn accessor_entry(kind: ast::AccessorKind) -> Entry {
+    match kind {
         ast::AccessorKind::Get => Entry::Get,
         ast::AccessorKind::Set => Entry::Set,
         ast::AccessorKind::Read => Entry::Read,
@@ -211,7 +252,8 @@ pub fn accessor_entry(kind: ast::AccessorKind) -> Entry { match kind {
         ast::AccessorKind::MutableAddress => Entry::MutableAddress,
         ast::AccessorKind::WillSet => Entry::WillSet,
         ast::AccessorKind::DidSet => Entry::DidSet,
-        ast::AccessorKind::Init => Entry::Wrap, }
+        ast::AccessorKind::Init => Entry::Wrap,
+    }
 }
 
 fn accessor_entries(accessors: &[ast::Accessor]) -> impl Iterator<Item = Entry> {

@@ -10,7 +10,7 @@ pub mod visit;
 use ustr::Ustr;
 
 pub use dump::dump;
-pub use parser::parse;
+pub use parser::{parse, parse_generated};
 
 /// What `#if` conditions are tested against.
 #[derive(Clone, Debug, Default)]

@@ -34,7 +34,8 @@ impl Checker {
         let span = self.cx.decl(main_type).span;
         let base = Term::Typed(Expr::new(ExprKind::Metatype, Ty::metatype(self.cx.self_type(main_type)), span));
         let callee = Box::new(Term::Member { base: Box::new(base), name: ustr("main"), span });
-        let call = self.check(Term::Call { callee, arguments: Vec::new(), span }, Expected::Type(Ty::void(), Purpose::Other));
+        let call =
+            self.check(Term::Call { callee, arguments: Vec::new(), span }, Expected::Type(Ty::void(), Purpose::Other));
         self.finish(plain_function(vec![Stmt::new(StmtKind::Expr(call), span)], span), None, Subject::Derived)
     }
 
@@ -42,16 +43,17 @@ impl Checker {
         if let Some(property) = self.module.wrapped_property(callable.decl) {
             let function = self.wrapper_function(property, callable)?;
             let is_written = callable.entry == Entry::Set && callable.decl == property;
-            return self.finish(function, None, if is_written { Subject::Callable(callable) } else { Subject::Derived });
+            return self.finish(
+                function,
+                None,
+                if is_written { Subject::Callable(callable) } else { Subject::Derived },
+            );
         }
-        if self.cx.decl(callable.decl).implicit.is_some() {
-            let function = derive::function(&mut self, callable)?;
-            return self.finish(function, None, Subject::Derived);
-        }
-        let function = self.callable(callable)?;
+        let is_derived = self.cx.decl(callable.decl).implicit.is_some();
+        let function = if is_derived { derive::function(&mut self, callable)? } else { self.callable(callable)? };
         let super_init = function.self_local.filter(|_| callable.entry == Entry::Initialize && !delegates(&function));
         let super_init = super_init.and_then(|self_local| self.implicit_super_init(self_local, function.span));
-        self.finish(function, super_init, Subject::Callable(callable))
+        self.finish(function, super_init, if is_derived { Subject::Derived } else { Subject::Callable(callable) })
     }
 
     /// The `InitialValue` of a variable, or the getter of a lazy one. `ty` is the variable's type if that is known
@@ -63,7 +65,11 @@ impl Checker {
         let value = self.variable_value(variable, Some(*ty).filter(|ty| !ty.has_error()));
         *ty = value.ty;
         let entry = if is_lazy { Entry::Get } else { Entry::InitialValue };
-        self.finish(Function { self_local, ..returning(value) }, None, Subject::Callable(Callable::new(variable, entry)))
+        self.finish(
+            Function { self_local, ..returning(value) },
+            None,
+            Subject::Callable(Callable::new(variable, entry)),
+        )
     }
 
     pub(super) fn variable_value(&mut self, variable: DeclId, known: Option<Ty>) -> Expr {
@@ -99,7 +105,11 @@ impl Checker {
         };
         let index = elements.iter().position(binds)?;
         let (ty, span) = (value.ty.as_tuple().filter(|types| types.len() == elements.len())?[index].ty, value.span);
-        self.project(&elements[index].pattern, Expr::new(ExprKind::TupleElement(Box::new(value), index), ty, span), variable)
+        self.project(
+            &elements[index].pattern,
+            Expr::new(ExprKind::TupleElement(Box::new(value), index), ty, span),
+            variable,
+        )
     }
 
     fn implicit_super_init(&mut self, self_local: LocalId, span: Span) -> Option<Expr> {
@@ -115,7 +125,8 @@ impl Checker {
             })
             .min_by_key(|&init| self.cx.decl(init).params.len())?;
         let substitutions = self.cx.context_substitutions(superclass, callee, self.signature)?;
-        let ty = self.cx.substituted_type(callee, substitutions, self.signature).as_function().filter(|ty| !ty.throws())?;
+        let ty =
+            self.cx.substituted_type(callee, substitutions, self.signature).as_function().filter(|ty| !ty.throws())?;
         let arguments = ty.params.iter().map(|param| Expr::new(ExprKind::DefaultArgument, param.ty, span)).collect();
         let base = Some(Expr::new(ExprKind::Super(self_local), superclass, span));
         let call = Box::new(Call { callee, substitutions, base, arguments });

@@ -6,6 +6,7 @@ mod closure;
 mod condition;
 mod entry;
 mod function;
+mod generated;
 mod host;
 mod local_storage;
 mod loops;
@@ -109,7 +110,13 @@ impl Checker {
     }
 
     /// Runs the checks on the typed tree, and gives the body unless it has errors.
-    fn finish(self, mut function: Function, implicit_super_init: Option<Expr>, subject: checks::Subject) -> Option<Body> {
+    fn finish(
+        mut self,
+        mut function: Function,
+        implicit_super_init: Option<Expr>,
+        subject: checks::Subject,
+    ) -> Option<Body> {
+        self.supply_caller_locations(&mut function);
         wrappers::replace_aliases(&mut function, &self.aliases);
         let body = Body { locals: self.locals, function, implicit_super_init };
         let has_errors = || self.module.diagnostics.errors_on_this_thread() > self.errors_at_start;
@@ -130,7 +137,12 @@ impl Checker {
     }
 
     /// Runs a step that may well fail. Its diagnostics are kept only if `accept` holds and none is an error.
-    fn speculate<T>(&mut self, within: Span, step: impl FnOnce(&mut Self) -> T, accept: impl FnOnce(&T) -> bool) -> Option<T> {
+    fn speculate<T>(
+        &mut self,
+        within: Span,
+        step: impl FnOnce(&mut Self) -> T,
+        accept: impl FnOnce(&T) -> bool,
+    ) -> Option<T> {
         let diagnostics = self.module.diagnostics;
         let (result, held) = diagnostics.capture(within, || step(self));
         if held.iter().any(|diagnostic| diagnostic.severity == apus_diagnostics::Severity::Error) || !accept(&result) {
@@ -192,7 +204,12 @@ impl Checker {
         Label(self.next_label)
     }
 
-    fn with_target<T>(&mut self, kind: TargetKind, name: Option<ast::Ident>, action: impl FnOnce(&mut Self) -> T) -> (Label, T) {
+    fn with_target<T>(
+        &mut self,
+        kind: TargetKind,
+        name: Option<ast::Ident>,
+        action: impl FnOnce(&mut Self) -> T,
+    ) -> (Label, T) {
         if let Some(name) = name.filter(|name| self.frame.targets.iter().any(|outer| outer.name == Some(name.name))) {
             self.error(name.span, format!("the label '{}' is already that of an enclosing statement", name.name));
         }

@@ -10,6 +10,7 @@ use super::results::{Tail, unconverted};
 use super::{Checker, FrameKind, TargetKind, error_expr, in_out};
 use crate::checks::exhaustiveness::is_uninhabited;
 use crate::derive;
+use crate::macros::discovery::REGISTER_TESTS;
 use crate::solver::{Purpose, Term};
 
 /// A local declaration whose code is yet to be checked, and where in the block it goes.
@@ -36,7 +37,7 @@ impl Checker {
             }
         }
         self.warn_of_unreachable(statements);
-// A local function sees the variables declared after it, up to the next `guard`, so it is checked there.
+        // A local function sees the variables declared after it, up to the next `guard`, so it is checked there.
         let (mut out, mut postponed) = (Vec::with_capacity(statements.len()), Postponed::new());
         for statement in statements {
             match &statement.kind {
@@ -60,7 +61,9 @@ impl Checker {
     }
 
     fn warn_of_unreachable(&self, statements: &[ast::Stmt]) {
-        let mut code = statements.iter().filter(|statement| statement.as_decl().is_none_or(|decl| matches!(decl.kind, ast::DeclKind::Var(_))));
+        let mut code = statements
+            .iter()
+            .filter(|statement| statement.as_decl().is_none_or(|decl| matches!(decl.kind, ast::DeclKind::Var(_))));
         let keyword = code.find_map(|statement| match statement.kind {
             ast::StmtKind::Return(_) => Some("return"),
             ast::StmtKind::Throw(_) => Some("throw"),
@@ -75,7 +78,9 @@ impl Checker {
 
     fn declaration(&mut self, decl: &'static ast::Decl, out: &mut Vec<Stmt>, postponed: &mut Postponed) {
         match &decl.kind {
-            ast::DeclKind::Var(var) => var.bindings.iter().for_each(|binding| self.binding(decl, var.is_let, binding, out)),
+            ast::DeclKind::Var(var) => {
+                var.bindings.iter().for_each(|binding| self.binding(decl, var.is_let, binding, out))
+            }
             ast::DeclKind::Func(_) => {
                 let local = self.module.resolver.decl_at(decl.id).filter(|&id| self.cx.decl(id).has(DeclFlags::LOCAL));
                 postponed.extend(local.map(|id| (out.len(), id)));
@@ -99,11 +104,16 @@ impl Checker {
     pub(super) fn statement(&mut self, statement: &'static ast::Stmt) -> Stmt {
         let span = statement.span;
         let kind = match &statement.kind {
+            ast::StmtKind::Expr(ast::Expr { kind: ast::ExprKind::Macro(expansion), .. })
+                if expansion.name.name == REGISTER_TESTS =>
+            {
+                StmtKind::Block(self.test_registrations())
+            }
             ast::StmtKind::Expr(expr) => StmtKind::Expr(self.discarded(expr)),
             ast::StmtKind::Guard { conditions, otherwise } => self.guard(conditions, otherwise),
-            ast::StmtKind::Defer(body) => {
-                StmtKind::Defer(self.with_target(TargetKind::Barrier("a 'defer'"), None, |checker| checker.block(body)).1)
-            }
+            ast::StmtKind::Defer(body) => StmtKind::Defer(
+                self.with_target(TargetKind::Barrier("a 'defer'"), None, |checker| checker.block(body)).1,
+            ),
             ast::StmtKind::Return(value) => self.return_statement(value.as_ref(), span),
             ast::StmtKind::Throw(value) => {
                 let thrown = if self.frame.thrown.is_never() { Ty::any_error() } else { self.frame.thrown };
@@ -113,7 +123,11 @@ impl Checker {
             ast::StmtKind::Break(name) => self.jump(*name, false, span),
             ast::StmtKind::Continue(name) => self.jump(*name, true, span),
             ast::StmtKind::Fallthrough => {
-                let target = self.frame.targets.iter().rfind(|target| matches!(target.kind, TargetKind::Switch | TargetKind::Barrier(_)));
+                let target = self
+                    .frame
+                    .targets
+                    .iter()
+                    .rfind(|target| matches!(target.kind, TargetKind::Switch | TargetKind::Barrier(_)));
                 if target.is_none_or(|target| target.kind != TargetKind::Switch) {
                     self.error(span, "'fallthrough' is only allowed inside a 'switch'");
                 }
@@ -146,7 +160,8 @@ impl Checker {
             }
             _ if name.is_none() => self.if_or_do(statement, tail),
             _ => {
-                let (label, kind) = self.with_target(TargetKind::Labeled, name, |checker| checker.if_or_do(statement, tail));
+                let (label, kind) =
+                    self.with_target(TargetKind::Labeled, name, |checker| checker.if_or_do(statement, tail));
                 StmtKind::Labeled { label, body: Box::new(Stmt::new(kind, span)) }
             }
         };
@@ -159,7 +174,8 @@ impl Checker {
                 if tail != Tail::Discard && otherwise.is_none() {
                     self.error(statement.span, "'if' must have an unconditional 'else' to be used as an expression");
                 }
-                let (conditions, then) = self.scoped(|checker| (checker.conditions(conditions), checker.tail_block(then, tail)));
+                let (conditions, then) =
+                    self.scoped(|checker| (checker.conditions(conditions), checker.tail_block(then, tail)));
                 let otherwise = otherwise.as_ref().map(|block| self.tail_block(block, tail)).unwrap_or_default();
                 StmtKind::If { conditions, then, otherwise }
             }
@@ -183,18 +199,22 @@ impl Checker {
         match &unconverted(expr).kind {
             ExprKind::Call(call) => {
                 let callee = self.cx.decl(call.callee);
-                (!callee.has(DeclFlags::DISCARDABLE_RESULT)).then(|| format!("result of call to '{}' is unused", callee.full_name()))
+                (!callee.has(DeclFlags::DISCARDABLE_RESULT))
+                    .then(|| format!("result of call to '{}' is unused", callee.full_name()))
             }
-            ExprKind::OptionalChain(inner) | ExprKind::TryOptional(inner) | ExprKind::TryForce(inner) | ExprKind::Force(inner) => {
-                self.unused_message(unconverted(inner))
-            }
+            ExprKind::OptionalChain(inner)
+            | ExprKind::TryOptional(inner)
+            | ExprKind::TryForce(inner)
+            | ExprKind::Force(inner) => self.unused_message(unconverted(inner)),
             ExprKind::Open { body, .. } => self.unused_message(body),
             _ => Some(format!("expression of type '{}' is unused", self.show(expr.ty))),
         }
     }
 
     fn return_statement(&mut self, value: Option<&'static ast::Expr>, span: Span) -> StmtKind {
-        if let Some(TargetKind::Barrier(what)) = self.frame.targets.iter().map(|target| target.kind).rfind(|kind| matches!(kind, TargetKind::Barrier(_))) {
+        if let Some(TargetKind::Barrier(what)) =
+            self.frame.targets.iter().map(|target| target.kind).rfind(|kind| matches!(kind, TargetKind::Barrier(_)))
+        {
             self.error(span, format!("'return' cannot transfer control out of {what}"));
             return StmtKind::Return(None);
         }
@@ -203,14 +223,18 @@ impl Checker {
             (FrameKind::TopLevel, _) => self.error(span, "'return' is only allowed inside a function"),
             (FrameKind::Initializer { is_failable }, Some(value)) => match value.without_parens().kind {
                 ast::ExprKind::Nil if is_failable => return StmtKind::Fail,
-                ast::ExprKind::Nil => self.error(span, "only a failable initializer can return 'nil'; declare it 'init?'"),
+                ast::ExprKind::Nil => {
+                    self.error(span, "only a failable initializer can return 'nil'; declare it 'init?'")
+                }
                 _ => self.error(value.span, "'nil' is the only value that an initializer can return"),
             },
             (_, Some(value)) => return StmtKind::Return(Some(self.return_value(Term::Source(value)))),
             (_, None) if matches!(result.kind(), TyKind::Var(_)) => self.frame.results.ty = Ty::void(),
             (_, None) if result.is_void() || result.has_error() => {}
             (FrameKind::Closure, None) if result.optional_payload().is_some_and(Ty::is_void) => {
-                return StmtKind::Return(Some(Expr::new(ExprKind::Tuple(Vec::new()), Ty::void(), span).converted(result)));
+                return StmtKind::Return(Some(
+                    Expr::new(ExprKind::Tuple(Vec::new()), Ty::void(), span).converted(result),
+                ));
             }
             (_, None) => self.error(span, format!("'return' needs a value of type '{}' here", self.show(result))),
         }
@@ -249,7 +273,9 @@ impl Checker {
             }
             (_, Some(name)) => format!("cannot find label '{}' in scope", name.name),
             _ if continues => "'continue' is only allowed inside a loop".to_owned(),
-            _ => "'break' is only allowed inside a loop or a 'switch'; leaving an 'if' or 'do' takes a label".to_owned(),
+            _ => {
+                "'break' is only allowed inside a loop or a 'switch'; leaving an 'if' or 'do' takes a label".to_owned()
+            }
         };
         self.error(span, message);
         StmtKind::Block(Vec::new())

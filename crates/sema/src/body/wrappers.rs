@@ -52,7 +52,7 @@ impl Checker {
             if let (Some(inner), Some(declared)) = (inner, self.wrapped_type(open)) {
                 fill_holes(declared, inner, &mut holes);
             }
-let filled = open.transform(TyFlags::VAR, &mut |part| match *part.kind() {
+            let filled = open.transform(TyFlags::VAR, &mut |part| match *part.kind() {
                 TyKind::Var(index) => Some(holes[index as usize]).filter(|ty| !ty.has_error()),
                 _ => None,
             });
@@ -63,7 +63,12 @@ let filled = open.transform(TyFlags::VAR, &mut |part| match *part.kind() {
     }
 
     /// `A(wrappedValue: B(wrappedValue: initial, ...), ...)`
-    pub(super) fn backing_value(&mut self, wrappers: &[Wrapper], wrapped: Option<Ty>, initial: Option<ast::Expr>) -> Expr {
+    pub(super) fn backing_value(
+        &mut self,
+        wrappers: &[Wrapper],
+        wrapped: Option<Ty>,
+        initial: Option<ast::Expr>,
+    ) -> Expr {
         let types = self.wrapper_types(wrappers, wrapped);
         let used = if initial.is_some() { wrappers.len() } else { 1 };
         let value = wrappers[..used].iter().rfold(initial, |inner, wrapper| {
@@ -83,7 +88,7 @@ let filled = open.transform(TyFlags::VAR, &mut |part| match *part.kind() {
         self.backing_value(wrappers, Some(local.ty), Some(made_up(ast::ExprKind::Name(name), local.span)))
     }
 
-pub(super) fn member(&mut self, base: Expr, name: &str) -> Expr {
+    pub(super) fn member(&mut self, base: Expr, name: &str) -> Expr {
         let span = base.span;
         self.check(Term::Member { base: Box::new(Term::Typed(base)), name: ustr(name), span }, Expected::Anything)
     }
@@ -117,8 +122,8 @@ pub(super) fn member(&mut self, base: Expr, name: &str) -> Expr {
         let wrappers = Some(self.wrappers(attributes)).filter(|wrappers| !wrappers.is_empty())?;
         let local = &self.locals[param.index()];
         let name = ast::Ident { name: local.name, span: local.span };
-let value = self.backing_of_param(&wrappers, param);
-Some(self.declare_wrapped(name, &wrappers, value, LocalKind::Let))
+        let value = self.backing_of_param(&wrappers, param);
+        Some(self.declare_wrapped(name, &wrappers, value, LocalKind::Let))
     }
 
     /// A closure parameter named `$x` receives a wrapper, whose wrapped value is `x`.
@@ -148,7 +153,7 @@ Some(self.declare_wrapped(name, &wrappers, value, LocalKind::Let))
         derive::bind(backing, value)
     }
 
-    pub(super) fn declare_alias(&mut self, name: Ustr, place: Expr) {
+    pub fn declare_alias(&mut self, name: Ustr, place: Expr) {
         let alias = self.new_local(name, place.ty, LocalKind::Var, place.span);
         self.declare(alias);
         self.aliases.insert(alias, place);
@@ -161,7 +166,7 @@ pub fn made_up(kind: ast::ExprKind, span: Span) -> ast::Expr {
 
 /// For the forms of expression that only syntax can ask the solver for.
 pub fn source_term(expr: ast::Expr) -> Term {
- Term::Source(Box::leak(Box::new(expr)))
+    Term::Source(Box::leak(Box::new(expr)))
 }
 
 pub fn replace_aliases(function: &mut Function, aliases: &FxHashMap<LocalId, Expr>) {

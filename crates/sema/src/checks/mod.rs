@@ -1,5 +1,6 @@
 //! The rules that are checked on a finished typed tree.
 
+mod constants;
 mod effects;
 pub mod exhaustiveness;
 mod mutability;
@@ -40,6 +41,8 @@ pub struct Facts {
     pub implicitly_unwrapped: FxHashSet<LocalId>,
     /// The parameters of `rethrows` functions.
     pub rethrown: Vec<LocalId>,
+    /// Whether the compiler wrote the body, although its declaration is in the source.
+    pub is_generated: bool,
 }
 
 /// A body, with all that the checks need to know about it.
@@ -56,19 +59,29 @@ struct Checked<'a> {
 }
 
 /// Returns whether the body is free of erroneous types.
-pub fn check_body(module: &'static ModuleChecker, scope: Scope, body: &Body, subject: Subject, facts: Facts, has_errors: bool) -> bool {
+pub fn check_body(
+    module: &'static ModuleChecker,
+    scope: Scope,
+    body: &Body,
+    subject: Subject,
+    facts: Facts,
+    has_errors: bool,
+) -> bool {
     let mut finder = ErrorFinder(false);
     finder.function(&body.function);
     let callable = match subject {
         Subject::Derived => return !finder.0,
+        _ if facts.is_generated => return !finder.0,
         Subject::TopLevel => None,
         Subject::Callable(callable) => Some(callable),
     };
     let signature = module.resolver.signature(scope);
-    let checked = Checked { module, scope, signature, body, callable, facts: &facts, is_partial: has_errors || finder.0 };
+    let checked =
+        Checked { module, scope, signature, body, callable, facts: &facts, is_partial: has_errors || finder.0 };
     effects::check(checked);
     self_use::check(checked);
     script::check(checked);
+    constants::check(checked);
     let mutated = mutability::check(checked);
     if !checked.is_partial {
         usage::check(checked, &mutated);

@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use apus_diagnostics::{Diagnostics, Span};
 use apus_syntax::ast::{
     Effects, Expr, ExprKind, FunctionTypeParam, FunctionTypeRepr, Ident, InfixOperator, NodeId, SequenceItem,
-    SourceUnit, TypeKind, TypeRepr,
+    SourceUnit, Stmt, TypeKind, TypeRepr,
 };
 use apus_syntax::visit::mutable::{self as visit, Visitor};
 use apus_types::Context;
@@ -19,10 +19,17 @@ use precedence::Precedences;
 
 pub fn fold_operators(cx: &'static Context, units: &mut [SourceUnit], diagnostics: &Diagnostics) {
     let precedences = Precedences::new(cx, units);
+    precedences.check_declarations(units, diagnostics);
     units.par_iter_mut().for_each(|unit| {
         let mut folder = Folder { precedences: &precedences, diagnostics, orders: FxHashMap::default() };
         unit.items.iter_mut().for_each(|item| folder.visit_stmt(item));
     });
+}
+
+/// Folds code that the compiler wrote, which uses only the library's operators.
+pub fn fold_generated(cx: &'static Context, statements: &mut [Stmt], diagnostics: &Diagnostics) {
+    let mut folder = Folder { precedences: &Precedences::new(cx, &[]), diagnostics, orders: FxHashMap::default() };
+    statements.iter_mut().for_each(|statement| folder.visit_stmt(statement));
 }
 
 struct Folder<'a> {
@@ -64,7 +71,11 @@ impl Folder<'_> {
             current = match (operator, operand) {
                 (InfixOperator::Cast(kind, ty), _) => {
                     let whole = current.span.to(ty.span);
-                    Expr { id, span: whole, kind: ExprKind::Cast { kind, keyword: span, operand: Box::new(current), ty } }
+                    Expr {
+                        id,
+                        span: whole,
+                        kind: ExprKind::Cast { kind, keyword: span, operand: Box::new(current), ty },
+                    }
                 }
                 (operator, operand) => {
                     stack.push(Pending { left: current, id, span, operator, group });
@@ -73,7 +84,11 @@ impl Folder<'_> {
             };
         }
         let folded = stack.into_iter().rfold(current, |right, pending| self.apply(pending, right));
-        if self.diagnostics.errors_on_this_thread() > errors { Expr { kind: ExprKind::Error, ..folded } } else { folded }
+        if self.diagnostics.errors_on_this_thread() > errors {
+            Expr { kind: ExprKind::Error, ..folded }
+        } else {
+            folded
+        }
     }
 
     fn group(&self, operator: &InfixOperator, span: Span) -> Option<Ustr> {
@@ -128,7 +143,8 @@ impl Folder<'_> {
             InfixOperator::Arrow(effects) => match function_type(&left, effects, &right) {
                 Some(kind) => ExprKind::Type(Box::new(TypeRepr { span, kind })),
                 None => {
-                    self.diagnostics.error(operator_span, "expected parenthesized types before '->' and a type after it");
+                    self.diagnostics
+                        .error(operator_span, "expected parenthesized types before '->' and a type after it");
                     ExprKind::Error
                 }
             },

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use apus_diagnostics::Diagnostics;
 use apus_syntax::ast::{self, DeclKind, SourceUnit};
 use apus_types::{Associativity, Context, Detail, Fixity, PrecedenceGroup};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,13 +20,45 @@ impl Precedences {
         for decl in units.iter().flat_map(SourceUnit::decls) {
             match &decl.kind {
                 DeclKind::Operator(operator) if operator.fixity == ast::Fixity::Infix => {
-                    table.operators.insert(operator.name.name, operator.group.map_or_else(default_group, |group| group.name));
+                    table
+                        .operators
+                        .insert(operator.name.name, operator.group.map_or_else(default_group, |group| group.name));
                 }
                 DeclKind::PrecedenceGroup(group) => _ = table.groups.insert(group.name.name, declared_group(group)),
                 _ => {}
             }
         }
         table
+    }
+
+    pub fn check_declarations(&self, units: &[SourceUnit], diagnostics: &Diagnostics) {
+        let require = |name: &ast::Ident| {
+            if self.group(name.name).is_none() {
+                diagnostics.error(name.span, format!("unknown precedence group '{}'", name.name));
+            }
+        };
+        for decl in units.iter().flat_map(SourceUnit::decls) {
+            match &decl.kind {
+                DeclKind::Operator(ast::OperatorDecl { fixity: ast::Fixity::Infix, group: Some(group), .. }) => {
+                    require(group)
+                }
+                DeclKind::Operator(ast::OperatorDecl { group: Some(group), .. }) => {
+                    diagnostics.error(group.span, "only an infix operator has a precedence group");
+                }
+                DeclKind::PrecedenceGroup(group) => {
+                    group.higher_than.iter().chain(&group.lower_than).for_each(require);
+                    if let Some(lower) =
+                        group.higher_than.iter().find(|lower| self.is_above(lower.name, group.name.name))
+                    {
+                        diagnostics.error(
+                            lower.span,
+                            format!("'{}' and '{}' are each higher than the other", group.name.name, lower.name),
+                        );
+                    }
+                }
+                _ => {}
+            }
+        }
     }
 
     pub fn group_of(&self, operator: Ustr) -> Option<Ustr> {
@@ -54,7 +87,11 @@ impl Precedences {
                 Associativity::None => Ordering::Equal,
             });
         }
-        if self.is_above(left, right) { Some(Ordering::Greater) } else { self.is_above(right, left).then_some(Ordering::Less) }
+        if self.is_above(left, right) {
+            Some(Ordering::Greater)
+        } else {
+            self.is_above(right, left).then_some(Ordering::Less)
+        }
     }
 
     /// Searches down from `high` along `higherThan` and up from `low` along `lowerThan`, until the two meet.

@@ -12,11 +12,11 @@ mod primary;
 mod stmt;
 mod ty;
 
-use apus_diagnostics::{Diagnostic, Diagnostics,  SourceFile, Span};
+use apus_diagnostics::{Diagnostic, Diagnostics, SourceFile, Span};
 use ustr::ustr;
 
 use crate::ParseOptions;
-use crate::ast::{Ident, NodeId, SourceUnit};
+use crate::ast::{Ident, NodeId, SourceUnit, Stmt};
 use crate::lexer::{Lexer, Token, TokenKind};
 
 pub(crate) use attribute::is_builtin_attribute;
@@ -34,7 +34,22 @@ pub fn parse(file: &SourceFile, options: &ParseOptions, diagnostics: &Diagnostic
     let mut parser = Parser::new(file, options);
     let items = parser.top_level();
     parser.reported.into_iter().for_each(|diagnostic| diagnostics.emit(diagnostic));
-    SourceUnit { file: file.id, items, node_count: parser.cursor.next_node, lost_declarations: parser.lost_declarations }
+    SourceUnit {
+        file: file.id,
+        items,
+        node_count: parser.cursor.next_node,
+        lost_declarations: parser.lost_declarations,
+    }
+}
+
+/// Parses statements that the compiler wrote. Every node gets the span `origin`, and an id that is in no file.
+pub fn parse_generated(text: &str, origin: Span, diagnostics: &Diagnostics) -> Vec<Stmt> {
+    let (file, options) =
+        (SourceFile::new(Span::NONE.file, String::new(), text.to_owned().into()), ParseOptions::default());
+    let mut parser = Parser { origin: Some(origin), ..Parser::new(&file, &options) };
+    let statements = parser.top_level();
+    parser.reported.into_iter().for_each(|diagnostic| diagnostics.emit(diagnostic));
+    statements
 }
 
 /// The error is already reported.
@@ -64,7 +79,7 @@ struct Mode {
 
 struct Parser<'a> {
     source: &'a SourceFile,
- lexer: Lexer<'a>,
+    lexer: Lexer<'a>,
     options: &'a ParseOptions,
     cursor: Cursor<'a>,
     mode: Mode,
@@ -77,13 +92,16 @@ struct Parser<'a> {
     /// Cleared inside an `#if` branch that is not compiled.
     is_active: bool,
     lost_declarations: bool,
+    /// Where generated text counts as standing.
+    origin: Option<Span>,
 }
 
 impl<'a> Parser<'a> {
     fn new(file: &'a SourceFile, options: &'a ParseOptions) -> Parser<'a> {
         let lexer = Lexer::new(&file.text);
         Parser {
-            source: file, lexer,
+            source: file,
+            lexer,
             options,
             cursor: Cursor { token: lexer.token_at(0), previous_end: 0, next_node: 0 },
             mode: Mode::default(),
@@ -92,7 +110,8 @@ impl<'a> Parser<'a> {
             height: 0,
             anonymous_params: None,
             is_active: true,
-    lost_declarations: false,
+            lost_declarations: false,
+            origin: None,
         }
     }
 
@@ -162,7 +181,7 @@ impl<'a> Parser<'a> {
     }
 
     fn span_of(&self, token: Token<'_>) -> Span {
-        Span::new(self.source.id, token.start as u32, token.end() as u32)
+        self.origin.unwrap_or(Span::new(self.source.id, token.start as u32, token.end() as u32))
     }
 
     fn here(&self) -> Span {
@@ -171,7 +190,7 @@ impl<'a> Parser<'a> {
 
     /// From `start` to the end of the last token taken.
     fn since(&self, start: Span) -> Span {
-        Span { end: start.start.max(self.cursor.previous_end as u32), ..start }
+        self.origin.unwrap_or(Span { end: start.start.max(self.cursor.previous_end as u32), ..start })
     }
 
     fn node_id(&mut self) -> NodeId {
@@ -321,7 +340,7 @@ impl<'a> Parser<'a> {
                 if self.eat(";") || self.token().starts_line || self.at_items_end() || ends(self) {
                     return Ok(());
                 }
-self.lost_declarations |= self.at_decl();
+                self.lost_declarations |= self.at_decl();
                 self.expected("';' or a new line between consecutive statements")
             });
             if result.is_err() {
