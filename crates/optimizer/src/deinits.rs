@@ -65,9 +65,7 @@ impl Deinits {
                 let elements = args.into_iter().filter(|_| decl.module == ModuleId::SWIFT);
                 any(&mut fields.chain(elements).chain(subclasses).chain(cx.superclass_of(ty, typing.generics)))
             }
-            TyKind::Nominal { .. } | TyKind::Tuple(_) => {
-                any(&mut typing.fields(ty).into_iter().chain(typing.payloads(ty).iter().flatten().copied()))
-            }
+            TyKind::Nominal { .. } | TyKind::Tuple(_) => any(&mut crate::support::parts(typing, ty)),
             _ => true,
         }
     }

@@ -8,7 +8,7 @@ use apus_sil::{
     AccessKind, Block, Body, BuiltinOp, Call, Callee, Exit, Function, FunctionId, Inst, LoadMode, Op, StoreMode,
     Typing, Value,
 };
-use apus_types::{DeclId, Ty, TyKind};
+use apus_types::{Callable, DeclId, Ty, TyKind};
 use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -52,7 +52,15 @@ pub type Summary = FxHashSet<Effect>;
 /// What is known about the rest of the program.
 pub struct Knowledge {
     pub summaries: FxHashMap<FunctionId, Summary>,
+    /// Every function that a slot of a witness table or vtable can hold, where those are few.
+    pub targets: FxHashMap<Callable, Option<Vec<FunctionId>>>,
     pub deinits: Deinits,
+}
+
+impl Knowledge {
+    pub fn targets_of(&self, callee: Callee) -> Option<&[FunctionId]> {
+        self.targets.get(&crate::targets::slot_of(callee)?)?.as_deref()
+    }
 }
 
 enum Action {
@@ -64,7 +72,7 @@ enum Action {
 pub struct Effects<'a> {
     pub body: &'a Body,
     pub definitions: &'a Definitions,
-    typing: Typing<'a>,
+    pub typing: Typing<'a>,
     knowledge: &'a Knowledge,
     /// Slots and arguments that a closure or a pointer can reach.
     exposed: EntitySet<Value>,
@@ -144,6 +152,19 @@ impl<'a> Effects<'a> {
 
     pub fn may_write_anything(&self, at: Position) -> bool {
         self.any_action(at, &mut |action| !matches!(action, Action::Other(Effect::Releases | Effect::Accesses(..))))
+    }
+
+    /// Whether code outside this function may run, and so read any shared memory.
+    pub fn runs_other_code(&self, at: Position) -> bool {
+        let calls = |inst: &Inst| {
+            inst.op.call().is_some()
+                || matches!(
+                    inst.op,
+                    Op::EndApply | Op::Once(_) | Op::Builtin(BuiltinOp::Memcpy | BuiltinOp::Memmove, _)
+                )
+        };
+        at.inst(self.body).map_or(self.body.blocks[at.block].terminator.exit.call().is_some(), calls)
+            || self.any_action(at, &mut |action| matches!(action, Action::Other(Effect::Unknown)))
     }
 
     pub fn may_release(&self, at: Position) -> bool {
@@ -266,7 +287,10 @@ impl<'a> Effects<'a> {
             || match call.callee {
                 Callee::Function(callee, _) if self.failing.contains(block) && callee.is_in_library() => false,
                 Callee::Function(callee, _) => self.any_summary_action(callee, wanted),
-                _ => wanted(Action::Other(Effect::Unknown)),
+                callee => match self.knowledge.targets_of(callee) {
+                    Some(targets) => targets.iter().any(|&target| self.any_summary_action(target, wanted)),
+                    None => wanted(Action::Other(Effect::Unknown)),
+                },
             }
     }
 
@@ -289,7 +313,9 @@ pub fn summarize_imported(function: &Function) -> Summary {
             matches!(part.kind(), TyKind::Function(_) | TyKind::Metatype(_) | TyKind::ExistentialMetatype(_))
         })
     };
-    let is_leaf = function.id.is_in_library() && !function.signature.params.iter().any(|param| gives_code(param.ty));
+    let is_leaf = function.id.is_in_library()
+        && !function.signature.is_async
+        && !function.signature.params.iter().any(|param| gives_code(param.ty));
     Summary::from_iter([if is_leaf { Effect::WritesRaw } else { Effect::Unknown }])
 }
 

@@ -1,20 +1,22 @@
 //! The order of the passes on one function. Callees are optimized first, as the passes ask for them.
 
-use std::sync::Arc;
-
 use apus_sil::analysis::{Cfg, Definitions};
-use apus_sil::{Builder, Function, Inlining, Typing};
+use apus_sil::{Body, Builder, Function, Inlining, Typing};
 
 use crate::effects::{Effects, Knowledge, Summary};
 use crate::inlining_policy::InliningPolicy;
 use crate::passes::borrow_copies::borrow_copies;
 use crate::passes::dissolve_allocations::dissolve_allocations;
 use crate::passes::fold_globals::fold_globals;
+use crate::passes::freeze_literals::freeze_literals;
+use crate::passes::guard_calls::guard_calls;
 use crate::passes::inline::inline;
+use crate::passes::match_conventions::match_conventions;
 use crate::passes::merge_blocks::merge_blocks;
 use crate::passes::open_existentials::open_existentials;
+use crate::passes::place_objects::place_objects;
 use crate::passes::promote_slots::promote_slots;
-use crate::passes::remember_uniqueness::{is_test, remember_uniqueness};
+use crate::passes::remember_uniqueness::remember_uniqueness;
 use crate::passes::remove_dead_code::remove_dead_code;
 use crate::passes::shorten_accesses::shorten_accesses;
 use crate::passes::shorten_lifetimes::shorten_lifetimes;
@@ -22,12 +24,16 @@ use crate::passes::simplify::simplify;
 use crate::passes::sink_wrappers::sink_wrappers;
 use crate::passes::specialize_closures::specialize_closures;
 use crate::passes::specialize_generics::specialize_generics;
+use crate::passes::split_owned::split_owned;
+use crate::passes::take_overwritten::take_overwritten;
 use crate::passes::thread_jumps::thread_jumps;
-use crate::support::{compact, split_shared_targets};
-use crate::{Level, Optimizer};
+use crate::remarks::Census;
+use crate::support::{calls, compact, split_shared_targets};
+use crate::variants::Home;
+use crate::{Level, Optimizer, Pass, UNIQUE_RESULT};
 
 /// Each round can expose calls for the next. Real code settles in three or four.
-const MAX_ROUNDS: usize = 12;
+const MAX_ROUNDS: usize = 16;
 const MAX_CLEANUPS: usize = 6;
 
 pub struct Pipeline<'a, 'cx> {
@@ -37,40 +43,43 @@ pub struct Pipeline<'a, 'cx> {
 }
 
 impl<'a, 'cx> Pipeline<'a, 'cx> {
-    pub fn run(optimizer: &'a mut Optimizer<'cx>, mut function: Function) -> Function {
-        split_shared_targets(&mut function.body);
-        let mut pipeline = Self { typing: Typing::new(optimizer.cx, function.signature.generics), optimizer, function };
-        match pipeline.optimizer.options.level {
-            Level::None => pipeline.mandatory(),
-            _ => pipeline.optimize(),
-        }
-        compact(&mut pipeline.function.body);
-        pipeline.function
+    pub fn new(optimizer: &'a mut Optimizer<'cx>, function: Function) -> Self {
+        Self { typing: Typing::new(optimizer.cx, function.signature.generics), optimizer, function }
     }
 
-    /// The passes that would be in the way if the function were inlined afterwards.
-    pub fn finish(optimizer: &'a mut Optimizer<'cx>, function: Arc<Function>) -> Arc<Function> {
-        const NAME: &str = "remember-uniqueness";
-        let options = &optimizer.options;
-        if matches!(options.level, Level::None | Level::Size)
-            || options.disables(NAME)
-            || !function.body.insts().any(is_test)
-        {
-            return function;
+    /// From SILGen's form to the one that callers inline and analyze.
+    pub fn optimize(mut self) -> Function {
+        split_shared_targets(&mut self.function.body);
+        match self.optimizer.options.level {
+            Level::None => self.mandatory(),
+            _ => self.rounds(),
         }
-        let typing = Typing::new(optimizer.cx, function.signature.generics);
-        let mut pipeline = Self { typing, optimizer, function: Arc::unwrap_or_clone(function) };
-        let optimizer = &*pipeline.optimizer;
-        remember_uniqueness(&mut pipeline.function, typing, &optimizer.knowledge, &|callee| {
-            optimizer.has_semantics(callee, "unique_result")
+        compact(&mut self.function.body);
+        self.function
+    }
+
+    /// From there to the form for code generation, by the passes that would be in the way of inlining.
+    pub fn finish(mut self, requested: &[Home]) -> Function {
+        self.run(Pass::PlaceObjects, |function, _, optimizer| {
+            let Some(escapes) = optimizer.escapes(optimizer.placed_original(function.id)) else { return false };
+            let homes = place_objects(function, &escapes, requested, optimizer);
+            optimizer.remarks.iter_mut().for_each(|remarks| remarks.placed(optimizer.cx, &escapes, &homes));
+            true
         });
-        pipeline.verify(NAME);
-        Arc::new(pipeline.function)
+        if self.optimizer.options.level != Level::Size {
+            self.run(Pass::RememberUniqueness, |function, typing, optimizer| {
+                remember_uniqueness(function, typing, &optimizer.knowledge, &|callee| {
+                    optimizer.has_semantics(callee, UNIQUE_RESULT)
+                })
+            });
+        }
+        self.optimizer.remarks.iter_mut().for_each(|remarks| remarks.remaining(&self.function));
+        self.function
     }
 
     /// What even a debug build needs: transparent functions inlined, and the litter that this leaves removed.
     fn mandatory(&mut self) {
-        self.pass("inline", |builder, optimizer| {
+        self.build(Pass::Inline, |builder, optimizer| {
             inline(builder, |site| {
                 let is_transparent = optimizer.unoptimized(site.callee)?.attributes.inlining == Inlining::Transparent;
                 is_transparent.then(|| optimizer.optimized(site.callee))?.map(|callee| callee.function)
@@ -79,50 +88,52 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
         self.fold();
     }
 
-    fn optimize(&mut self) {
+    fn rounds(&mut self) {
         self.fold();
         for _ in 0..MAX_ROUNDS {
-            let inlined = self.inline_calls();
-            let cleaned = self.clean_up();
-            if !inlined && !cleaned && !self.bind_closures() {
+            // Changing callees waits until inlining has shown which calls remain.
+            let changed = (self.inline_calls() | self.clean_up())
+                || self.build(Pass::SpecializeClosures, |builder, optimizer| {
+                    specialize_closures(&mut builder.body, optimizer)
+                })
+                || self.build(Pass::GuardCalls, guard_calls)
+                || self.build(Pass::MatchConventions, |builder, optimizer| {
+                    match_conventions(&mut builder.body, optimizer)
+                });
+            if !changed {
                 break;
             }
+        }
+        if self.build(Pass::FreezeLiterals, |builder, _| freeze_literals(builder)) {
+            self.fold();
         }
     }
 
     fn inline_calls(&mut self) -> bool {
-        let inlined = self.pass("inline", |builder, optimizer| {
-            specialize_generics(&mut builder.body, |callee| optimizer.has_body(callee));
-            let mut policy = InliningPolicy::new(&builder.body, optimizer.options.level);
-            let folded =
-                fold_globals(builder, |initializer| optimizer.optimized(initializer).map(|done| done.function));
-            folded
-                | inline(builder, |site| {
-                    let callee = optimizer.optimized(site.callee)?;
-                    (!optimizer.would_unroll(&callee) && policy.accepts(&site, &callee.function, callee.size))
-                        .then_some(callee.function)
-                })
+        self.build(Pass::SpecializeGenerics, |builder, optimizer| {
+            specialize_generics(optimizer.cx, &mut builder.body, |callee| optimizer.has_body(callee))
         });
-        if inlined {
+        let folded = self.build(Pass::FoldGlobals, |builder, optimizer| {
+            fold_globals(builder, |initializer| optimizer.optimized(initializer).map(|done| done.function))
+        });
+        let inlined = self.build(Pass::Inline, |builder, optimizer| {
+            let mut policy = InliningPolicy::new(&builder.body, optimizer.options.level);
+            inline(builder, |site| {
+                let callee = optimizer.optimized(site.callee)?;
+                (!optimizer.would_unroll(&callee) && policy.accepts(&site, &callee.function, callee.size))
+                    .then_some(callee.function)
+            })
+        });
+        if folded || inlined {
             self.fold();
         }
         self.summarize();
-        inlined
+        folded || inlined
     }
 
-    fn bind_closures(&mut self) -> bool {
-        self.pass("specialize-closures", |builder, optimizer| {
-            let mut variants = std::mem::take(&mut optimizer.variants);
-            let changed = specialize_closures(&mut builder.body, &mut variants, |callee| {
-                callee.variant != 0 || optimizer.has_body(callee)
-            });
-            optimizer.variants = variants;
-            changed
-        })
-    }
-
+    /// Says whether a call became direct.
     fn fold(&mut self) -> bool {
-        self.pass("simplify", |builder, optimizer| {
+        self.build(Pass::Simplify, |builder, optimizer| {
             let changed = simplify(builder, optimizer.options.level);
             merge_blocks(&mut builder.body);
             remove_dead_code(&mut builder.body);
@@ -134,17 +145,18 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
     fn clean_up(&mut self) -> bool {
         let mut progressed = false;
         for _ in 0..MAX_CLEANUPS {
-            let mut changed = self.effect_pass("shorten-accesses", shorten_accesses);
-            changed |= self.pass("dissolve-allocations", |builder, _| dissolve_allocations(builder));
-            changed |= self.pass("promote-slots", |builder, _| promote_slots(builder));
-            changed |= self.pass("thread-jumps", |builder, _| {
-                merge_blocks(&mut builder.body);
-                thread_jumps(&mut builder.body)
-            });
-            changed |= self.effect_pass("shorten-lifetimes", shorten_lifetimes);
-            changed |= self.pass("sink-wrappers", |builder, _| sink_wrappers(&mut builder.body));
-            changed |= self.pass("open-existentials", |builder, _| open_existentials(builder));
-            changed |= self.effect_pass("borrow-copies", borrow_copies);
+            let mut changed = self.with_effects(Pass::ShortenAccesses, shorten_accesses);
+            changed |= self.build(Pass::DissolveAllocations, |builder, _| dissolve_allocations(builder));
+            changed |= self.build(Pass::PromoteSlots, |builder, _| promote_slots(builder));
+            changed |= self.build(Pass::ThreadJumps, |builder, _| thread_jumps(&mut builder.body));
+            changed |= self.with_effects(Pass::ShortenLifetimes, shorten_lifetimes);
+            changed |= self.build(Pass::SinkWrappers, |builder, _| sink_wrappers(&mut builder.body));
+            changed |= self.build(Pass::OpenExistentials, open_existentials);
+            changed |= self.with_effects(Pass::BorrowCopies, borrow_copies);
+            // Moving a value out of its place is for the copies that could not be borrowed.
+            changed = changed
+                || self.build(Pass::SplitOwned, |builder, _| split_owned(builder))
+                || self.with_effects(Pass::TakeOverwritten, take_overwritten);
             if !changed {
                 break;
             }
@@ -155,6 +167,9 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
 
     /// A function's calls to itself add nothing to what the rest of it does.
     fn summarize(&mut self) {
+        for (_, call, _) in calls(&self.function.body) {
+            self.optimizer.find_targets(call.callee);
+        }
         let (function, knowledge) = (&self.function, &mut self.optimizer.knowledge);
         knowledge.summaries.insert(function.id, Summary::default());
         let (cfg, definitions) = (Cfg::new(&function.body), Definitions::new(&function.body));
@@ -162,30 +177,35 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
         knowledge.summaries.insert(function.id, summary);
     }
 
-    fn pass(&mut self, name: &str, pass: impl FnOnce(&mut Builder<'cx>, &mut Optimizer<'cx>) -> bool) -> bool {
-        if self.optimizer.options.disables(name) {
+    fn build(&mut self, pass: Pass, run: impl FnOnce(&mut Builder<'cx>, &mut Optimizer<'cx>) -> bool) -> bool {
+        self.run(pass, |function, typing, optimizer| {
+            let mut builder =
+                Builder { typing, body: std::mem::take(&mut function.body), block: Body::ENTRY, loc: function.loc };
+            let changed = run(&mut builder, optimizer);
+            function.body = builder.body;
+            changed
+        })
+    }
+
+    fn with_effects(&mut self, pass: Pass, run: fn(&mut Function, Typing<'_>, &Knowledge) -> bool) -> bool {
+        self.run(pass, |function, typing, optimizer| run(function, typing, &optimizer.knowledge))
+    }
+
+    fn run(&mut self, pass: Pass, run: impl FnOnce(&mut Function, Typing<'cx>, &mut Optimizer<'cx>) -> bool) -> bool {
+        if self.optimizer.options.disabled_passes.iter().any(|name| Pass::named(name) == Ok(pass)) {
             return false;
         }
-        let body = std::mem::take(&mut self.function.body);
-        let mut builder = Builder { typing: self.typing, body, block: apus_sil::Body::ENTRY, loc: self.function.loc };
-        let changed = pass(&mut builder, self.optimizer);
-        self.function.body = builder.body;
-        self.verify(name);
-        changed
-    }
-
-    fn effect_pass(&mut self, name: &str, pass: fn(&mut Function, Typing<'_>, &Knowledge) -> bool) -> bool {
-        let changed =
-            !self.optimizer.options.disables(name) && pass(&mut self.function, self.typing, &self.optimizer.knowledge);
-        self.verify(name);
-        changed
-    }
-
-    fn verify(&self, pass: &str) {
+        let before = self.optimizer.remarks.as_ref().map(|_| Census::of(&self.function.body));
+        let changed = run(&mut self.function, self.typing, self.optimizer);
+        if let (Some(remarks), Some(before)) = (&mut self.optimizer.remarks, before) {
+            remarks.compare(&before, &self.function.body, pass.reason());
+        }
         if self.optimizer.options.verify
+            && (changed || pass == Pass::Simplify)
             && let Err(fault) = apus_sil::verify(self.optimizer.cx, &self.function)
         {
             panic!("after {pass}: {fault}");
         }
+        changed
     }
 }

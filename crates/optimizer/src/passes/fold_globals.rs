@@ -12,7 +12,7 @@ use apus_sil::{Body, Builder, Exit, Function, FunctionId, Inst, Op, Origin, Valu
 use apus_types::DeclId;
 use rustc_hash::FxHashMap;
 
-use crate::support::{Cloner, Replacements};
+use crate::support::{Cloner, Replacements, is_constant_op};
 
 const MAX_INITIALIZER_SIZE: usize = 64;
 
@@ -58,8 +58,7 @@ fn is_constant(builder: &Builder<'_>, global: DeclId, initializer: &Body) -> boo
         | Op::FailIf(_)
         | Op::Store(_) => true,
         Op::GlobalAddr(stored) => stored == global && builder.typing.is_trivial(initializer.ty(inst.result())),
-        Op::Builtin(op, _) => op.is_pure(),
-        _ => false,
+        _ => is_constant_op(&inst.op),
     };
     let addresses = block.insts.iter().filter(|inst| matches!(inst.op, Op::GlobalAddr(_))).count();
     builder.typing.cx.decl(global).storage.is_let

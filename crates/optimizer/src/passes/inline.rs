@@ -14,7 +14,7 @@ use apus_sil::{Block, Body, Builder, Callee, Exit, Function, FunctionId, Inst, L
 use apus_types::{Substitutions, Ty, TyFlags, TyKind};
 use rustc_hash::FxHashMap;
 
-use crate::support::{Cloner, Replacements};
+use crate::support::{Cloner, Replacements, calls};
 
 pub struct Site<'a> {
     pub callee: FunctionId,
@@ -36,14 +36,10 @@ struct Inliner<'a, 'cx> {
 pub fn inline(builder: &mut Builder<'_>, mut choose: impl FnMut(Site<'_>) -> Option<Arc<Function>>) -> bool {
     let order = Cfg::reverse_postorder(&builder.body);
     let mut chosen = FxHashMap::default();
-    for &block in &order {
-        let data = &builder.body.blocks[block];
-        let calls = data.insts.iter().map(|inst| (inst.op.call(), &inst.args));
-        for (index, (call, args)) in calls.chain([(data.terminator.exit.call(), &data.terminator.args)]).enumerate() {
-            let Some(Callee::Function(callee, substitutions)) = call.map(|call| call.callee) else { continue };
-            if let Some(function) = choose(Site { callee, args, block }).filter(|function| can_inline(function)) {
-                chosen.insert(Position::new(block, index), (function, substitutions));
-            }
+    for (at, call, args) in calls(&builder.body) {
+        let Callee::Function(callee, substitutions) = call.callee else { continue };
+        if let Some(function) = choose(Site { callee, args, block: at.block }).filter(|function| can_inline(function)) {
+            chosen.insert(at, (function, substitutions));
         }
     }
     if chosen.is_empty() {

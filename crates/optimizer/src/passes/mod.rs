@@ -3,9 +3,13 @@
 pub mod borrow_copies;
 pub mod dissolve_allocations;
 pub mod fold_globals;
+pub mod freeze_literals;
+pub mod guard_calls;
 pub mod inline;
+pub mod match_conventions;
 pub mod merge_blocks;
 pub mod open_existentials;
+pub mod place_objects;
 pub mod promote_slots;
 pub mod remember_uniqueness;
 pub mod remove_dead_code;
@@ -15,4 +19,61 @@ pub mod simplify;
 pub mod sink_wrappers;
 pub mod specialize_closures;
 pub mod specialize_generics;
+pub mod split_owned;
+pub mod take_overwritten;
 pub mod thread_jumps;
+
+use strum::{Display, EnumString, VariantNames};
+
+/// The passes that can be switched off, by their files' names with hyphens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Pass {
+    BorrowCopies,
+    DissolveAllocations,
+    FoldGlobals,
+    FreezeLiterals,
+    GuardCalls,
+    Inline,
+    MatchConventions,
+    OpenExistentials,
+    PlaceObjects,
+    PromoteSlots,
+    RememberUniqueness,
+    ShortenAccesses,
+    ShortenLifetimes,
+    Simplify,
+    SinkWrappers,
+    SpecializeClosures,
+    SpecializeGenerics,
+    SplitOwned,
+    TakeOverwritten,
+    ThreadJumps,
+}
+
+impl Pass {
+    /// The pass of that name, or a message that lists them all.
+    pub fn named(name: &str) -> Result<Self, String> {
+        name.parse().map_err(|_| format!("there is no pass '{name}'; the passes are {}", Self::VARIANTS.join(", ")))
+    }
+
+    /// Why a cost that the pass removes was not needed.
+    pub(crate) fn reason(self) -> &'static str {
+        match self {
+            Self::BorrowCopies => "the original stays alive and unchanged",
+            Self::DissolveAllocations => "only this function uses its fields",
+            Self::FreezeLiterals | Self::FoldGlobals => "it is made of constants",
+            Self::Inline | Self::SpecializeGenerics => "the generic arguments are known",
+            Self::ShortenAccesses => "nothing that runs during it accesses the same variable",
+            Self::ShortenLifetimes | Self::SplitOwned | Self::TakeOverwritten | Self::MatchConventions => {
+                "the value can be moved"
+            }
+            Self::GuardCalls | Self::OpenExistentials | Self::SpecializeClosures => "the target is known",
+            Self::SinkWrappers => "it is only used in this function",
+            Self::PlaceObjects => "it dies with a frame",
+            Self::Simplify | Self::PromoteSlots | Self::ThreadJumps | Self::RememberUniqueness => {
+                "the types and values involved are known here, or it never runs"
+            }
+        }
+    }
+}

@@ -6,15 +6,19 @@
 //! apply witness f <opened> %2     =>     destroy %0
 //! destroy %1
 //! ```
+//!
+//! A function of the program's that borrows the existential is called through a copy that takes the concrete type.
 
 use apus_sil::analysis::Position;
-use apus_sil::{Body, Builder, Inst, Op, Ownership, Typing};
+use apus_sil::{Body, Builder, Callee, Convention, Inst, Op, Ownership, Param, Typing, Value};
 use apus_types::{DeclFlags, Ty, TyFlags, TyKind};
 use rustc_hash::FxHashMap;
 
-use crate::support::{Edits, Use, Uses};
+use crate::Optimizer;
+use crate::support::{Edits, Use, Uses, call_at};
+use crate::variants::{Change, Variants};
 
-pub fn open_existentials(builder: &mut Builder<'_>) -> bool {
+pub fn open_existentials(builder: &mut Builder<'_>, optimizer: &mut Optimizer<'_>) -> bool {
     let (typing, body) = (builder.typing, &mut builder.body);
     let mut erasures = Vec::new();
     for (block, data) in &body.blocks {
@@ -31,12 +35,24 @@ pub fn open_existentials(builder: &mut Builder<'_>) -> bool {
     let uses = Uses::new(body);
     let (mut edits, mut concrete) = (Edits::default(), FxHashMap::default());
     for (at, erasure) in erasures {
-        let looks_inside = |used: &Use| matches!(used.op(body), Some(Op::Open | Op::CheckedCast | Op::ForcedCast));
+        let mut looks_inside = |used: &Use| match used.call(body) {
+            Some(call) if !used.consumes(body) && body.ty(erasure.args[0]).is_concrete() => {
+                optimizer.changeable_callee(call).is_some_and(|callee| !callee.is_in_library())
+            }
+            _ => matches!(used.op(body), Some(Op::Open | Op::CheckedCast | Op::ForcedCast)),
+        };
         let uses = uses.of(erasure.result());
         let gains = uses.iter().any(|used| looks_inside(used) || used.destroys(body));
         if gains && uses.iter().all(|used| looks_inside(used) || used.consumes(body)) {
             edits.remove(at);
-            uses.iter().for_each(|&used| bypass(body, &erasure, used, &mut edits, &mut concrete));
+            for &used in uses {
+                match used.call(body) {
+                    Some(_) if !used.consumes(body) => {
+                        pass_concrete(body, erasure.args[0], used, &mut optimizer.variants)
+                    }
+                    _ => bypass(body, &erasure, used, &mut edits, &mut concrete),
+                }
+            }
         }
     }
     if !concrete.is_empty() {
@@ -51,6 +67,14 @@ fn is_opened_as_itself(typing: Typing<'_>, ty: Ty) -> bool {
     ty.nominal_decl().is_some_and(|decl| {
         !cx.is_class(decl) || cx.decl(decl).has(DeclFlags::FINAL) || cx.direct_subclasses(decl).is_empty()
     })
+}
+
+fn pass_concrete(body: &mut Body, value: Value, used: Use, variants: &mut Variants) {
+    let param = Param { ty: body.ty(value), convention: Convention::Borrowed };
+    if let Callee::Function(callee, _) = &mut call_at(body, used.at).0.callee {
+        *callee = variants.add(*callee, Change::Param { index: used.operand as usize, param });
+    }
+    used.set(body, value);
 }
 
 fn bypass(body: &mut Body, erasure: &Inst, used: Use, edits: &mut Edits, concrete: &mut FxHashMap<Ty, Ty>) {

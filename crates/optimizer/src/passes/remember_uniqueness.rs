@@ -37,8 +37,11 @@ pub fn remember_uniqueness(
     typing: Typing<'_>,
     knowledge: &Knowledge,
     gives_unique: &dyn Fn(FunctionId) -> bool,
-) {
+) -> bool {
     let body = &function.body;
+    if !body.insts().any(is_test) {
+        return false;
+    }
     let (cfg, definitions) = (Cfg::new(body), Definitions::new(body));
     let loops = natural_loops(&cfg, &Dominators::new(&cfg));
     let (lenders, effects) =
@@ -62,10 +65,10 @@ pub fn remember_uniqueness(
     }
     let mut edits = Edits::default();
     tests.iter().for_each(|test| add_flag(&mut function.body, test, &mut edits));
-    edits.apply(&mut function.body);
+    edits.apply(&mut function.body)
 }
 
-pub fn is_test(inst: &Inst) -> bool {
+fn is_test(inst: &Inst) -> bool {
     matches!(inst.op, Op::Builtin(BuiltinOp::IsUnique, _))
 }
 

@@ -12,8 +12,8 @@ use apus_sil::analysis::{Cfg, Definitions, Lenders, Position, Root};
 use apus_sil::{Body, BuiltinOp, Function, Inst, Op, Ownership, Typing, Value};
 use rustc_hash::FxHashSet;
 
-use crate::effects::{Effects, Knowledge, addresses};
-use crate::support::{Borrowers, Edits, LiveRange, Use, Uses, start_of_life};
+use crate::effects::{Effects, Knowledge};
+use crate::support::{Borrowers, Edits, LiveRange, Use, Uses, may_hold_pointer, start_of_life};
 
 pub fn shorten_lifetimes(function: &mut Function, typing: Typing<'_>, knowledge: &Knowledge) -> bool {
     let body = &function.body;
@@ -120,7 +120,9 @@ impl Planner<'_> {
                     continue 'paths;
                 }
                 if !destroys.contains(&at) && self.is_barrier(at, has_deinit) {
-                    barriers.extend((!self.is_kept_by_store(at, consumers)).then_some(at));
+                    let is_harmless =
+                        self.is_kept_by_store(at, consumers) || !has_deinit && self.is_handed_over(at, consumers);
+                    barriers.extend((!is_harmless).then_some(at));
                     continue 'paths;
                 }
                 if needed.contains(at) {
@@ -149,12 +151,35 @@ impl Planner<'_> {
         false
     }
 
+    /// Whether `barrier` is a call that takes the value, and has no other way to reach into it.
+    fn is_handed_over(&self, barrier: Position, consumers: &[Use]) -> bool {
+        let data = &self.body.blocks[barrier.block];
+        let args = barrier.inst(self.body).map_or(&data.terminator.args, |inst| &inst.args);
+        let is_independent = |&arg: &Value| {
+            !may_hold_pointer(self.effects.typing, self.body.ty(arg)) && !self.is_borrowed_from_pointer(arg)
+        };
+        consumers.iter().any(|used| used.at == barrier) && args.iter().all(is_independent)
+    }
+
+    fn is_raw(&self, address: Value) -> bool {
+        matches!(self.effects.place(address).root, Root::Element { .. } | Root::Unknown(_))
+    }
+
+    /// Such a value relies on a container that is not among its lenders.
+    fn is_borrowed_from_pointer(&self, value: Value) -> bool {
+        self.lenders.of(value).iter().chain([&value]).any(|&lender| {
+            match self.effects.definitions.inst(self.body, lender) {
+                Some(Inst { op: Op::Load(_), args, .. }) => {
+                    self.body.ownership(lender) == Ownership::Borrowed && self.is_raw(args[0])
+                }
+                _ => self.body.ownership(lender) == Ownership::Address && self.is_raw(lender),
+            }
+        })
+    }
+
     fn is_barrier(&self, at: Position, has_deinit: bool) -> bool {
         let Some(inst) = at.inst(self.body) else { return self.body.blocks[at.block].terminator.exit.call().is_some() };
-        let is_raw = |address| matches!(self.effects.place(address).root, Root::Element { .. } | Root::Unknown(_));
-        let is_borrowed_raw = |&lender: &Value| matches!(self.effects.definitions.inst(self.body, lender), Some(Inst { op: Op::Load(_), args, .. }) if self.body.ownership(lender) == Ownership::Borrowed && is_raw(args[0]));
-        let reads_borrowed_raw =
-            || inst.args.iter().any(|arg| is_borrowed_raw(arg) || self.lenders.of(*arg).iter().any(is_borrowed_raw));
+        let reads_borrowed_raw = || inst.args.iter().any(|&arg| self.is_borrowed_from_pointer(arg));
         match &inst.op {
             Op::Apply(_) | Op::BeginApply(_) | Op::EndApply | Op::Yield | Op::Once(_) | Op::Strengthen => true,
             Op::Builtin(op, _) => !op.is_pure() && (has_deinit || *op != BuiltinOp::AllocateWithTail),
@@ -162,9 +187,6 @@ impl Planner<'_> {
                 if has_deinit =>
             {
                 true
-            }
-            Op::Load(_) | Op::Store(_) | Op::DestroyAddr => {
-                addresses(self.body, &inst.args).any(is_raw) || reads_borrowed_raw()
             }
             _ => reads_borrowed_raw(),
         }

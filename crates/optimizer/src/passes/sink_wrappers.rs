@@ -12,6 +12,7 @@ use apus_sil::analysis::{Cfg, Position};
 use apus_sil::{Body, Callee, Inst, Mode, Op, Ownership, Value};
 use cranelift_entity::EntitySet;
 
+use super::split_owned::has_copied_part;
 use crate::support::{Edits, Use, Uses};
 
 pub fn sink_wrappers(body: &mut Body) -> bool {
@@ -61,7 +62,9 @@ fn borrowing_form(body: &Body, uses: &Uses, inst: &Inst) -> Option<Op> {
         Op::Aggregate(Mode::Take) if is_taken_apart() => Some(Op::Aggregate(Mode::Borrow)),
         Op::Enum(case, Mode::Take) if is_taken_apart() => Some(Op::Enum(*case, Mode::Borrow)),
         Op::Convert(Mode::Take) if is_only_destroyed() => Some(Op::Convert(Mode::Borrow)),
-        Op::Payload(case, Mode::Take) if is_only_destroyed() => Some(Op::Payload(*case, Mode::Borrow)),
+        Op::Payload(case, Mode::Take) if is_only_destroyed() && !has_copied_part(body, uses, inst.result()) => {
+            Some(Op::Payload(*case, Mode::Borrow))
+        }
         Op::MakeClosure(closure)
             if !closure.on_stack && is_only_destroyed() && stays_local(body, uses, inst.result()) =>
         {

@@ -5,17 +5,23 @@
 //! ```
 
 use apus_sil::{Body, Builder, Callee, Function, FunctionId, Op, Typing};
-use apus_types::{Context, GenericSignature, Substitutions};
+use apus_types::{Context, GenericSignature, Substitutions, Ty};
 
 use super::inline::type_map;
 use crate::MAX_TYPE_DEPTH;
-use crate::support::Cloner;
+use crate::support::{Cloner, rough_size};
+
+const SHALLOW: usize = 4;
+/// A type that nests deeply and is this large is most likely one that doubles at every level.
+const MAX_DEEP_TYPE_BYTES: u32 = 512;
 
 /// `has_body` says whether there is anything to copy.
-pub fn specialize_generics(body: &mut Body, mut has_body: impl FnMut(FunctionId) -> bool) {
+pub fn specialize_generics(cx: &Context, body: &mut Body, mut has_body: impl FnMut(FunctionId) -> bool) -> bool {
+    let mut changed = false;
     let mut specialize = |function: &mut FunctionId, substitutions: &mut Substitutions| {
-        if let Some(copy) = specialized_id(*function, *substitutions).filter(|_| has_body(*function)) {
+        if let Some(copy) = specialized_id(cx, *function, *substitutions).filter(|_| has_body(*function)) {
             (*function, *substitutions) = (copy, Substitutions::EMPTY);
+            changed = true;
         }
     };
     for block in body.blocks.values_mut() {
@@ -31,13 +37,20 @@ pub fn specialize_generics(body: &mut Body, mut has_body: impl FnMut(FunctionId)
             }
         }
     }
+    changed
 }
 
-/// Past the depth limit, polymorphic recursion carries on in unspecialized code.
-pub fn specialized_id(function: FunctionId, substitutions: Substitutions) -> Option<FunctionId> {
-    let can_specialize =
-        !substitutions.is_empty() && substitutions.iter().all(|ty| ty.is_concrete() && ty.depth() <= MAX_TYPE_DEPTH);
-    can_specialize.then_some(FunctionId { specialization: Some(substitutions), ..function })
+/// Past these limits, polymorphic recursion carries on in unspecialized code.
+pub fn specialized_id(cx: &Context, function: FunctionId, substitutions: Substitutions) -> Option<FunctionId> {
+    let is_modest = |&ty: &Ty| match ty.depth() {
+        _ if !ty.is_concrete() => false,
+        depth if depth <= SHALLOW => true,
+        depth => {
+            depth <= MAX_TYPE_DEPTH && rough_size(Typing::new(cx, GenericSignature::EMPTY), ty) <= MAX_DEEP_TYPE_BYTES
+        }
+    };
+    (!substitutions.is_empty() && substitutions.iter().all(is_modest))
+        .then_some(FunctionId { specialization: Some(substitutions), ..function })
 }
 
 pub fn specialize(cx: &Context, generic: &Function, substitutions: Substitutions) -> Function {

@@ -53,6 +53,13 @@ impl LiveRange {
         self.ends.iter().map(|(&block, &index)| (block, (index != LIVE_OUT).then_some(Position { block, index })))
     }
 
+    /// The starts of the blocks that branch away from the range before its last use.
+    pub fn exits<'a>(&'a self, body: &'a Body) -> impl Iterator<Item = Position> + 'a {
+        let successors =
+            self.blocks().filter(|(_, last_use)| last_use.is_none()).flat_map(|(block, _)| body.successors(block));
+        successors.filter(|&&next| !self.is_live_in(next)).map(|&next| Position::new(next, 0))
+    }
+
     /// Every position after the definition, up to and including the last uses.
     pub fn positions<'a>(&'a self, body: &'a Body) -> impl Iterator<Item = Position> + 'a {
         self.ends.iter().flat_map(move |(&block, &end)| {

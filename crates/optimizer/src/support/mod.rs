@@ -1,13 +1,17 @@
 //! Ways to inspect and rewrite a body that several passes share.
 
+mod calls;
 mod cloner;
 mod edits;
 mod liveness;
+mod shapes;
 mod ssa;
 mod uses;
 
+pub use calls::{after_call, call_at, calls};
 pub use cloner::{Cloner, compact};
 pub use edits::{Edits, Replacements, remove_unreachable_blocks, split_shared_targets};
 pub use liveness::{LiveRange, start_of_life};
+pub use shapes::{is_constant_op, may_hold_pointer, parts, rough_size};
 pub use ssa::Variable;
 pub use uses::{Borrowers, Use, Uses};

@@ -13,10 +13,10 @@ mod casts;
 use apus_sil::analysis::{Cfg, Position};
 use apus_sil::{Block, Builder, Exit, Inst, LoadMode, Mode, Op, Ownership, StoreMode, Terminator, Value};
 use apus_types::{BuiltinType, Ty};
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::Level;
-use crate::support::Replacements;
+use crate::support::{Replacements, is_constant_op};
 
 struct Simplifier<'a, 'cx> {
     builder: &'a mut Builder<'cx>,
@@ -24,6 +24,8 @@ struct Simplifier<'a, 'cx> {
     /// Where each value seen so far is defined in the rebuilt blocks.
     positions: SecondaryMap<Value, Option<Position>>,
     indexed: usize,
+    /// The values computed from literals alone.
+    constants: EntitySet<Value>,
     replacements: Replacements,
     changed: bool,
 }
@@ -35,12 +37,19 @@ enum Folded {
     Into(Value),
 }
 
-/// Says whether it found something that other passes may build on.
+/// Says whether a call became direct.
 pub fn simplify(builder: &mut Builder<'_>, level: Level) -> bool {
     let order = Cfg::reverse_postorder(&builder.body);
     let positions = SecondaryMap::with_capacity(builder.body.values.len());
-    let mut simplifier =
-        Simplifier { builder, level, positions, indexed: 0, replacements: Replacements::default(), changed: false };
+    let mut simplifier = Simplifier {
+        builder,
+        level,
+        positions,
+        indexed: 0,
+        constants: EntitySet::new(),
+        replacements: Replacements::default(),
+        changed: false,
+    };
     for block in order {
         simplifier.block(block);
     }
@@ -55,12 +64,12 @@ impl Simplifier<'_, '_> {
         for mut inst in insts {
             self.replacements.rewrite(&mut inst.args);
             self.builder.loc = inst.loc;
+            self.note_constant(&inst);
             match self.fold(&mut inst) {
                 Folded::Kept => self.builder.push(inst),
                 Folded::Removed => {}
                 Folded::Into(value) => {
                     self.replacements.insert(inst.result(), value);
-                    self.changed = true;
                 }
             }
             self.index_new_insts();
@@ -69,7 +78,6 @@ impl Simplifier<'_, '_> {
         self.replacements.rewrite(&mut terminator.args);
         self.builder.loc = terminator.loc;
         let folded = self.fold_terminator(&mut terminator);
-        self.changed |= folded.is_some();
         self.builder.body.blocks[block].terminator = folded.unwrap_or(terminator);
     }
 
@@ -80,6 +88,16 @@ impl Simplifier<'_, '_> {
             inst.results.iter().for_each(|&result| self.positions[result] = Some(Position::new(block, index)));
         }
         self.indexed = insts.len();
+    }
+
+    /// No object can come of literals, so a string made of them needs no counting.
+    fn note_constant(&mut self, inst: &Inst) {
+        if is_constant_op(&inst.op)
+            && inst.args.iter().all(|&arg| self.constants.contains(arg) || self.constant(arg).is_some())
+        {
+            self.constants.insert(inst.result());
+            self.builder.body.values[inst.result()].ownership = Ownership::Trivial;
+        }
     }
 
     fn definition(&self, value: Value) -> Option<&Inst> {
