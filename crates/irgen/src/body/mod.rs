@@ -280,7 +280,7 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
                     layout,
                     layout.scalars().iter().map(|scalar| e.b.phi(scalar.register_type(e.module))).collect(),
                 ),
-                Some(layout) => Val::Memory(e.fixed_slot(layout)),
+                Some(layout) => Val::Memory(e.lasting_buffer(layout.size(), layout.alignment())),
                 None => Val::Memory(e.b.phi(e.module.pointer())),
             });
         }

@@ -81,9 +81,14 @@ impl Abi {
         self.convention == Convention::C && self.result.is_indirect() && !self.is_async
     }
 
-    /// Adds what the convention needs to a C function or a call of one. `is_signed` is asked of narrow integers.
+    /// Adds what the convention needs to a function or a call. `is_signed` is asked of narrow integers.
     pub fn annotate(&self, module: &Module, target: Value, is_signed: impl Fn(Layout) -> bool) {
         if self.convention != Convention::C {
+            module.set_convention(target, self.machine_convention(module));
+            // Without this, the quick instruction selector cannot return a bit.
+            if !target.is_instruction() && self.returned_types(module) == [module.integer(1)] {
+                module.add_attribute(target, Position::Result, Attribute::ZeroExtend);
+            }
             return;
         }
         let extend = |position, passing| {

@@ -185,6 +185,13 @@ impl Abi {
     }
 
     pub fn callee(&self, module: &Module, pointer: Value) -> Callee {
-        Callee { pointer, ty: self.function_type(module), convention: self.convention }
+        Callee { pointer, ty: self.function_type(module), convention: self.machine_convention(module) }
+    }
+
+    /// Swift's convention differs from C's only in returning more in registers, and LLVM's quick instruction
+    /// selector knows only C's.
+    pub fn machine_convention(&self, module: &Module) -> Convention {
+        let is_plain = self.convention == Convention::Swift && self.returned_types(module).len() <= 2;
+        if is_plain { Convention::C } else { self.convention }
     }
 }

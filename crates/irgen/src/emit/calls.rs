@@ -101,6 +101,9 @@ impl Emitter<'_, '_> {
 
     pub fn return_with(&self, abi: &Abi, Returned { mut scalars, threw }: Returned) {
         scalars.extend(abi.throws.then_some(threw));
+        if scalars.len() > 1 {
+            self.isolate();
+        }
         self.b.return_values(&scalars);
     }
 

@@ -128,6 +128,16 @@ impl<'u, 'a> Emitter<'u, 'a> {
         load
     }
 
+    /// Starts a new block for an instruction that LLVM's quick instruction selector cannot do, since it would leave
+    /// all that comes before that in the block to the slow one.
+    pub fn isolate(&self) {
+        if !self.optimizes() {
+            let next = self.b.next_block();
+            self.b.jump(next);
+            self.b.enter(next);
+        }
+    }
+
     pub fn branch(&self, condition: Value, odds: Odds, then: Block, otherwise: Block) {
         let branch = self.b.branch(condition, then, otherwise);
         match odds {

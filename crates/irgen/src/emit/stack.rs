@@ -5,9 +5,11 @@ use apus_types::Ty;
 
 use super::{Emitter, Frame, Odds, Placement};
 use crate::layout::Layout;
-use crate::llvm::{Block, Builder, Module, Value};
+use crate::llvm::{Attribute, Block, Builder, Module, Position, Value};
 
 const ALIGNMENT: u64 = Object::ALIGNMENT as u64;
+/// Calls pay for a larger slot only when they use it.
+const LARGEST_EAGER: u64 = 4096;
 
 pub struct Stack {
     /// Appends to the entry block, where slots of fixed size are made.
@@ -64,6 +66,10 @@ impl Emitter<'_, '_> {
     /// Room for a value, which is reused each time this point is reached.
     pub fn slot(&mut self, ty: Ty) -> Value {
         match self.layout(ty) {
+            Some(layout) if layout.size() > LARGEST_EAGER && !self.stack.pins => {
+                self.module.add_attribute(self.function, Position::Function, Attribute::ProbeStack);
+                self.lazy_slot(self.module.word(layout.size()))
+            }
             Some(layout) => self.fixed_slot(layout),
             None => {
                 let size = self.size_of(ty);
@@ -76,8 +82,17 @@ impl Emitter<'_, '_> {
         self.buffer(layout.size(), layout.alignment())
     }
 
-    /// A slot that may be used anywhere in the function.
+    /// Room whose contents start here. LLVM may share it with slots on other paths.
     pub fn buffer(&mut self, size: u64, alignment: u64) -> Value {
+        let slot = self.lasting_buffer(size, alignment);
+        if self.optimizes() && size > 0 && !self.stack.pins {
+            self.b.intrinsic("llvm.lifetime.start", &[slot.ty()], &[slot]);
+        }
+        slot
+    }
+
+    /// Room that may be used anywhere in the function.
+    pub fn lasting_buffer(&mut self, size: u64, alignment: u64) -> Value {
         if size == 0 { self.nowhere() } else { self.stack.reserve(self.module, size, alignment, None) }
     }
 
@@ -87,9 +102,14 @@ impl Emitter<'_, '_> {
     }
 
     pub fn dynamic_slot(&mut self, size: Value) -> Value {
-        if let Some(size) = size.as_integer() {
-            return self.buffer(size, ALIGNMENT);
+        match size.as_integer() {
+            Some(size) => self.buffer(size, ALIGNMENT),
+            None => self.lazy_slot(size),
         }
+    }
+
+    /// Room that is only taken if this point is reached.
+    fn lazy_slot(&mut self, size: Value) -> Value {
         if !self.stack.in_loop {
             return self.fresh_memory(size);
         }
@@ -106,6 +126,9 @@ impl Emitter<'_, '_> {
 
     fn fresh_memory(&mut self, size: Value) -> Value {
         let in_frame = self.stack.pins.then(|| self.extend_frame(size)).flatten();
-        in_frame.unwrap_or_else(|| self.b.allocate_bytes(size, ALIGNMENT))
+        in_frame.unwrap_or_else(|| {
+            self.isolate();
+            self.b.allocate_bytes(size, ALIGNMENT)
+        })
     }
 }

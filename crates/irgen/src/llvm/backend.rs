@@ -6,14 +6,43 @@ use std::sync::Once;
 use inkwell::llvm_sys::target_machine::{self as machine, LLVMCodeGenFileType, LLVMCodeGenOptLevel};
 use inkwell::llvm_sys::transforms::pass_builder as passes;
 use inkwell::llvm_sys::{core, error, target};
+use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
 use super::Module;
-use super::module::take_message;
+use super::module::{take_buffer, take_message};
+use super::parts::Division;
 use crate::options::Optimization;
 
 const TRIPLE: &CStr = c"x86_64-unknown-linux-gnu";
 /// The baseline of current Linux distributions. It adds `popcnt` and rounding instructions.
 const PROCESSOR: &CStr = c"x86-64-v2";
+
+/// The instructions that make a part worth a thread.
+const LEAST_OPTIMIZED_PART: usize = 2_000;
+const LEAST_UNOPTIMIZED_PART: usize = 10_000;
+
+/// The passes that need the whole module. SIL arrives specialized and mostly inlined, so this is `default<O2>` with
+/// one round where that has several, and without the passes that found nothing to do.
+const SIMPLIFICATION: &str = "\
+    inferattrs,always-inline,function(lower-expect,sroa<modify-cfg>,early-cse,simplifycfg),ipsccp,globalopt,\
+    require<globals-aa>,function(invalidate<aa>),require<profile-summary>,\
+    cgscc(devirt<4>(inline,function<eager-inv;no-rerun>(\
+        sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,\
+        simplifycfg<switch-range-to-icmp>,tailcallelim,reassociate,constraint-elimination,\
+        loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,simple-loop-unswitch),\
+        simplifycfg,loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,gvn,\
+        instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,adce,memcpyopt,dse,loop-mssa(licm),\
+        simplifycfg<switch-range-to-icmp;hoist-common-insts;sink-common-insts>),\
+    function-attrs,function(require<should-not-run-function-passes>))),\
+    deadargelim,globalopt,globaldce,constmerge";
+
+/// The passes that look at one function at a time.
+const SPEED_TUNING: &str = "function<eager-inv>(\
+    loop(loop-rotate,loop-deletion),loop-vectorize,\
+    simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops>,\
+    slp-vectorizer,vector-combine,loop-unroll<O2>,instcombine<no-verify-fixpoint>,loop-mssa(licm),loop-sink,\
+    div-rem-pairs,tailcallelim,simplifycfg<switch-range-to-icmp>)";
+const SIZE_TUNING: &str = "function(instcombine<no-verify-fixpoint>,simplifycfg<switch-to-lookup>)";
 
 pub struct Backend {
     machine: machine::LLVMTargetMachineRef,
@@ -63,11 +92,34 @@ impl Backend {
     }
 
     pub fn optimize(&self, module: &Module) -> Result<(), String> {
-        match self.optimization {
-            Optimization::None => Ok(()),
-            Optimization::Size => self.run_passes(module, "default<Os>"),
-            Optimization::Speed | Optimization::Unchecked => self.run_passes(module, "default<O2>"),
-        }
+        self.run_stage(module, SIMPLIFICATION)?;
+        self.run_stage(module, self.tuning())
+    }
+
+    /// Optimizes a module and generates its code, on several threads if it is large. Gives one object for each.
+    pub fn objects(&self, module: &Module) -> Result<Vec<Vec<u8>>, String> {
+        self.run_stage(module, SIMPLIFICATION)?;
+        let optimization = self.optimization;
+        let finish = |backend: &Backend, module: &Module| {
+            backend.run_stage(module, backend.tuning())?;
+            backend.object(module)
+        };
+        let least = if optimization == Optimization::None { LEAST_UNOPTIMIZED_PART } else { LEAST_OPTIMIZED_PART };
+        let Some(division) = Division::new(module, least) else { return Ok(vec![finish(self, module)?]) };
+        let object = |part| {
+            let (backend, module) = (Backend::new(optimization)?, division.part(part)?);
+            backend.run_passes(&module, "elim-avail-extern,globaldce")?;
+            finish(&backend, &module)
+        };
+        (0..division.count).into_par_iter().map(object).collect()
+    }
+
+    fn tuning(&self) -> &'static str {
+        if self.optimization == Optimization::Size { SIZE_TUNING } else { SPEED_TUNING }
+    }
+
+    fn run_stage(&self, module: &Module, pipeline: &str) -> Result<(), String> {
+        if self.optimization == Optimization::None { Ok(()) } else { self.run_passes(module, pipeline) }
     }
 
     fn run_passes(&self, module: &Module, pipeline: &str) -> Result<(), String> {
@@ -103,10 +155,7 @@ impl Backend {
             {
                 return Err(take_message(message));
             }
-            let start = core::LLVMGetBufferStart(buffer).cast();
-            let bytes = std::slice::from_raw_parts(start, core::LLVMGetBufferSize(buffer)).to_vec();
-            core::LLVMDisposeMemoryBuffer(buffer);
-            Ok(bytes)
+            Ok(take_buffer(buffer))
         }
     }
 }

@@ -6,6 +6,7 @@
 mod backend;
 mod builder;
 mod module;
+mod parts;
 
 use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMMetadataRef, LLVMTypeRef, LLVMValueRef};
 use inkwell::llvm_sys::{LLVMTypeKind, core};
@@ -96,6 +97,17 @@ impl Type {
 impl Value {
     pub fn ty(self) -> Type {
         Type(unsafe { core::LLVMTypeOf(self.0) })
+    }
+
+    pub fn name(self) -> String {
+        let mut length = 0;
+        let start = unsafe { core::LLVMGetValueName2(self.0, &mut length) };
+        String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(start.cast(), length) }).into_owned()
+    }
+
+    /// LLVM adds a number to a name that is taken.
+    fn set_name(self, name: &str) {
+        unsafe { core::LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()) }
     }
 
     pub fn is_constant(self) -> bool {

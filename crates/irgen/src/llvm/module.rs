@@ -4,7 +4,9 @@ use std::cell::RefCell;
 use std::ffi::{CStr, CString};
 
 use inkwell::llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
-use inkwell::llvm_sys::prelude::{LLVMAttributeRef, LLVMContextRef, LLVMMetadataRef, LLVMModuleRef};
+use inkwell::llvm_sys::prelude::{
+    LLVMAttributeRef, LLVMContextRef, LLVMMemoryBufferRef, LLVMMetadataRef, LLVMModuleRef,
+};
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMCallConv, LLVMLinkage, LLVMThreadLocalMode};
 use inkwell::llvm_sys::{LLVMUnnamedAddr, LLVMVisibility, core};
 
@@ -60,6 +62,8 @@ pub enum Attribute {
     Pure,
     /// Changes no memory that the program can see, but may not return.
     ReadsOrExits,
+    /// Touches each page of a large frame, so that an overflow cannot skip the guard page.
+    ProbeStack,
     SignExtend,
     StructReturn,
     ZeroExtend,
@@ -110,6 +114,10 @@ impl Module {
             let raw = core::LLVMModuleCreateWithNameInContext(c_name(name).as_ptr(), context);
             Module { context, raw, definitions: RefCell::default() }
         }
+    }
+
+    pub(super) fn name(&self) -> String {
+        unsafe { CStr::from_ptr(core::LLVMGetModuleIdentifier(self.raw, &mut 0)) }.to_string_lossy().into_owned()
     }
 
     pub fn void(&self) -> Type {
@@ -164,10 +172,17 @@ impl Module {
 
     pub fn add_function(&self, name: &str, ty: Type, convention: Convention, linkage: Linkage) -> Callee {
         let pointer = Value(unsafe { core::LLVMAddFunction(self.raw, c_name(name).as_ptr(), ty.0) });
-        unsafe { core::LLVMSetFunctionCallConv(pointer.0, convention.id()) };
+        self.set_convention(pointer, convention);
         self.set_linkage(pointer, linkage);
         self.add_attribute(pointer, Position::Function, Attribute::NoUnwind);
         Callee { pointer, ty, convention }
+    }
+
+    /// Applies to a function or to a call.
+    pub fn set_convention(&self, target: Value, convention: Convention) {
+        let set =
+            if target.is_instruction() { core::LLVMSetInstructionCallConv } else { core::LLVMSetFunctionCallConv };
+        unsafe { set(target.0, convention.id()) }
     }
 
     pub fn function_named(&self, name: &str) -> Option<Value> {
@@ -209,13 +224,9 @@ impl Module {
     pub fn finish(&self) {
         for (declared, definition) in self.definitions.take() {
             declared.replace_uses_with(definition);
-            unsafe {
-                let mut length = 0;
-                let name = core::LLVMGetValueName2(declared.0, &mut length);
-                let name = std::slice::from_raw_parts(name, length).to_vec();
-                core::LLVMDeleteGlobal(declared.0);
-                core::LLVMSetValueName2(definition.0, name.as_ptr(), length);
-            }
+            let name = declared.name();
+            unsafe { core::LLVMDeleteGlobal(declared.0) };
+            definition.set_name(&name);
         }
     }
 
@@ -256,6 +267,9 @@ impl Module {
             Attribute::StructReturn => {
                 return self.attach(target, position, self.type_attribute("sret", self.integer(8)));
             }
+            Attribute::ProbeStack => {
+                return self.attach(target, position, self.text_attribute("probe-stack", "inline-asm"));
+            }
             Attribute::Cold => &[("cold", 0)],
             Attribute::InlineHint => &[("inlinehint", 0)],
             Attribute::NoAlias => &[("noalias", 0)],
@@ -274,6 +288,11 @@ impl Module {
                 core::LLVMCreateEnumAttribute(self.context, attribute_kind(name), value)
             });
         }
+    }
+
+    fn text_attribute(&self, name: &str, value: &str) -> LLVMAttributeRef {
+        let [name, value] = [name, value].map(|text| (text.as_ptr().cast(), text.len() as u32));
+        unsafe { core::LLVMCreateStringAttribute(self.context, name.0, name.1, value.0, value.1) }
     }
 
     fn type_attribute(&self, name: &str, ty: Type) -> LLVMAttributeRef {
@@ -349,6 +368,17 @@ impl Drop for Module {
     fn drop(&mut self) {
         // The context owns its modules.
         unsafe { core::LLVMContextDispose(self.context) }
+    }
+}
+
+/// Copies and frees bytes that LLVM allocated.
+pub(super) fn take_buffer(buffer: LLVMMemoryBufferRef) -> Vec<u8> {
+    unsafe {
+        let bytes =
+            std::slice::from_raw_parts(core::LLVMGetBufferStart(buffer).cast(), core::LLVMGetBufferSize(buffer))
+                .to_vec();
+        core::LLVMDisposeMemoryBuffer(buffer);
+        bytes
     }
 }
 
