@@ -80,7 +80,10 @@ impl Emitter<'_, '_> {
                 }
             }
             Counting::OpaqueExistential => {
-                self.runtime(count.pick(Entry::RetainExistential, Entry::ReleaseExistential), &[val.address()]);
+                let existential = val.address();
+                let needs_counting = self.may_hold_references(existential);
+                let entry = count.pick(Entry::RetainExistential, Entry::ReleaseExistential);
+                self.when(needs_counting, Odds::Even, |e| _ = e.runtime(entry, &[existential]));
             }
             Counting::Fields { .. } => {
                 for &field in layout.fields().iter().filter(|field| field.layout.counting != Counting::Trivial) {

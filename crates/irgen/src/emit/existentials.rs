@@ -107,14 +107,27 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// The inline form of `Entry::ProjectExistential`. The only alignment too large for the buffer is two words.
-    fn project(&self, existential: Value, metadata: Value) -> Value {
+    /// Whether an opaque existential boxes a value of the type.
+    fn is_boxed(&self, metadata: Value) -> Value {
         let exceeds =
             |field, limit: usize| self.b.below(self.module.word(limit as u64), self.metadata_word(metadata, field));
         let is_large = exceeds(offset_of!(Metadata, size), offset_of!(OpaqueExistential, metadata));
-        let is_boxed = self.b.or(is_large, exceeds(offset_of!(Metadata, alignment), WORD));
+        self.b.or(is_large, exceeds(offset_of!(Metadata, alignment), WORD))
+    }
+
+    /// The inline form of `Entry::ProjectExistential`.
+    fn project(&self, existential: Value, metadata: Value) -> Value {
         let boxed = self.b.advance_freely(self.load_pointer(existential, 0), self.module.word(TAIL_OFFSET));
-        self.b.select(is_boxed, boxed, existential)
+        self.b.select(self.is_boxed(metadata), boxed, existential)
+    }
+
+    /// False only for an opaque existential that holds plain bits in its own buffer.
+    pub(super) fn may_hold_references(&self, existential: Value) -> Value {
+        if !self.optimizes() {
+            return self.module.int(1, 1);
+        }
+        let metadata = self.load_pointer(existential, offset_of!(OpaqueExistential, metadata));
+        self.b.or(self.b.not(self.has_trivial_flag(metadata)), self.is_boxed(metadata))
     }
 
     /// The value in an existential, whose type `opened` now names. For a metatype, `opened` is a metatype too.

@@ -144,6 +144,10 @@ impl Emitter<'_, '_> {
             return self.module.int(1, layout.abi.is_trivial.into());
         }
         let metadata = self.metadata(ty);
+        self.has_trivial_flag(metadata)
+    }
+
+    pub(super) fn has_trivial_flag(&self, metadata: Value) -> Value {
         let address = self.b.offset(metadata, offset_of!(abi::Type, flags) as u64);
         let flags = self.invariant(self.b.load(self.module.integer(8), address, 1));
         self.b.is_nonzero(self.b.and(flags, self.module.int(8, abi::Type::TRIVIAL.into())))

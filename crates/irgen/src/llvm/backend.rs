@@ -21,22 +21,7 @@ const PROCESSOR: &CStr = c"x86-64-v2";
 const LEAST_OPTIMIZED_PART: usize = 2_000;
 const LEAST_UNOPTIMIZED_PART: usize = 10_000;
 
-/// The passes that need the whole module. SIL arrives specialized and mostly inlined, so this is `default<O2>` with
-/// one round where that has several, and without the passes that found nothing to do.
-const SIMPLIFICATION: &str = "\
-    inferattrs,always-inline,function(lower-expect,sroa<modify-cfg>,early-cse,simplifycfg),ipsccp,globalopt,\
-    require<globals-aa>,function(invalidate<aa>),require<profile-summary>,\
-    cgscc(devirt<4>(inline,function<eager-inv;no-rerun>(\
-        sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,\
-        simplifycfg<switch-range-to-icmp>,tailcallelim,reassociate,constraint-elimination,\
-        loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,simple-loop-unswitch),\
-        simplifycfg,loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,gvn,\
-        instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,adce,memcpyopt,dse,loop-mssa(licm),\
-        simplifycfg<switch-range-to-icmp;hoist-common-insts;sink-common-insts>),\
-    function-attrs,function(require<should-not-run-function-passes>))),\
-    deadargelim,globalopt,globaldce,constmerge";
-
-/// The passes that look at one function at a time.
+/// The passes that follow simplification and look at one function at a time: those of `default<O2>` that pay.
 const SPEED_TUNING: &str = "function<eager-inv>(\
     loop(loop-rotate,loop-deletion),loop-vectorize,\
     simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops>,\
@@ -92,13 +77,13 @@ impl Backend {
     }
 
     pub fn optimize(&self, module: &Module) -> Result<(), String> {
-        self.run_stage(module, SIMPLIFICATION)?;
+        self.run_stage(module, self.simplification())?;
         self.run_stage(module, self.tuning())
     }
 
     /// Optimizes a module and generates its code, on several threads if it is large. Gives one object for each.
     pub fn objects(&self, module: &Module) -> Result<Vec<Vec<u8>>, String> {
-        self.run_stage(module, SIMPLIFICATION)?;
+        self.run_stage(module, self.simplification())?;
         let optimization = self.optimization;
         let finish = |backend: &Backend, module: &Module| {
             backend.run_stage(module, backend.tuning())?;
@@ -112,6 +97,14 @@ impl Backend {
             finish(&backend, &module)
         };
         (0..division.count).into_par_iter().map(object).collect()
+    }
+
+    /// The passes that need the whole module. Shorter lists save a tenth of the time, but cost up to a fifth in speed.
+    fn simplification(&self) -> &'static str {
+        match self.optimization {
+            Optimization::Size => "thinlto-pre-link<Os>,constmerge,mergefunc",
+            _ => "thinlto-pre-link<O3>,constmerge",
+        }
     }
 
     fn tuning(&self) -> &'static str {
