@@ -44,18 +44,25 @@ impl Resolver {
         protocols
     }
 
-    /// What an enum conforms to unasked, apart from what its extensions state.
+    /// What an enum or an actor conforms to unasked, apart from what its extensions state.
     fn automatic_protocols(&self, decl: DeclId) -> Vec<DeclId> {
         let cx = self.cx;
-        if cx.decl(decl).kind != DeclKind::Enum {
+        if cx.decl(decl).kind != DeclKind::Enum
+            && !cx.decl(decl).has(apus_types::DeclFlags::ACTOR | apus_types::DeclFlags::GLOBAL_ACTOR)
+        {
             return Vec::new();
         }
         let cases = cx.enum_cases(decl);
         let is_simple = !cases.is_empty()
             && cases.iter().all(|&case| cx.decl(case).params.is_empty())
             && !cx.decl(decl).has(apus_types::DeclFlags::NONCOPYABLE);
-        let has_raw_type = self.raw_type_entry(decl).is_some();
-        let candidates = [(is_simple, Known::Hashable), (has_raw_type, Known::RawRepresentable)];
+        let has_raw_type = cx.decl(decl).kind == DeclKind::Enum && self.raw_type_entry(decl).is_some();
+        let candidates = [
+            (is_simple, Known::Hashable),
+            (has_raw_type, Known::RawRepresentable),
+            (cx.decl(decl).has(apus_types::DeclFlags::ACTOR), Known::Actor),
+            (cx.decl(decl).has(apus_types::DeclFlags::GLOBAL_ACTOR), Known::GlobalActor),
+        ];
         let is_stated = |protocol: DeclId| {
             cx.extensions(decl).iter().any(|&extension| cx.inherited_protocols(extension).contains(&protocol))
         };

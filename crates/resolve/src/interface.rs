@@ -53,7 +53,7 @@ impl Resolver {
                     FuncKind::Init(_) => instance(),
                     _ => func.result.as_ref().map_or_else(Ty::void, |result| lowering.lower(result)),
                 };
-                lowering.function_type(params, result, &func.effects)
+                lowering.function_type(params, result, syntax.result(), &func.effects)
             }
             Syntax::Subscript(_, subscript) => {
                 let result = lowering.lower(&subscript.result);
@@ -61,6 +61,7 @@ impl Resolver {
                 lowering.function_type(
                     params,
                     result,
+                    syntax.result(),
                     getter.map_or(&ast::Effects::default(), |getter| &getter.effects),
                 )
             }

@@ -13,11 +13,13 @@ mod implicit;
 mod imports;
 mod inheritance;
 mod interface;
+mod isolation;
 mod lookup;
 mod lower;
 mod overrides;
 mod provider;
 mod references;
+mod sendable;
 mod signature;
 mod sources;
 

@@ -1,6 +1,8 @@
 //! Answers the queries of the [`Context`](apus_types::Context) about the module being compiled.
 
-use apus_types::{Conformance, DeclId, DeclKind, GenericSignature, Provider, Query, Requirement, Ty, Witness};
+use apus_types::{
+    Conformance, DeclId, DeclKind, GenericSignature, Isolation, Provider, Query, Requirement, Ty, Witness,
+};
 use ustr::Ustr;
 
 use crate::Resolver;
@@ -48,6 +50,10 @@ impl Provider for Resolver {
 
     fn overridden(&self, decl: DeclId) -> Option<DeclId> {
         self.compute_overridden(decl)
+    }
+
+    fn isolation(&self, decl: DeclId) -> Isolation {
+        self.compute_isolation(decl)
     }
 
     fn opaque_bounds(&self, decl: DeclId) -> Vec<Ty> {

@@ -6,6 +6,7 @@
 
 mod body;
 mod checks;
+mod concurrency;
 mod derive;
 mod fold;
 mod macros;

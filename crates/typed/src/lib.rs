@@ -10,7 +10,7 @@ mod stmt;
 pub mod visit;
 
 pub use dump::dump;
-pub use expr::{Call, CastKind, Closure, Expr, ExprKind, Literal, StorageRef};
+pub use expr::{Call, CastKind, Closure, ClosureIsolation, Expr, ExprKind, Literal, StorageRef};
 pub use pattern::{Pattern, PatternKind};
 pub use stmt::{Case, CaseItem, Condition, Label, Stmt, StmtKind};
 

@@ -209,6 +209,8 @@ pub enum MagicLiteral {
     Line,
     Column,
     Function,
+    /// `#isolation`
+    Isolation,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -232,6 +234,8 @@ pub struct ParamDecl {
     pub ownership: Ownership,
     pub is_variadic: bool,
     pub is_implicitly_unwrapped: bool,
+    /// `@_inheritActorContext`: a closure passed here keeps the actor of the code around it, and may use `self` implicitly.
+    pub inherits_actor: bool,
 }
 
 bitflags! {

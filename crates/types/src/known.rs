@@ -61,6 +61,7 @@ pub enum Known {
     AsyncSequence,
     AsyncIteratorProtocol,
     Actor,
+    GlobalActor,
     Sendable,
     Copyable,
     Escapable,

@@ -12,6 +12,7 @@ mod dispatch;
 mod file;
 mod generics;
 mod intern;
+mod isolation;
 mod known;
 mod members;
 mod memo;
@@ -31,6 +32,7 @@ pub use decl::{
 };
 pub use file::{ModuleFile, ModuleFileError, ModuleWriter};
 pub use intern::List;
+pub use isolation::{FunctionIsolation, Isolation};
 pub use known::Known;
 pub use print::TyDisplay;
 pub use queries::{Provider, Query};

@@ -75,6 +75,12 @@ impl TyDisplay<'_> {
     }
 
     fn function(&self, f: &mut fmt::Formatter<'_>, function: FunctionType) -> fmt::Result {
+        match function.isolation {
+            crate::FunctionIsolation::None => {}
+            crate::FunctionIsolation::Global(actor) => write!(f, "@{} ", self.cx.decl(actor).name)?,
+            crate::FunctionIsolation::Caller => f.write_str("nonisolated(nonsending) ")?,
+        }
+        f.write_str(if function.is_sendable { "@Sendable " } else { "" })?;
         f.write_str(if function.convention == Convention::C { "@convention(c) (" } else { "(" })?;
         separated(f, ", ", function.params, |f, param| {
             f.write_str(match param.ownership {
@@ -82,6 +88,8 @@ impl TyDisplay<'_> {
                 Ownership::Owned => "consuming ",
                 Ownership::InOut => "inout ",
             })?;
+            f.write_str(if param.is_isolated { "isolated " } else { "" })?;
+            f.write_str(if param.is_sending { "sending " } else { "" })?;
             if param.is_variadic {
                 return write!(f, "{}...", self.of(param.argument_type()));
             }
@@ -95,7 +103,7 @@ impl TyDisplay<'_> {
         } else if function.throws() {
             write!(f, " throws({})", self.of(function.thrown))?;
         }
-        write!(f, " -> {}", self.of(function.result))
+        write!(f, " -> {}{}", if function.has_sending_result { "sending " } else { "" }, self.of(function.result))
     }
 
     /// Writes `P & Q`, after `keyword` unless it is `Any` or `AnyObject`.

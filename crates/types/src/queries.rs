@@ -9,7 +9,9 @@ use ustr::Ustr;
 
 use crate::file::Section;
 use crate::memo::{mark_provisional, settled};
-use crate::{Conformance, Context, DeclId, DeclKind, GenericSignature, List, ModuleWriter, Requirement, Ty, Witness};
+use crate::{
+    Conformance, Context, DeclId, DeclKind, GenericSignature, Isolation, List, ModuleWriter, Requirement, Ty, Witness,
+};
 
 /// Answers questions about the module being compiled. The methods of [`Context`] with the same names say what the
 /// answers mean. Two threads may ask the same question at once; the first answer is kept.
@@ -29,6 +31,7 @@ pub trait Provider: Sync {
     /// Asked only of a getter that throws.
     fn getter_thrown(&self, storage: DeclId) -> Ty;
     fn overridden(&self, decl: DeclId) -> Option<DeclId>;
+    fn isolation(&self, decl: DeclId) -> Isolation;
     fn opaque_bounds(&self, decl: DeclId) -> Vec<Ty>;
     /// May be asked again while it runs: it then answers with a pending type, the unresolved member itself.
     fn type_witness(&self, nominal: DeclId, name: Ustr) -> Option<Ty>;
@@ -52,6 +55,7 @@ pub enum Query {
     OpaqueUnderlying,
     Extended,
     GetterThrown,
+    Isolation,
 }
 
 #[derive(Default)]
@@ -66,6 +70,7 @@ pub(crate) struct Facts {
     default_type: OnceLock<Option<Ty>>,
     getter_thrown: OnceLock<Option<Ty>>,
     overridden: OnceLock<Option<DeclId>>,
+    isolation: OnceLock<Isolation>,
     opaque_bounds: OnceLock<List<Ty>>,
     opaque_underlying: OnceLock<List<Ty>>,
     pub(crate) extended: OnceLock<Option<DeclId>>,
@@ -82,6 +87,8 @@ trait Fact: Copy + Default + DeserializeOwned {
 impl Fact for Option<DeclId> {}
 
 impl Fact for List<DeclId> {}
+
+impl Fact for Isolation {}
 
 impl Fact for List<Requirement> {}
 
@@ -278,6 +285,11 @@ impl Context {
         })
     }
 
+    /// The actor on which a use of the declaration runs. For a type or an extension, that of its members by default.
+    pub fn isolation(&self, decl: DeclId) -> Isolation {
+        self.fact(Query::Isolation, decl, &self.slot(decl).facts.isolation, |provider| provider.isolation(decl))
+    }
+
     /// For each `some` in a declaration's result, the existential with the same constraints.
     pub fn opaque_bounds(&self, decl: DeclId) -> List<Ty> {
         self.fact(Query::OpaqueBounds, decl, &self.slot(decl).facts.opaque_bounds, |provider| {
@@ -319,6 +331,7 @@ impl Context {
         write(writer, (Query::RawType, index), self.raw_type(decl));
         write(writer, (Query::DefaultType, index), self.default_type(decl));
         write(writer, (Query::Overridden, index), self.overridden(decl));
+        write(writer, (Query::Isolation, index), self.isolation(decl));
         write(writer, (Query::Extended, index), self.extended_nominal(decl));
         if self.decl(decl).storage.throws {
             write(writer, (Query::GetterThrown, index), Some(self.getter_thrown(decl)));

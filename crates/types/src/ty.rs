@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use ustr::Ustr;
 
 use crate::intern::{Interner, Node};
-use crate::{DeclId, List, Substitutions};
+use crate::{DeclId, FunctionIsolation, List, Substitutions};
 
 /// A type. Equal types are the same pointer.
 #[derive(Clone, Copy)]
@@ -146,11 +146,21 @@ pub struct FunctionParam {
     pub ownership: Ownership,
     pub is_variadic: bool,
     pub is_autoclosure: bool,
+    /// The function runs on the actor that is passed here.
+    pub is_isolated: bool,
+    pub is_sending: bool,
 }
 
 impl FunctionParam {
     pub fn new(ty: Ty) -> Self {
-        Self { ty, ownership: Ownership::Borrowed, is_variadic: false, is_autoclosure: false }
+        Self {
+            ty,
+            ownership: Ownership::Borrowed,
+            is_variadic: false,
+            is_autoclosure: false,
+            is_isolated: false,
+            is_sending: false,
+        }
     }
 
     pub fn is_inout(&self) -> bool {
@@ -183,13 +193,27 @@ pub struct FunctionType {
     pub is_async: bool,
     pub is_escaping: bool,
     pub convention: Convention,
+    /// Never set in the type of a declaration; see `Context::isolation`.
+    pub isolation: FunctionIsolation,
+    pub is_sendable: bool,
+    pub has_sending_result: bool,
 }
 
 impl FunctionType {
     /// An escaping, synchronous function that does not throw.
     pub fn new(params: impl IntoIterator<Item = FunctionParam>, result: Ty) -> Self {
         let params = params.into_iter().collect();
-        Self { params, result, thrown: Ty::never(), is_async: false, is_escaping: true, convention: Convention::Swift }
+        Self {
+            params,
+            result,
+            thrown: Ty::never(),
+            is_async: false,
+            is_escaping: true,
+            convention: Convention::Swift,
+            isolation: FunctionIsolation::None,
+            is_sendable: false,
+            has_sending_result: false,
+        }
     }
 
     pub fn throws(&self) -> bool {

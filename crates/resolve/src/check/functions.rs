@@ -19,9 +19,7 @@ pub(super) fn check(it: &Checked) {
         }
         _ => {}
     }
-    if func.effects.is_async {
-        it.error("async functions are not supported yet");
-    }
+
     match it.decl.kind {
         DeclKind::Init => check_initializer(it),
         DeclKind::Deinit => check_deinitializer(it),

@@ -41,8 +41,6 @@ fn check_placement(it: &Checked) {
         it.error(format!("'{}' cannot be nested in a protocol or a protocol extension", it.decl.name));
     } else if it.decl.kind == DeclKind::Protocol && is_in_generic_context {
         it.error("a protocol cannot be nested in a generic context");
-    } else if it.decl.has(DeclFlags::ACTOR) {
-        it.error("actors are not supported yet");
     }
 }
 

@@ -1,5 +1,6 @@
 //! The rules that declarations must follow, bodies aside.
 
+mod concurrency;
 mod exposure;
 mod functions;
 mod generics;
@@ -54,6 +55,7 @@ impl Checked<'_> {
         redeclaration::check(self);
         generics::check(self);
         exposure::check(self);
+        concurrency::check(self);
         match self.decl.kind {
             DeclKind::Struct | DeclKind::Enum | DeclKind::Class | DeclKind::Protocol | DeclKind::Extension => {
                 inheritance::check(self);

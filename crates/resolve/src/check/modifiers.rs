@@ -110,7 +110,9 @@ fn placement(it: &Checked, modifier: &ast::Modifier) -> Result<(), &'static str>
             require(it.decl.fixity.is_some(), "applies only to operators")
         }
         ModifierKind::Optional => Err("needs Objective-C, which this platform does not have"),
-        ModifierKind::Async | ModifierKind::Distributed | ModifierKind::Isolated => Err("is not supported yet"),
+        ModifierKind::Async => Err("applies only to a local 'let'"),
+        ModifierKind::Isolated => require(kind == DeclKind::Deinit, "applies only to parameters and deinitializers"),
+        ModifierKind::Distributed => Err("is not supported yet"),
         ModifierKind::Dynamic | ModifierKind::Nonisolated | ModifierKind::Const => Ok(()),
     }
 }
@@ -158,7 +160,9 @@ fn check_attribute(it: &Checked, attribute: &ast::Attribute) {
                 "applies only to functions"
             }
             "escaping" | "autoclosure" => "goes before the type of a parameter",
-            "globalActor" => "is not supported yet",
+            "globalActor" if it.cx.members_named(it.id, "shared".into()).is_empty() => {
+                "needs a static property named 'shared'"
+            }
             _ => return,
         };
         return it.error_at(attribute.span, format!("'@{name}' {fault}"));
@@ -170,9 +174,9 @@ fn check_attribute(it: &Checked, attribute: &ast::Attribute) {
             None => return,
         },
         Some(decl) if decl.has(DeclFlags::RESULT_BUILDER) && !it.decl.kind.has_members() => return,
-        Some(decl) if decl.has(DeclFlags::GLOBAL_ACTOR) => "global actors are not supported yet".to_owned(),
+        Some(decl) if decl.has(DeclFlags::GLOBAL_ACTOR) => return,
         Some(_) => format!("'{name}' is not a property wrapper, a result builder or a global actor"),
-        None if name == "MainActor" => "global actors are not supported yet".to_owned(),
+
         None => format!("unknown attribute '@{name}'"),
     };
     it.error_at(attribute.span, message);

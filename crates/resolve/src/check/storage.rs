@@ -21,8 +21,8 @@ pub(super) fn check(it: &Checked) {
             it.error_at(span, format!("there is already a '{word}' accessor"));
         } else if accessor.kind == AccessorKind::Init {
             check_init_accessor(it, accessor);
-        } else if accessor.effects.is_async {
-            it.error_at(span, "async accessors are not supported yet");
+        } else if accessor.effects.is_async && accessor.kind != AccessorKind::Get {
+            it.error_at(span, "only a getter can be 'async'");
         } else if accessor.body.is_none() && !it.is_requirement() {
             it.error_at(span, format!("the '{word}' accessor needs a body"));
         }

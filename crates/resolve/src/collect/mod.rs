@@ -279,6 +279,11 @@ impl Collector<'_> {
         };
         new.flags.set(DeclFlags::RETHROWS, matches!(func.effects.throws, ast::Throws::Rethrows));
         new.flags.set(DeclFlags::BODILESS, func.body.is_none());
+        // An actor has no subclasses, so its initializers need not say that they delegate.
+        let is_in_actor = new.parent.is_some_and(|parent| self.resolver.cx.decl(parent).has(DeclFlags::ACTOR));
+        if kind == DeclKind::Init && is_in_actor && func.body.as_ref().is_some_and(crate::isolation::delegates) {
+            new.flags |= DeclFlags::CONVENIENCE;
+        }
         new.fixity = (func.kind == FuncKind::Operator).then(|| match () {
             () if decl.has_modifier(ModifierKind::Prefix) => Fixity::Prefix,
             () if decl.has_modifier(ModifierKind::Postfix) => Fixity::Postfix,
@@ -396,10 +401,14 @@ fn describe_param(param: &ast::Param) -> ParamDecl {
         ownership: ownership(param.specifiers),
         is_variadic: param.is_variadic,
         is_implicitly_unwrapped: is_implicitly_unwrapped(&param.ty),
+        inherits_actor: param.attributes.iter().any(|attribute| attribute.name.name == "_inheritActorContext"),
     }
 }
 
 fn default_argument(value: &ast::Expr) -> DefaultArgument {
+    if matches!(&value.kind, ExprKind::Macro(expansion) if expansion.name.name == "isolation") {
+        return DefaultArgument::Magic(MagicLiteral::Isolation);
+    }
     let ExprKind::Magic(magic) = value.kind else { return DefaultArgument::Expression };
     DefaultArgument::Magic(match magic {
         ast::MagicLiteral::File => MagicLiteral::File,

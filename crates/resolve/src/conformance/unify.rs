@@ -33,10 +33,12 @@ fn children(ty: Ty) -> SmallVec<[Ty; 4]> {
 /// A member's type without what may differ between a witness and its requirement: effects, borrowing or consuming,
 /// whether closures escape, and whether an initializer can fail.
 pub(super) fn comparable_type(function: &FunctionType, is_failable: bool) -> Ty {
-    let params: List<FunctionParam> = function.params.map(|param| FunctionParam {
+    let params: List<FunctionParam> = function.without_concurrency().params.map(|param| FunctionParam {
         ownership: if param.is_inout() { Ownership::InOut } else { Ownership::Borrowed },
         ty: match *param.ty.kind() {
-            TyKind::Function(closure) => Ty::function(FunctionType { is_escaping: true, ..closure }),
+            TyKind::Function(closure) => {
+                Ty::function(FunctionType { is_escaping: true, ..closure.without_concurrency() })
+            }
             _ => param.ty,
         },
         ..param

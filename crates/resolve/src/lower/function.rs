@@ -1,7 +1,7 @@
 //! Function types, parameters, and the attributes of both.
 
 use apus_syntax::ast::{self, AttributeArguments, Throws, TypeKind, TypeRepr};
-use apus_types::{Convention, DeclId, FunctionParam, FunctionType, Ownership, Ty};
+use apus_types::{Convention, DeclId, FunctionIsolation, FunctionParam, FunctionType, Ownership, Ty};
 
 use super::{Lowering, Stage};
 
@@ -13,6 +13,12 @@ pub(crate) fn ownership(specifiers: ast::ParamSpecifiers) -> Ownership {
     }
 }
 
+/// `nonisolated(nonsending)` on a function type.
+pub(super) fn on_callers_actor(ty: Ty) -> Ty {
+    ty.as_function()
+        .map_or(ty, |&function| Ty::function(FunctionType { isolation: FunctionIsolation::Caller, ..function }))
+}
+
 fn is_parameter_attribute(attribute: &ast::Attribute) -> bool {
     attribute.name.name == "escaping" || attribute.name.name == "autoclosure"
 }
@@ -21,12 +27,26 @@ impl Lowering<'_> {
     pub(super) fn function(&mut self, function: &ast::FunctionTypeRepr) -> Ty {
         let params = function.params.iter().map(|p| self.parameter(&p.ty, p.specifiers, p.is_variadic)).collect();
         let result = self.lower(&function.result);
-        self.function_type(params, result, &function.effects)
+        self.function_type(params, result, Some(&function.result), &function.effects)
     }
 
-    pub(crate) fn function_type(&mut self, params: Vec<FunctionParam>, result: Ty, effects: &ast::Effects) -> Ty {
+    pub(crate) fn function_type(
+        &mut self,
+        params: Vec<FunctionParam>,
+        result: Ty,
+        written_result: Option<&TypeRepr>,
+        effects: &ast::Effects,
+    ) -> Ty {
         let thrown = self.thrown(&effects.throws);
-        Ty::function(FunctionType { thrown, is_async: effects.is_async, ..FunctionType::new(params, result) })
+        let has_sending_result = written_result.is_some_and(|written| {
+            matches!(written.kind, TypeKind::Specified { specifier: ast::TypeSpecifier::Sending, .. })
+        });
+        Ty::function(FunctionType {
+            thrown,
+            is_async: effects.is_async,
+            has_sending_result,
+            ..FunctionType::new(params, result)
+        })
     }
 
     pub(crate) fn thrown(&mut self, throws: &Throws) -> Ty {
@@ -56,6 +76,10 @@ impl Lowering<'_> {
     ) -> FunctionParam {
         let mut attributes: Vec<&ast::Attribute> = Vec::new();
         let mut base = repr.without_parens();
+        let mut stays = false;
+        if let TypeKind::Specified { specifier: ast::TypeSpecifier::Nonisolated, base: inner } = &base.kind {
+            (stays, base) = (true, inner.without_parens());
+        }
         while let TypeKind::Attributed { attributes: written, base: inner } = &base.kind {
             attributes.extend(written);
             base = inner.without_parens();
@@ -65,6 +89,9 @@ impl Lowering<'_> {
             if !is_parameter_attribute(attribute) || ty.as_function().is_none() {
                 ty = self.apply_attribute(ty, attribute);
             }
+        }
+        if stays {
+            ty = on_callers_actor(ty);
         }
         let find = |name: &str| attributes.iter().find(|attribute| attribute.name.name == name);
         let ownership = ownership(specifiers);
@@ -83,11 +110,18 @@ impl Lowering<'_> {
                 || self.names_type_parameter(base);
             ty = Ty::function(FunctionType { is_escaping, ..function });
         }
-        FunctionParam { ty: if is_variadic { Ty::array(ty) } else { ty }, ownership, is_variadic, is_autoclosure }
+        FunctionParam {
+            ty: if is_variadic { Ty::array(ty) } else { ty },
+            ownership,
+            is_variadic,
+            is_autoclosure,
+            is_isolated: specifiers.is_isolated,
+            is_sending: specifiers.is_sending,
+        }
     }
 
     /// Whether the type is written as a generic parameter or an associated type, even if that is fixed to a function.
-    fn names_type_parameter(&self, repr: &TypeRepr) -> bool {
+    pub(super) fn names_type_parameter(&self, repr: &TypeRepr) -> bool {
         matches!(repr.kind, TypeKind::Named { .. }) && {
             let ty = Lowering::new(self.resolver, self.scope, Stage::Unresolved).lower(repr);
             ty.is_type_parameter()
@@ -104,8 +138,15 @@ impl Lowering<'_> {
         match (name.as_str(), ty.as_function()) {
             _ if ty.has_error() => ty,
             ("unchecked" | "retroactive" | "preconcurrency" | "unsafe", _) => ty,
-            _ if matches!(attribute.arguments, AttributeArguments::Custom { .. }) => {
-                self.error(span, format!("'@{name}' on a type is not supported yet"))
+            (_, function) if matches!(attribute.arguments, AttributeArguments::Custom { .. }) => {
+                match (self.resolver.global_actor(self.scope, std::slice::from_ref(attribute)), function) {
+                    (Some(actor), Some(&function)) => {
+                        Ty::function(FunctionType { isolation: FunctionIsolation::Global(actor), ..function })
+                    }
+                    // An isolated conformance.
+                    (Some(_), None) if ty.is_existential() => ty,
+                    _ => self.error(span, format!("'@{name}' cannot be applied to this type")),
+                }
             }
             ("escaping", None) if ty.optional_payload().is_some_and(|wrapped| wrapped.as_function().is_some()) => {
                 self.error(span, "an optional function already escapes; remove '@escaping'")
@@ -119,7 +160,8 @@ impl Lowering<'_> {
                 Some("swift" | "thin") => ty,
                 _ => self.error(span, "this calling convention is not supported"),
             },
-            ("Sendable" | "concurrent" | "isolated", _) => ty,
+            ("Sendable", Some(&function)) => Ty::function(FunctionType { is_sendable: true, ..function }),
+            ("concurrent" | "isolated", _) => ty,
             _ => self.error(span, format!("'@{name}' cannot be applied to a type")),
         }
     }

@@ -132,7 +132,8 @@ impl<'a> Lowering<'a> {
             TypeKind::Optional(wrapped) | TypeKind::ImplicitlyUnwrapped(wrapped) => Ty::optional(self.lower(wrapped)),
             TypeKind::Metatype(instance) => {
                 let ty = self.lower(instance);
-                let is_boxed = matches!(instance.without_parens().kind, TypeKind::Existential(_));
+                let is_boxed = matches!(instance.without_parens().kind, TypeKind::Existential(_))
+                    || ty.is_existential() && self.names_type_parameter(instance);
                 if ty.is_existential() && !is_boxed { Ty::existential_metatype(ty) } else { Ty::metatype(ty) }
             }
             TypeKind::ProtocolMetatype(instance) => match self.lower(instance) {
@@ -145,7 +146,8 @@ impl<'a> Lowering<'a> {
             TypeKind::Inverse(inverted) => self.inverse(inverted),
             TypeKind::Attributed { attributes, base } => self.attributed(attributes, base),
             TypeKind::Specified { specifier, base } => match specifier {
-                TypeSpecifier::Sending | TypeSpecifier::Nonisolated | TypeSpecifier::Const => self.lower(base),
+                TypeSpecifier::Nonisolated => function::on_callers_actor(self.lower(base)),
+                TypeSpecifier::Sending | TypeSpecifier::Const => self.lower(base),
                 _ => self.error(span, format!("'{}' may only be used on a parameter", <&str>::from(specifier))),
             },
             TypeKind::PackExpansion(_) => {

@@ -5,21 +5,29 @@ use apus_syntax::ast::{self, ModifierKind};
 use apus_typed::{Expr, LocalId, Stmt, StmtKind, Strength};
 use apus_types::{DeclFlags, DeclId, Ty};
 
+use super::Checker;
 use super::names::Meaning;
 use super::pattern::Bindings;
-use super::Checker;
 use crate::derive;
 use crate::solver::Purpose;
 
 impl Checker {
-    pub(super) fn binding(&mut self, decl: &'static ast::Decl, is_let: bool, binding: &'static ast::PatternBinding, out: &mut Vec<Stmt>) {
+    pub(super) fn binding(
+        &mut self,
+        decl: &'static ast::Decl,
+        is_let: bool,
+        binding: &'static ast::PatternBinding,
+        out: &mut Vec<Stmt>,
+    ) {
         let names = binding.pattern.declared_names();
         let variable = names.first().and_then(|&(id, _)| self.module.resolver.decl_at(id));
         match variable.map(|id| (id, self.cx.decl(id))) {
-            Some((id, declared)) if declared.has(DeclFlags::LOCAL) => return self.local_with_accessors(decl, binding, id, out),
+            Some((id, declared)) if declared.has(DeclFlags::LOCAL) => {
+                return self.local_with_accessors(decl, binding, id, out);
+            }
             Some((_, declared)) if !declared.has(DeclFlags::SCRIPT_VARIABLE) || !declared.storage.is_stored => return,
             Some(_) => {}
-            None if decl.has_modifier(ModifierKind::Async) => self.error(binding.pattern.span, "'async let' is not supported yet"),
+            None if decl.has_modifier(ModifierKind::Async) => return self.async_let(decl, is_let, binding, out),
             None if self.wrapped_local(decl, binding, out) => return,
             None => {}
         }
@@ -42,7 +50,9 @@ impl Checker {
     }
 
     fn check_local_modifiers(&self, decl: &ast::Decl) {
-        let is_allowed = |kind| matches!(kind, ModifierKind::Weak | ModifierKind::Unowned | ModifierKind::Async | ModifierKind::Nonisolated);
+        let is_allowed = |kind| {
+            matches!(kind, ModifierKind::Weak | ModifierKind::Unowned | ModifierKind::Async | ModifierKind::Nonisolated)
+        };
         for modifier in decl.modifiers.iter().filter(|modifier| !is_allowed(modifier.kind)) {
             self.error(modifier.span, format!("'{}' cannot be used on a local variable", <&str>::from(modifier.kind)));
         }
@@ -56,7 +66,9 @@ impl Checker {
         global: Option<DeclId>,
     ) -> (Ty, Option<Expr>) {
         if let Some(initializer) = &binding.initializer {
-            let value = match global.filter(|_| binding.ty.as_ref().is_some_and(|ty| matches!(ty.kind, ast::TypeKind::Opaque(_)))) {
+            let value = match global
+                .filter(|_| binding.ty.as_ref().is_some_and(|ty| matches!(ty.kind, ast::TypeKind::Opaque(_))))
+            {
                 Some(global) => self.variable_value(global, Some(self.cx.interface_type(global))),
                 None => self.binding_value(decl, binding, initializer),
             };
@@ -69,11 +81,17 @@ impl Checker {
             return (Ty::error(), None);
         };
         let ty = self.module.resolver.resolve_type(self.scope, annotation);
-        let starts_nil = !is_let && matches!(annotation.kind, ast::TypeKind::Optional(_) | ast::TypeKind::ImplicitlyUnwrapped(_));
+        let starts_nil =
+            !is_let && matches!(annotation.kind, ast::TypeKind::Optional(_) | ast::TypeKind::ImplicitlyUnwrapped(_));
         (ty, starts_nil.then(|| derive::nil(self.cx, ty, binding.span)))
     }
 
-    pub(super) fn binding_value(&mut self, decl: &ast::Decl, binding: &ast::PatternBinding, initializer: &'static ast::Expr) -> Expr {
+    pub(super) fn binding_value(
+        &mut self,
+        decl: &ast::Decl,
+        binding: &ast::PatternBinding,
+        initializer: &'static ast::Expr,
+    ) -> Expr {
         match &binding.ty {
             Some(ty) => self.expr_as(initializer, self.open_type(ty), Purpose::Initialization),
             None if decl.has_modifier(ModifierKind::Weak) => {
@@ -84,13 +102,16 @@ impl Checker {
     }
 
     fn strength(&self, decl: &ast::Decl, is_let: bool, local: LocalId) -> Strength {
-        let Some(modifier) = decl.modifiers.iter().find(|modifier| matches!(modifier.kind, ModifierKind::Weak | ModifierKind::Unowned)) else {
+        let Some(modifier) =
+            decl.modifiers.iter().find(|modifier| matches!(modifier.kind, ModifierKind::Weak | ModifierKind::Unowned))
+        else {
             return Strength::Strong;
         };
         let (ty, keyword) = (self.locals[local.index()].ty, <&str>::from(modifier.kind));
         if !ty.has_error() && !self.cx.is_class_bound(ty.optional_payload().unwrap_or(ty), self.signature) {
             self.error(modifier.span, format!("'{keyword}' applies only to class types, not '{}'", self.show(ty)));
-        } else if modifier.kind == ModifierKind::Weak && !ty.has_error() && (is_let || ty.optional_payload().is_none()) {
+        } else if modifier.kind == ModifierKind::Weak && !ty.has_error() && (is_let || ty.optional_payload().is_none())
+        {
             self.error(modifier.span, "a 'weak' variable must be a 'var' of optional type");
         }
         match modifier.kind {
@@ -110,11 +131,14 @@ impl Checker {
         let declared = &self.locals[local.index()];
         let previous = match self.names.in_current_scope(declared.name) {
             Some(Meaning::Local(previous)) => Some(self.locals[previous.index()].span),
-            Some(Meaning::Declaration(previous)) => Some(self.cx.decl(previous)).filter(|other| other.params.is_empty()).map(|other| other.span),
+            Some(Meaning::Declaration(previous)) => {
+                Some(self.cx.decl(previous)).filter(|other| other.params.is_empty()).map(|other| other.span)
+            }
             None => None,
         };
         if let Some(previous) = previous {
-            let error = Diagnostic::error(declared.span.max(previous), format!("invalid redeclaration of '{}'", declared.name));
+            let error =
+                Diagnostic::error(declared.span.max(previous), format!("invalid redeclaration of '{}'", declared.name));
             self.module.diagnostics.emit(error.with_note(declared.span.min(previous), "previously declared here"));
         }
         self.declare(local);

@@ -49,7 +49,10 @@ impl Transform<'_> {
     fn require(&self, name: &str, span: Span) -> bool {
         let is_supported = self.supports(name);
         if !is_supported {
-            self.checker.error(span, format!("result builder '{}' needs '{name}' for this statement", self.checker.show(self.builder)));
+            self.checker.error(
+                span,
+                format!("result builder '{}' needs '{name}' for this statement", self.checker.show(self.builder)),
+            );
         }
         is_supported
     }
@@ -77,11 +80,17 @@ impl Transform<'_> {
         });
         let mut built = Built { statements, value: Term::Typed(error_expr(block.span)) };
         let mut components = components.into_iter().map(Term::Typed);
-        if self.supports("buildPartialBlock") && let Some(first) = components.next() {
+        if self.supports("buildPartialBlock")
+            && let Some(first) = components.next()
+        {
             built.value = self.call("buildPartialBlock", vec![(Some("first"), first)], block.span);
             for next in components {
                 let accumulated = Term::Typed(self.constant(built.value, &mut built.statements));
-                built.value = self.call("buildPartialBlock", vec![(Some("accumulated"), accumulated), (Some("next"), next)], block.span);
+                built.value = self.call(
+                    "buildPartialBlock",
+                    vec![(Some("accumulated"), accumulated), (Some("next"), next)],
+                    block.span,
+                );
             }
         } else if self.require("buildBlock", block.span) {
             built.value = self.call("buildBlock", components.map(|component| (None, component)).collect(), block.span);
@@ -117,7 +126,10 @@ impl Transform<'_> {
                 return None;
             }
             _ => {
-                self.checker.error(span, format!("this statement cannot be used with result builder '{}'", self.checker.show(self.builder)));
+                self.checker.error(
+                    span,
+                    format!("this statement cannot be used with result builder '{}'", self.checker.show(self.builder)),
+                );
                 Term::Typed(error_expr(span))
             }
         };
@@ -143,11 +155,14 @@ impl Transform<'_> {
             [_] | [] => return values.to_vec(),
             _ if !self.require("buildEither", span) || values.iter().any(|value| value.ty.has_error()) => Ty::error(),
             _ => {
-                let all = values.iter().enumerate().map(|(index, value)| self.injected(value, index, values.len())).collect();
+                let all =
+                    values.iter().enumerate().map(|(index, value)| self.injected(value, index, values.len())).collect();
                 self.checker.check(Term::Array(all, span), Expected::Anything).ty.array_element().unwrap_or(Ty::error())
             }
         };
-        let convert = |(index, value)| self.checker.check(self.injected(value, index, values.len()), Expected::Type(ty, Purpose::Other));
+        let convert = |(index, value)| {
+            self.checker.check(self.injected(value, index, values.len()), Expected::Type(ty, Purpose::Other))
+        };
         values.iter().enumerate().map(convert).collect()
     }
 
@@ -157,16 +172,23 @@ impl Transform<'_> {
         let mut last = None;
         while let Some(ast::Stmt { kind: ast::StmtKind::If { conditions, then, otherwise }, .. }) = next.take() {
             let builder = self.builder;
-            let (checked, (mut statements, mut value)) =
-                self.checker.scoped(|checker| (checker.conditions(conditions), Transform { checker, builder }.evaluated_block(then)));
-            let tests_availability = conditions.iter().any(|condition| matches!(condition.kind, ast::ConditionKind::Availability(true)));
+            let (checked, (mut statements, mut value)) = self.checker.scoped(|checker| {
+                (checker.conditions(conditions), Transform { checker, builder }.evaluated_block(then))
+            });
+            let tests_availability =
+                conditions.iter().any(|condition| matches!(condition.kind, ast::ConditionKind::Availability(true)));
             if tests_availability && self.supports("buildLimitedAvailability") {
-                value = self.constant(self.call("buildLimitedAvailability", vec![(None, Term::Typed(value))], span), &mut statements);
+                value = self.constant(
+                    self.call("buildLimitedAvailability", vec![(None, Term::Typed(value))], span),
+                    &mut statements,
+                );
             }
             branches.push((checked, statements));
             values.push(value);
             match otherwise {
-                Some(block) if block.stmts.first().is_some_and(|chained| chained.span == block.span) => next = block.stmts.first(),
+                Some(block) if block.stmts.first().is_some_and(|chained| chained.span == block.span) => {
+                    next = block.stmts.first()
+                }
                 Some(block) => {
                     let (statements, value) = self.evaluated_block(block);
                     values.push(value);
@@ -195,7 +217,12 @@ impl Transform<'_> {
         }
     }
 
-    fn switch(&mut self, statement: &'static ast::Stmt, subject: &'static ast::Expr, cases: &'static [ast::SwitchCase]) -> Term {
+    fn switch(
+        &mut self,
+        statement: &'static ast::Stmt,
+        subject: &'static ast::Expr,
+        cases: &'static [ast::SwitchCase],
+    ) -> Term {
         let (builder, span, mut values) = (self.builder, statement.span, Vec::new());
         let mut kind = self.checker.switch(statement, subject, cases, &mut |checker, body| {
             let (statements, value) = Transform { checker, builder }.evaluated_block(body);
@@ -205,7 +232,10 @@ impl Transform<'_> {
         let values = self.joined(&values, span);
         let ty = values.first().map_or(Ty::never(), |value| value.ty);
         if let StmtKind::Switch { cases, .. } = &mut kind {
-            cases.iter_mut().zip(values).for_each(|(case, value)| case.body.push(Stmt::new(StmtKind::Produce(value), span)));
+            cases
+                .iter_mut()
+                .zip(values)
+                .for_each(|(case, value)| case.body.push(Stmt::new(StmtKind::Produce(value), span)));
         }
         Term::Typed(Expr::new(ExprKind::Block(vec![Stmt::new(kind, span)]), ty, span))
     }
@@ -215,13 +245,20 @@ impl Transform<'_> {
         let kind = self.checker.for_loop(None, stmt, &mut |checker, body| {
             let (mut statements, value) = Transform { checker, builder }.evaluated_block(body);
             checker.locals[array.index()].ty = Ty::array(value.ty);
-            let callee = Term::Member { base: Box::new(Term::Typed(checker.local_expr(array, span))), name: ustr("append"), span };
+            let callee = Term::Member {
+                base: Box::new(Term::Typed(checker.local_expr(array, span))),
+                name: ustr("append"),
+                span,
+            };
             let append = Term::Call { callee: Box::new(callee), arguments: vec![(None, Term::Typed(value))], span };
             statements.push(derive::evaluate(checker.check(append, Expected::Anything)));
             statements
         });
         let elements = self.checker.local_expr(array, span);
-        out.extend([derive::bind(array, Expr::new(ExprKind::Array(Vec::new()), elements.ty, span)), Stmt::new(kind, span)]);
+        out.extend([
+            derive::bind(array, Expr::new(ExprKind::Array(Vec::new()), elements.ty, span)),
+            Stmt::new(kind, span),
+        ]);
         self.call("buildArray", vec![(None, Term::Typed(elements))], span)
     }
 }

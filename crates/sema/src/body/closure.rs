@@ -7,17 +7,16 @@ use apus_types::{Ty, TyKind};
 
 use super::results::Results;
 use super::{Checker, Frame, FrameKind};
+use crate::solver::BodyContext;
 
 impl Checker {
     pub(super) fn closure_body(
         &mut self,
         closure: &'static ast::Closure,
-        result: Ty,
-        thrown: Ty,
-        builder: Option<Ty>,
+        BodyContext { result, thrown, is_async, builder }: BodyContext,
     ) -> (Vec<Stmt>, Ty) {
         let thrown = if thrown.has_var() { Ty::any_error() } else { thrown };
-        let frame = Frame::new(FrameKind::Closure, Results::of(result), thrown);
+        let frame = Frame { is_async, ..Frame::new(FrameKind::Closure, Results::of(result), thrown) };
         let (statements, frame) = self.with_frame(frame, |checker| {
             let mut statements: Vec<_> =
                 closure.params.iter().flatten().filter_map(|param| checker.wrapped_closure_param(param)).collect();

@@ -17,7 +17,8 @@ impl Checker {
 
     pub(super) fn guard(&mut self, conditions: &'static [ast::Condition], otherwise: &'static ast::Block) -> StmtKind {
         let mut bound = Vec::new();
-        let conditions = self.scoped(|checker| conditions.iter().map(|condition| checker.condition(condition, &mut bound)).collect());
+        let conditions = self
+            .scoped(|checker| conditions.iter().map(|condition| checker.condition(condition, &mut bound)).collect());
         let otherwise = self.block(otherwise);
         bound.into_iter().for_each(|local| self.declare(local));
         StmtKind::Guard { conditions, otherwise }
@@ -27,7 +28,9 @@ impl Checker {
         let mut bindings = Bindings::default();
         let (pattern, value) = match &condition.kind {
             ConditionKind::Expr(expr) => return Condition::Boolean(self.boolean(expr)),
-            ConditionKind::Availability(holds) => return Condition::Boolean(derive::boolean(self.cx, *holds, condition.span)),
+            ConditionKind::Availability(holds) => {
+                return Condition::Boolean(derive::boolean(self.cx, *holds, condition.span));
+            }
             ConditionKind::OptionalBinding { pattern, ty, value } => {
                 let annotated = ty.as_ref().map(|ty| self.open_type(ty));
                 let mut value = self.check(Term::Source(value), Expected::Optional(annotated));

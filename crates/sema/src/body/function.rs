@@ -82,8 +82,11 @@ impl Checker {
         body: &'static ast::Block,
         decl: DeclId,
     ) -> Function {
-        let builder =
-            self.module.resolver.result_builder(decl).filter(|_| frame.kind == FrameKind::Function && !frame.results.ty.is_void());
+        let builder = self
+            .module
+            .resolver
+            .result_builder(decl)
+            .filter(|_| frame.kind == FrameKind::Function && !frame.results.ty.is_void());
         let (statements, frame) = self.with_frame(frame, |checker| checker.function_body(body, builder));
         self.record_opaque_types(&frame.results, span);
         Function { self_local, params, statements, span, end: body.span.last_byte() }
@@ -179,7 +182,13 @@ impl Checker {
     pub fn specific_default_type(mut self, decl: DeclId, index: usize) -> Option<Ty> {
         let value = self.module.resolver.syntax(decl).params().get(index)?.default.as_ref()?;
         let declared = self.cx.interface_type(decl).as_function()?.params.get(index)?.argument_type();
-        let mut attempt = |ty| self.speculate(value.span, |checker| checker.expr_as(value, ty, Purpose::DefaultArgument).ty, |ty| !ty.has_error());
+        let mut attempt = |ty| {
+            self.speculate(
+                value.span,
+                |checker| checker.expr_as(value, ty, Purpose::DefaultArgument).ty,
+                |ty| !ty.has_error(),
+            )
+        };
         if attempt(declared).is_some() {
             return None;
         }
@@ -207,11 +216,15 @@ impl Checker {
             let span = value.span;
             Expr::new(ExprKind::Cast { kind: CastKind::Forced, value, target: expected }, expected, span)
         });
-if !param.is_autoclosure {
+        if !param.is_autoclosure {
             return Some(returning(value));
         }
         let span = value.span;
-        let closure = Closure { capture_list: Vec::new(), function: returning(value) };
+        let closure = Closure {
+            capture_list: Vec::new(),
+            function: returning(value),
+            isolation: apus_typed::ClosureIsolation::Inherited,
+        };
         Some(returning(Expr::new(ExprKind::Closure(Box::new(closure)), ty, span)))
     }
 }

@@ -8,8 +8,8 @@ use apus_types::{Context, GenericSignature, Ty};
 use ustr::Ustr;
 
 use super::names::Meaning;
-use super::{Checker, closure};
-use crate::solver::Host;
+use super::{Checker, FrameKind, closure};
+use crate::solver::{BodyContext, Host};
 
 impl Host for Checker {
     fn cx(&self) -> &'static Context {
@@ -59,18 +59,24 @@ impl Host for Checker {
         });
     }
 
-    fn check_closure_body(
-        &mut self,
-        closure: &'static ast::Closure,
-        result: Ty,
-        thrown: Ty,
-        builder: Option<Ty>,
-    ) -> (Vec<Stmt>, Ty) {
-        self.closure_body(closure, result, thrown, builder)
+    fn check_closure_body(&mut self, closure: &'static ast::Closure, context: BodyContext) -> (Vec<Stmt>, Ty) {
+        self.closure_body(closure, context)
     }
 
     fn check_branches(&mut self, statement: &'static ast::Stmt, expected: Ty) -> Expr {
         self.branches(statement, expected)
+    }
+
+    fn is_async(&self) -> bool {
+        match (self.frame.kind, self.scope.decl) {
+            (FrameKind::Closure, _) => self.frame.is_async,
+            (_, Some(decl)) => crate::concurrency::is_async(self.cx, decl),
+            (kind, None) => kind == FrameKind::TopLevel,
+        }
+    }
+
+    fn default_argument_type(&self, decl: apus_types::DeclId, index: usize) -> Option<Ty> {
+        self.module.default_argument_type(decl, index)
     }
 
     fn closure_effects(&self, closure: &ast::Closure) -> (bool, bool) {

@@ -10,19 +10,35 @@ use super::entry::plain_function;
 use crate::derive::{self, assign, bind, give};
 
 impl Checker {
-    pub(super) fn local_with_accessors(&mut self, decl: &'static ast::Decl, binding: &'static ast::PatternBinding, variable: DeclId, out: &mut Vec<Stmt>) {
+    pub(super) fn local_with_accessors(
+        &mut self,
+        decl: &'static ast::Decl,
+        binding: &'static ast::PatternBinding,
+        variable: DeclId,
+        out: &mut Vec<Stmt>,
+    ) {
         let (name, span) = (self.cx.decl(variable).name, self.cx.decl(variable).span);
         if matches!(&decl.kind, ast::DeclKind::Var(var) if var.is_let) {
             self.error(span, "a variable that is lazy or has accessors must be declared with 'var'");
         }
         let is_lazy = decl.has_modifier(ModifierKind::Lazy);
-        if !is_lazy && !binding.accessors.iter().any(|accessor| matches!(accessor.kind, AccessorKind::WillSet | AccessorKind::DidSet)) {
-            self.declare_alias(name, derive::own_variable(self.cx, variable, None, self.cx.interface_type(variable), span));
+        if !is_lazy
+            && !binding
+                .accessors
+                .iter()
+                .any(|accessor| matches!(accessor.kind, AccessorKind::WillSet | AccessorKind::DidSet))
+        {
+            self.declare_alias(
+                name,
+                derive::own_variable(self.cx, variable, None, self.cx.interface_type(variable), span),
+            );
             return out.extend(self.local_functions(variable));
         }
         let (ty, value) = self.binding_type_and_value(decl, false, binding, None);
         self.cx.set_interface_type(variable, ty);
-        let Some(value) = value else { return self.error(span, "a lazy or observed local variable needs an initial value") };
+        let Some(value) = value else {
+            return self.error(span, "a lazy or observed local variable needs an initial value");
+        };
         let memory = self.new_local(name, if is_lazy { Ty::optional(ty) } else { ty }, LocalKind::Var, span.at_start());
         let getter = if is_lazy {
             out.push(bind(memory, derive::nil(self.cx, Ty::optional(ty), span)));
@@ -40,7 +56,10 @@ impl Checker {
         });
         self.declare_alias(name, derive::own_variable(self.cx, variable, None, ty, span));
         for (entry, function) in [(Entry::Get, plain_function(getter, span)), (Entry::Set, setter)] {
-            out.push(Stmt::new(StmtKind::Function(Box::new(LocalFunction { callable: Callable::new(variable, entry), function })), span));
+            out.push(Stmt::new(
+                StmtKind::Function(Box::new(LocalFunction { callable: Callable::new(variable, entry), function })),
+                span,
+            ));
         }
     }
 
@@ -50,7 +69,10 @@ impl Checker {
         let pattern = derive::some_pattern(self.cx, derive::bind_pattern(stored, ty, span));
         let conditions = vec![Condition::Pattern { pattern, value: self.local_expr(memory, span) }];
         vec![
-            Stmt::new(StmtKind::If { conditions, then: vec![give(self.local_expr(stored, span))], otherwise: Vec::new() }, span),
+            Stmt::new(
+                StmtKind::If { conditions, then: vec![give(self.local_expr(stored, span))], otherwise: Vec::new() },
+                span,
+            ),
             bind(made, initial),
             assign(self.local_expr(memory, span), self.local_expr(made, span).converted(Ty::optional(ty))),
             give(self.local_expr(made, span)),
@@ -61,18 +83,42 @@ impl Checker {
     pub(super) fn observed_setter(&mut self, variable: DeclId, place: Expr, ty: Ty) -> Function {
         let span = self.cx.decl(variable).span;
         let [new, old] = [(); 2].map(|()| self.temporary(ty, LocalKind::Let, span));
-        let (before, after) = (self.observer_call(variable, Entry::WillSet, new), self.observer_call(variable, Entry::DidSet, old));
-        
-        let save = after.is_some().then(|| bind(old, if place.ty == ty { place.clone() } else { Expr::new(ExprKind::Force(Box::new(place.clone())), ty, span) }));
+        let (before, after) =
+            (self.observer_call(variable, Entry::WillSet, new), self.observer_call(variable, Entry::DidSet, old));
+
+        let save = after.is_some().then(|| {
+            bind(
+                old,
+                if place.ty == ty {
+                    place.clone()
+                } else {
+                    Expr::new(ExprKind::Force(Box::new(place.clone())), ty, span)
+                },
+            )
+        });
         let store = assign(place.clone(), self.local_expr(new, span).converted(place.ty));
-        Function { params: vec![new], ..plain_function([save, before, Some(store), after].into_iter().flatten().collect(), span) }
+        Function {
+            params: vec![new],
+            ..plain_function([save, before, Some(store), after].into_iter().flatten().collect(), span)
+        }
     }
 
     fn observer_call(&mut self, variable: DeclId, entry: Entry, argument: LocalId) -> Option<Stmt> {
         let function = self.scoped(|checker| checker.callable(Callable::new(variable, entry)))?;
         let (span, argument) = (function.span.to(function.end), self.local_expr(argument, function.span));
-        let ty = Ty::function(FunctionType { is_escaping: false, ..FunctionType::new([FunctionParam::new(argument.ty)], Ty::void()) });
-        let function = Box::new(Expr::new(ExprKind::Closure(Box::new(Closure { capture_list: Vec::new(), function })), ty, span));
+        let ty = Ty::function(FunctionType {
+            is_escaping: false,
+            ..FunctionType::new([FunctionParam::new(argument.ty)], Ty::void())
+        });
+        let function = Box::new(Expr::new(
+            ExprKind::Closure(Box::new(Closure {
+                capture_list: Vec::new(),
+                function,
+                isolation: apus_typed::ClosureIsolation::Inherited,
+            })),
+            ty,
+            span,
+        ));
         Some(derive::evaluate(Expr::new(ExprKind::Apply { function, arguments: vec![argument] }, Ty::void(), span)))
     }
 }

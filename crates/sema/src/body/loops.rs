@@ -6,7 +6,7 @@ use apus_types::{Known, Ty};
 use ustr::ustr;
 
 use super::pattern::Bindings;
-use super::{Checker, TargetKind, error_expr, in_out};
+use super::{Checker, TargetKind, in_out};
 use crate::checks::exhaustiveness::is_irrefutable;
 use crate::derive;
 use crate::solver::{Expected, Term};
@@ -15,7 +15,12 @@ use crate::solver::{Expected, Term};
 pub type CheckBlock<'a> = &'a mut dyn FnMut(&mut Checker, &'static ast::Block) -> Vec<Stmt>;
 
 impl Checker {
-    pub(super) fn while_loop(&mut self, name: Option<ast::Ident>, conditions: &'static [ast::Condition], body: &'static ast::Block) -> StmtKind {
+    pub(super) fn while_loop(
+        &mut self,
+        name: Option<ast::Ident>,
+        conditions: &'static [ast::Condition],
+        body: &'static ast::Block,
+    ) -> StmtKind {
         self.scoped(|checker| {
             let conditions = checker.conditions(conditions);
             let (label, body) = checker.with_target(TargetKind::Loop, name, |checker| checker.block(body));
@@ -23,30 +28,47 @@ impl Checker {
         })
     }
 
-    pub(super) fn for_loop(&mut self, name: Option<ast::Ident>, stmt: &'static ast::ForStmt, check_body: CheckBlock<'_>) -> StmtKind {
+    pub(super) fn for_loop(
+        &mut self,
+        name: Option<ast::Ident>,
+        stmt: &'static ast::ForStmt,
+        check_body: CheckBlock<'_>,
+    ) -> StmtKind {
         let span = stmt.sequence.span;
         let annotated = stmt.ty.as_ref().map(|ty| self.open_type(ty));
-        let sequence = if stmt.is_await {
-            self.error(span, "'for await' is not supported yet");
-            error_expr(span)
-        } else {
-            self.check(Term::Source(&stmt.sequence), Expected::Sequence { protocol: self.cx.known(Known::Sequence), element: annotated })
-        };
-        let made = self.iteration_call(Known::Sequence, "makeIterator", sequence);
+        let (protocol, maker) =
+            if stmt.is_await { (Known::AsyncSequence, "makeAsyncIterator") } else { (Known::Sequence, "makeIterator") };
+        let sequence = self.check(
+            Term::Source(&stmt.sequence),
+            Expected::Sequence { protocol: self.cx.known(protocol), element: annotated },
+        );
+        let made = self.iteration_call(protocol, maker, sequence);
         let iterator = self.temporary(made.ty, LocalKind::Var, span);
-        let mut next = self.iteration_call(Known::IteratorProtocol, "next", self.local_expr(iterator, span));
+        let mut next = match stmt.is_await {
+            true => self.awaited_element(self.local_expr(iterator, span), stmt.is_try),
+            false => self.iteration_call(Known::IteratorProtocol, "next", self.local_expr(iterator, span)),
+        };
         if let Some(annotated) = annotated.filter(|ty| !ty.has_var() && !next.ty.has_error()) {
             next = next.converted(Ty::optional(annotated));
         }
         let element = next.ty.optional_payload().unwrap_or(Ty::error());
-        let (label, (pattern, body)) =
-            self.scoped(|checker| checker.with_target(TargetKind::Loop, name, |checker| checker.for_body(stmt, element, check_body)));
+        let (label, (pattern, body)) = self.scoped(|checker| {
+            checker.with_target(TargetKind::Loop, name, |checker| checker.for_body(stmt, element, check_body))
+        });
         let conditions = vec![Condition::Pattern { pattern: derive::some_pattern(self.cx, pattern), value: next }];
-        StmtKind::Block(vec![derive::bind(iterator, made), Stmt::new(StmtKind::While { label, conditions, body }, span)])
+        StmtKind::Block(vec![
+            derive::bind(iterator, made),
+            Stmt::new(StmtKind::While { label, conditions, body }, span),
+        ])
     }
 
     /// The irrefutable pattern for each element, and what is done with it.
-    fn for_body(&mut self, stmt: &'static ast::ForStmt, element: Ty, check_body: CheckBlock<'_>) -> (apus_typed::Pattern, Vec<Stmt>) {
+    fn for_body(
+        &mut self,
+        stmt: &'static ast::ForStmt,
+        element: Ty,
+        check_body: CheckBlock<'_>,
+    ) -> (apus_typed::Pattern, Vec<Stmt>) {
         let mut bindings = Bindings::default();
         let mut pattern = self.pattern(&stmt.pattern, element, &mut bindings);
         bindings.locals.into_iter().for_each(|local| self.declare(local));

@@ -3,6 +3,7 @@
 mod binding;
 mod builder;
 mod closure;
+mod concurrency;
 mod condition;
 mod entry;
 mod function;
@@ -56,6 +57,8 @@ struct Frame {
     produced: Option<Results>,
     /// What a `throw` here must throw.
     thrown: Ty,
+    /// Set for a closure. A function's declaration says it.
+    is_async: bool,
     /// The enclosing statements that matter to a jump, innermost last.
     targets: Vec<Target>,
 }
@@ -88,7 +91,7 @@ enum TargetKind {
 
 impl Frame {
     fn new(kind: FrameKind, results: Results, thrown: Ty) -> Frame {
-        Frame { kind, results, produced: None, thrown, targets: Vec::new() }
+        Frame { kind, results, produced: None, thrown, is_async: false, targets: Vec::new() }
     }
 }
 
@@ -118,9 +121,9 @@ impl Checker {
     ) -> Option<Body> {
         self.supply_caller_locations(&mut function);
         wrappers::replace_aliases(&mut function, &self.aliases);
-        let body = Body { locals: self.locals, function, implicit_super_init };
+        let mut body = Body { locals: self.locals, function, implicit_super_init };
         let has_errors = || self.module.diagnostics.errors_on_this_thread() > self.errors_at_start;
-        let is_valid = checks::check_body(self.module, self.scope, &body, subject, self.facts, has_errors());
+        let is_valid = checks::check_body(self.module, self.scope, &mut body, subject, self.facts, has_errors());
         (is_valid && !has_errors()).then_some(body)
     }
 

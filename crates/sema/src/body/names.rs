@@ -60,6 +60,9 @@ impl Names {
     }
 
     pub fn in_current_scope(&self, name: Ustr) -> Option<Meaning> {
-        self.visible.get(&name).filter(|&&position| position >= self.scope_start).map(|&position| self.entries[position].meaning)
+        self.visible
+            .get(&name)
+            .filter(|&&position| position >= self.scope_start)
+            .map(|&position| self.entries[position].meaning)
     }
 }

@@ -76,7 +76,12 @@ impl Checker {
                 return inner;
             }
             ast::PatternKind::Tuple(elements) => {
-                return self.tuple_pattern(&elements.iter().map(Element::Pattern).collect::<Vec<_>>(), ty, span, bindings);
+                return self.tuple_pattern(
+                    &elements.iter().map(Element::Pattern).collect::<Vec<_>>(),
+                    ty,
+                    span,
+                    bindings,
+                );
             }
             ast::PatternKind::Is(target) => {
                 PatternKind::Cast(Box::new(Pattern::new(PatternKind::Wildcard, self.cast_target(target, ty), span)))
@@ -96,7 +101,10 @@ impl Checker {
         let other = self.locals[local.index()].ty;
         if other != ty && !other.has_error() && !ty.has_error() {
             let (ty, other) = (self.show(ty), self.show(other));
-            self.error(name.span, format!("'{}' is bound to a '{ty}' here, but to a '{other}' in another pattern", name.name));
+            self.error(
+                name.span,
+                format!("'{}' is bound to a '{ty}' here, but to a '{other}' in another pattern", name.name),
+            );
         }
         bindings.locals.push(local);
         local
@@ -108,7 +116,8 @@ impl Checker {
         if !open.has_var() {
             return open;
         }
-        let same = optional_levels(subject).find(|level| level.nominal_decl().is_some() && level.nominal_decl() == open.nominal_decl());
+        let same = optional_levels(subject)
+            .find(|level| level.nominal_decl().is_some() && level.nominal_decl() == open.nominal_decl());
         same.unwrap_or_else(|| self.module.resolver.resolve_type(self.scope, target))
     }
 
@@ -120,7 +129,13 @@ impl Checker {
     }
 
     /// Reports a mismatch, and still binds the names so that their uses cause no more errors.
-    fn mismatch(&mut self, elements: &[Element], span: Span, message: Option<String>, bindings: &mut Bindings) -> Pattern {
+    fn mismatch(
+        &mut self,
+        elements: &[Element],
+        span: Span,
+        message: Option<String>,
+        bindings: &mut Bindings,
+    ) -> Pattern {
         if let Some(message) = message {
             self.error(span, message);
         }
@@ -132,11 +147,16 @@ impl Checker {
         let may_fail = matches!(elements.first(), Some(Element::Expr(_)));
         let tuple = if may_fail { optional_levels(ty).last().unwrap_or(ty) } else { ty };
         let Some(types) = tuple.as_tuple().filter(|types| types.len() == elements.len()) else {
-            let message = format!("a tuple pattern of {} elements cannot match a value of type '{}'", elements.len(), self.show(ty));
+            let message = format!(
+                "a tuple pattern of {} elements cannot match a value of type '{}'",
+                elements.len(),
+                self.show(ty)
+            );
             return self.mismatch(elements, span, (!ty.has_error()).then_some(message), bindings);
         };
         // Labels may reorder the elements.
-        let labelled = |label| elements.iter().find(|element| element.label().is_some_and(|written| Some(written.name) == label));
+        let labelled =
+            |label| elements.iter().find(|element| element.label().is_some_and(|written| Some(written.name) == label));
         let is_shuffled = types.iter().all(|element| labelled(element.label).is_some());
         let parts = elements.iter().zip(types).map(|(&element, expected)| {
             let element = labelled(expected.label).filter(|_| is_shuffled).map_or(element, |&found| found);
@@ -167,13 +187,21 @@ impl Checker {
             Syntax::Discard => PatternKind::Wildcard,
             Syntax::BindOptional(inner) => {
                 if ty.optional_payload().is_none() && !ty.has_error() {
-                    self.error(span, format!("a '?' pattern cannot match a value of the non-optional type '{}'", self.show(ty)));
+                    self.error(
+                        span,
+                        format!("a '?' pattern cannot match a value of the non-optional type '{}'", self.show(ty)),
+                    );
                 }
                 let payload = self.expression_pattern(inner, ty.optional_payload().unwrap_or(Ty::error()), bindings);
                 return derive::some_pattern(self.cx, payload);
             }
             Syntax::Tuple(arguments) if innermost.as_tuple().is_some() || binds(expr) => {
-                return self.tuple_pattern(&arguments.iter().map(Element::Expr).collect::<Vec<_>>(), ty, span, bindings);
+                return self.tuple_pattern(
+                    &arguments.iter().map(Element::Expr).collect::<Vec<_>>(),
+                    ty,
+                    span,
+                    bindings,
+                );
             }
             Syntax::Cast { kind: ast::CastKind::Coerce, operand, ty: target, .. } => {
                 let target = self.cast_target(target, ty);
@@ -185,7 +213,9 @@ impl Checker {
             Syntax::Bool(value) if innermost == self.cx.known_type(Known::Bool) => {
                 return promoted(self, Pattern::new(PatternKind::Boolean(*value), innermost, span), ty);
             }
-            _ => return self.case_pattern(expr, ty, bindings).unwrap_or_else(|| self.match_operator(expr, ty, bindings)),
+            _ => {
+                return self.case_pattern(expr, ty, bindings).unwrap_or_else(|| self.match_operator(expr, ty, bindings));
+            }
         };
         Pattern::new(kind, ty, span)
     }
@@ -201,14 +231,18 @@ impl Checker {
                 optional_levels(ty).find_map(|level| Some((level, self.case_named(level, name.base, arguments)?)))?
             }
             Syntax::Name(name) if self.names.get(name.base.name).is_none() => {
-                let apus_resolve::Lookup::Member(owner) = self.module.resolver.lookup(self.scope, name.base) else { return None };
+                let apus_resolve::Lookup::Member(owner) = self.module.resolver.lookup(self.scope, name.base) else {
+                    return None;
+                };
                 let level = optional_levels(ty).find(|level| level.nominal_decl() == owner.nominal_decl())?;
                 (level, self.case_named(level, name.base, arguments)?)
             }
             Syntax::Member { base, name } => {
-                let is_value = root_name(base).is_some_and(|root| matches!(self.names.get(root), Some(Meaning::Local(_))));
+                let is_value =
+                    root_name(base).is_some_and(|root| matches!(self.names.get(root), Some(Meaning::Local(_))));
                 let written = base.as_type().filter(|_| !is_value)?;
-                let open = self.speculate(base.span, |checker| checker.open_type(&written), |open| !open.has_error())?;
+                let open =
+                    self.speculate(base.span, |checker| checker.open_type(&written), |open| !open.has_error())?;
                 let case = self.case_named(open, name.base, arguments)?;
                 (self.cast_target(&written, ty), case)
             }
@@ -224,7 +258,10 @@ impl Checker {
             if !binds(expr) {
                 return None;
             }
-            self.error(expr.span, format!("a case of '{}' cannot match a value of type '{}'", self.show(enumeration), self.show(ty)));
+            self.error(
+                expr.span,
+                format!("a case of '{}' cannot match a value of type '{}'", self.show(enumeration), self.show(ty)),
+            );
         }
         Some(Pattern::new(PatternKind::Cast(Box::new(pattern)), ty, expr.span))
     }
@@ -233,10 +270,19 @@ impl Checker {
         let members = self.cx.members_named(enumeration.nominal_decl()?, name.name).iter().copied();
         let cases = members.filter(|&member| self.cx.decl(member).kind == DeclKind::Case);
         let labels = || arguments.unwrap_or_default().iter().map(|argument| argument.label.map(|label| label.name));
-        cases.min_by_key(|&case| (self.cx.decl(case).params.len() != labels().len(), !self.cx.decl(case).labels().eq(labels())))
+        cases.min_by_key(|&case| {
+            (self.cx.decl(case).params.len() != labels().len(), !self.cx.decl(case).labels().eq(labels()))
+        })
     }
 
-    fn payload_pattern(&mut self, ty: Ty, case: DeclId, elements: Option<&[Element]>, span: Span, bindings: &mut Bindings) -> Pattern {
+    fn payload_pattern(
+        &mut self,
+        ty: Ty,
+        case: DeclId,
+        elements: Option<&[Element]>,
+        span: Span,
+        bindings: &mut Bindings,
+    ) -> Pattern {
         let (decl, types) = (self.cx.decl(case), payload_types(self.cx, ty, case, self.signature));
         let payload = match (elements, &types[..]) {
             (None, _) => Vec::new(),
@@ -248,11 +294,22 @@ impl Checker {
                 parts.collect()
             }
             (Some(&[whole]), [_, _, ..]) => {
-                vec![self.element(whole, self.cx.payload_type(ty, case, self.signature).unwrap_or(Ty::error()), bindings)]
+                vec![self.element(
+                    whole,
+                    self.cx.payload_type(ty, case, self.signature).unwrap_or(Ty::error()),
+                    bindings,
+                )]
             }
-            (Some(elements), &[only]) if only.as_tuple().is_some() => vec![self.tuple_pattern(elements, only, span, bindings)],
+            (Some(elements), &[only]) if only.as_tuple().is_some() => {
+                vec![self.tuple_pattern(elements, only, span, bindings)]
+            }
             (Some(elements), _) => {
-                let message = format!("case '{}' has {} associated values, but the pattern has {}", decl.name, types.len(), elements.len());
+                let message = format!(
+                    "case '{}' has {} associated values, but the pattern has {}",
+                    decl.name,
+                    types.len(),
+                    elements.len()
+                );
                 return self.mismatch(elements, span, Some(message), bindings);
             }
         };

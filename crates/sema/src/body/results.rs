@@ -53,8 +53,11 @@ fn has_value(block: &ast::Block) -> bool {
             only.label.is_none() && [then, otherwise].iter().all(|branch| has_value(branch) || ends(branch))
         }
         ast::StmtKind::Switch { cases, .. } => {
-            let falls = |block: &ast::Block| matches!(block.stmts.last(), Some(ast::Stmt { kind: ast::StmtKind::Fallthrough, .. }));
-            only.label.is_none() && cases.iter().all(|case| has_value(&case.body) || ends(&case.body) || falls(&case.body))
+            let falls = |block: &ast::Block| {
+                matches!(block.stmts.last(), Some(ast::Stmt { kind: ast::StmtKind::Fallthrough, .. }))
+            };
+            only.label.is_none()
+                && cases.iter().all(|case| has_value(&case.body) || ends(&case.body) || falls(&case.body))
         }
         _ => false,
     }
@@ -131,12 +134,16 @@ impl Checker {
 
     /// A lone expression gives its value, unless it never finishes.
     fn tail_value(&mut self, value: &'static ast::Expr, tail: Tail) -> Stmt {
-        let mut results = self.frame.produced.clone().filter(|_| tail == Tail::Produce).unwrap_or_else(|| self.frame.results.clone());
+        let mut results =
+            self.frame.produced.clone().filter(|_| tail == Tail::Produce).unwrap_or_else(|| self.frame.results.clone());
         let (diagnostics, is_open) = (self.module.diagnostics, results.ty.has_var() || results.opaque_owner.is_some());
         let purpose = if tail == Tail::Return { Purpose::Return } else { Purpose::Other };
-        let (checked, held) = diagnostics.capture(value.span, || self.result_value(&mut results, Term::Source(value), purpose));
-        let is_call = matches!(value.kind, ast::ExprKind::Call { .. } | ast::ExprKind::Try { .. } | ast::ExprKind::Member { .. });
-        if is_call && (checked.ty.has_error() || (is_open && unconverted(&checked).ty.is_never()))
+        let (checked, held) =
+            diagnostics.capture(value.span, || self.result_value(&mut results, Term::Source(value), purpose));
+        let is_call =
+            matches!(value.kind, ast::ExprKind::Call { .. } | ast::ExprKind::Try { .. } | ast::ExprKind::Member { .. });
+        if is_call
+            && (checked.ty.has_error() || (is_open && unconverted(&checked).ty.is_never()))
             && let Some(call) = self.speculate(value.span, |checker| checker.expr(value), |call| call.ty.is_never())
         {
             return Stmt::new(StmtKind::Expr(call), value.span);
@@ -182,15 +189,24 @@ impl Checker {
             return checked.converted(results.ty);
         }
         for (&ty, &bound) in underlying.iter().zip(bounds.iter()) {
-            if !self.cx.bound_requirements(ty, bound).into_iter().all(|required| self.cx.satisfies(required, self.signature)) {
+            if !self
+                .cx
+                .bound_requirements(ty, bound)
+                .into_iter()
+                .all(|required| self.cx.satisfies(required, self.signature))
+            {
                 let bound = self.show(bound).replacen("any ", "some ", 1);
                 self.error(checked.span, format!("'{}' does not meet the constraints of '{bound}'", self.show(ty)));
             }
         }
         let first = results.underlying.get_or_insert_with(|| underlying.clone());
-        if let Some((&a, &b)) = first.iter().zip(&underlying).find(|(a, b)| a != b && !a.has_error() && !b.has_error()) {
+        if let Some((&a, &b)) = first.iter().zip(&underlying).find(|(a, b)| a != b && !a.has_error() && !b.has_error())
+        {
             let (a, b) = (self.show(a), self.show(b));
-            self.error(checked.span, format!("an opaque result must have one underlying type, but has both '{a}' and '{b}'"));
+            self.error(
+                checked.span,
+                format!("an opaque result must have one underlying type, but has both '{a}' and '{b}'"),
+            );
         }
         if checked.ty.has_error() { error_expr(checked.span) } else { checked.converted(results.ty) }
     }
@@ -198,7 +214,9 @@ impl Checker {
     pub(super) fn record_opaque_types(&self, results: &Results, span: Span) {
         let Some(owner) = results.opaque_owner else { return };
         match &results.underlying {
-            Some(underlying) if underlying.iter().any(|ty| Results::of_declaration(*ty, owner).opaque_owner.is_some()) => {
+            Some(underlying)
+                if underlying.iter().any(|ty| Results::of_declaration(*ty, owner).opaque_owner.is_some()) =>
+            {
                 self.error(span, "the opaque result type is defined in terms of itself");
             }
             Some(underlying) => self.cx.set_opaque_underlying(owner, underlying),

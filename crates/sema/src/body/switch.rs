@@ -55,9 +55,15 @@ impl Checker {
         let span = Span { end: span.start + "switch".len() as u32, ..span };
         let message = match coverage(self.cx, self.signature, subject, cases) {
             Coverage::Complete => return,
-            Coverage::TooComplex => "cannot tell in reasonable time whether this switch is exhaustive; add a 'default'".to_owned(),
-            Coverage::Missing(values) if values == ["_"] => "switch must be exhaustive; add a 'default' case".to_owned(),
-            Coverage::Missing(values) => format!("switch must be exhaustive; it does not handle '{}'", values.join("', '")),
+            Coverage::TooComplex => {
+                "cannot tell in reasonable time whether this switch is exhaustive; add a 'default'".to_owned()
+            }
+            Coverage::Missing(values) if values == ["_"] => {
+                "switch must be exhaustive; add a 'default' case".to_owned()
+            }
+            Coverage::Missing(values) => {
+                format!("switch must be exhaustive; it does not handle '{}'", values.join("', '"))
+            }
         };
         self.module.diagnostics.emit(Diagnostic::error(span, message));
     }
@@ -71,7 +77,10 @@ impl Checker {
         fallen: Option<(Vec<LocalId>, Span)>,
     ) -> (Vec<CaseItem>, Vec<LocalId>) {
         let Some((first, others)) = items.split_first() else {
-            return (vec![CaseItem { pattern: Pattern::new(PatternKind::Wildcard, ty, span), guard: None }], Vec::new());
+            return (
+                vec![CaseItem { pattern: Pattern::new(PatternKind::Wildcard, ty, span), guard: None }],
+                Vec::new(),
+            );
         };
         let mut bindings = Bindings::sharing(fallen.as_ref().map_or(&[], |(locals, _)| locals));
         let mut patterns = vec![self.pattern(&first.pattern, ty, &mut bindings)];
@@ -99,11 +108,17 @@ impl Checker {
         }
     }
 
-    pub(super) fn do_catch(&mut self, throws: &ast::Throws, body: &'static ast::Block, catches: &'static [ast::CatchClause]) -> StmtKind {
+    pub(super) fn do_catch(
+        &mut self,
+        throws: &ast::Throws,
+        body: &'static ast::Block,
+        catches: &'static [ast::CatchClause],
+    ) -> StmtKind {
         if catches.is_empty() {
             return StmtKind::Block(self.block(body));
         }
-        let declared = (!matches!(throws, ast::Throws::No)).then(|| self.module.resolver.resolve_thrown(self.scope, throws));
+        let declared =
+            (!matches!(throws, ast::Throws::No)).then(|| self.module.resolver.resolve_thrown(self.scope, throws));
         let outer = std::mem::replace(&mut self.frame.thrown, declared.unwrap_or(Ty::any_error()));
         let body = self.block(body);
         self.frame.thrown = outer;

@@ -17,7 +17,11 @@ impl Checker {
     /// A property's wrappers, its type annotation and its initial value.
     fn wrapped_parts(&self, property: DeclId) -> (Vec<Wrapper>, Option<Ty>, Option<&'static ast::Expr>) {
         let Syntax::Var(decl, binding) = self.module.resolver.syntax(property) else { return (Vec::new(), None, None) };
-        (self.wrappers(&decl.attributes), binding.ty.as_ref().map(|ty| self.open_type(ty)), binding.initializer.as_ref())
+        (
+            self.wrappers(&decl.attributes),
+            binding.ty.as_ref().map(|ty| self.open_type(ty)),
+            binding.initializer.as_ref(),
+        )
     }
 
     /// The type of `x`, or of an `_x` that has no initial value.
@@ -37,27 +41,37 @@ impl Checker {
 
     pub(super) fn initial_backing_value(&mut self, property: DeclId) -> Expr {
         let (wrappers, annotated, initializer) = self.wrapped_parts(property);
-        let starts_nil = annotated.filter(|ty| ty.optional_payload().is_some() && self.module.resolver.is_initialized_by_wrapped_value(property));
+        let starts_nil = annotated.filter(|ty| {
+            ty.optional_payload().is_some() && self.module.resolver.is_initialized_by_wrapped_value(property)
+        });
         let nil = starts_nil.map(|_| made_up(Written::Nil, self.cx.decl(property).span));
         self.backing_value(&wrappers, annotated, initializer.cloned().or(nil))
     }
 
     pub(super) fn wrapper_function(&mut self, property: DeclId, callable: Callable) -> Option<Function> {
-        let (wrappers, span, ty) = (self.wrapped_parts(property).0, self.cx.decl(property).span, self.cx.interface_type(callable.decl));
+        let (wrappers, span, ty) =
+            (self.wrapped_parts(property).0, self.cx.decl(property).span, self.cx.interface_type(callable.decl));
         if callable.entry == Entry::Wrap {
             let wrapped = self.cx.interface_type(property);
             let param = self.temporary(wrapped, LocalKind::Let, span);
             self.declare(param);
-let value = self.backing_of_param(&wrappers, param);
+            let value = self.backing_of_param(&wrappers, param);
             return Some(Function { params: vec![param], ..returning(value) });
         }
         let self_local = self.declare_self(callable)?;
         let place = self.wrapper_place(property, callable.decl, &wrappers, self_local);
         if place.ty != ty && !place.ty.has_error() && !ty.has_error() {
             let (ty, wrapped) = (self.show(ty), self.show(place.ty));
-            self.error(span, format!("the property has type '{ty}', but its wrapper's 'wrappedValue' has type '{wrapped}'"));
+            self.error(
+                span,
+                format!("the property has type '{ty}', but its wrapper's 'wrappedValue' has type '{wrapped}'"),
+            );
         }
-        let function = if callable.entry == Entry::Get { returning(place) } else { self.observed_setter(callable.decl, place, ty) };
+        let function = if callable.entry == Entry::Get {
+            returning(place)
+        } else {
+            self.observed_setter(callable.decl, place, ty)
+        };
         Some(Function { self_local: Some(self_local), ..function })
     }
 
@@ -69,29 +83,47 @@ let value = self.backing_of_param(&wrappers, param);
         let label = if variable == property { "wrapped" } else { "projected" };
         let in_class = self.cx.parent_nominal(property).is_some_and(|nominal| self.cx.is_class(nominal));
         let subscripts = self.module.resolver.all_members(backing_type, ustr("subscript"), self.signature);
-        let sees_instance = |&subscript: &DeclId| self.cx.decl(subscript).full_name() == format!("subscript(_enclosingInstance:{label}:storage:)");
+        let sees_instance = |&subscript: &DeclId| {
+            self.cx.decl(subscript).full_name() == format!("subscript(_enclosingInstance:{label}:storage:)")
+        };
         if in_class && !self.cx.decl(property).is_static() && subscripts.iter().any(sees_instance) {
             return self.enclosing_instance_subscript(backing_type, label, [variable, storage], span);
         }
-        let backing = derive::own_variable(self.cx, storage, Some(self.local_expr(self_local, span)), backing_type, span);
-        if variable == property { self.wrapped_value(backing, wrappers) } else { self.member(backing, "projectedValue") }
+        let backing =
+            derive::own_variable(self.cx, storage, Some(self.local_expr(self_local, span)), backing_type, span);
+        if variable == property {
+            self.wrapped_value(backing, wrappers)
+        } else {
+            self.member(backing, "projectedValue")
+        }
     }
 
     /// `Wrapper[_enclosingInstance: self, wrapped: \Owner.x, storage: \Owner._x]`
     fn enclosing_instance_subscript(&mut self, wrapper: Ty, label: &str, variables: [DeclId; 2], span: Span) -> Expr {
         let ident = |name: Ustr| ast::Ident { name, span };
         let name = |name: Ustr| DeclName { base: ident(name), labels: None };
-        let argument = |label: &str, kind| ast::Argument { label: Some(ident(ustr(label))), value: made_up(kind, span), is_trailing: false };
+        let argument = |label: &str, kind| ast::Argument {
+            label: Some(ident(ustr(label))),
+            value: made_up(kind, span),
+            is_trailing: false,
+        };
         let [visible, storage] = variables.map(|variable| {
             let owner = self.cx.parent_nominal(variable).map(|owner| ident(self.cx.decl(owner).name));
-            let root = owner.map(|name| ast::TypeRepr { span, kind: ast::TypeKind::Named { base: None, name, arguments: Vec::new() } });
+            let root = owner.map(|name| ast::TypeRepr {
+                span,
+                kind: ast::TypeKind::Named { base: None, name, arguments: Vec::new() },
+            });
             let kind = ast::KeyPathComponentKind::Member(name(self.cx.decl(variable).name));
             let components = vec![ast::KeyPathComponent { id: made_up(Written::Error, span).id, span, kind }];
             Written::KeyPath(Box::new(ast::KeyPath { root, components }))
         });
         self.declare_alias(ustr("$wrapper"), derive::metatype(wrapper, span));
         let base = Box::new(made_up(Written::Name(name(ustr("$wrapper"))), span));
-        let arguments = vec![argument("_enclosingInstance", Written::Name(name(ustr("self")))), argument(label, visible), argument("storage", storage)];
+        let arguments = vec![
+            argument("_enclosingInstance", Written::Name(name(ustr("self")))),
+            argument(label, visible),
+            argument("storage", storage),
+        ];
         self.check(source_term(made_up(Written::Subscript { base, arguments }, span)), Expected::Anything)
     }
 }

@@ -71,10 +71,16 @@ impl Markers {
 
 pub(super) fn check(checked: Checked<'_>) {
     let spans = |awaits: bool| {
-        let markers = checked.facts.markers.iter().filter(move |marker| matches!(marker.kind, ast::ExprKind::Await(_)) == awaits);
+        let markers =
+            checked.facts.markers.iter().filter(move |marker| matches!(marker.kind, ast::ExprKind::Await(_)) == awaits);
         Markers::new(markers.map(|marker| marker.span))
     };
-    let top_level = Surroundings { handler: Handler::Accepts(Ty::any_error()), is_partly_caught: false, allows_await: true, start: Some(0) };
+    let top_level = Surroundings {
+        handler: Handler::Accepts(Ty::any_error()),
+        is_partly_caught: false,
+        allows_await: true,
+        start: Some(0),
+    };
     let throwing = Throwing { cx: checked.module.cx, signature: checked.signature, rethrown: &checked.facts.rethrown };
     let mut walker = Walker { checked, throwing, here: top_level, tries: spans(false), awaits: spans(true) };
     if let Some(callable) = checked.callable {
@@ -82,8 +88,15 @@ pub(super) fn check(checked: Checked<'_>) {
     }
     walker.function(&checked.body.function);
     if !checked.is_partial {
-        for (markers, message) in [(walker.tries, "nothing in this 'try' expression can throw"), (walker.awaits, "nothing in this 'await' expression is asynchronous")] {
-            markers.0.iter().filter(|marker| !marker.is_used).for_each(|marker| checked.module.diagnostics.warning(marker.span, message));
+        for (markers, message) in [
+            (walker.tries, "nothing in this 'try' expression can throw"),
+            (walker.awaits, "nothing in this 'await' expression is asynchronous"),
+        ] {
+            markers
+                .0
+                .iter()
+                .filter(|marker| !marker.is_used)
+                .for_each(|marker| checked.module.diagnostics.warning(marker.span, message));
         }
     }
 }
@@ -100,10 +113,12 @@ impl Walker<'_> {
     fn surroundings_of(&self, callable: Callable) -> Surroundings {
         let (module, decl) = (self.checked.module, self.checked.module.cx.decl(callable.decl));
         let (thrown, allows_await) = match callable.entry {
- Entry::Get => (module.cx.getter_thrown(callable.decl), decl.storage.is_async),
-Entry::Body | Entry::Allocate | Entry::Initialize if decl.kind != DeclKind::Deinit => {
-                module.cx.interface_type(callable.decl).as_function().map_or((Ty::error(), true), |ty| (ty.thrown, ty.is_async))
-            }
+            Entry::Get => (module.cx.getter_thrown(callable.decl), decl.storage.is_async),
+            Entry::Body | Entry::Allocate | Entry::Initialize if decl.kind != DeclKind::Deinit => module
+                .cx
+                .interface_type(callable.decl)
+                .as_function()
+                .map_or((Ty::error(), true), |ty| (ty.thrown, ty.is_async)),
             _ => (Ty::never(), false),
         };
         let handler = match callable.entry {
@@ -113,7 +128,12 @@ Entry::Body | Entry::Allocate | Entry::Initialize if decl.kind != DeclKind::Dein
             _ if decl.has(DeclFlags::RETHROWS) => Handler::Rethrows,
             _ => Handler::Accepts(thrown),
         };
-        Surroundings { handler, is_partly_caught: false, allows_await, start: Some(if self.checked.callable == Some(callable) { 0 } else { decl.span.start }) }
+        Surroundings {
+            handler,
+            is_partly_caught: false,
+            allows_await,
+            start: Some(if self.checked.callable == Some(callable) { 0 } else { decl.span.start }),
+        }
     }
 
     fn within(&mut self, inner: Surroundings, action: impl FnOnce(&mut Self)) {
@@ -139,30 +159,53 @@ Entry::Body | Entry::Allocate | Entry::Initialize if decl.kind != DeclKind::Dein
             Handler::Accepts(ty) if ty == thrown.ty || ty == Ty::any_error() || ty.has_error() => return,
             Handler::Accepts(ty) => {
                 let is_bound = ty.as_existential().is_some() || ty.nominal_decl().is_some_and(|decl| cx.is_class(decl));
-                if is_bound && cx.bound_requirements(thrown.ty, ty).into_iter().all(|bound| cx.satisfies(bound, signature)) {
+                if is_bound
+                    && cx.bound_requirements(thrown.ty, ty).into_iter().all(|bound| cx.satisfies(bound, signature))
+                {
                     return;
                 }
-                format!("this throws '{}', but only '{}' may be thrown here", thrown.ty.display_in(cx, signature), ty.display_in(cx, signature))
+                format!(
+                    "this throws '{}', but only '{}' may be thrown here",
+                    thrown.ty.display_in(cx, signature),
+                    ty.display_in(cx, signature)
+                )
             }
         };
         self.checked.module.diagnostics.error(span, message);
     }
 
     fn check_site(&mut self, expr: &Expr) {
-        let (Some(callee), Some(start)) = (self.throwing.effectful_callee(expr), self.here.start) else { return };
+        let Some(start) = self.here.start else { return };
+        let facts = self.checked.facts;
+        let is_use = matches!(
+            expr.kind,
+            ExprKind::Call(_) | ExprKind::Delegate { .. } | ExprKind::Apply { .. } | ExprKind::Storage(_)
+        );
+        let is_hop = is_use && facts.hops.contains(&expr.span);
+        let Some(is_async) =
+            self.throwing.effectful_callee(expr).map(|callee| callee.is_async || is_hop).or(is_hop.then_some(true))
+        else {
+            return;
+        };
+        let implied = facts.implied_markers.get(&expr.span).copied();
         let diagnostics = self.checked.module.diagnostics;
         let what = if matches!(expr.kind, ExprKind::Storage(_)) { "access" } else { "call" };
         if let Some(thrown) = self.throwing.of_node(expr) {
-            if self.tries.cover(expr.span, start) {
+            if implied.unwrap_or_else(|| self.tries.cover(expr.span, start)) {
                 self.deliver(thrown, expr.span);
             } else {
                 let error = Diagnostic::error(expr.span, format!("{what} can throw but is not marked with 'try'"));
-                diagnostics.emit(error.with_note(Span::NONE, "write 'try' to pass the error on, 'try?' to get nil, or 'try!' to trap"));
+                diagnostics.emit(
+                    error.with_note(
+                        Span::NONE,
+                        "write 'try' to pass the error on, 'try?' to get nil, or 'try!' to trap",
+                    ),
+                );
             }
         }
-        if callee.is_async && !self.awaits.cover(expr.span, start) {
+        if is_async && implied.is_none() && !self.awaits.cover(expr.span, start) {
             diagnostics.error(expr.span, format!("{what} is 'async' but is not marked with 'await'"));
-        } else if callee.is_async && !self.here.allows_await {
+        } else if is_async && !self.here.allows_await {
             diagnostics.error(expr.span, format!("'async' {what} in a function that is not 'async'"));
         }
     }
@@ -178,7 +221,8 @@ Entry::Body | Entry::Allocate | Entry::Initialize if decl.kind != DeclKind::Dein
         };
         first.into_iter().for_each(|first| self.expr(first));
         for (index, argument) in arguments.iter().enumerate() {
-            let is_autoclosure = callee.as_function().and_then(|ty| ty.params.get(index)).is_some_and(|param| param.is_autoclosure);
+            let is_autoclosure =
+                callee.as_function().and_then(|ty| ty.params.get(index)).is_some_and(|param| param.is_autoclosure);
             match &argument.kind {
                 ExprKind::Closure(closure) => self.closure(argument, closure, is_autoclosure),
                 _ => self.expr(argument),
@@ -191,7 +235,11 @@ Entry::Body | Entry::Allocate | Entry::Initialize if decl.kind != DeclKind::Dein
         let Some(ty) = expr.ty.as_function() else { return };
         let is_written = is_written_closure(self.checked.module.diagnostics, expr.span);
         let start = if is_autoclosure { self.here.start } else { is_written.then_some(expr.span.start) };
-        let handler = if ty.throws() { Handler::Accepts(ty.thrown) } else { Handler::Missing("the enclosing closure cannot throw") };
+        let handler = if ty.throws() {
+            Handler::Accepts(ty.thrown)
+        } else {
+            Handler::Missing("the enclosing closure cannot throw")
+        };
         let inner = Surroundings { handler, is_partly_caught: false, allows_await: ty.is_async, start };
         self.within(inner, |walker| walker.function(&closure.function));
     }
@@ -205,7 +253,11 @@ impl<'t> Visitor<'t> for Walker<'_> {
                 self.deliver(Thrown { ty: value.ty, is_rethrown: false }, stmt.span);
             }
             StmtKind::Defer(body) => {
-                let inner = Surroundings { handler: Handler::Missing("errors cannot leave a 'defer'"), is_partly_caught: false, ..self.here };
+                let inner = Surroundings {
+                    handler: Handler::Missing("errors cannot leave a 'defer'"),
+                    is_partly_caught: false,
+                    ..self.here
+                };
                 self.within(inner, |walker| visit::walk_stmts(walker, body));
             }
             StmtKind::Function(local) => {
@@ -216,12 +268,17 @@ impl<'t> Visitor<'t> for Walker<'_> {
             }
             StmtKind::DoCatch { body, error_ty, catches } => {
                 if !self.checked.is_partial && self.throwing.of_statements(body).is_none() {
-                    self.checked.module.diagnostics.warning(catches[0].items[0].pattern.span, "this 'catch' is unreachable, because nothing in the 'do' throws");
+                    self.checked.module.diagnostics.warning(
+                        catches[0].items[0].pattern.span,
+                        "this 'catch' is unreachable, because nothing in the 'do' throws",
+                    );
                 }
                 if catches_everything(catches) {
                     self.handled_by(Handler::Accepts(*error_ty), |walker| visit::walk_stmts(walker, body));
                 } else {
-                    self.within(Surroundings { is_partly_caught: true, ..self.here }, |walker| visit::walk_stmts(walker, body));
+                    self.within(Surroundings { is_partly_caught: true, ..self.here }, |walker| {
+                        visit::walk_stmts(walker, body)
+                    });
                 }
                 // What is thrown in answer to a parameter's error counts as rethrown.
                 let answers_parameter = matches!(self.here.handler, Handler::Rethrows)

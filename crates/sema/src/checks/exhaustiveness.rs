@@ -54,7 +54,9 @@ pub fn is_irrefutable(pattern: &Pattern) -> bool {
 pub fn is_uninhabited(cx: &Context, ty: Ty) -> bool {
     match ty.as_tuple() {
         Some(elements) => elements.iter().any(|element| is_uninhabited(cx, element.ty)),
-        None => ty.nominal_decl().is_some_and(|decl| cx.decl(decl).kind == DeclKind::Enum && cx.enum_cases(decl).is_empty()),
+        None => {
+            ty.nominal_decl().is_some_and(|decl| cx.decl(decl).kind == DeclKind::Enum && cx.enum_cases(decl).is_empty())
+        }
     }
 }
 
@@ -69,11 +71,15 @@ impl Search<'_> {
     fn missing(&mut self, mut rows: Vec<Row<'_>>, mut columns: Vec<Ty>) -> Vec<Vec<String>> {
         self.steps += rows.len() + 1;
         let is_covered = rows.iter().any(|row| row.iter().flatten().all(|pattern| is_irrefutable(pattern)));
-        if is_covered || self.steps > MAX_STEPS || columns.iter().any(|&ty| ty.has_error() || is_uninhabited(self.cx, ty)) {
+        if is_covered
+            || self.steps > MAX_STEPS
+            || columns.iter().any(|&ty| ty.has_error() || is_uninhabited(self.cx, ty))
+        {
             return Vec::new();
         }
         let Some(ty) = columns.pop() else { return vec![Vec::new()] };
-        let heads: Vec<_> = rows.iter_mut().map(|row| row.pop().flatten().and_then(|head| self.simplified(head))).collect();
+        let heads: Vec<_> =
+            rows.iter_mut().map(|row| row.pop().flatten().and_then(|head| self.simplified(head))).collect();
         let is_whole_subject = columns.is_empty() && rows.is_empty() && self.steps == 1;
         let splits = is_whole_subject || heads.iter().flatten().any(|head| constructor(head).is_some());
         let constructors = if splits { self.constructors(ty) } else { Vec::new() };
@@ -113,7 +119,8 @@ impl Search<'_> {
 
     fn always_casts(&self, from: Ty, to: Ty) -> bool {
         let is_bound = to.as_existential().is_some() || to.nominal_decl().is_some_and(|decl| self.cx.is_class(decl));
-        is_bound && self.cx.bound_requirements(from, to).into_iter().all(|bound| self.cx.satisfies(bound, self.signature))
+        is_bound
+            && self.cx.bound_requirements(from, to).into_iter().all(|bound| self.cx.satisfies(bound, self.signature))
     }
 
     /// Every way to make a value of the type, with the types of its parts. Empty if they cannot be listed.
@@ -126,8 +133,11 @@ impl Search<'_> {
                 [true, false].map(|value| (Constructor::Boolean(value), Vec::new())).into()
             }
             Some(decl) if self.cx.decl(decl).kind == DeclKind::Enum => {
-                let available = self.cx.enum_cases(decl).iter().filter(|&&case| !self.cx.decl(case).has(DeclFlags::UNAVAILABLE));
-                available.map(|&case| (Constructor::Case(case), payload_types(self.cx, ty, case, self.signature))).collect()
+                let available =
+                    self.cx.enum_cases(decl).iter().filter(|&&case| !self.cx.decl(case).has(DeclFlags::UNAVAILABLE));
+                available
+                    .map(|&case| (Constructor::Case(case), payload_types(self.cx, ty, case, self.signature)))
+                    .collect()
             }
             _ => Vec::new(),
         }

@@ -15,7 +15,7 @@ use apus_syntax::ast;
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{Body, Expr, LocalId, Pattern};
 use apus_types::{Callable, GenericSignature};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::module::ModuleChecker;
 
@@ -43,6 +43,14 @@ pub struct Facts {
     pub rethrown: Vec<LocalId>,
     /// Whether the compiler wrote the body, although its declaration is in the source.
     pub is_generated: bool,
+    /// The synchronous calls and accesses that need `await` because they are on another actor.
+    pub hops: FxHashSet<Span>,
+    /// The calls that a statement makes with an implied `await`, each with whether it says `try` too.
+    pub implied_markers: FxHashMap<Span, bool>,
+    /// The closures made for `async let`.
+    pub child_tasks: FxHashSet<Span>,
+    /// The escaping closures that may use `self` without naming it.
+    pub implicit_self: FxHashSet<Span>,
 }
 
 /// A body, with all that the checks need to know about it.
@@ -62,9 +70,9 @@ struct Checked<'a> {
 pub fn check_body(
     module: &'static ModuleChecker,
     scope: Scope,
-    body: &Body,
+    body: &mut Body,
     subject: Subject,
-    facts: Facts,
+    mut facts: Facts,
     has_errors: bool,
 ) -> bool {
     let mut finder = ErrorFinder(false);
@@ -75,6 +83,7 @@ pub fn check_body(
         Subject::TopLevel => None,
         Subject::Callable(callable) => Some(callable),
     };
+    crate::concurrency::check(module.resolver, scope, callable, body, &mut facts);
     let signature = module.resolver.signature(scope);
     let checked =
         Checked { module, scope, signature, body, callable, facts: &facts, is_partial: has_errors || finder.0 };

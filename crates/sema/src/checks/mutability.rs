@@ -82,8 +82,10 @@ impl<'a> Walker<'a> {
         }
         if local.name == "self" {
             let is_method = self.checked.callable.is_some_and(|callable| callable.entry == Entry::Body);
-            let is_value = !self.checked.module.cx.is_class_bound(local.ty, self.checked.signature) && local.ty.metatype_instance().is_none();
-            let advice = (is_method && is_value).then_some((local.span, "mark the method 'mutating' to make 'self' mutable"));
+            let is_value = !self.checked.module.cx.is_class_bound(local.ty, self.checked.signature)
+                && local.ty.metatype_instance().is_none();
+            let advice =
+                (is_method && is_value).then_some((local.span, "mark the method 'mutating' to make 'self' mutable"));
             return Err(Immutable { reason: "'self' is immutable".to_owned(), advice });
         }
         let advice = facts.declared.contains(&id).then_some((local.span, USE_VAR));
@@ -93,12 +95,16 @@ impl<'a> Walker<'a> {
     fn storage(&mut self, reference: &'a StorageRef, may_initialize: bool) -> Result<(), Immutable> {
         let module = self.checked.module;
         let decl = module.cx.decl(reference.decl);
-        let name = || if decl.kind == DeclKind::Subscript { "the subscript".to_owned() } else { format!("'{}'", decl.name) };
+        let name =
+            || if decl.kind == DeclKind::Subscript { "the subscript".to_owned() } else { format!("'{}'", decl.name) };
         if decl.storage.is_let {
             if may_initialize && self.initializes(reference) {
                 return Ok(());
             }
-            return Err(Immutable { reason: format!("{} is a 'let' constant", name()), advice: Some((decl.span, USE_VAR)) });
+            return Err(Immutable {
+                reason: format!("{} is a 'let' constant", name()),
+                advice: Some((decl.span, USE_VAR)),
+            });
         }
         // In an initializer, assigning to such a property may be what initializes its storage.
         if may_initialize && self.is_own_in_initializer(reference) && module.initializes_other_storage(reference.decl) {
@@ -111,7 +117,9 @@ impl<'a> Walker<'a> {
             return immutable(format!("the setter of {} is inaccessible", name()));
         }
         match &reference.base {
-            Some(base) if module.cx.self_ownership(reference.decl, Entry::Set) == Ownership::InOut => self.place(base, false),
+            Some(base) if module.cx.self_ownership(reference.decl, Entry::Set) == Ownership::InOut => {
+                self.place(base, false)
+            }
             _ => Ok(()),
         }
     }
@@ -126,10 +134,11 @@ impl<'a> Walker<'a> {
     fn is_own_in_initializer(&self, reference: &StorageRef) -> bool {
         let cx = self.checked.module.cx;
         let Some(callable) = self.checked.callable.filter(|_| self.nesting == 0) else { return false };
-let is_on_self = reference.base.as_ref().is_some_and(|base| {
-            matches!(base.kind, ExprKind::Local(local) if Some(local) == self.checked.body.function.self_local)
-        });
-        let is_initializer = matches!(callable.entry, Entry::Initialize | Entry::Allocate | Entry::Wrap) && !cx.decl(callable.decl).has(DeclFlags::CONVENIENCE);
+        let is_on_self = reference.base.as_ref().is_some_and(
+            |base| matches!(base.kind, ExprKind::Local(local) if Some(local) == self.checked.body.function.self_local),
+        );
+        let is_initializer = matches!(callable.entry, Entry::Initialize | Entry::Allocate | Entry::Wrap)
+            && !cx.decl(callable.decl).has(DeclFlags::CONVENIENCE);
         is_on_self && is_initializer && cx.parent_nominal(callable.decl) == cx.parent_nominal(reference.decl)
     }
 }
@@ -149,13 +158,19 @@ impl<'a> Visitor<'a> for Walker<'a> {
             ExprKind::InOut(place) => self.require(place, false, || "pass this as 'inout'".to_owned()),
             ExprKind::Storage(reference) if cx.self_ownership(reference.decl, Entry::Get) == Ownership::InOut => {
                 if let Some(base) = &reference.base {
-                    self.require(base, false, || format!("use the mutating getter of '{}'", cx.decl(reference.decl).name));
+                    self.require(base, false, || {
+                        format!("use the mutating getter of '{}'", cx.decl(reference.decl).name)
+                    });
                 }
             }
             ExprKind::Call(call) => {
                 let callee = cx.decl(call.callee);
                 let is_operator = callee.fixity.is_some();
-                let parts = call.base.iter().map(|base| (base, true)).chain(call.arguments.iter().map(|argument| (argument, is_operator)));
+                let parts = call
+                    .base
+                    .iter()
+                    .map(|base| (base, true))
+                    .chain(call.arguments.iter().map(|argument| (argument, is_operator)));
                 for (part, is_implicit) in parts {
                     match &part.kind {
                         ExprKind::InOut(place) if is_implicit => {

@@ -32,8 +32,14 @@ impl<'t> Visitor<'t> for Walker<'_> {
     fn expr(&mut self, expr: &'t Expr) {
         if let ExprKind::Storage(reference) = &expr.kind {
             let decl = self.checked.module.cx.decl(reference.decl);
-            if decl.has(DeclFlags::SCRIPT_VARIABLE) && decl.storage.is_stored && !self.declared.contains(&reference.decl) {
-                self.checked.module.diagnostics.warning(expr.span, format!("'{}' is used before its declaration initializes it", decl.name));
+            if decl.has(DeclFlags::SCRIPT_VARIABLE)
+                && decl.storage.is_stored
+                && !self.declared.contains(&reference.decl)
+            {
+                self.checked
+                    .module
+                    .diagnostics
+                    .warning(expr.span, format!("'{}' is used before its declaration initializes it", decl.name));
             }
         }
         visit::walk_expr(self, expr);

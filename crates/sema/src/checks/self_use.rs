@@ -23,8 +23,12 @@ impl Walker<'_> {
         let (caller, callee) = (cx.decl(callable.decl), cx.decl(call.callee));
         let is_upward = matches!(call.base.as_ref()?.kind, ExprKind::Super(_));
         Some(match callable.entry {
-            Entry::Initialize if !is_upward => "a designated initializer cannot delegate with 'self.init'; mark it 'convenience'",
-            Entry::Allocate if is_upward => "a convenience initializer must delegate with 'self.init', not 'super.init'",
+            Entry::Initialize if !is_upward => {
+                "a designated initializer cannot delegate with 'self.init'; mark it 'convenience'"
+            }
+            Entry::Allocate if is_upward => {
+                "a convenience initializer must delegate with 'self.init', not 'super.init'"
+            }
             _ if is_upward && callee.has(DeclFlags::CONVENIENCE) => "'super.init' must call a designated initializer",
             _ if callee.has(DeclFlags::FAILABLE) && !is_forced && !caller.has(DeclFlags::FAILABLE) => {
                 "an initializer that cannot fail must add '!' to delegate to one that can"
@@ -49,14 +53,16 @@ impl<'t> Visitor<'t> for Walker<'_> {
             ExprKind::Closure(closure) if is_written_closure(module.diagnostics, expr.span) => {
                 closure.capture_list.iter().for_each(|(_, value)| self.expr(value));
                 let outer = self.in_escaping_closure;
-                self.in_escaping_closure |= expr.ty.as_function().is_some_and(|ty| ty.is_escaping);
+                self.in_escaping_closure |= expr.ty.as_function().is_some_and(|ty| ty.is_escaping)
+                    && !self.checked.facts.implicit_self.contains(&expr.span);
                 self.function(&closure.function);
                 self.in_escaping_closure = outer;
                 return;
             }
             ExprKind::Local(local) if self.in_escaping_closure && Some(*local) == body.function.self_local => {
                 let text = module.diagnostics.text(expr.span);
-                let is_class = expr.ty.without_dynamic_self().nominal_decl().is_some() && module.cx.is_class_bound(expr.ty, signature);
+                let is_class = expr.ty.without_dynamic_self().nominal_decl().is_some()
+                    && module.cx.is_class_bound(expr.ty, signature);
                 if is_class && !text.starts_with("self") && !text.starts_with("super") {
                     let message = "this use of a member captures 'self' in an escaping closure; write 'self.' or capture '[self]'";
                     module.diagnostics.error(expr.span, message);

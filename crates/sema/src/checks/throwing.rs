@@ -2,7 +2,7 @@
 
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{Call, Case, Expr, ExprKind, LocalId, Stmt, StmtKind};
-use apus_types::{Context, DeclFlags, FunctionType, GenericSignature, Ty};
+use apus_types::{Context, DeclFlags, FunctionType, GenericSignature, Requirement, Ty};
 
 use super::exhaustiveness::is_irrefutable;
 
@@ -43,7 +43,8 @@ impl Throwing<'_> {
     pub fn effectful_callee(self, expr: &Expr) -> Option<FunctionType> {
         let callee = match &expr.kind {
             ExprKind::Call(call) | ExprKind::Delegate { call, .. } => {
-                let declared = self.cx.interface_type(call.callee).as_function().filter(|ty| ty.throws() || ty.is_async)?;
+                let declared =
+                    self.cx.interface_type(call.callee).as_function().filter(|ty| ty.throws() || ty.is_async)?;
                 let thrown = self.cx.substitute_in(declared.thrown, call.callee, call.substitutions, self.signature);
                 FunctionType { thrown, ..*declared }
             }
@@ -54,7 +55,7 @@ impl Throwing<'_> {
                     return None;
                 }
                 let declared = self.cx.getter_thrown(reference.decl);
-let thrown = self.cx.substitute_in(declared, reference.decl, reference.substitutions, self.signature);
+                let thrown = self.cx.substitute_in(declared, reference.decl, reference.substitutions, self.signature);
                 FunctionType { thrown, is_async: storage.is_async, ..FunctionType::new([], expr.ty) }
             }
             _ => return None,
@@ -66,16 +67,54 @@ let thrown = self.cx.substitute_in(declared, reference.decl, reference.substitut
     pub fn of_node(self, expr: &Expr) -> Option<Thrown> {
         let ty = self.effectful_callee(expr).filter(|callee| callee.throws() && !callee.thrown.has_error())?.thrown;
         let is_rethrown = match &expr.kind {
-            ExprKind::Call(call) | ExprKind::Delegate { call, .. } if self.cx.decl(call.callee).has(DeclFlags::RETHROWS) => {
-                self.of_arguments(call)?.is_rethrown
+            ExprKind::Call(call) | ExprKind::Delegate { call, .. }
+                if self.cx.decl(call.callee).has(DeclFlags::RETHROWS) =>
+            {
+                join(self.of_arguments(call), self.of_conformances(call))?.is_rethrown
             }
-            ExprKind::Apply { function, .. } => self.of_function_value(function).is_some_and(|thrown| thrown.is_rethrown),
-            ExprKind::Call(call) if self.cx.interface_type(call.callee).as_function().is_some_and(|f| f.thrown.has_param()) => {
-                self.of_arguments(call).is_some_and(|thrown| thrown.is_rethrown)
+            // `withoutActuallyEscaping` rethrows what the function that it lends throws.
+            ExprKind::Apply { arguments, .. }
+                if let [lent @ Expr { kind: ExprKind::AssumeEscaping(_), .. }] = &arguments[..] =>
+            {
+                self.of_function_value(lent).is_some_and(|thrown| thrown.is_rethrown)
+            }
+            ExprKind::Apply { function, .. } => {
+                self.of_function_value(function).is_some_and(|thrown| thrown.is_rethrown)
+            }
+            ExprKind::Call(call)
+                if self.cx.interface_type(call.callee).as_function().is_some_and(|f| f.thrown.has_param()) =>
+            {
+                join(self.of_arguments(call), self.of_conformances(call)).is_some_and(|thrown| thrown.is_rethrown)
             }
             _ => false,
         };
         Some(Thrown { ty, is_rethrown })
+    }
+
+    /// What a call may throw through the conformances to `@rethrows` protocols that it relies on.
+    fn of_conformances(self, call: &Call) -> Option<Thrown> {
+        let cx = self.cx;
+        let through = |requirement: Requirement| {
+            let Requirement::Conforms(subject, protocol) = requirement else { return None };
+            cx.decl(protocol).attribute("rethrows")?;
+            let subject = cx.substitute_in(subject, call.callee, call.substitutions, self.signature);
+            let throws = match cx.associated_type_named(protocol, "Failure".into()) {
+                Some(_) => !cx.member_type(subject, "Failure".into(), self.signature).is_never(),
+                None => subject
+                    .nominal_decl()
+                    .and_then(|nominal| cx.nominal_conformance(nominal, protocol))
+                    .is_none_or(|conformance| {
+                        let mut witnesses = cx
+                            .value_requirements(protocol)
+                            .filter_map(|requirement| cx.value_witness(conformance, requirement));
+                        witnesses.any(|witness| {
+                            cx.interface_type(witness.decl).as_function().is_some_and(FunctionType::throws)
+                        })
+                    }),
+            };
+            throws.then_some(Thrown { ty: Ty::any_error(), is_rethrown: subject.has_param() })
+        };
+        cx.generic_signature(call.callee).requirements.into_iter().map(through).fold(None, join)
     }
 
     fn of_arguments(self, call: &Call) -> Option<Thrown> {
@@ -91,9 +130,10 @@ let thrown = self.cx.substitute_in(declared, reference.decl, reference.substitut
         }
         match &value.kind {
             ExprKind::Closure(closure) => self.of_statements(&closure.function.statements),
-            ExprKind::Convert(inner) | ExprKind::Force(inner) | ExprKind::BindOptional(inner) | ExprKind::AssumeEscaping(inner) => {
-                self.of_function_value(inner)
-            }
+            ExprKind::Convert(inner)
+            | ExprKind::Force(inner)
+            | ExprKind::BindOptional(inner)
+            | ExprKind::AssumeEscaping(inner) => self.of_function_value(inner),
             ExprKind::Array(parts) | ExprKind::EnumCase { arguments: parts, .. } => {
                 parts.iter().map(|part| self.of_function_value(part)).fold(None, join)
             }
@@ -131,7 +171,8 @@ impl<'t> Visitor<'t> for Collector<'_> {
                     // The clauses run only if the body throws.
                     let uncaught = self.throwing.of_statements(body).map(|thrown| Thrown { ty: *error_ty, ..thrown });
                     let is_rethrown = uncaught.is_some_and(|thrown| thrown.is_rethrown);
-                    let from_clauses = self.found.map(|thrown| Thrown { is_rethrown: is_rethrown || thrown.is_rethrown, ..thrown });
+                    let from_clauses =
+                        self.found.map(|thrown| Thrown { is_rethrown: is_rethrown || thrown.is_rethrown, ..thrown });
                     self.found = join(from_clauses, uncaught.filter(|_| !catches_everything(catches)));
                 }
                 self.found = join(outer, self.found);

@@ -1,8 +1,8 @@
 //! Warnings about variables that are never read or never changed, and about expressions that are probably mistakes.
 
 use apus_typed::visit::{self, Visitor};
-use apus_types::ModuleId;
 use apus_typed::{CastKind, Expr, ExprKind, LocalId, LocalKind, Pattern, PatternKind, Strength};
+use apus_types::ModuleId;
 use rustc_hash::FxHashSet;
 
 use super::Checked;
@@ -29,7 +29,7 @@ pub(super) fn check(checked: Checked<'_>, mutated: &FxHashSet<LocalId>) {
 }
 
 struct Uses<'a> {
- checked: Checked<'a>,
+    checked: Checked<'a>,
     bound: Vec<LocalId>,
     read: FxHashSet<LocalId>,
 }
@@ -38,15 +38,29 @@ impl Uses<'_> {
     fn check_intent(&self, expr: &Expr) {
         let (cx, diagnostics) = (self.checked.module.cx, self.checked.module.diagnostics);
         match &expr.kind {
-            ExprKind::Cast { kind, value, target } if value.ty == *target && diagnostics.text(expr.span) != diagnostics.text(value.span) => {
+            ExprKind::Cast { kind, value, target }
+                if value.ty == *target && diagnostics.text(expr.span) != diagnostics.text(value.span) =>
+            {
                 let outcome = if *kind == CastKind::Is { "test is always true" } else { "cast always succeeds" };
-                diagnostics.warning(expr.span, format!("the value already has type '{}', so this {outcome}", target.display_in(cx, self.checked.signature)));
+                diagnostics.warning(
+                    expr.span,
+                    format!(
+                        "the value already has type '{}', so this {outcome}",
+                        target.display_in(cx, self.checked.signature)
+                    ),
+                );
             }
-            ExprKind::Call(call) if let [value] = &call.arguments[..] && value.ty.optional_payload().is_some() => {
+            ExprKind::Call(call)
+                if let [value] = &call.arguments[..]
+                    && value.ty.optional_payload().is_some() =>
+            {
                 let callee = cx.decl(call.callee);
                 let is_plain = callee.name == "appendInterpolation" && call.callee.module == ModuleId::SWIFT;
                 if is_plain && !diagnostics.text(value.span).contains(" as ") {
-                    diagnostics.warning(value.span, "this optional is interpolated as 'Optional(...)'; unwrap it, or write 'String(describing:)'");
+                    diagnostics.warning(
+                        value.span,
+                        "this optional is interpolated as 'Optional(...)'; unwrap it, or write 'String(describing:)'",
+                    );
                 }
             }
             _ => {}
@@ -63,7 +77,7 @@ impl<'t> Visitor<'t> for Uses<'_> {
     }
 
     fn expr(&mut self, expr: &'t Expr) {
-self.check_intent(expr);
+        self.check_intent(expr);
         match &expr.kind {
             ExprKind::Local(local) => _ = self.read.insert(*local),
             ExprKind::Assign { target, value } if matches!(target.kind, ExprKind::Local(_)) => self.expr(value),

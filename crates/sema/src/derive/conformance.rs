@@ -1,7 +1,10 @@
 //! `==`, `<`, `hash(into:)`, `rawValue`, `init(rawValue:)` and `allCases`.
 
 use apus_diagnostics::Span;
-use apus_typed::{Case, CaseItem, Condition, Expr, ExprKind, Function, Literal, LocalId, LocalKind, Pattern, PatternKind, Stmt, StmtKind};
+use apus_typed::{
+    Case, CaseItem, Condition, Expr, ExprKind, Function, Literal, LocalId, LocalKind, Pattern, PatternKind, Stmt,
+    StmtKind,
+};
 use apus_types::{Callable, Context, DeclId, DeclKind, Entry, Implicit, Known, RawValue, Ty};
 
 use super::build::{assign, bind_pattern, boolean, evaluate, give, metatype};
@@ -23,10 +26,13 @@ pub fn function(checker: &mut Checker, callable: Callable) -> Option<Function> {
     let cx = checker.cx;
     let (decl, ty) = (cx.decl(callable.decl), cx.interface_type(callable.decl));
     let (span, self_local) = (decl.span, checker.declare_self(callable)?);
-    let declared = ty.as_function().filter(|_| decl.kind != DeclKind::Var).map_or(&[][..], |function| function.params.as_slice());
+    let declared =
+        ty.as_function().filter(|_| decl.kind != DeclKind::Var).map_or(&[][..], |function| function.params.as_slice());
     let params: Vec<_> = declared
         .iter()
-        .map(|param| checker.temporary(param.ty, if param.is_inout() { LocalKind::Inout } else { LocalKind::Let }, span))
+        .map(|param| {
+            checker.temporary(param.ty, if param.is_inout() { LocalKind::Inout } else { LocalKind::Let }, span)
+        })
         .collect();
     let (nominal, self_type) = (cx.parent_nominal(callable.decl)?, cx.self_type(callable.decl));
     let mut deriver = Deriver { checker, cx, nominal, self_type, span };
@@ -78,10 +84,20 @@ impl Deriver<'_> {
         let field = |&decl: &DeclId| {
             let signature = self.checker.signature;
             let substitutions = self.cx.context_substitutions(self.self_type, decl, signature).unwrap_or_default();
-            let reference = apus_typed::StorageRef { decl, substitutions, base: Some(self.local(value)), indices: Vec::new() };
-            Expr::new(ExprKind::Storage(Box::new(reference)), self.cx.substituted_type(decl, substitutions, signature), self.span)
+            let reference =
+                apus_typed::StorageRef { decl, substitutions, base: Some(self.local(value)), indices: Vec::new() };
+            Expr::new(
+                ExprKind::Storage(Box::new(reference)),
+                self.cx.substituted_type(decl, substitutions, signature),
+                self.span,
+            )
         };
-        self.cx.stored_properties(self.nominal).iter().filter(|&&decl| !self.cx.decl(decl).storage.is_lazy).map(field).collect()
+        self.cx
+            .stored_properties(self.nominal)
+            .iter()
+            .filter(|&&decl| !self.cx.decl(decl).storage.is_lazy)
+            .map(field)
+            .collect()
     }
 
     /// A pattern for a case, and the associated values that it binds.
@@ -109,20 +125,29 @@ impl Deriver<'_> {
 
     /// The position of a value's case.
     fn ordinal(&mut self, value: LocalId) -> Expr {
-        let switch = self.switch(value, |deriver, index, _| vec![deriver.stmt(StmtKind::Produce(deriver.integer(index)))]);
+        let switch =
+            self.switch(value, |deriver, index, _| vec![deriver.stmt(StmtKind::Produce(deriver.integer(index)))]);
         Expr::new(ExprKind::Block(vec![switch]), self.cx.known_type(Known::Int), self.span)
     }
 
     fn compare(&self, left: Expr, right: Expr, is_ordering: bool) -> Expr {
-        let (protocol, name) = if is_ordering { (Known::Comparable, "<(_:_:)") } else { (Known::Equatable, "==(_:_:)") };
+        let (protocol, name) =
+            if is_ordering { (Known::Comparable, "<(_:_:)") } else { (Known::Equatable, "==(_:_:)") };
         self.checker.requirement_call(protocol, name, metatype(left.ty, self.span), vec![left, right])
     }
 
     /// Decides by the first pair of values that differ.
     fn compare_in_turn(&self, left: Vec<Expr>, right: Vec<Expr>, is_ordering: bool) -> Vec<Stmt> {
         let guards = left.into_iter().zip(right).map(|(left, right)| {
-            let verdict = if is_ordering { self.compare(left.clone(), right.clone(), true) } else { boolean(self.cx, false, self.span) };
-            self.stmt(StmtKind::Guard { conditions: vec![Condition::Boolean(self.compare(left, right, false))], otherwise: vec![give(verdict)] })
+            let verdict = if is_ordering {
+                self.compare(left.clone(), right.clone(), true)
+            } else {
+                boolean(self.cx, false, self.span)
+            };
+            self.stmt(StmtKind::Guard {
+                conditions: vec![Condition::Boolean(self.compare(left, right, false))],
+                otherwise: vec![give(verdict)],
+            })
         });
         guards.chain([give(boolean(self.cx, !is_ordering, self.span))]).collect()
     }
@@ -135,7 +160,8 @@ impl Deriver<'_> {
         for &case in self.cases().iter().filter(|&&case| !self.cx.decl(case).params.is_empty()) {
             let [(left_pattern, left_values), (right_pattern, right_values)] = [(); 2].map(|()| self.destructure(case));
             let conditions = [(left_pattern, left), (right_pattern, right)];
-            let conditions = conditions.map(|(pattern, value)| Condition::Pattern { pattern, value: self.local(value) }).into();
+            let conditions =
+                conditions.map(|(pattern, value)| Condition::Pattern { pattern, value: self.local(value) }).into();
             let then = self.compare_in_turn(left_values, right_values, is_ordering);
             statements.push(self.stmt(StmtKind::If { conditions, then, otherwise: Vec::new() }));
         }
@@ -145,7 +171,9 @@ impl Deriver<'_> {
     }
 
     fn feed(&self, values: impl IntoIterator<Item = Expr>, hasher: LocalId) -> Vec<Stmt> {
-        let call = |value| self.checker.requirement_call(Known::Hashable, "hash(into:)", value, vec![in_out(self.local(hasher))]);
+        let call = |value| {
+            self.checker.requirement_call(Known::Hashable, "hash(into:)", value, vec![in_out(self.local(hasher))])
+        };
         values.into_iter().map(call).map(evaluate).collect()
     }
 

@@ -3,5 +3,7 @@
 mod build;
 mod conformance;
 
-pub use build::{assign, bind, bind_pattern, boolean, evaluate, give, metatype, nil, optional_case, own_variable, some_pattern};
+pub use build::{
+    assign, bind, bind_pattern, boolean, evaluate, give, metatype, nil, optional_case, own_variable, some_pattern,
+};
 pub use conformance::{entry, function};

@@ -20,6 +20,17 @@ impl System<'_> {
                 lower.push(ty);
             }
         }
+        // Closures that are still to join it need not be `@Sendable` because a named function is.
+        if bounds.protocols.is_empty() {
+            for ty in &mut lower {
+                *ty = ty.as_function().map_or(*ty, |&function| {
+                    Ty::function(apus_types::FunctionType {
+                        is_sendable: function.is_sendable && bounds.is_argument,
+                        ..function
+                    })
+                });
+            }
+        }
         let has_nil = bounds.literals.contains(LiteralKind::Nil);
         let has_values = !lower.is_empty() || !bounds.literals.without(LiteralKind::Nil).is_empty();
         let upper = || bounds.upper.iter().map(|bound| bound.0);
@@ -36,6 +47,15 @@ impl System<'_> {
         for bound in upper().filter(|&ty| !without_optionals(ty).is_existential()) {
             // `$0?` says nothing yet about a value that is known not to be optional.
             let core = without_optionals(bound);
+            // A function that does not throw should not lose that by passing through a generic parameter.
+            let quiet = core
+                .as_function()
+                .filter(|function| function.throws() && lower.is_empty() && bounds.implicit_member.is_none());
+            types.extend(
+                quiet.map(|&function| {
+                    escaping(Ty::function(apus_types::FunctionType { thrown: Ty::never(), ..function }))
+                }),
+            );
             types.extend(
                 if has_values && !has_nil { [core, bound] } else { [bound, core] }
                     .map(|ty| if bounds.implicit_member.is_some() { ty } else { escaping(ty) }),
@@ -96,6 +116,9 @@ impl System<'_> {
             return types.push(labeled.unwrap_or(first).map_children(|_| self.vars.fresh()));
         }
         types.extend(self.common_superclass(lower));
+        types.extend(
+            lower.iter().find(|ty| ty.as_function().is_some_and(|function| !function.is_sendable && function.is_async)),
+        );
         types.extend(
             lower.iter().filter(|ty| ty.is_existential() || ty.as_function().is_some_and(|f| f.throws())).take(4),
         );

@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
-use apus_types::{Decl, DeclFlags, DeclId, DeclKind, Fixity, FunctionParam, GenericSignature, Requirement, Ty, TyKind};
+use apus_types::{
+    Decl, DeclFlags, DeclId, DeclKind, Fixity, FunctionIsolation, FunctionParam, FunctionType, GenericSignature,
+    Isolation, Requirement, Ty, TyKind,
+};
 use smallvec::SmallVec;
 use ustr::Ustr;
 
@@ -74,6 +77,10 @@ impl Shape {
     /// Whether all of its parameters have one type.
     pub fn is_symmetric(&self) -> bool {
         self.params.unwrap_or_default().windows(2).all(|pair| pair[0].ty == pair[1].ty)
+    }
+
+    pub fn is_async(&self) -> bool {
+        self.params.is_some() && self.ty.as_function().is_some_and(|function| function.is_async)
     }
 
     pub fn is_penalized(&self) -> bool {
@@ -148,6 +155,27 @@ impl Facts {
             requirements: signature.requirements.into_iter().filter(is_needed).collect(),
             protocols: protocols.collect(),
         }
+    }
+
+    /// The type of a function that is named and not called, given its own.
+    pub fn function_value(&self, shape: &Shape, function: FunctionType, base: Option<Ty>) -> FunctionType {
+        let isolation = match self.cx.isolation(shape.id) {
+            Isolation::Global(actor) => FunctionIsolation::Global(actor),
+            Isolation::Inherited if function.is_async && !shape.decl.has(DeclFlags::LOCAL) => FunctionIsolation::Caller,
+            _ => FunctionIsolation::None,
+        };
+        let is_sendable = match shape.decl.has(DeclFlags::LOCAL) {
+            true => self
+                .resolver
+                .syntax(shape.id)
+                .decl()
+                .is_some_and(|decl| decl.attributes.iter().any(|attribute| attribute.name.name == "Sendable")),
+            false => {
+                self.resolver.is_strictly_concurrent()
+                    && base.is_none_or(|base| !base.has_var() && self.resolver.is_sendable(base, self.signature))
+            }
+        };
+        FunctionType { isolation, is_sendable, is_escaping: true, ..function }
     }
 
     pub fn candidates(&self, decls: &[DeclId]) -> Rc<[Candidate]> {

@@ -2,10 +2,10 @@
 
 use apus_diagnostics::{Diagnostic, Severity};
 use apus_typed as typed;
-use apus_types::{Convention, FunctionParam, FunctionType, Ownership, Ty, TyFlags};
+use apus_types::{Convention, FunctionIsolation, FunctionParam, FunctionType, Ownership, Ty, TyFlags};
 
 use super::constraint::{Conversion, Derivation, Kind, Outcome, Reason};
-use super::host::{Host, Purpose};
+use super::host::{BodyContext, Host, Purpose};
 use super::score::Penalty;
 use super::system::{Record, System};
 use super::tree::{Closure, ClosureBody, NodeId, NodeKind, Tree};
@@ -14,9 +14,11 @@ use super::variables::as_var;
 /// The statements of a closure, or an `if` or `switch`, as the host checked them for one choice of types.
 pub struct CheckedStatements {
     node: NodeId,
-    /// The types of the variables in scope, what may be thrown, and the result builder.
+    /// The types of the variables in scope.
     inputs: Vec<Ty>,
-    expected: Ty,
+    context: BodyContext,
+    /// The same, with the holes that the statements have filled.
+    outputs: Vec<Ty>,
     pub result: Ty,
     pub statements: Vec<typed::Stmt>,
     pub diagnostics: Vec<Diagnostic>,
@@ -24,7 +26,9 @@ pub struct CheckedStatements {
 
 impl CheckedStatements {
     fn has_errors(&self) -> bool {
-        self.result.has_error() || self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+        self.result.has_error()
+            || self.outputs.iter().any(|ty| ty.has_error())
+            || self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }
 }
 
@@ -69,6 +73,12 @@ impl System<'_> {
             is_async: closure.is_async || context.is_some_and(|context| context.is_async),
             is_escaping: context.is_none_or(|context| context.is_escaping),
             convention: context.map_or(Convention::Swift, |context| context.convention),
+            isolation: context
+                .map(|context| context.isolation)
+                .or(closure.global_actor.map(FunctionIsolation::Global))
+                .unwrap_or_default(),
+            is_sendable: closure.is_sendable || context.is_some_and(|context| context.is_sendable),
+            has_sending_result: context.is_some_and(|context| context.has_sending_result),
         });
         let own = self.release_closure(node);
         self.equate(node, own, ty)?;
@@ -118,6 +128,7 @@ impl System<'_> {
             if let Some(ty) = written.ty {
                 param.ty = self.open_holes(written.variable, ty)?;
                 param.is_variadic = written.is_variadic;
+                param.is_isolated |= written.is_isolated;
                 if !given.is_inout() && self.vars.shallow(given.ty).as_function().is_some() {
                     self.equate(written.variable, param.ty, given.ty)?;
                 }
@@ -170,11 +181,16 @@ impl System<'_> {
         }
         let thrown = ty.as_function().map_or(Ty::never(), |function| self.vars.resolve(function.thrown));
         let variables = self.statement_inputs(node);
-        let mut inputs: Vec<Ty> = variables.iter().map(|v| self.vars.resolve(self.types[v.index()])).collect();
-        inputs.push(thrown);
-        inputs.extend(builder);
+        let inputs: Vec<Ty> = variables.iter().map(|v| self.with_holes(self.types[v.index()])).collect();
+        let context = BodyContext {
+            result: expected,
+            thrown,
+            is_async: ty.as_function().is_some_and(|function| function.is_async),
+            builder,
+        };
         let known = self.statements.iter().position(|checked| {
-            let fits = checked.expected == expected || checked.result == expected && !checked.has_errors();
+            let fits = checked.context == context
+                || BodyContext { result: checked.result, ..checked.context } == context && !checked.has_errors();
             checked.node == node && checked.inputs == inputs && fits
         });
         let index = known.unwrap_or(self.statements.len());
@@ -185,13 +201,22 @@ impl System<'_> {
             self.mark_inout_params(node);
             let (tree, host) = (self.tree, &mut *self.host);
             let locals: Vec<_> = variables.iter().map(|&variable| tree.local(variable)).collect();
-            let ((statements, result), diagnostics) = host.diagnostics().capture(tree[node].span, || {
-                check_in_host(host, tree, node, &locals, Request { expected, thrown, builder })
-            });
-            self.statements.push(CheckedStatements { node, inputs, expected, result, statements, diagnostics });
+            let ((statements, result), diagnostics) =
+                host.diagnostics().capture(tree[node].span, || check_in_host(host, tree, node, &locals, context));
+            let outputs = locals.iter().map(|&local| self.host.local(local).ty).collect();
+            self.statements.push(CheckedStatements { node, inputs, outputs, context, result, statements, diagnostics });
         }
         if self.statements[index].has_errors() {
             return Reason::Statements(index).at(node);
+        }
+        for (position, &variable) in variables.iter().enumerate() {
+            let (given, inferred) = (self.statements[index].inputs[position], self.statements[index].outputs[position]);
+            if inferred.has_var() {
+                return Reason::Uninferred.at(variable);
+            }
+            if given != inferred {
+                self.produce(variable, inferred, self.types[variable.index()])?;
+            }
         }
         self.record(node, Record::Statements(index));
         self.produce(node, self.statements[index].result, result)
@@ -227,29 +252,23 @@ pub fn set_param_kinds(host: &mut dyn Host, tree: &Tree, closure: &Closure, func
     }
 }
 
-struct Request {
-    expected: Ty,
-    thrown: Ty,
-    builder: Option<Ty>,
-}
-
 fn check_in_host(
     host: &mut dyn Host,
     tree: &Tree,
     node: NodeId,
     locals: &[typed::LocalId],
-    Request { expected, thrown, builder }: Request,
+    context: BodyContext,
 ) -> (Vec<typed::Stmt>, Ty) {
     let mut checked = (Vec::new(), Ty::error());
     host.with_locals(locals, &mut |host| match &tree[node].kind {
         NodeKind::Branches(statement, _) => {
-            let value = host.check_branches(statement, expected);
+            let value = host.check_branches(statement, context.result);
             let ty = value.ty;
             checked = (vec![typed::Stmt::new(typed::StmtKind::Produce(value), statement.span)], ty);
         }
         NodeKind::Closure(closure) => {
             if let Some(source) = closure.source {
-                checked = host.check_closure_body(source, expected, thrown, builder);
+                checked = host.check_closure_body(source, context);
             }
         }
         _ => {}

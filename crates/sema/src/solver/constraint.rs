@@ -105,6 +105,8 @@ pub enum Conversion {
     Plain,
     Contextual(Purpose),
     Assignment,
+    /// `as`, which also bridges.
+    Coercion,
     Argument,
     /// An argument for a generic parameter, which may be bound to the contents of an existential.
     OpeningArgument,

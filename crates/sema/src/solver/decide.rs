@@ -13,7 +13,7 @@ use super::relate::without_optionals;
 use super::score::Penalty;
 use super::search::Pass;
 use super::system::System;
-use super::tree::NodeId;
+use super::tree::{Argument, NodeId, NodeKind};
 use super::variables::{Var, as_var};
 
 /// With this many values still to join a variable, guessing it early saves deciding them all in one component.
@@ -56,6 +56,8 @@ enum Urgency {
     Premature,
     Output,
     Flatten,
+    /// Statements from which the types of their own parameters must be inferred.
+    OpenStatements,
     Default,
 }
 
@@ -69,6 +71,8 @@ pub struct Bounds {
     pub literals: LiteralKinds,
     pub protocols: SmallVec<[DeclId; 2]>,
     pub default: Option<Ty>,
+    /// Some argument converts to it.
+    pub is_argument: bool,
     /// The `.name` that is looked up in it.
     pub implicit_member: Option<NodeId>,
     /// The variables that this one converts to, each with whether it is through an optional.
@@ -96,6 +100,7 @@ impl Bounds {
             literals: LiteralKinds::default(),
             protocols: SmallVec::new(),
             default: None,
+            is_argument: false,
             implicit_member: None,
             sinks: SmallVec::new(),
             sources: 0,
@@ -198,13 +203,21 @@ impl System<'_> {
                 let is_operator = self.tree.is_operator(node);
                 let has_known = operands.iter().any(|&ty| as_var(ty).is_none());
                 let is_pending = operands.iter().any(|&ty| bounds(ty).is_some_and(|bounds| bounds.is_pending));
-                let is_loose = operands.iter().filter_map(|&ty| as_var(ty)).any(|var| {
-                    let info = self.vars.info(var);
-                    info.literals.is_empty() && info.closure.is_none() && graph[&var].implicit_member.is_none()
-                });
+                let is_shared = |argument: &Argument| {
+                    matches!(self.tree[argument.value].kind, NodeKind::Use(_))
+                        && as_var(self.type_of(argument.value)).is_some()
+                };
+                let is_loose = self.tree.arguments(node).unwrap_or_default().iter().any(is_shared)
+                    || operands.iter().filter_map(|&ty| as_var(ty)).any(|var| {
+                        let info = self.vars.info(var);
+                        info.literals.is_empty() && info.closure.is_none() && graph[&var].implicit_member.is_none()
+                    });
                 match () {
                     () if !is_pending && !is_loose && (has_known || !is_operator) => Urgency::ReadyOverload,
-                    () if is_operator && (has_known || as_var(self.type_of(node)).is_none()) => {
+                    () if is_operator
+                        && (has_known
+                            || as_var(self.type_of(node)).is_none() && self.type_of(node) != self.facts.bool()) =>
+                    {
                         Urgency::AnchoredOverload
                     }
                     () if !is_pending => Urgency::LiteralOverload,
@@ -212,8 +225,13 @@ impl System<'_> {
                 }
             }
             Kind::Unwrappable { .. } => Urgency::ReadyOverload,
-            Kind::Statements { builder, .. } => {
-                self.are_statements_ready(node, *builder).then_some(Urgency::Statements)?
+            Kind::Statements { builder, .. } if self.are_statements_ready(node, *builder) => Urgency::Statements,
+            Kind::Statements { .. } => {
+                let is_ground = |input: NodeId| self.vars.is_ground(self.types[input.index()]);
+                let params = self.tree.closure(node).map_or(&[][..], |closure| &closure.params);
+                (self.tree.inputs(node).into_iter().all(is_ground)
+                    && !params.iter().all(|param| is_ground(param.variable)))
+                .then_some(Urgency::OpenStatements)?
             }
             Kind::Closure => match bounds(self.type_of(node)) {
                 Some(own) if own.is_operand => Urgency::Default,
@@ -261,6 +279,7 @@ impl System<'_> {
                 mark(to, &|bounds, is_top| {
                     if is_top && as_var(from).is_none() && bounds.lower.last() != Some(&from) {
                         bounds.lower.push(from);
+                        bounds.is_argument |= how.is_argument();
                     }
                 });
             }

@@ -161,6 +161,21 @@ impl Facts {
         }
     }
 
+    /// Whether `as` between these types is a forced cast: between a class that is bridged and a value of another kind.
+    pub fn is_bridging(&self, from: Ty, to: Ty) -> bool {
+        let is_bridged = |ty: Ty| {
+            ty.nominal_decl().is_some()
+                && self.cx.library_decl("_Bridged").is_some_and(|protocol| self.may_conform(ty, protocol))
+        };
+        let is_value = |ty: Ty| {
+            ty.nominal_decl().is_some_and(|decl| !self.cx.is_class(decl) && decl != DeclId::OPTIONAL)
+                && ty != self.any_hashable()
+        };
+        is_bridged(to)
+            && (is_value(from) || from.is_existential() && self.may_conform(self.contents(from), DeclId::ERROR))
+            || is_bridged(from) && is_value(to)
+    }
+
     pub fn pointer(&self, ty: Ty) -> Option<Pointer> {
         let (decl, args) = ty.as_nominal()?;
         let is = |known| self.cx.is_known(decl, known);

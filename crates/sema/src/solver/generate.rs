@@ -14,6 +14,10 @@ use super::variables::as_var;
 impl System<'_> {
     /// Constrains a whole expression, and gives the type that it is to be converted to.
     pub fn generate_root(&mut self, root: NodeId, expected: Expected) -> Outcome<Ty> {
+        for &(variable, ty) in &self.tree.open_locals {
+            let ty = self.open_holes(variable, ty)?;
+            self.set_type(variable, ty);
+        }
         let ty = self.generate(root)?;
         match expected {
             Expected::Anything => Ok(ty),
@@ -123,7 +127,7 @@ impl System<'_> {
             }
             NodeKind::Coerce(operand, ty) => {
                 let ty = self.open_holes(node, *ty)?;
-                self.generate_as(*operand, ty, Conversion::Plain)?;
+                self.generate_as(*operand, ty, Conversion::Coercion)?;
                 ty
             }
             NodeKind::Cast(kind, operand, target) => self.generate_cast(node, *kind, *operand, *target)?,

@@ -28,21 +28,28 @@ pub trait Host {
 
     /// Checks the statements of a closure whose parameters are already in scope, and gives them with the result type.
     ///
-    /// Where `result` has variables, the first `return` fills them in; with no `return` of a value it is `()`.
     /// This may be called several times for one closure, with different types and its diagnostics discarded.
-    fn check_closure_body(
-        &mut self,
-        closure: &'static ast::Closure,
-        result: Ty,
-        thrown: Ty,
-        builder: Option<Ty>,
-    ) -> (Vec<typed::Stmt>, Ty);
+    fn check_closure_body(&mut self, closure: &'static ast::Closure, context: BodyContext) -> (Vec<typed::Stmt>, Ty);
     /// Checks an `if` or `switch` used as a value. Its first branch fills in the variables of `expected`.
     fn check_branches(&mut self, statement: &'static ast::Stmt, expected: Ty) -> typed::Expr;
     /// Whether a closure that declares no effects `(throws, is async)`, going by its text alone.
     fn closure_effects(&self, closure: &ast::Closure) -> (bool, bool);
+    /// Whether the innermost function or closure is asynchronous.
+    fn is_async(&self) -> bool;
+    /// The type of a default argument that helps to infer the generic parameters of its function.
+    fn default_argument_type(&self, decl: DeclId, index: usize) -> Option<Ty>;
     /// Notes the extent of a `try`, `try?`, `try!` or `await`, which leave no mark of their own in the typed tree.
     fn mark_effect(&mut self, expr: &'static ast::Expr);
+}
+
+/// What the solver has settled about a closure.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct BodyContext {
+    /// The first `return` fills in its variables. With no `return` of a value it is `()`.
+    pub result: Ty,
+    pub thrown: Ty,
+    pub is_async: bool,
+    pub builder: Option<Ty>,
 }
 
 /// An expression to check: source text, or code that the compiler makes up around it.
@@ -72,8 +79,6 @@ pub enum Term {
     /// A literal whose type is still open.
     Literal(typed::Literal, Span),
     Array(Vec<Term>, Span),
-    /// `&place`
-    InOut(Box<Term>),
 }
 
 /// What the surroundings require of an expression. A `Ty::var` in a type is a hole for the solver to fill.

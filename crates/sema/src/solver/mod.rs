@@ -41,7 +41,7 @@ mod variables;
 use apus_typed as typed;
 use apus_types::Ty;
 
-pub use host::{Expected, Host, Purpose, Term};
+pub use host::{BodyContext, Expected, Host, Purpose, Term};
 
 use apply::Applier;
 use facts::Facts;
@@ -57,6 +57,12 @@ pub fn check(host: &mut dyn Host, term: Term, expected: Expected) -> typed::Expr
     let mut builder = Builder::new(facts);
     let root = builder.term(host, term);
     let span = builder.tree[root].span;
+    // Applying a solution gives them their types. Without one, their other uses should not be blamed.
+    builder
+        .tree
+        .open_locals
+        .iter()
+        .for_each(|&(variable, _)| host.local(builder.tree.local(variable)).ty = Ty::error());
     let failed = typed::Expr::new(typed::ExprKind::Discard, Ty::error(), span);
     if builder.tree.has_error()
         || matches!(expected, Expected::Type(ty, _) | Expected::Optional(Some(ty)) if ty.has_error())

@@ -100,7 +100,36 @@ impl System<'_> {
         if candidates.iter().any(|candidate| candidate.shape.ty.has_error()) && !self.tree.is_operator(node) {
             return Reason::AlreadyReported.at(node);
         }
+        if candidates.len() > 1
+            && !self.tree.is_operator(node)
+            && candidates.iter().any(|candidate| candidate.shape.is_async())
+        {
+            candidates = self.suiting_context(node, &candidates);
+        }
         self.require_overload(node, Overload { base, candidates, is_indirect, pruned_at: 0 })
+    }
+
+    /// Of two overloads that differ only in being `async`, keeps the one that the surrounding code is. In asynchronous
+    /// code, those whose closure parameters differ in that too are left to the closure.
+    fn suiting_context(&self, node: NodeId, candidates: &[Candidate]) -> Rc<[Candidate]> {
+        let closure = self.tree.closure_around(node).and_then(|closure| self.type_of(closure).as_function());
+        let is_async = closure.map_or(self.host.is_async(), |function| function.is_async);
+        let is_twin = |a: &Shape, b: &Shape| {
+            a.is_async() != b.is_async()
+                && a.decl.labels().eq(b.decl.labels())
+                && a.params.is_some_and(|params| {
+                    params.iter().zip(b.params.unwrap_or_default()).all(|(x, y)| {
+                        self.facts.may_equal(x.ty, y.ty)
+                            && (!is_async
+                                || x.ty.as_function().map(|f| f.is_async) == y.ty.as_function().map(|f| f.is_async))
+                    })
+                })
+        };
+        let suits = |candidate: &Candidate| {
+            candidate.shape.is_async() == is_async
+                || !candidates.iter().any(|other| is_twin(candidate.shape, other.shape))
+        };
+        candidates.iter().copied().filter(suits).collect()
     }
 
     pub fn require_overload(&mut self, node: NodeId, mut overload: Overload) -> Outcome {
@@ -116,7 +145,7 @@ impl System<'_> {
         let mut favored: SmallVec<[Candidate; 2]> = SmallVec::new();
         for &candidate in overload.candidates.iter() {
             let Some(suitability) = self.suitability(&site, candidate) else { continue };
-            if site.is_anchored() && !self.facts.resolver.is_accessible(candidate.shape.id, self.facts.scope) {
+            if site.is_operator && !self.facts.resolver.is_accessible(candidate.shape.id, self.facts.scope) {
                 continue;
             }
             viable.push(candidate);
@@ -271,9 +300,9 @@ impl System<'_> {
         let mut ty = self.result_type(node, instance)?;
         if shape.params.is_some() {
             let function = self.open(node, shape.ty, shape.signature, &instance.args)?;
-            ty = function
-                .as_function()
-                .map_or(function, |function| Ty::function(FunctionType { result: ty, ..*function }));
+            ty = function.as_function().map_or(function, |function| {
+                Ty::function(self.facts.function_value(shape, FunctionType { result: ty, ..*function }, instance.base))
+            });
         }
         if let Some(base) = instance.base.filter(|_| is_curried) {
             ty = Ty::function(FunctionType::new([FunctionParam::new(base)], ty));
@@ -333,6 +362,12 @@ impl System<'_> {
         let mut closures: SmallVec<[(NodeId, usize, Ty, Conversion); 2]> = SmallVec::new();
         for (position, (param, range)) in parameters.types.iter().zip(matching).enumerate() {
             if range.is_empty() {
+                if let Some(callee) = callee.filter(|callee| callee.shape.is_generic() && !param.is_variadic)
+                    && let Some(default) = self.host.default_argument_type(callee.shape.id, position)
+                {
+                    let declared = self.open(node, param.argument_type(), callee.shape.signature, &callee.args)?;
+                    self.equate(node, declared, default)?;
+                }
                 continue;
             }
             let declared = param.argument_type();

@@ -1,6 +1,6 @@
 //! Ruling out overloads by what is known of their arguments and result, without trying them.
 //!
-//! Every test here errs towards keeping a candidate. It looks only at the outermost form of a type.
+//! Outside the greedy pass, every test here errs towards keeping a candidate. It looks only at the outermost form of a type.
 
 use std::hash::{Hash, Hasher};
 
@@ -41,7 +41,9 @@ pub struct Use {
     pub operands: Option<SmallVec<[Operand; 4]>>,
     /// The type of the node, if it is known and is that of the declaration's result.
     pub result: Option<Ty>,
-    is_operator: bool,
+    /// Every comparison gives a `Bool`, so that result says nothing about the operands.
+    is_result_telling: bool,
+    pub is_operator: bool,
 }
 
 /// How well an argument suits a parameter, from worst to best.
@@ -74,7 +76,7 @@ impl Use {
 
     /// Whether some operand, or the result, has a type that does not come from a literal's default.
     pub fn is_anchored(&self) -> bool {
-        self.result.is_some() || self.operands.iter().flatten().any(|operand| matches!(operand, Operand::Known(_)))
+        self.is_result_telling || self.operands.iter().flatten().any(|operand| matches!(operand, Operand::Known(_)))
     }
 }
 
@@ -113,6 +115,7 @@ impl System<'_> {
             base: base.map(|base| base.metatype_instance().unwrap_or(base)),
             operands,
             result: Some(self.type_of(node)).filter(|&ty| as_var(ty).is_none()),
+            is_result_telling: as_var(self.type_of(node)).is_none() && self.type_of(node) != self.facts.bool(),
             is_operator: self.tree.is_operator(node),
         }
     }
@@ -204,7 +207,7 @@ impl System<'_> {
         let mut is_final = !ty.has_param();
         if ty.is_type_parameter() {
             let Some(specialized) = self.specialize(site, shape, ty) else {
-                return self.generic_fit(operand, shape.protocols_of(ty));
+                return self.generic_fit(site, operand, shape.protocols_of(ty));
             };
             (ty, is_final) = (specialized, true);
         }
@@ -234,10 +237,25 @@ impl System<'_> {
         if is_possible { Fit::Possible } else { Fit::Impossible }
     }
 
-    fn generic_fit(&self, operand: Operand, protocols: &[apus_types::DeclId]) -> Fit {
+    fn generic_fit(&self, site: &Use, operand: Operand, protocols: &[apus_types::DeclId]) -> Fit {
         let is_possible = match operand {
             Operand::Known(actual) if !actual.is_existential() => {
                 protocols.iter().all(|&protocol| self.facts.may_conform(actual, protocol))
+            }
+            // The greedy pass expects a literal to have its default type or that of the other operand.
+            Operand::Literal(kinds) if site.is_operator && self.search.is_greedy() && site.is_anchored() => {
+                let defaults =
+                    kinds.iter().filter_map(LiteralKind::default_type).map(|known| self.facts.known_type(known));
+                let others = site.operands.iter().flatten().filter_map(|other| match *other {
+                    Operand::Known(ty) => Some(ty),
+                    _ => None,
+                });
+                kinds.contains(LiteralKind::Nil)
+                    || kinds.has_collection()
+                    || others
+                        .chain(site.result)
+                        .chain(defaults)
+                        .any(|ty| protocols.iter().all(|&protocol| self.facts.may_conform(ty, protocol)))
             }
             Operand::Closure(_) => protocols.iter().all(|&protocol| !self.facts.excludes_wrappers(protocol)),
             _ => true,

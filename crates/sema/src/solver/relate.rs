@@ -140,6 +140,7 @@ impl System<'_> {
         if core.as_function().is_some() {
             self.vars.update(var, |info| info.function_context = info.function_context.or(Some(core)));
         }
+
         let is_pointer_argument = how.is_argument() && self.facts.pointer(to).is_some();
         if self.facts.is_collection(to) && !is_discarded {
             if !info.literals.is_empty() {
@@ -183,6 +184,9 @@ impl System<'_> {
     fn convert_known(&mut self, node: NodeId, from: Ty, to: Ty, how: Conversion) -> Outcome {
         if how == Conversion::Element && from.nominal_decl() != to.nominal_decl() {
             self.penalize(Penalty::CollectionUpcast);
+        }
+        if how == Conversion::Coercion && self.facts.is_bridging(from, to) {
+            return Ok(());
         }
         match (from.kind(), to.kind()) {
             (TyKind::Error, _) | (_, TyKind::Error) => Reason::AlreadyReported.at(node),
@@ -353,7 +357,9 @@ impl System<'_> {
 /// The kind of conversion that applies inside an optional.
 fn nested(how: Conversion) -> Conversion {
     match how {
-        Conversion::ImplicitResult | Conversion::Contextual(Purpose::Return) => Conversion::Plain,
+        Conversion::ImplicitResult | Conversion::Coercion | Conversion::Contextual(Purpose::Return) => {
+            Conversion::Plain
+        }
         _ => how,
     }
 }

@@ -514,7 +514,10 @@ impl System<'_> {
                 return true;
             }
         }
-        score == Score::ZERO && self.compare(node, chosen.shape, candidate.shape) == Preference::First
+        // With the same type, the lesser declaration could only repeat what the better one has found.
+        let is_same_type =
+            chosen.shape.ty == candidate.shape.ty && score.is_milder_than(Penalty::MemberThroughOptional);
+        (score == Score::ZERO || is_same_type) && self.compare(node, chosen.shape, candidate.shape) == Preference::First
     }
 }
 

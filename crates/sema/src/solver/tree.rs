@@ -21,6 +21,8 @@ impl NodeId {
 #[derive(Default)]
 pub struct Tree {
     nodes: Vec<Node>,
+    /// The parameters of enclosing closures whose types still have holes, which this expression must fill.
+    pub open_locals: Vec<(NodeId, Ty)>,
 }
 
 pub struct Node {
@@ -149,6 +151,8 @@ pub struct Closure {
     /// `Never` when the closure does not throw.
     pub thrown: Ty,
     pub is_async: bool,
+    pub is_sendable: bool,
+    pub global_actor: Option<DeclId>,
     pub body: ClosureBody,
     pub source: Option<&'static ast::Closure>,
     pub key_path: Option<KeyPath>,
@@ -172,6 +176,7 @@ pub struct ClosureParam {
     pub ty: Option<Ty>,
     pub ownership: Ownership,
     pub is_variadic: bool,
+    pub is_isolated: bool,
 }
 
 pub struct Capture {
@@ -298,6 +303,13 @@ impl Tree {
 
     pub fn is_operator(&self, id: NodeId) -> bool {
         self.reference(id).is_some_and(|reference| matches!(reference.scope, Scope::Operator(_)))
+    }
+
+    /// The innermost closure whose single expression contains a node.
+    pub fn closure_around(&self, id: NodeId) -> Option<NodeId> {
+        (id.0 + 1..self.nodes.len() as u32)
+            .map(NodeId)
+            .find(|&other| self.closure(other).is_some() && self[other].span.contains(self[id].span))
     }
 
     /// The operator of which a node is an operand.

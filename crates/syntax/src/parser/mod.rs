@@ -29,7 +29,7 @@ const NESTING_COST: u32 = 16;
 pub fn parse(file: &SourceFile, options: &ParseOptions, diagnostics: &Diagnostics) -> SourceUnit {
     if u32::try_from(file.text.len()).is_err() {
         diagnostics.error(Span::new(file.id, 0, 0), "source file is larger than 4 GiB");
-        return SourceUnit { file: file.id, items: Vec::new(), node_count: 0, lost_declarations: true };
+        return SourceUnit { file: file.id, items: Vec::new(), node_count: 0, lost_declarations: true, options: options.clone() };
     }
     let mut parser = Parser::new(file, options);
     let items = parser.top_level();
@@ -39,6 +39,7 @@ pub fn parse(file: &SourceFile, options: &ParseOptions, diagnostics: &Diagnostic
         items,
         node_count: parser.cursor.next_node,
         lost_declarations: parser.lost_declarations,
+        options: options.clone(),
     }
 }
 

@@ -2,10 +2,13 @@
 
 use apus_diagnostics::{Diagnostic, Span};
 use apus_typed::{self as typed, Expr, ExprKind};
-use apus_types::{DeclFlags, DeclKind, DefaultArgument, Entry, FunctionParam, FunctionType, Ownership, Ty};
+use apus_types::{
+    DeclFlags, DeclKind, DefaultArgument, Entry, FunctionParam, FunctionType, MagicLiteral, Ownership, Ty,
+};
 
 use super::closures::{forwarding_params, make_closure};
 use super::{Applier, force, metatype, temporary, tuple_element};
+use crate::concurrency::current_isolation;
 use crate::solver::arguments::Parameters;
 use crate::solver::candidates::Shape;
 use crate::solver::host::Host;
@@ -124,7 +127,9 @@ impl Applier<'_> {
         });
         let (params, arguments) = forwarding_params(host, &function.params, span);
         let call = self.member(node, choice, base, arguments, function.result);
-        make_closure(FunctionType { result: call.ty, is_escaping: true, ..*function }, captures, params, call)
+        let shape = self.facts.shape(choice.decl);
+        let ty = self.facts.function_value(shape, FunctionType { result: call.ty, ..*function }, choice.base);
+        make_closure(ty, captures, params, call)
     }
 
     /// The complete use of a declaration, with its base opened if it is an existential.
@@ -234,6 +239,11 @@ impl Applier<'_> {
                     let elements =
                         elements.iter().map(|element| self.passed(host, element.value, param.argument_type()));
                     Expr::new(ExprKind::Array(elements.collect()), param.ty, span)
+                }
+                ([], Some(DefaultArgument::Magic(MagicLiteral::Isolation)))
+                    if let Some(actor) = current_isolation(self.facts.cx, span.at_end()) =>
+                {
+                    actor.converted(param.ty)
                 }
                 ([], Some(DefaultArgument::Magic(magic))) => {
                     // As in swiftc, the position of a call is that of its opening parenthesis.

@@ -2,7 +2,7 @@
 
 use apus_diagnostics::Span;
 use apus_typed::{self as typed, Expr, ExprKind, LocalId, Stmt, StmtKind};
-use apus_types::{FunctionParam, FunctionType, Ty};
+use apus_types::{FunctionIsolation, FunctionParam, FunctionType, Ty};
 
 use super::calls::inout;
 use super::{Applier, temporary, tuple_element};
@@ -47,7 +47,9 @@ impl Applier<'_> {
             }),
         }
         let function = typed::Function { self_local: None, params, statements, span, end: span.last_byte() };
-        Expr::new(ExprKind::Closure(Box::new(typed::Closure { capture_list, function })), ty, span)
+        let isolation =
+            closure.global_actor.map_or(typed::ClosureIsolation::Inherited, typed::ClosureIsolation::Global);
+        Expr::new(ExprKind::Closure(Box::new(typed::Closure { capture_list, function, isolation })), ty, span)
     }
 
     /// Converts a value as the solver has found that it can be.
@@ -69,6 +71,11 @@ impl Applier<'_> {
                     && (from.params, from.result) == (to.params, to.result)
                     && (!from.throws() || from.thrown == to.thrown) =>
             {
+                if let (ExprKind::Closure(closure), FunctionIsolation::Global(actor)) =
+                    (&mut value.kind, from.isolation)
+                {
+                    closure.isolation = typed::ClosureIsolation::Global(actor);
+                }
                 value.ty = Ty::function(*to);
             }
             _ => {}
@@ -99,7 +106,15 @@ pub(super) fn make_closure(
     let span = value.span;
     let statements = vec![Stmt::new(StmtKind::Return(Some(value)), span)];
     let function = typed::Function { self_local: None, params, statements, span, end: span.last_byte() };
-    Expr::new(ExprKind::Closure(Box::new(typed::Closure { capture_list, function })), Ty::function(ty), span)
+    Expr::new(
+        ExprKind::Closure(Box::new(typed::Closure {
+            capture_list,
+            function,
+            isolation: typed::ClosureIsolation::Inherited,
+        })),
+        Ty::function(ty),
+        span,
+    )
 }
 
 /// Locals for some parameters, and the arguments that pass them on.

@@ -60,6 +60,9 @@ impl<'a> Applier<'a> {
                 applier.statements.insert(node, std::mem::take(&mut checked.statements));
             }
         });
+        for &(variable, _) in &tree.open_locals {
+            host.local(tree.local(variable)).ty = applier.type_of(variable);
+        }
         applier
     }
 
@@ -113,6 +116,9 @@ impl<'a> Applier<'a> {
                 Some(expr) => return expr,
                 None => unreachable!("each operand is used once"),
             },
+            NodeKind::Coerce(operand, _) if self.facts.is_bridging(self.type_of(*operand), ty) => {
+                ExprKind::Cast { kind: typed::CastKind::Forced, value: self.boxed(host, *operand), target: ty }
+            }
             NodeKind::ImplicitChain { chain: operand, .. } | NodeKind::Coerce(operand, _) => {
                 return self.value_as(host, *operand, ty);
             }

@@ -24,7 +24,13 @@ impl Visitor<'_> for Mentions {
 
 impl Builder {
     /// The node of a local whose type is being inferred. Every closure between it and here depends on it.
-    pub(super) fn use_variable(&mut self, local: typed::LocalId) -> Option<NodeId> {
+    pub(super) fn use_variable(&mut self, host: &mut dyn Host, local: typed::LocalId) -> Option<NodeId> {
+        let typed::Local { ty, span, .. } = *host.local(local);
+        if ty.has_var() && !self.variables.contains_key(&local) {
+            let variable = self.tree.push(NodeKind::Variable(local), span);
+            self.tree.open_locals.push((variable, ty));
+            self.variables.insert(local, (variable, 0));
+        }
         let (variable, depth) = *self.variables.get(&local)?;
         for outer in &mut self.open_closures[depth..] {
             if !outer.contains(&variable) {
@@ -46,7 +52,9 @@ impl Builder {
         statements.iter().for_each(|statement| mentions.visit_stmt(statement));
         let is_anonymous = |name: &Ustr| name.strip_prefix('$').is_some_and(|rest| rest.parse::<u32>().is_ok());
         let names = mentions.0.into_iter().filter(|name| shares_anonymous || !is_anonymous(name));
-        names.filter_map(|name| self.use_variable(host.lookup_local(name, first.span)?)).collect()
+        names
+            .filter_map(|name| host.lookup_local(name, first.span).and_then(|local| self.use_variable(host, local)))
+            .collect()
     }
 
     pub(super) fn declare(&mut self, host: &mut dyn Host, local: typed::Local) -> NodeId {
@@ -69,6 +77,7 @@ impl Builder {
             ty: written.map(|param| param.ty),
             ownership: written.map_or(Ownership::Borrowed, |param| param.ownership),
             is_variadic: written.is_some_and(|param| param.is_variadic),
+            is_isolated: written.is_some_and(|param| param.is_isolated),
         }
     }
 
@@ -114,6 +123,8 @@ impl Builder {
             result: source.result.as_ref().map(|ty| self.resolve_type(ty)),
             thrown,
             is_async: is_async || source.effects.is_async,
+            is_sendable: source.attributes.iter().any(|attribute| attribute.name.name == "Sendable"),
+            global_actor: self.facts.resolver.global_actor(self.facts.scope, &source.attributes),
             body: ClosureBody::Statements,
             source: Some(source),
             key_path: None,
@@ -174,5 +185,8 @@ fn single_expression(closure: &ast::Closure) -> Option<(&ast::Expr, bool)> {
         [ast::Stmt { kind: StmtKind::Return(Some(value)), .. }] => (value, true),
         _ => return None,
     };
-    Some(found).filter(|(value, _)| !matches!(value.kind, ExprKind::Statement(_)))
+    // Wrapped parameters are the statement checker's to declare.
+    let is_wrapped =
+        closure.params.iter().flatten().any(|param| param.name.name.starts_with('$') || !param.attributes.is_empty());
+    Some(found).filter(|(value, _)| !is_wrapped && !matches!(value.kind, ExprKind::Statement(_)))
 }

@@ -117,6 +117,8 @@ impl Builder {
             result: None,
             thrown: Ty::never(),
             is_async: false,
+            is_sendable: false,
+            global_actor: None,
             body: ClosureBody::Expression { value, has_return: true },
             source: None,
             never_returns_value: false,

@@ -16,6 +16,7 @@ use super::facts::Facts;
 use super::host::{Host, Term};
 use super::literals::LiteralKind;
 use super::tree::{Argument, Literal, NodeId, NodeKind, Reference, Scope, Tree};
+use crate::concurrency::current_isolation;
 
 pub struct Builder {
     facts: Facts,
@@ -93,11 +94,6 @@ impl Builder {
             Term::Array(elements, span) => {
                 let elements = elements.into_iter().map(|element| self.term(host, element)).collect();
                 self.tree.push(NodeKind::Array(elements), span)
-            }
-            Term::InOut(place) => {
-                let place = self.term(host, *place);
-                self.tree.mark_mutated(place);
-                self.tree.push(NodeKind::InOut(place), self.tree[place].span)
             }
         }
     }
@@ -252,6 +248,12 @@ impl Builder {
                 pairs.iter().map(|(key, value)| (self.value(host, key), self.value(host, value))).collect(),
             ),
             ExprKind::Interpolation(segments) => NodeKind::Interpolation(segments),
+            ExprKind::Macro(expansion)
+                if expansion.name.name == "isolation"
+                    && let Some(actor) = current_isolation(self.facts.cx, span) =>
+            {
+                return self.term(host, Term::Typed(actor));
+            }
             ExprKind::Error => NodeKind::Error,
             ExprKind::Specialize { base, .. } => match self.expression(host, base) {
                 base if matches!(self.tree[base].kind, NodeKind::Error) => return base,
@@ -416,6 +418,7 @@ pub fn magic_value(host: &dyn Host, magic: MagicLiteral, span: Span) -> Literal 
     let module = cx.module_name(cx.module());
     let integer = |value: u32| Literal::Integer { magnitude: value.into(), is_negative: false };
     Literal::String(match magic {
+        MagicLiteral::Isolation => return Literal::Nil,
         MagicLiteral::Line => return integer(line),
         MagicLiteral::Column => return integer(column),
         MagicLiteral::FilePath => path.into(),

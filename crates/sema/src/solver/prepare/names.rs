@@ -229,7 +229,7 @@ impl Builder {
     }
 
     pub(super) fn local(&mut self, host: &mut dyn Host, local: typed::LocalId, span: Span) -> NodeId {
-        let kind = match self.use_variable(local) {
+        let kind = match self.use_variable(host, local) {
             Some(variable) => NodeKind::Use(variable),
             None => NodeKind::Local(local, host.local(local).ty),
         };
@@ -247,7 +247,7 @@ impl Builder {
         else {
             return self.error(host, span, "'super' can only be used in a member of a class that has a superclass");
         };
-        self.use_variable(local);
+        self.use_variable(host, local);
         let ty = if facts.cx.decl(member).is_static() { Ty::metatype(superclass) } else { superclass };
         let own = host.local(local).ty;
         self.tree.push(NodeKind::Super { local, ty, own }, span)

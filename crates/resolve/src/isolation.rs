@@ -1,0 +1,169 @@
+//! The actor that each declaration is isolated to, written or inferred.
+
+use apus_syntax::ast::{self, ModifierKind};
+use apus_syntax::visit::{self, Visitor};
+use apus_types::{DeclFlags, DeclId, DeclKind, Implicit, Isolation, Known};
+
+use crate::{Resolver, Scope};
+
+/// Whether the body of an initializer calls `self.init`.
+pub(crate) fn delegates(body: &ast::Block) -> bool {
+    struct Finder(bool);
+
+    impl Visitor<'_> for Finder {
+        fn visit_decl(&mut self, _: &ast::Decl) {}
+
+        fn visit_expr(&mut self, expr: &ast::Expr) {
+            self.0 |= matches!(&expr.kind, ast::ExprKind::Member { base, name } if name.base.name == "init" && base.simple_name().is_some_and(|base| base.name == "self"));
+            visit::walk_expr(self, expr);
+        }
+    }
+
+    let mut finder = Finder(false);
+    finder.visit_block(body);
+    finder.0
+}
+
+impl Resolver {
+    pub fn has_feature(&self, name: &str) -> bool {
+        self.units.first().is_some_and(|unit| unit.options.has_feature(name))
+    }
+
+    /// Whether data races are errors, as in the Swift 6 mode.
+    pub fn is_strictly_concurrent(&self) -> bool {
+        self.has_feature("StrictConcurrency")
+    }
+
+    pub fn main_actor(&self) -> Option<DeclId> {
+        self.cx.library_decl("MainActor")
+    }
+
+    /// The global actor that one of the attributes names.
+    pub fn global_actor(&self, scope: Scope, attributes: &[ast::Attribute]) -> Option<DeclId> {
+        attributes.iter().find_map(|attribute| {
+            let ast::AttributeArguments::Custom { ty, .. } = &attribute.arguments else { return None };
+            self.referenced(scope, ty).into_iter().find(|&named| self.cx.decl(named).has(DeclFlags::GLOBAL_ACTOR))
+        })
+    }
+
+    /// Storage that cannot change, or that is copied along with a value, may be read from anywhere if its type allows.
+    pub(crate) fn compute_isolation(&self, id: DeclId) -> Isolation {
+        let (cx, isolation) = (self.cx, self.declared_isolation(id));
+        let decl = cx.decl(id);
+        let is_in_value =
+            !decl.is_static() && cx.parent_nominal(id).is_some_and(|owner| cx.decl(owner).kind == DeclKind::Struct);
+        let is_shareable = isolation.is_actor()
+            && decl.kind == DeclKind::Var
+            && decl.storage.is_plain()
+            && (decl.storage.is_let || is_in_value)
+            && self.is_sendable(cx.interface_type(id), cx.generic_signature(id));
+        if is_shareable { Isolation::Inherited } else { isolation }
+    }
+
+    /// Where the code of a declaration of this module runs, its initial value included.
+    pub fn declared_isolation(&self, id: DeclId) -> Isolation {
+        let (decl, syntax) = (self.cx.decl(id), self.syntax(id));
+        let is_async = decl.storage.is_async || matches!(syntax, crate::Syntax::Func(_, func) if func.effects.is_async);
+        let Some(source) = syntax.decl() else {
+            return match decl.implicit {
+                Some(
+                    Implicit::InheritedInit(other)
+                    | Implicit::WrapperStorage(other)
+                    | Implicit::WrapperProjection(other),
+                ) => self.cx.isolation(other),
+                _ => Isolation::Inherited,
+            };
+        };
+        let has_attribute = |name: &str| source.attributes.iter().any(|attribute| attribute.name.name == name);
+        let nonisolated = source.modifiers.iter().find(|modifier| modifier.kind == ModifierKind::Nonisolated);
+        let stays = nonisolated.is_some_and(|modifier| modifier.detail.is_some())
+            || self.has_feature("NonisolatedNonsendingByDefault");
+        let unisolated = if is_async && (!stays || has_attribute("concurrent")) {
+            Isolation::Concurrent
+        } else {
+            Isolation::Inherited
+        };
+        if let Some(position) = syntax.params().iter().position(|param| param.specifiers.is_isolated) {
+            return Isolation::Parameter(position as u16);
+        }
+        if let Some(actor) = self.global_actor(self.scope_around(id), &source.attributes) {
+            return Isolation::Global(actor);
+        }
+        let inferred = match decl.kind {
+            _ if nonisolated.is_some() || has_attribute("concurrent") => None,
+            kind if kind.has_members() => self.type_isolation(id),
+            // A local function runs in the isolation of the code around it, which is what calls it.
+            _ if decl.has(DeclFlags::LOCAL) => (!has_attribute("Sendable")).then_some(Isolation::Inherited),
+            DeclKind::Deinit if !source.has_modifier(ModifierKind::Isolated) => None,
+            DeclKind::Func | DeclKind::Init | DeclKind::Deinit | DeclKind::Var | DeclKind::Subscript => {
+                self.value_isolation(id)
+            }
+            _ => None,
+        };
+        inferred.unwrap_or(unisolated)
+    }
+
+    fn global_isolation(&self, decl: DeclId) -> Option<Isolation> {
+        Some(self.cx.isolation(decl)).filter(|isolation| matches!(isolation, Isolation::Global(_)))
+    }
+
+    fn default_isolation(&self) -> Option<Isolation> {
+        self.main_actor().filter(|_| self.has_feature("MainActorByDefault")).map(Isolation::Global)
+    }
+
+    fn is_actor_type(&self, nominal: DeclId) -> bool {
+        let cx = self.cx;
+        cx.decl(nominal).has(DeclFlags::ACTOR)
+            || cx.is_protocol(nominal)
+                && cx.try_known(Known::Actor).is_some_and(|actor| cx.protocol_implies(nominal, actor))
+    }
+
+    /// That of a type, protocol or extension.
+    fn type_isolation(&self, id: DeclId) -> Option<Isolation> {
+        let cx = self.cx;
+        let nominal = cx.context_nominal(id).filter(|&nominal| !self.is_actor_type(nominal))?;
+        let parent = if nominal == id { cx.superclass_decl(id) } else { Some(nominal) };
+        // Circular inheritance among protocols is reported elsewhere.
+        let protocols = self.stated_protocols(id).filter(|&protocol| !cx.protocol_implies(protocol, id));
+        let is_sendable_by_protocol = || {
+            let sendable = cx.try_known(Known::Sendable);
+            self.stated_protocols(id)
+                .any(|protocol| sendable.is_some_and(|sendable| cx.protocol_implies(protocol, sendable)))
+        };
+        let inherited = parent.into_iter().chain(protocols).find_map(|other| self.global_isolation(other));
+        inherited.or_else(|| {
+            self.default_isolation()
+                .filter(|_| parent.is_none_or(|parent| parent.module != cx.module()) && !is_sendable_by_protocol())
+        })
+    }
+
+    fn value_isolation(&self, id: DeclId) -> Option<Isolation> {
+        let cx = self.cx;
+        let decl = cx.decl(id);
+        let (Some(context), Some(owner)) = (decl.parent, cx.parent_nominal(id)) else {
+            let is_script_state = decl.has(DeclFlags::SCRIPT_VARIABLE) && self.is_strictly_concurrent();
+            return self
+                .main_actor()
+                .filter(|_| is_script_state)
+                .map(Isolation::Global)
+                .or_else(|| self.default_isolation());
+        };
+        if let Some(overridden) = cx.overridden(id).filter(|_| decl.kind != DeclKind::Init) {
+            return Some(cx.isolation(overridden));
+        }
+        if decl.name == "main" && decl.is_static() && cx.decl(owner).has(DeclFlags::MAIN) {
+            return self.main_actor().map(Isolation::Global);
+        }
+        if cx.decl(context).has(DeclFlags::NONISOLATED) {
+            return None;
+        }
+        let is_on_instance = self.is_actor_type(owner) && !decl.is_static() && decl.kind != DeclKind::Init;
+        let requirements =
+            self.stated_protocols(context).flat_map(|protocol| cx.members_named(protocol, decl.name)).copied();
+        let mut satisfied =
+            requirements.filter(|&other| cx.requirement_protocol(other).is_some() && self.have_same_name(id, other));
+        self.global_isolation(context)
+            .or(is_on_instance.then_some(Isolation::Instance))
+            .or_else(|| satisfied.find_map(|requirement| self.global_isolation(requirement)))
+    }
+}

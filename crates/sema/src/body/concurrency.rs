@@ -1,0 +1,108 @@
+//! `async let`, and the calls behind `for await`.
+
+use apus_diagnostics::Span;
+use apus_syntax::ast;
+use apus_typed::{Closure, ClosureIsolation, Expr, ExprKind, Function, LocalKind, Stmt, StmtKind};
+use apus_types::{FunctionType, Known, Ty};
+use ustr::ustr;
+
+use super::{Checker, in_out};
+use crate::checks::throwing::Throwing;
+use crate::concurrency::current_isolation;
+use crate::derive;
+use crate::solver::{Expected, Term};
+
+impl Checker {
+    /// Starts a child task, joins it when the scope ends, and makes each name stand for a part of its awaited result.
+    pub(super) fn async_let(
+        &mut self,
+        decl: &'static ast::Decl,
+        is_let: bool,
+        binding: &'static ast::PatternBinding,
+        out: &mut Vec<Stmt>,
+    ) {
+        let (ty, value) = self.binding_type_and_value(decl, is_let, binding, None);
+        let span = binding.pattern.span;
+        if !is_let || value.is_none() {
+            self.error(span, "'async' applies only to a 'let' that has an initial value");
+        }
+        let (Some(value), Some(child), false) = (value, self.cx.library_decl("_AsyncLet"), ty.has_error()) else {
+            return self.declare_results(&binding.pattern, super::error_expr(span));
+        };
+        let at = value.span.at_start();
+        let statements = vec![Stmt::new(StmtKind::Return(Some(value)), at)];
+        let throwing = Throwing { cx: self.cx, signature: self.signature, rethrown: &[] };
+        let thrown = if throwing.of_statements(&statements).is_some() { Ty::any_error() } else { Ty::never() };
+        let function = Function { self_local: None, params: Vec::new(), statements, span: at, end: at };
+        let closure = Closure { capture_list: Vec::new(), function, isolation: ClosureIsolation::Concurrent };
+        let operation = FunctionType { thrown, is_async: true, ..FunctionType::new([], ty) };
+        let operation = Expr::new(ExprKind::Closure(Box::new(closure)), Ty::function(operation), at);
+        self.facts.child_tasks.insert(at);
+
+        let child = Expr::new(ExprKind::Metatype, Ty::metatype(Ty::nominal(child, &[ty, thrown])), span);
+        let arguments = vec![(None, Term::Typed(operation))];
+        let started =
+            self.check(Term::Call { callee: Box::new(Term::Typed(child)), arguments, span }, Expected::Anything);
+        let task = self.temporary(started.ty, LocalKind::Let, span);
+        out.push(derive::bind(task, started));
+        let end = self.method_call(self.local_expr(task, span), "end", span.at_start());
+        let end = self.implying_await(end, false);
+        out.push(Stmt::new(StmtKind::Defer(vec![Stmt::new(StmtKind::Expr(end), span)]), span));
+        let result = self.method_call(self.local_expr(task, span), "get", span);
+        self.declare_results(&binding.pattern, result);
+    }
+
+    fn declare_results(&mut self, pattern: &ast::Pattern, result: Expr) {
+        match &pattern.kind {
+            ast::PatternKind::Name(name) => self.declare_alias(name.name, result),
+            ast::PatternKind::Binding { pattern, .. } => self.declare_results(pattern, result),
+            ast::PatternKind::Tuple(elements) => {
+                let types = result.ty.as_tuple().filter(|types| types.len() == elements.len());
+                if types.is_none() && !result.ty.has_error() {
+                    self.error(
+                        pattern.span,
+                        format!("this pattern cannot match a value of type '{}'", self.show(result.ty)),
+                    );
+                }
+                for (index, element) in elements.iter().enumerate() {
+                    let ty = types.map_or(Ty::error(), |types| types[index].ty);
+                    self.declare_results(
+                        &element.pattern,
+                        Expr::new(ExprKind::TupleElement(Box::new(result.clone()), index), ty, result.span),
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn method_call(&mut self, base: Expr, name: &str, span: Span) -> Expr {
+        let callee = Box::new(Term::Member { base: Box::new(Term::Typed(base)), name: ustr(name), span });
+        self.check(Term::Call { callee, arguments: Vec::new(), span }, Expected::Anything)
+    }
+
+    /// Takes a call, whose span no written call has, as marked with `await` and perhaps `try`.
+    fn implying_await(&mut self, call: Expr, is_try: bool) -> Expr {
+        self.facts.implied_markers.insert(call.span, is_try);
+        call
+    }
+
+    /// The next element of an asynchronous iterator, fetched without leaving the current actor.
+    pub(super) fn awaited_element(&mut self, iterator: Expr, is_try: bool) -> Expr {
+        let span = iterator.span.at_start();
+        let protocol = Known::AsyncIteratorProtocol;
+        let next = match current_isolation(self.cx, span) {
+            _ if iterator.ty.has_error() => return iterator,
+            Some(isolation) if iterator.ty.is_existential() => {
+                let callee = Box::new(Term::Member { base: Box::new(Term::Typed(iterator)), name: ustr("next"), span });
+                let arguments = vec![(Some(ustr("isolation")), Term::Typed(isolation))];
+                self.check(Term::Call { callee, arguments, span }, Expected::Anything)
+            }
+            Some(isolation) => {
+                self.requirement_call(protocol, "next(isolation:)", in_out(Expr { span, ..iterator }), vec![isolation])
+            }
+            None => self.method_call(iterator, "next", span),
+        };
+        self.implying_await(next, is_try)
+    }
+}

@@ -1,0 +1,324 @@
+//! Which actor each closure runs on, and where code uses what belongs to another.
+
+use apus_diagnostics::Span;
+use apus_resolve::Resolver;
+use apus_typed::visit::mutable::{self as visit, MutVisitor};
+use apus_typed::{
+    Body, Closure, ClosureIsolation, Expr, ExprKind, Function, Local, LocalId, Stmt, StmtKind, StorageRef,
+};
+use apus_types::{
+    Callable, Context, DeclFlags, DeclId, DeclKind, Entry, FunctionIsolation, FunctionType, Isolation, List, Ty,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Boundary, Domain, captures, is_async, mutated_base, parameters};
+use crate::checks::Facts;
+use crate::derive;
+
+#[derive(Clone, Copy)]
+struct Here {
+    domain: Domain,
+    is_async: bool,
+    /// In an initializer or a deinitializer, the `self` whose stored properties nobody else can reach.
+    unshared: Option<LocalId>,
+}
+
+/// What the parameter for which a closure is passed says about it.
+#[derive(Clone, Copy, Default)]
+struct Passing {
+    is_sending: bool,
+    inherits_actor: bool,
+}
+
+struct Walker<'a> {
+    cx: &'static Context,
+    resolver: &'static Resolver,
+    locals: &'a [Local],
+    facts: &'a mut Facts,
+    here: Here,
+    passing: Passing,
+    /// The locals that are other names for an actor: captures and opened existentials.
+    aliases: FxHashMap<LocalId, LocalId>,
+    mutated: FxHashSet<Span>,
+    boundaries: FxHashMap<Span, Boundary>,
+    placeholder: Option<DeclId>,
+}
+
+pub(super) fn infer(
+    resolver: &'static Resolver,
+    callable: Option<Callable>,
+    body: &mut Body,
+    facts: &mut Facts,
+) -> FxHashMap<Span, Boundary> {
+    let cx = resolver.cx;
+    let top_level = Here {
+        domain: resolver.main_actor().map_or(Domain::Nonisolated, Domain::Global),
+        is_async: true,
+        unshared: None,
+    };
+    let (passing, aliases, mutated, boundaries) = Default::default();
+    let placeholder = cx.library_decl("_currentIsolation");
+    let mut walker = Walker {
+        cx,
+        resolver,
+        locals: &body.locals,
+        facts,
+        here: top_level,
+        passing,
+        aliases,
+        mutated,
+        boundaries,
+        placeholder,
+    };
+    if let Some(callable) = callable {
+        walker.here = walker.entry(callable, &body.function);
+    }
+    walker.function(&mut body.function);
+    walker.boundaries
+}
+
+impl Walker<'_> {
+    fn entry(&self, callable: Callable, function: &Function) -> Here {
+        let (cx, decl) = (self.cx, self.cx.decl(callable.decl));
+        let is_async = is_async(cx, callable.decl) && !matches!(callable.entry, Entry::DefaultArgument(_));
+        let is_actor_initializer = decl.kind == DeclKind::Init
+            && cx.parent_nominal(callable.decl).is_some_and(|owner| cx.decl(owner).has(DeclFlags::ACTOR));
+        let actor = |local: Option<LocalId>| local.map_or(Domain::Nonisolated, Domain::Actor);
+        let domain = match self.resolver.declared_isolation(callable.decl) {
+            Isolation::Global(actor) => Domain::Global(actor),
+            Isolation::Instance => actor(function.self_local),
+            // An accessor's new value comes before the indices.
+            Isolation::Parameter(index) => {
+                actor(function.params.iter().rev().nth(decl.params.len() - 1 - usize::from(index)).copied())
+            }
+            _ if is_actor_initializer && is_async => actor(function.self_local),
+            Isolation::Inherited if decl.has(DeclFlags::LOCAL) && !decl.has(DeclFlags::NONISOLATED) => self.here.domain,
+            Isolation::Inherited if is_async => Domain::Caller,
+            Isolation::Inherited | Isolation::Concurrent => Domain::Nonisolated,
+        };
+        Here {
+            domain,
+            is_async,
+            unshared: function.self_local.filter(|_| matches!(decl.kind, DeclKind::Init | DeclKind::Deinit)),
+        }
+    }
+
+    fn within(&mut self, inner: Here, function: &mut Function) {
+        let outer = std::mem::replace(&mut self.here, inner);
+        self.function(function);
+        self.here = outer;
+    }
+
+    /// The local that an expression for an actor comes down to.
+    fn actor_local(&self, expr: &Expr) -> Option<LocalId> {
+        match &expr.kind {
+            ExprKind::Local(local) | ExprKind::Super(local) => Some(self.original(*local)),
+            ExprKind::Convert(inner) | ExprKind::Force(inner) | ExprKind::BindOptional(inner) => {
+                self.actor_local(inner)
+            }
+            _ => None,
+        }
+    }
+
+    fn original(&self, local: LocalId) -> LocalId {
+        self.aliases.get(&local).copied().unwrap_or(local)
+    }
+
+    fn is_current_actor(&self, actor: &Expr) -> bool {
+        match (&actor.kind, self.here.domain) {
+            (ExprKind::Call(call), _) => Some(call.callee) == self.placeholder,
+            (ExprKind::Convert(inner), _) => self.is_current_actor(inner),
+            (ExprKind::Storage(shared), Domain::Global(global)) => {
+                self.cx.decl(shared.decl).name == "shared" && self.cx.parent_nominal(shared.decl) == Some(global)
+            }
+            (_, Domain::Actor(current)) => self.actor_local(actor) == Some(self.original(current)),
+            _ => false,
+        }
+    }
+
+    fn closure_domain(&self, closure: &Closure, ty: &FunctionType, passing: Passing, span: Span) -> Domain {
+        if let ClosureIsolation::Global(actor) = closure.isolation {
+            return Domain::Global(actor);
+        }
+        let leaves =
+            (ty.is_sendable || passing.is_sending) && !passing.inherits_actor || self.facts.child_tasks.contains(&span);
+        match (ty.isolation, ty.isolated_param(), self.here.domain) {
+            (FunctionIsolation::Global(actor), ..) => Domain::Global(actor),
+            (_, Some(index), _) => {
+                closure.function.params.get(index).map_or(Domain::Nonisolated, |&param| Domain::Actor(param))
+            }
+            (FunctionIsolation::Caller, _, Domain::Nonisolated | Domain::Caller) => Domain::Caller,
+            (FunctionIsolation::Caller, ..) if leaves => Domain::Caller,
+            _ if leaves => Domain::Nonisolated,
+            (.., Domain::Actor(actor)) if ty.is_async && ty.is_escaping => {
+                let held =
+                    captures(self.cx, closure).into_keys().find(|&local| self.original(local) == self.original(actor));
+                held.map_or(Domain::Nonisolated, Domain::Actor)
+            }
+            (.., Domain::Caller) if ty.is_escaping => Domain::Nonisolated,
+            (.., domain) => domain,
+        }
+    }
+
+    fn closure(&mut self, closure: &mut Closure, ty: Ty, passing: Passing, span: Span) {
+        for (local, value) in &mut closure.capture_list {
+            self.expr(value);
+            let original =
+                self.actor_local(value).filter(|_| self.locals[local.index()].strength != apus_typed::Strength::Weak);
+            self.aliases.extend(original.map(|original| (*local, original)));
+        }
+        let Some(ty) = ty.as_function() else { return };
+        let domain = self.closure_domain(closure, ty, passing, span);
+        closure.isolation = match domain {
+            Domain::Nonisolated => ClosureIsolation::Concurrent,
+            Domain::Caller => ClosureIsolation::Inherited,
+            Domain::Global(actor) => ClosureIsolation::Global(actor),
+            Domain::Actor(actor) => ClosureIsolation::Actor(actor),
+        };
+        if matches!(domain, Domain::Global(_) | Domain::Actor(_)) && ty.isolated_param().is_none() {
+            let is_same = matches!(domain, Domain::Actor(_)) || domain == self.here.domain;
+            self.boundaries.insert(span, if is_same { Boundary::SameActor } else { Boundary::EntersActor });
+        }
+        let unshared = self.here.unshared.filter(|_| !ty.is_escaping);
+        self.within(Here { domain, is_async: ty.is_async, unshared }, &mut closure.function);
+    }
+
+    /// Notes how a call or an access relates to the current domain, and reports one that cannot be made from here.
+    fn check_use(&mut self, expr: &Expr) {
+        let cx = self.cx;
+        let (decl, isolation, base, arguments) = match &expr.kind {
+            ExprKind::Call(call) | ExprKind::Delegate { call, .. } => {
+                (Some(call.callee), cx.isolation(call.callee), call.base.as_ref(), &call.arguments)
+            }
+            ExprKind::Storage(storage) if self.is_unshared(storage) => return,
+            ExprKind::Storage(storage) => {
+                (Some(storage.decl), cx.isolation(storage.decl), storage.base.as_ref(), &storage.indices)
+            }
+            ExprKind::Apply { function, arguments } => {
+                match function.ty.as_function().map(|ty| (ty.isolation, ty.isolated_param())) {
+                    Some((FunctionIsolation::Global(actor), _)) => (None, Isolation::Global(actor), None, arguments),
+                    Some((_, Some(index))) => (None, Isolation::Parameter(index as u16), None, arguments),
+                    _ => return,
+                }
+            }
+            _ => return,
+        };
+        let is_same = match isolation {
+            Isolation::Inherited => return,
+            Isolation::Concurrent if matches!(self.here.domain, Domain::Nonisolated) => return,
+            Isolation::Concurrent => return self.boundaries.extend([(expr.span, Boundary::LeavesActor)]),
+            Isolation::Global(actor) => self.here.domain == Domain::Global(actor),
+            Isolation::Instance => base.is_some_and(|base| self.is_current_actor(base)),
+            Isolation::Parameter(index) => match arguments.get(usize::from(index)) {
+                // With `#isolation` or `nil`, the callee is as isolated as any function that stays with its caller.
+                Some(Expr { kind: ExprKind::EnumCase { .. } | ExprKind::DefaultArgument, .. }) | None => return,
+                Some(actor) if self.is_current_actor(actor) => return,
+                Some(_) => false,
+            },
+        };
+        self.boundaries.insert(expr.span, if is_same { Boundary::SameActor } else { Boundary::EntersActor });
+        if !is_same {
+            self.cross(expr, decl, isolation);
+        }
+    }
+
+    fn is_unshared(&self, storage: &StorageRef) -> bool {
+        let base = storage.base.as_ref().and_then(|base| self.actor_local(base));
+        base.is_some() && base == self.here.unshared && self.cx.decl(storage.decl).storage.is_stored
+    }
+
+    fn cross(&mut self, expr: &Expr, decl: Option<DeclId>, isolation: Isolation) {
+        let cx = self.cx;
+        let is_mutated = matches!(expr.kind, ExprKind::Storage(_)) && self.mutated.contains(&expr.span);
+        if !is_mutated && (self.here.is_async || decl.is_some_and(|decl| is_async(cx, decl))) {
+            self.facts.hops.insert(expr.span);
+            return;
+        }
+        let subject = decl.map_or("this function".into(), |decl| format!("'{}'", cx.decl(decl).full_name()));
+        let owner = match isolation {
+            Isolation::Global(actor) => format!("the global actor '{}'", cx.decl(actor).name),
+            _ if matches!(self.here.domain, Domain::Actor(_)) => "another actor".into(),
+            _ => "an actor".into(),
+        };
+        let fault = if is_mutated { "changed from outside it" } else { "used from synchronous code outside it" };
+        self.resolver
+            .diagnostics
+            .error(expr.span, format!("{subject} is isolated to {owner}, so it cannot be {fault}"));
+    }
+
+    /// The value of `#isolation` here, unless only the run time can tell.
+    fn known_isolation(&self, ty: Ty, span: Span) -> Option<Expr> {
+        let cx = self.cx;
+        let actor = match self.here.domain {
+            Domain::Caller => return None,
+            Domain::Nonisolated => return Some(derive::nil(cx, ty, span)),
+            Domain::Actor(actor) => Expr::new(ExprKind::Local(actor), self.locals[actor.index()].ty, span),
+            Domain::Global(global) => {
+                let decl = *cx.members_named(global, "shared".into()).first()?;
+                let base = Some(Expr::new(ExprKind::Metatype, Ty::metatype(cx.declared_type(global)), span));
+                let shared = StorageRef { decl, substitutions: List::EMPTY, base, indices: Vec::new() };
+                Expr::new(ExprKind::Storage(Box::new(shared)), cx.interface_type(decl), span)
+            }
+        };
+        Some(actor.converted(ty))
+    }
+
+    fn call(&mut self, expr: &mut Expr) {
+        let params = parameters(self.cx, expr);
+        let (first, decls, arguments) = match &mut expr.kind {
+            ExprKind::Call(call) | ExprKind::Delegate { call, .. } => {
+                (call.base.as_mut(), &self.cx.decl(call.callee).params[..], &mut call.arguments)
+            }
+            ExprKind::Apply { function, arguments } => (Some(&mut **function), &[][..], arguments),
+            _ => return,
+        };
+        first.into_iter().for_each(|first| self.expr(first));
+        for (index, argument) in arguments.iter_mut().enumerate() {
+            self.passing = Passing {
+                is_sending: params.get(index).is_some_and(|param| param.is_sending),
+                inherits_actor: decls.get(index).is_some_and(|param| param.inherits_actor),
+            };
+            if self.passing.inherits_actor {
+                self.facts.implicit_self.insert(argument.span);
+            }
+            self.expr(argument);
+        }
+    }
+}
+
+impl MutVisitor for Walker<'_> {
+    fn stmt(&mut self, stmt: &mut Stmt) {
+        match &mut stmt.kind {
+            StmtKind::Function(local) => self.within(self.entry(local.callable, &local.function), &mut local.function),
+            _ => visit::walk_stmt(self, stmt),
+        }
+    }
+
+    fn expr(&mut self, expr: &mut Expr) {
+        let passing = std::mem::take(&mut self.passing);
+        self.check_use(expr);
+        match &mut expr.kind {
+            ExprKind::Closure(closure) => return self.closure(closure, expr.ty, passing, expr.span),
+            ExprKind::Call(call) if Some(call.callee) == self.placeholder => {
+                if let Some(known) = self.known_isolation(expr.ty, expr.span) {
+                    *expr = known;
+                }
+                return;
+            }
+            ExprKind::Call(_) | ExprKind::Delegate { .. } | ExprKind::Apply { .. } => return self.call(expr),
+            ExprKind::Convert(_) => self.passing = passing,
+            ExprKind::Open { existential, local, .. } => {
+                let original = self.actor_local(existential);
+                self.aliases.extend(original.map(|original| (*local, original)));
+            }
+            ExprKind::InOut(place) | ExprKind::Assign { target: place, .. } => {
+                let cx = self.cx;
+                let places = std::iter::successors(Some(&**place), |place| mutated_base(cx, place));
+                self.mutated
+                    .extend(places.filter(|place| matches!(place.kind, ExprKind::Storage(_))).map(|place| place.span));
+            }
+            _ => {}
+        }
+        visit::walk_expr(self, expr);
+    }
+}

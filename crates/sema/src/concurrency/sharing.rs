@@ -1,0 +1,130 @@
+//! What is shared between domains, rather than handed over, must be `Sendable`.
+
+use apus_diagnostics::Span;
+use apus_typed::visit::{self, Visitor};
+use apus_typed::{Closure, ClosureIsolation, Expr, ExprKind, Function, LocalKind, Stmt, StmtKind};
+use apus_types::{DeclId, DeclKind, Known, Requirement, Substitutions, Ty};
+
+use super::{Boundary, Surroundings, captures};
+
+pub(super) fn check(around: &Surroundings, function: &Function) {
+    Walker(around).function(function);
+}
+
+struct Walker<'a>(&'a Surroundings<'a>);
+
+impl Walker<'_> {
+    fn error(&self, span: Span, message: String) {
+        self.0.resolver.diagnostics.error(span, message);
+    }
+
+    fn check_requirements(&self, decl: DeclId, substitutions: Substitutions, span: Span) {
+        let (around, cx) = (self.0, self.0.resolver.cx);
+        let unmet = cx.generic_signature(decl).requirements.into_iter().find_map(|requirement| match requirement {
+            Requirement::Conforms(subject, protocol) if cx.is_known(protocol, Known::Sendable) => {
+                Some(cx.substitute_in(subject, decl, substitutions, around.signature))
+                    .filter(|&ty| !around.is_sendable(ty))
+            }
+            _ => None,
+        });
+        if let Some(ty) = unmet {
+            self.error(
+                span,
+                format!("'{}' requires that '{}' be 'Sendable'", cx.decl(decl).full_name(), around.show(ty)),
+            );
+        }
+    }
+
+    fn check_captures(&self, closure: &Closure) {
+        // What an isolated closure captures is only ever touched on its actor.
+        if matches!(closure.isolation, ClosureIsolation::Global(_) | ClosureIsolation::Actor(_)) {
+            return;
+        }
+        for (id, capture) in captures(self.0.resolver.cx, closure) {
+            let local = &self.0.locals[id.index()];
+            let is_copy = closure.capture_list.iter().any(|(own, _)| *own == id);
+            if local.kind != LocalKind::Let && !is_copy {
+                let verb = if capture.is_mutated { "changed" } else { "captured" };
+                self.error(
+                    capture.span,
+                    format!("the variable '{}' cannot be {verb} by code that may run concurrently", local.name),
+                );
+            } else if !self.0.is_sendable(local.ty) {
+                let message = format!(
+                    "a '@Sendable' closure cannot capture '{}', whose type '{}' is not 'Sendable'",
+                    local.name,
+                    self.0.show(local.ty)
+                );
+                self.error(capture.span, message);
+            }
+        }
+    }
+
+    fn check_conversion(&self, value: &Expr, to: Ty) {
+        let around = self.0;
+        let to = to.optional_payload().unwrap_or(to);
+        let demands = to.as_function().is_some_and(|function| function.is_sendable)
+            || to.as_existential().is_some_and(|any| {
+                any.protocols.iter().any(|&protocol| around.resolver.cx.is_known(protocol, Known::Sendable))
+            });
+        match &value.kind {
+            _ if !demands || around.is_sendable(value.ty) => {}
+            ExprKind::Closure(closure) => self.check_captures(closure),
+            _ => self.error(
+                value.span,
+                format!(
+                    "a value of the non-Sendable type '{}' cannot be converted to '{}'",
+                    around.show(value.ty),
+                    around.show(to)
+                ),
+            ),
+        }
+    }
+
+    /// What an actor gives out stays reachable from its state, unless it is declared `sending`.
+    fn check_result(&self, expr: &Expr, decl: DeclId) {
+        let (around, cx) = (self.0, self.0.resolver.cx);
+        let is_handed_over = cx.decl(decl).kind == DeclKind::Init
+            || cx.decl(decl).kind != DeclKind::Var
+                && cx.interface_type(decl).as_function().is_some_and(|function| function.has_sending_result);
+        if around.boundaries.get(&expr.span) == Some(&Boundary::EntersActor)
+            && cx.isolation(decl).is_actor()
+            && !is_handed_over
+            && !around.is_sendable(expr.ty)
+        {
+            self.error(
+                expr.span,
+                format!(
+                    "'{}' gives a value of the non-Sendable type '{}', which cannot leave its actor",
+                    cx.decl(decl).full_name(),
+                    around.show(expr.ty)
+                ),
+            );
+        }
+    }
+}
+
+impl<'t> Visitor<'t> for Walker<'_> {
+    fn stmt(&mut self, stmt: &'t Stmt) {
+        match &stmt.kind {
+            StmtKind::Function(local) => self.0.inside(local.callable.decl, |around| check(around, &local.function)),
+            _ => visit::walk_stmt(self, stmt),
+        }
+    }
+
+    fn expr(&mut self, expr: &'t Expr) {
+        match &expr.kind {
+            ExprKind::Call(call) => {
+                self.check_requirements(call.callee, call.substitutions, expr.span);
+                self.check_result(expr, call.callee);
+            }
+            ExprKind::Storage(storage) => self.check_result(expr, storage.decl),
+            ExprKind::Closure(closure) if expr.ty.as_function().is_some_and(|function| function.is_sendable) => {
+                self.check_captures(closure)
+            }
+            ExprKind::Convert(value) => self.check_conversion(value, expr.ty),
+            _ => {}
+        }
+        visit::walk_expr(self, expr);
+    }
+}
