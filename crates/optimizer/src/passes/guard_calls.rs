@@ -5,10 +5,12 @@
 //! %1 = apply witness area %0      =>     bb1: jump bb3(apply Circle.area %0)
 //!                                        bb2: jump bb3(apply witness area %0)
 //! ```
+//!
+//! A generic function called on an opened existential is treated alike: each guess calls a specialized copy.
 
 use apus_sil::analysis::{Cfg, Definitions, Position};
 use apus_sil::{Body, Builder, BuiltinOp, Call, Callee, Exit, FunctionId, Inst, Mode, Op, Ownership, Value, dispatch};
-use apus_types::{BuiltinType, GenericSignature, Substitutions, Ty};
+use apus_types::{BuiltinType, Substitutions, Ty, TyKind};
 
 use super::specialize_generics::specialized_id;
 use crate::Optimizer;
@@ -28,7 +30,8 @@ struct Guess {
 
 pub fn guard_calls(builder: &mut Builder<'_>, optimizer: &mut Optimizer<'_>) -> bool {
     let body = &builder.body;
-    let dynamic: Vec<_> = calls(body).filter(|(_, call, _)| slot_of(call.callee).is_some()).collect();
+    let dynamic: Vec<_> =
+        calls(body).filter(|(_, call, _)| slot_of(call.callee).is_some() || opened_argument(call).is_some()).collect();
     if dynamic.is_empty() {
         return false;
     }
@@ -38,7 +41,7 @@ pub fn guard_calls(builder: &mut Builder<'_>, optimizer: &mut Optimizer<'_>) -> 
     for (at, call, args) in dynamic {
         let is_coroutine = at.inst(body).is_some_and(|inst| matches!(inst.op, Op::BeginApply(_)));
         if !is_coroutine && !failing.contains(at.block) && !is_fallback(body, &cfg, &definitions, at) {
-            sites.extend(guesses(builder, optimizer, call, args).map(|guesses| (at, guesses)));
+            sites.extend(guesses(builder, optimizer, at, call, args).map(|guesses| (at, guesses)));
         }
     }
     // Splitting a block leaves the positions before the split as they were.
@@ -58,49 +61,56 @@ fn is_fallback(body: &Body, cfg: &Cfg, definitions: &Definitions, at: Position) 
     tested_type().is_some()
 }
 
-fn guesses(builder: &Builder<'_>, optimizer: &mut Optimizer<'_>, call: &Call, args: &[Value]) -> Option<Vec<Guess>> {
-    let (typing, cx) = (builder.typing, builder.typing.cx);
-    let (&receiver, others) = args.split_last()?;
-    let (ty, slot) = (builder.ty(receiver), slot_of(call.callee)?);
-    if builder.body.ownership(receiver) == Ownership::Address
-        || call.consumes(others.len())
-        || ty.metatype_instance().is_some()
-    {
-        return None;
-    }
-    let base = if matches!(call.callee, Callee::Method(..)) {
-        ty.nominal_decl()?
-    } else {
-        mentions_self_once(builder, slot, ty)?
-    };
-    let types = receivers(cx, &*optimizer.source, base);
-    let is_alone = types.len() == 1;
-    let guess = |nominal| {
-        let receiver = Some(cx.declared_type(nominal)).filter(|ty| ty.is_concrete())?;
-        let target = match call.callee {
-            Callee::Method(_, types) => dispatch::method(typing, receiver, slot, types)?,
-            Callee::Witness(_, types) => {
-                dispatch::witness(typing, slot, [receiver].iter().chain(&types[1..]).copied().collect())?
-            }
-            _ => return None,
-        };
-        let size = optimizer.optimized(specialized_id(cx, target.0, target.1).unwrap_or(target.0))?.size;
-        (is_alone || size <= MAX_TARGET_SIZE).then_some(Guess { receiver, target })
-    };
-    let count = types.len();
-    Some(types.into_iter().filter(|_| count <= MAX_RECEIVERS).map(guess).collect::<Option<Vec<_>>>()?)
-        .filter(|guesses| !guesses.is_empty())
+/// The only generic argument of a call, if it is the dynamic type of an existential.
+fn opened_argument(call: &Call) -> Option<Ty> {
+    let (Callee::Function(_, types) | Callee::Witness(_, types)) = call.callee else { return None };
+    types.first().copied().filter(|only| types.len() == 1 && matches!(only.kind(), TyKind::Opened { .. }))
 }
 
-/// The protocol of a requirement called on an opened existential, if only `self` has a type that depends on `Self`.
-fn mentions_self_once(builder: &Builder<'_>, slot: apus_types::Callable, receiver: Ty) -> Option<apus_types::DeclId> {
-    let cx = builder.typing.cx;
-    let signature = apus_sil::signature(cx, slot);
-    let others =
-        signature.params.iter().rev().skip(1).map(|param| param.ty).chain([signature.result]).chain(signature.thrown);
-    let is_plain = signature.generics.params.len() == 1
-        && others.into_iter().all(|ty| cx.reduce(ty, GenericSignature::EMPTY).is_concrete());
-    cx.requirement_protocol(slot.decl).filter(|_| is_plain && receiver.has_opened())
+fn guesses(
+    builder: &Builder<'_>,
+    optimizer: &mut Optimizer<'_>,
+    at: Position,
+    call: &Call,
+    args: &[Value],
+) -> Option<Vec<Guess>> {
+    let (typing, cx, body) = (builder.typing, builder.typing.cx, &builder.body);
+    let (&receiver, others) = args.split_last()?;
+    let base = match call.callee {
+        _ if call.consumes(others.len()) => return None,
+        Callee::Method(..) => builder.ty(receiver).nominal_decl()?,
+        _ => {
+            let TyKind::Opened { existential, .. } =
+                opened_argument(call).filter(|&opened| opened == builder.ty(receiver))?.kind()
+            else {
+                return None;
+            };
+            let results: Vec<Value> = match at.inst(body) {
+                Some(inst) => inst.results.to_vec(),
+                None => body.successors(at.block).iter().map(|&next| body.blocks[next].params[0]).collect(),
+            };
+            others.iter().chain(&results).all(|&other| !builder.ty(other).has_opened()).then_some(())?;
+            *existential.as_existential()?.protocols.first()?
+        }
+    };
+    let types =
+        Some(receivers(cx, &*optimizer.source, base)).filter(|types| (1..=MAX_RECEIVERS).contains(&types.len()))?;
+    let is_alone = types.len() == 1;
+    let guess = |nominal| {
+        let guessed = Some(cx.declared_type(nominal)).filter(|ty| ty.is_concrete())?;
+        let is_possible = |protocol| cx.conforms(guessed, protocol, typing.generics);
+        cx.protocols_of(builder.ty(receiver), typing.generics).into_iter().all(is_possible).then_some(())?;
+        let target = match call.callee {
+            Callee::Method(slot, types) => dispatch::method(typing, guessed, slot, types)?,
+            Callee::Witness(slot, _) => dispatch::witness(typing, slot, Substitutions::new(&[guessed]))?,
+            Callee::Function(generic, _) => (generic, Substitutions::new(&[guessed])),
+            Callee::Value => return None,
+        };
+        let size = optimizer.optimized(specialized_id(cx, target.0, target.1).unwrap_or(target.0))?.size;
+        let gains = is_alone || size <= MAX_TARGET_SIZE || matches!(call.callee, Callee::Function(..));
+        gains.then_some(Guess { receiver: guessed, target })
+    };
+    types.into_iter().map(guess).collect()
 }
 
 fn guard(builder: &mut Builder<'_>, at: Position, guesses: &[Guess]) {
@@ -153,8 +163,15 @@ fn as_receiver(builder: &mut Builder<'_>, receiver: Value, guess: &Guess) -> Val
     let owner = guess.target.0.decl().and_then(|decl| {
         if typing.cx.decl(decl).kind.is_nominal() { Some(decl) } else { typing.cx.parent_nominal(decl) }
     });
-    let ty = owner.and_then(|owner| typing.cx.upcast(guess.receiver, owner, typing.generics)).unwrap_or(guess.receiver);
-    builder.convert(receiver, ty, Mode::Borrow)
+    let ty = owner
+        .filter(|&owner| typing.cx.is_class(owner) && !guess.target.1.contains(&guess.receiver))
+        .and_then(|owner| typing.cx.upcast(guess.receiver, owner, typing.generics))
+        .unwrap_or(guess.receiver);
+    if builder.body.ownership(receiver) != Ownership::Address {
+        return builder.convert(receiver, ty, Mode::Borrow);
+    }
+    let pointer = builder.owned(Op::AddressToPointer, &[receiver], Ty::builtin(BuiltinType::RawPointer));
+    builder.address(Op::PointerToAddress, &[pointer], ty)
 }
 
 /// `joins` has the block for the result and, if the call throws, the one for the error.

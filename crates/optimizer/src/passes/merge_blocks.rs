@@ -12,15 +12,7 @@ use crate::support::{Replacements, remove_unreachable_blocks};
 
 pub fn merge_blocks(body: &mut Body) {
     remove_unreachable_blocks(body);
-    let cfg = Cfg::new(body);
-    let mut replacements = Replacements::default();
-    while cfg
-        .order
-        .iter()
-        .fold(false, |changed, &block| remove_redundant_params(body, &cfg, block, &mut replacements) | changed)
-    {}
-    replacements.apply(body);
-
+    let cfg = merge_params(body);
     let mut merged = false;
     for &block in &cfg.order {
         while let Some(next) =
@@ -35,6 +27,19 @@ pub fn merge_blocks(body: &mut Body) {
     if skip_empty_blocks(body) || merged {
         remove_unreachable_blocks(body);
     }
+}
+
+/// Removes the parameters that always receive one value, and leaves the blocks as they are.
+pub fn merge_params(body: &mut Body) -> Cfg {
+    let cfg = Cfg::new(body);
+    let mut replacements = Replacements::default();
+    while cfg
+        .order
+        .iter()
+        .fold(false, |changed, &block| remove_redundant_params(body, &cfg, block, &mut replacements) | changed)
+    {}
+    replacements.apply(body);
+    cfg
 }
 
 fn jump_target(body: &Body, block: Block) -> Option<Block> {

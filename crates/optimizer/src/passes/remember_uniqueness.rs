@@ -9,8 +9,8 @@
 //!                                          store %fresh, %0; store true, %known
 //! ```
 //!
-//! The flag is a constant from the second iteration on, so LLVM peels the first and is left with a loop that never
-//! reallocates. Unlike moving the test, this needs no address, bounds check or copy to be speculated.
+//! The flag is a constant from the second iteration on, so with the first peeled off LLVM is left with a loop that
+//! never reallocates. Unlike moving the test, this needs no address, bounds check or copy to be speculated.
 
 use apus_sil::analysis::{Cfg, Definitions, Dominators, Lenders, Loop, Place, Position, Root, natural_loops};
 use apus_sil::{
@@ -18,14 +18,17 @@ use apus_sil::{
 };
 use apus_types::{BuiltinType, Substitutions, Ty};
 
+use super::merge_blocks::merge_params;
 use crate::effects::{Effects, Knowledge, addresses};
-use crate::support::Edits;
+use crate::support::{Edits, peel};
 
 /// Bounds the work for each test; larger loops gain little.
 const MAX_LOOP_BLOCKS: usize = 200;
+const MAX_PEELED_INSTS: usize = 400;
 
 struct Test {
     at: Position,
+    header: Block,
     entries: Vec<Block>,
     /// Where the tested reference is replaced by a unique one.
     renewals: Vec<Position>,
@@ -57,6 +60,7 @@ pub fn remember_uniqueness(
                     cfg.predecessors[within.header].iter().copied().filter(|from| !within.blocks.contains(from));
                 tests.push(Test {
                     at: Position::new(block, index),
+                    header: within.header,
                     entries: entries.collect(),
                     renewals: facts.renewals(inst.args[0]),
                 });
@@ -65,7 +69,19 @@ pub fn remember_uniqueness(
     }
     let mut edits = Edits::default();
     tests.iter().for_each(|test| add_flag(&mut function.body, test, &mut edits));
-    edits.apply(&mut function.body)
+    edits.apply(&mut function.body);
+    let is_innermost =
+        |outer: &Loop| !loops.iter().any(|inner| inner.header != outer.header && outer.blocks.contains(&inner.header));
+    for found in
+        loops.iter().filter(|found| tests.iter().any(|test| test.header == found.header) && is_innermost(found))
+    {
+        if found.blocks.iter().map(|&block| function.body.blocks[block].insts.len()).sum::<usize>() <= MAX_PEELED_INSTS
+        {
+            peel(&mut function.body, found);
+            merge_params(&mut function.body);
+        }
+    }
+    !tests.is_empty()
 }
 
 fn is_test(inst: &Inst) -> bool {

@@ -111,6 +111,14 @@ impl Simplifier<'_, '_> {
         }
     }
 
+    /// Whether the address stays valid without any object being alive.
+    fn is_variable(&self, address: Value) -> bool {
+        self.definition(address).is_none_or(|inst| match inst.op {
+            Op::FieldAddr(_) => self.is_variable(inst.args[0]),
+            _ => matches!(inst.op, Op::AllocStack | Op::GlobalAddr(_) | Op::PointerToAddress),
+        })
+    }
+
     fn known_case(&self, value: Value) -> Option<u32> {
         let inst = self.definition(value)?;
         match inst.op {
@@ -146,6 +154,16 @@ impl Simplifier<'_, '_> {
             Op::Field(_) | Op::Payload(..) | Op::Aggregate(_) | Op::Enum(..) | Op::Convert(_) => {
                 return self.fold_rearrangement(inst);
             }
+            Op::PointerToAddress => {
+                let source = self
+                    .definition(inst.args[0])
+                    .filter(|source| source.op == Op::AddressToPointer)
+                    .map(|source| source.args[0]);
+                let is_same = |&address: &Value| {
+                    self.builder.ty(address) == self.builder.ty(inst.result()) && self.is_variable(address)
+                };
+                return source.filter(is_same).map_or(Folded::Kept, Folded::Into);
+            }
             Op::CaseIndex => {
                 if let Some(case) = self.known_case(inst.args[0]) {
                     return Folded::Into(self.builder.integer(case.into(), BuiltinType::Int64));
@@ -159,7 +177,7 @@ impl Simplifier<'_, '_> {
             {
                 inst.args.clear();
             }
-            Op::DynamicType if self.is_exact(self.builder.ty(inst.args[0])) => {
+            Op::DynamicType if self.is_exact(self.builder.ty(inst.args[0])) || self.hides_existential(inst) => {
                 return Folded::Into(self.builder.metatype(self.builder.ty(inst.args[0])));
             }
             Op::Builtin(op, types) => return self.fold_builtin(op, &types, inst).map_or(Folded::Kept, Folded::Into),
@@ -170,6 +188,12 @@ impl Simplifier<'_, '_> {
             _ => {}
         }
         Folded::Kept
+    }
+
+    /// Generic code that asks for the type of a `T` is not told what is inside when `T` is an existential.
+    fn hides_existential(&self, dynamic_type: &Inst) -> bool {
+        self.builder.ty(dynamic_type.args[0]).is_existential()
+            && !self.builder.ty(dynamic_type.result()).is_existential()
     }
 
     fn fold_rearrangement(&mut self, inst: &mut Inst) -> Folded {
