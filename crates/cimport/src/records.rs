@@ -51,7 +51,8 @@ pub(crate) fn translate<'tu>(
             && field.bytes().start % field.alignment == 0
     };
     // Some stored property must give the struct its alignment; fillers alone always do.
-    let is_aligned = fields.iter().any(|field| fits(field) && field.alignment == alignment);
+    let is_aligned =
+        fields.iter().any(|field| fits(field) && field.alignment == alignment) && !is_passed_as_bytes(record);
     let is_stored = |field: &Field| is_aligned && fits(field);
 
     out.line(format!("public struct `{name}` {{"));
@@ -184,9 +185,11 @@ impl Filler<'_> {
                 |&width: &usize| width <= self.alignment && width <= bytes.len() && bytes.start.is_multiple_of(width);
             let width = [16, 8, 4, 2].into_iter().find(fits).unwrap_or(1);
             let word = bytes.start / 8 * 8;
+            let is_vector =
+                is_in_registers && !is_passed_as_bytes(self.record) && !has_integer(self.record, 0, word..word + 8);
             let mut ty = match width {
-                4 if is_in_registers && !has_integer(self.record, 0, word..word + 8) => "Swift.Float".to_owned(),
-                8 if is_in_registers && !has_integer(self.record, 0, word..word + 8) => "Swift.Double".to_owned(),
+                4 if is_vector => "Swift.Float".to_owned(),
+                8 if is_vector => "Swift.Double".to_owned(),
                 _ => format!("Swift.UInt{}", width * 8),
             };
             let mut length = width;
@@ -197,6 +200,33 @@ impl Filler<'_> {
             self.count += 1;
             bytes.start += length;
         }
+    }
+}
+
+/// C passes a small record with a misaligned field in memory, which no Swift struct of its size would be. It crosses
+/// to the glue as plain bytes instead.
+pub(crate) fn is_passed_as_bytes(ty: Type) -> bool {
+    let ty = ty.get_canonical_type();
+    ty.get_kind() == TypeKind::Record && ty.get_sizeof().is_ok_and(|size| size <= 16) && is_misaligned(ty, 0)
+}
+
+/// Whether a function has such a parameter or result.
+pub(crate) fn passes_bytes(function: Type) -> bool {
+    function.get_argument_types().into_iter().flatten().chain(function.get_result_type()).any(is_passed_as_bytes)
+}
+
+fn is_misaligned(ty: Type, offset: usize) -> bool {
+    let ty = ty.get_canonical_type();
+    match ty.get_kind() {
+        TypeKind::Record => {
+            ty.get_fields().unwrap_or_default().into_iter().filter(|field| !field.is_bit_field()).any(|field| {
+                field
+                    .get_type()
+                    .is_some_and(|ty| is_misaligned(ty, offset + field.get_offset_of_field().unwrap_or(0) / 8))
+            })
+        }
+        TypeKind::ConstantArray => ty.get_element_type().is_some_and(|element| is_misaligned(element, offset)),
+        _ => ty.get_alignof().is_ok_and(|alignment| !offset.is_multiple_of(alignment)),
     }
 }
 

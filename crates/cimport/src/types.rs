@@ -3,6 +3,8 @@
 use clang::{Entity, EntityKind, Nullability, Type, TypeKind};
 use rustc_hash::FxHashMap;
 
+use crate::records::passes_bytes;
+
 /// Arrays become tuples, up to this length.
 const LONGEST_TUPLE: usize = 4096;
 
@@ -124,7 +126,7 @@ impl<'tu> Types<'tu> {
     }
 
     fn function(&self, ty: Type<'tu>) -> Option<String> {
-        if is_variadic(ty) {
+        if is_variadic(ty) || passes_bytes(ty) {
             return None;
         }
         let params = ty.get_argument_types().unwrap_or_default().into_iter();

@@ -15,7 +15,7 @@ const HELP: &str = "\
 Apus, a whole-program optimizing Swift compiler
 
 USAGE: apus [OPTIONS] FILE.swift [ARGUMENTS]
-       apus build | run | package ...
+       apus build | run | test | package ...
 
 Builds FILE.swift and runs it with ARGUMENTS. It takes the options of apusc, such as -O; see `apusc --help`.
 The other commands work on Swift packages; see `apus build --help`.
@@ -28,10 +28,10 @@ pub fn run(args: Vec<OsString>) -> Outcome<()> {
             Some("-h" | "-help" | "--help" | "help") => break,
             Some("-version" | "--version") => return crate::print_version(),
             Some(flag) if flag.starts_with('-') => options.take_flag(flag, &mut args)?,
-            Some(command @ ("build" | "run" | "package")) if !Path::new(command).is_file() => {
+            Some(command @ ("build" | "run" | "test" | "package")) if !Path::new(command).is_file() => {
                 return apus_package::run(command, args.collect()).map_err(Failure::new);
             }
-            Some(command @ ("test" | "repl")) if !Path::new(command).is_file() => {
+            Some(command @ "repl") if !Path::new(command).is_file() => {
                 return Err(Failure::new(format!("'apus {command}' is not supported yet")));
             }
             _ => return run_script(options, arg.into(), args),

@@ -5,6 +5,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use crate::failure::{Failure, Outcome, fail};
+use crate::testing;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Configuration {
@@ -64,6 +65,8 @@ pub(crate) struct Arguments {
     pub(crate) traits: TraitChoice,
     pub(crate) flags: ExtraFlags,
     pub(crate) verbosity: Verbosity,
+    pub(crate) builds_tests: bool,
+    pub(crate) tests: testing::Options,
     /// `--type` and `--name`, of `init` and `describe`.
     pub(crate) kind: Option<String>,
     pub(crate) name: Option<String>,
@@ -92,6 +95,9 @@ impl Arguments {
     }
 
     fn take(&mut self, option: &str, mut next: impl FnMut() -> Option<OsString>) -> Outcome<()> {
+        if self.tests.take(option, &mut next)? {
+            return Ok(());
+        }
         let mut raw = || next().ok_or_else(|| Failure(format!("missing value for '{option}'")));
         let text = |value: OsString| value.to_string_lossy().into_owned();
         match option {
@@ -112,6 +118,7 @@ impl Arguments {
                 Err(_) => fail!("'{option}' needs a number above zero"),
             },
             "--show-bin-path" => self.shows_bin_path = true,
+            "--build-tests" => self.builds_tests = true,
             "--skip-build" => self.skips_build = true,
             "--force-resolved-versions"
             | "--disable-automatic-resolution"
@@ -129,7 +136,7 @@ impl Arguments {
             "--type" => self.kind = Some(text(raw()?)),
             "--name" => self.name = Some(text(raw()?)),
             // The Swift library is always linked in, and nothing runs in a sandbox.
-            "--static-swift-stdlib" | "--disable-sandbox" => {}
+            "--static-swift-stdlib" | "--disable-sandbox" | "--enable-test-discovery" => {}
             _ => fail!("unknown option '{option}'; see 'apus build --help'"),
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! `build`, `run` and the subcommands of `package`.
+//! `build`, `run`, `test` and the subcommands of `package`.
 
 use std::num::NonZero;
 use std::os::unix::process::CommandExt;
@@ -10,11 +10,11 @@ use crate::failure::{Failure, Outcome, fail};
 use crate::graph::{Graph, ModuleId};
 use crate::layout::Layout;
 use crate::manifest::{self, Product, ProductKind, TargetKind};
-use crate::plan::Planner;
+use crate::plan::{Planner, TEST_RUNNER};
 use crate::resolution::{self, Freedom, Package, Packages};
 use crate::traits::Environment;
 use crate::workspace::{Workspace, print};
-use crate::{describe, init, scheduler};
+use crate::{describe, init, scheduler, testing};
 
 pub(crate) fn run(command: &str, arguments: &Arguments) -> Outcome<()> {
     let words: Vec<String> = arguments.words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
@@ -27,9 +27,16 @@ pub(crate) fn run(command: &str, arguments: &Arguments) -> Outcome<()> {
         }
         ("build", []) => {
             let workspace = open()?;
-            build(&workspace, &resolve(&workspace, arguments)?, arguments, arguments.product.as_deref())
+            build(
+                &workspace,
+                &resolve(&workspace, arguments)?,
+                arguments,
+                arguments.product.as_deref(),
+                arguments.builds_tests,
+            )
         }
         ("run", _) => run_product(open()?, arguments, words.first().copied()),
+        ("test", [] | ["list"]) => test(open()?, arguments, !words.is_empty()),
         ("package", []) => print(include_str!("help.txt")),
         ("package", ["init"]) => init::create(arguments),
         ("package", ["resolve"]) => resolve(&open()?, arguments).map(drop),
@@ -79,7 +86,13 @@ pub(crate) fn products(package: &Package) -> Vec<Product> {
     products
 }
 
-fn build(workspace: &Workspace, packages: &Packages, arguments: &Arguments, product: Option<&str>) -> Outcome<()> {
+fn build(
+    workspace: &Workspace,
+    packages: &Packages,
+    arguments: &Arguments,
+    product: Option<&str>,
+    with_tests: bool,
+) -> Outcome<()> {
     let start = Instant::now();
     let mut graph = Graph::new(packages, Environment::new(packages, arguments.configuration, &arguments.traits)?);
     let mut executables = Vec::new();
@@ -89,11 +102,16 @@ fn build(workspace: &Workspace, packages: &Packages, arguments: &Arguments, prod
             executables.push((main_module(&graph, &product, &modules)?, product.name));
         }
     }
+    let tests = packages[0].manifest.targets.iter().filter(|target| with_tests && target.kind == TargetKind::Test);
+    let tests: Vec<ModuleId> = tests.map(|target| graph.add(0, target)).collect::<Outcome<_>>()?;
     let mut planner = Planner::new(workspace, &graph, &arguments.flags)?;
+    if !tests.is_empty() {
+        planner.add_test_runner(&tests)?;
+    }
     executables.iter().try_for_each(|(module, name)| planner.add_executable(name, *module))?;
-    let jobs = arguments.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
+
     workspace.link_products(arguments.configuration)?;
-    scheduler::run(workspace, &planner.tasks, jobs)?;
+    scheduler::run(workspace, &planner.tasks, jobs(arguments))?;
     workspace.report(format_args!("Build complete! ({:.2?})", start.elapsed()));
     Ok(())
 }
@@ -141,6 +159,24 @@ fn main_module(graph: &Graph, product: &Product, modules: &[ModuleId]) -> Outcom
     }
 }
 
+fn jobs(arguments: &Arguments) -> usize {
+    arguments.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
+}
+
+fn test(workspace: Workspace, arguments: &Arguments, lists: bool) -> Outcome<()> {
+    let packages = resolve(&workspace, arguments)?;
+    if packages[0].manifest.targets.iter().all(|target| target.kind != TargetKind::Test) {
+        fail!("the package has no test targets");
+    }
+    if !arguments.skips_build {
+        build(&workspace, &packages, arguments, None, true)?;
+    }
+    let (runner, root) = (workspace.products(arguments.configuration).join(TEST_RUNNER), workspace.root.clone());
+    // A test may build this package itself.
+    drop(workspace);
+    testing::run(&runner, &root, &arguments.tests, lists, jobs(arguments))
+}
+
 fn run_product(workspace: Workspace, arguments: &Arguments, name: Option<&str>) -> Outcome<()> {
     let packages = resolve(&workspace, arguments)?;
     let executables =
@@ -154,7 +190,7 @@ fn run_product(workspace: Workspace, arguments: &Arguments, name: Option<&str>) 
         (None, _) => fail!("the package has several executable products; name one of {}", own.join(", ")),
     };
     if !arguments.skips_build {
-        build(&workspace, &packages, arguments, Some(name))?;
+        build(&workspace, &packages, arguments, Some(name), false)?;
     }
     // The lock's file closes as the program takes this process's place.
     let program = workspace.products(arguments.configuration).join(name);

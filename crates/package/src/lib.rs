@@ -20,6 +20,7 @@ mod resolution;
 mod resources;
 mod scheduler;
 mod settings;
+mod testing;
 mod traits;
 mod workspace;
 
@@ -27,7 +28,7 @@ use std::ffi::OsString;
 
 pub use failure::Failure;
 
-/// Runs `apus COMMAND ARGUMENTS`, where the command is `build`, `run` or `package`.
+/// Runs `apus COMMAND ARGUMENTS`, where the command is `build`, `run`, `test` or `package`.
 pub fn run(command: &str, arguments: Vec<OsString>) -> Result<(), Failure> {
     commands::run(command, &arguments::Arguments::parse(command, arguments)?)
 }

@@ -3,7 +3,7 @@
 //! A Swift library becomes a module file, which holds its SIL. An executable is compiled against those, so the
 //! optimizer sees the whole program. A C target becomes object files and a module map.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crate::arguments::{Configuration, ExtraFlags};
@@ -13,7 +13,10 @@ use crate::layout::{inside, is_cxx};
 use crate::manifest::{TargetKind, Tool};
 use crate::scheduler::Task;
 use crate::workspace::{self, Workspace};
-use crate::{resources, settings};
+use crate::{resources, settings, testing};
+
+/// The executable that holds all the tests of the root package.
+pub(crate) const TEST_RUNNER: &str = "PackageTests.xctest";
 
 /// What a module gives to those that depend on it.
 #[derive(Default)]
@@ -41,11 +44,14 @@ impl<'a> Planner<'a> {
     pub(crate) fn new(workspace: &'a Workspace, graph: &'a Graph<'a>, extra: &'a ExtraFlags) -> Outcome<Self> {
         let products = workspace.products(graph.environment.configuration);
         let mut planner = Planner { workspace, graph, extra, products, interfaces: BTreeMap::new(), tasks: Vec::new() };
+        let is_tested = |id| {
+            graph.modules.values().any(|user| user.target.kind == TargetKind::Test && user.dependencies.contains(&id))
+        };
         for (id, module) in graph.modules.values().enumerate() {
             let mut interface = match module.target.kind {
                 TargetKind::System => system_library(module)?,
                 _ if !module.is_swift() => planner.c_target(module)?,
-                _ if module.is_executable() => Interface::default(),
+                _ if module.is_executable() && !is_tested(ModuleId(id)) => Interface::default(),
                 _ => planner.swift_library(module)?,
             };
             interface.linker_flags.extend(settings::linker_flags(module, &graph.environment)?);
@@ -59,46 +65,68 @@ impl<'a> Planner<'a> {
         self.products.join(format!("{}.build", module.name))
     }
 
-    /// Those of the libraries that a module depends on.
+    /// Those of the libraries that a module depends on. A test may import an executable written in Swift too.
     fn imported<'s>(&'s self, module: &'s Module) -> impl DoubleEndedIterator<Item = &'s Interface> {
-        module.dependencies.iter().filter(|&&id| !self.graph.module(id).is_executable()).map(|id| &self.interfaces[id])
+        let is_imported =
+            |other: &Module| !other.is_executable() || (other.is_swift() && module.target.kind == TargetKind::Test);
+        module.dependencies.iter().filter(move |&&id| is_imported(self.graph.module(id))).map(|id| &self.interfaces[id])
+    }
+
+    /// Lets a Swift command import modules.
+    fn add_imports<'s>(
+        &self,
+        task: &mut Task,
+        imported: impl Iterator<Item = &'s Interface>,
+        mut c_flags: Vec<String>,
+    ) {
+        for interface in imported {
+            task.reads(&interface.files);
+            c_flags.extend(interface.module_map.iter().map(|map| format!("-fmodule-map-file={}", map.display())));
+            c_flags.extend(interface.c_flags.iter().cloned());
+            if interface.module_map.is_none() {
+                task.flags(
+                    interface
+                        .files
+                        .iter()
+                        .filter_map(|file| file.parent())
+                        .flat_map(|folder| [Path::new("-I"), folder]),
+                );
+            }
+        }
+        task.flags(c_flags.iter().chain(&self.extra.c).flat_map(|flag| ["-Xcc", flag])).flags(&self.extra.swift);
+    }
+
+    fn add_linked(&self, task: &mut Task, linked: &[&Interface]) {
+        linked.iter().flat_map(|interface| &interface.objects).for_each(|object| _ = task.input(object));
+        task.flags(linked.iter().flat_map(|interface| &interface.linker_flags))
+            .flags(&self.extra.linker)
+            .flags(["-lm"]);
     }
 
     fn swift_task(&self, module: &Module, description: String, output: PathBuf) -> Outcome<Task> {
         let environment = &self.graph.environment;
         let mut task = Task::new(description, &self.workspace.compiler, output);
         module.layout.swift.iter().for_each(|source| _ = task.input(source));
-        if let Some(accessors) = resources::prepare(module, &self.products)? {
-            let path = self.folder(module).join("resource_accessors.swift");
-            workspace::write(&path, accessors.as_bytes())?;
+        let accessors = resources::prepare(module, &self.products)?;
+        let registration = (module.target.kind == TargetKind::Test).then_some(testing::REGISTRATION);
+        for (name, text) in
+            [("resource_accessors.swift", accessors.as_deref()), ("test_registration.swift", registration)]
+        {
+            let Some(text) = text else { continue };
+            let path = self.folder(module).join("Generated").join(name);
+            workspace::write(&path, text.as_bytes())?;
             task.input(&path);
         }
         task.flags(settings::swift_flags(module, environment)?);
-        let mut c_flags = settings::c_flags(module, environment, Tool::C)?;
-        for interface in self.imported(module) {
-            task.reads(&interface.files);
-            match &interface.module_map {
-                Some(map) => c_flags.push(format!("-fmodule-map-file={}", map.display())),
-                None => {
-                    _ = task.flags(
-                        interface
-                            .files
-                            .iter()
-                            .filter_map(|file| file.parent())
-                            .flat_map(|folder| [Path::new("-I"), folder]),
-                    )
-                }
-            }
-            c_flags.extend(interface.c_flags.iter().cloned());
-        }
-        task.flags(c_flags.iter().chain(&self.extra.c).flat_map(|flag| ["-Xcc", flag])).flags(&self.extra.swift);
+        self.add_imports(&mut task, self.imported(module), settings::c_flags(module, environment, Tool::C)?);
         Ok(task)
     }
 
     fn swift_library(&mut self, module: &Module) -> Outcome<Interface> {
         let file = self.folder(module).join(format!("{}.swiftmodule", module.name));
         let mut task = self.swift_task(module, format!("Compiling {}", module.name), file.clone())?;
-        task.flags(["-emit-module", "-parse-as-library"]);
+        let is_script = module.is_executable() && !starts_at_main_type(module)?;
+        task.flags(["-emit-module"]).flags((!is_script).then_some("-parse-as-library"));
         self.tasks.push(task);
         Ok(Interface { files: vec![file], ..Interface::default() })
     }
@@ -137,8 +165,8 @@ impl<'a> Planner<'a> {
                 Configuration::Debug => &["-O0", "-g", "-DDEBUG=1"][..],
                 Configuration::Release => &["-O2"],
             });
-            // Packages are written for clang, whose nullability keywords GCC lacks.
-            task.flags(["-D_Nonnull=", "-D_Nullable=", "-D_Null_unspecified="])
+            // Packages are written for clang, whose nullability keywords and attributes GCC may lack.
+            task.flags(["-Wno-attributes", "-D_Nonnull=", "-D_Nullable=", "-D_Null_unspecified="])
                 .flags(module.package.pin.is_some().then_some("-w"));
             task.flags(standard.iter().map(|standard| format!("-std={standard}"))).flags(&interface.c_flags);
             task.flags(settings::c_flags(module, environment, Tool::C)?);
@@ -186,10 +214,26 @@ impl<'a> Planner<'a> {
             Task::new(format!("Linking {name}"), Path::new("cc"), output)
         };
         let linked: Vec<&Interface> = [&self.interfaces[&id]].into_iter().chain(self.imported(module).rev()).collect();
-        linked.iter().flat_map(|interface| &interface.objects).for_each(|object| _ = task.input(object));
-        task.flags(linked.iter().flat_map(|interface| &interface.linker_flags))
-            .flags(&self.extra.linker)
-            .flags(["-lm"]);
+        self.add_linked(&mut task, &linked);
+        self.tasks.push(task);
+        Ok(())
+    }
+
+    pub(crate) fn add_test_runner(&mut self, tests: &[ModuleId]) -> Outcome<()> {
+        let graph = self.graph;
+        let names: Vec<&str> = tests.iter().map(|&id| graph.module(id).name.as_str()).collect();
+        let main = self.products.join(format!("{TEST_RUNNER}.build/main.swift"));
+        workspace::write(&main, testing::main_source(&names).as_bytes())?;
+        let mut task =
+            Task::new("Linking the tests".to_owned(), &self.workspace.compiler, self.products.join(TEST_RUNNER));
+        task.input(&main).flags(["-module-name", "PackageTestRunner"]);
+        task.flags((graph.environment.configuration == Configuration::Release).then_some("-O"));
+        let reached: BTreeSet<ModuleId> =
+            tests.iter().flat_map(|&id| graph.module(id).dependencies.iter().copied().chain([id])).collect();
+        let is_linked = |&&id: &&ModuleId| graph.module(id).is_swift() || !graph.module(id).is_executable();
+        let linked: Vec<&Interface> = reached.iter().rev().filter(is_linked).map(|id| &self.interfaces[id]).collect();
+        self.add_imports(&mut task, linked.iter().rev().copied(), Vec::new());
+        self.add_linked(&mut task, &linked);
         self.tasks.push(task);
         Ok(())
     }

@@ -24,7 +24,14 @@ pub(super) fn apply(decl: &mut Decl, source: &ast::Decl) {
             decl.attributes.extend((!args.is_empty()).then_some(Attribute { name, args }));
         } else if matches!(
             name.as_str(),
-            "_cdecl" | "_extern" | "_silgen_name" | "_semantics" | "_effects" | "rethrows" | "frozen"
+            "_defaultsToCallerLocation"
+                | "_cdecl"
+                | "_extern"
+                | "_silgen_name"
+                | "_semantics"
+                | "_effects"
+                | "rethrows"
+                | "frozen"
         ) {
             let args = arguments.iter().map(|argument| argument.value.as_str().into()).collect();
             decl.attributes.push(Attribute { name, args });
