@@ -6,7 +6,9 @@
 use std::collections::BTreeSet;
 
 use apus_typed::visit::{self, Visitor};
-use apus_typed::{Body, Expr, ExprKind, Function, Local, LocalId, Pattern, PatternKind, Stmt, StmtKind};
+use apus_typed::{
+    Body, ClosureIsolation, Expr, ExprKind, Function, Local, LocalId, Pattern, PatternKind, Stmt, StmtKind,
+};
 use apus_types::{Callable, Context, DeclFlags, DeclId};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -37,6 +39,7 @@ struct Node {
     closures: Vec<usize>,
     local_callees: Vec<DeclId>,
     is_on_stack: bool,
+    is_named: bool,
 }
 
 #[derive(Default)]
@@ -80,6 +83,11 @@ impl<'a> Variables<'a> {
 
     pub fn is_on_stack(&self, closure: &Function) -> bool {
         self.node(closure).is_on_stack
+    }
+
+    /// Whether a closure is the value of a constant, which counts as escaping in the language's rules.
+    pub fn is_named(&self, closure: &Function) -> bool {
+        self.node(closure).is_named
     }
 
     fn node_index(&mut self, function: &Function) -> usize {
@@ -199,6 +207,7 @@ impl<'a> Visitor<'a> for Walk<'a, '_> {
                     && self.variables.locals[local.index()].kind == apus_typed::LocalKind::Let
                 {
                     let node = self.keep_on_stack(&closure.function);
+                    self.variables.nodes[node].is_named = true;
                     self.named_closures.insert(*local, node);
                 }
             }
@@ -234,6 +243,11 @@ impl<'a> Visitor<'a> for Walk<'a, '_> {
                 closure.capture_list.iter().for_each(|&(local, _)| self.declare(local));
                 let node = self.variables.node_index(&closure.function);
                 self.variables.nodes[self.current].closures.push(node);
+                if let ClosureIsolation::Actor(actor) = closure.isolation
+                    && expr.ty.as_function().is_some_and(|ty| ty.is_async)
+                {
+                    self.variables.nodes[node].captures.insert(actor);
+                }
             }
             ExprKind::Open { existential, local, .. } => {
                 self.declare(*local);

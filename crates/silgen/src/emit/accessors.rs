@@ -21,7 +21,13 @@ pub(super) struct Request {
 
 impl Emitter<'_> {
     /// Describes the access to `decl` that the current function stands for.
-    pub(super) fn request(&mut self, entry: Entry, decl: DeclId, substitutions: Substitutions, dispatch: Dispatch) -> Request {
+    pub(super) fn request(
+        &mut self,
+        entry: Entry,
+        decl: DeclId,
+        substitutions: Substitutions,
+        dispatch: Dispatch,
+    ) -> Request {
         let mut parameters = self.parameters().into_iter();
         let new_value = (entry == Entry::Set).then(|| parameters.next()).flatten();
         let indices = parameters.by_ref().take(self.cx.decl(decl).params.len()).map(|index| index.value).collect();
@@ -43,7 +49,11 @@ impl Emitter<'_> {
     /// Performs a request on the storage that it names, and returns.
     pub(super) fn serve(&mut self, request: Request) {
         let intent = if request.entry == Entry::Get { Intent::Read } else { Intent::Modify };
-        let place = self.member(self.self_place(request.base), request.accessor.clone(), intent);
+        let base = self.self_place(request.base);
+        if let Some(value) = self.isolated_read(&base, &request.accessor) {
+            return self.return_value(value);
+        }
+        let place = self.member(base, request.accessor.clone(), intent);
         self.serve_with(&request, &place);
     }
 
@@ -70,8 +80,10 @@ impl Emitter<'_> {
         let storage = self.cx.decl(decl).storage;
         let request = self.request(entry, decl, self.cx.identity(self.signature.generics), Dispatch::Static);
         // Only an override could lead to the getter of a value that cannot be copied, and it would be refused.
-if entry == Entry::Get && self.is_noncopyable(request.accessor.ty) { return; }
-if !storage.has_observers() && !storage.is_lazy {
+        if entry == Entry::Get && self.is_noncopyable(request.accessor.ty) {
+            return;
+        }
+        if !storage.has_observers() && !storage.is_lazy {
             return self.serve(request);
         }
         let place = self.underlying_place(self.self_place(request.base), request.accessor.clone());
@@ -116,7 +128,9 @@ if !storage.has_observers() && !storage.is_lazy {
     fn uses_old_value(&self, property: DeclId) -> bool {
         self.family.unit.body(Callable::new(property, Entry::DidSet)).is_some_and(|body| {
             let variables = crate::analysis::variables::Variables::new(self.cx, body);
-            let is_used = |&local: &apus_typed::LocalId| variables.usage(local).is_read || body.locals[local.index()].name != "oldValue";
+            let is_used = |&local: &apus_typed::LocalId| {
+                variables.usage(local).is_read || body.locals[local.index()].name != "oldValue"
+            };
             body.function.params.iter().any(is_used)
         })
     }

@@ -10,7 +10,9 @@ use super::cleanup::Managed;
 impl<'a> Emitter<'a> {
     pub(super) fn builtin(&mut self, expr: &'a Expr, call: &'a Call, types: Substitutions) -> Managed {
         let name = self.cx.decl(call.callee).name;
-        if matches!(name.as_str(), "failIf" | "_precondition" | "_preconditionFailure") { return self.check(expr, name.as_str(), &call.arguments); }
+        if matches!(name.as_str(), "failIf" | "_precondition" | "_preconditionFailure") {
+            return self.check(expr, name.as_str(), &call.arguments);
+        }
         let result = self.lower(expr.ty);
         let arguments = self.call_arguments(expr, call, types);
         let values: Vec<Value> = arguments.iter().map(|argument| argument.value).collect();
@@ -25,6 +27,10 @@ impl<'a> Emitter<'a> {
                 self.b.unit()
             }
             "addressOf" => self.b.owned(Op::AddressToPointer, &values, result),
+            "allocateStack" => {
+                let address = self.b.address(Op::AllocStack, &[], types[0]);
+                self.b.owned(Op::AddressToPointer, &[address], result)
+            }
             "unreachable" => {
                 self.unreachable();
                 self.b.undefined(result)
@@ -48,22 +54,26 @@ impl<'a> Emitter<'a> {
         self.b.address(Op::PointerToAddress, &[pointer], ty)
     }
 
-/// The checks whose message is part of the instruction.
-fn check(&mut self, expr: &Expr, name: &str, arguments: &'a [Expr]) -> Managed {
-  let mut fails = match arguments {
-     [condition, _] => self.condition(condition),
-     _ => self.b.integer(1, BuiltinType::Int1),
-  };
-  if name == "_precondition" {
-     let (bit, set) = (self.b.ty(fails), self.b.integer(1, BuiltinType::Int1));
-     fails = self.b.builtin(BuiltinOp::Xor, List::new(&[bit]), &[fails, set], bit);
-  }
-  self.at(expr.span);
-  match arguments.last().map(|message| &message.kind) {
-     Some(ExprKind::Literal(Literal::String(text) | Literal::Grapheme(text))) => self.b.effect(Op::FailIf((**text).into()), &[fails]),
-     _ => self.error(format!("the message of '{name}' must be a string literal")),
-  }
-  if expr.ty.is_never() { self.unreachable(); }
-  self.b.undefined(expr.ty).into()
-}
+    /// The checks whose message is part of the instruction.
+    fn check(&mut self, expr: &Expr, name: &str, arguments: &'a [Expr]) -> Managed {
+        let mut fails = match arguments {
+            [condition, _] => self.condition(condition),
+            _ => self.b.integer(1, BuiltinType::Int1),
+        };
+        if name == "_precondition" {
+            let (bit, set) = (self.b.ty(fails), self.b.integer(1, BuiltinType::Int1));
+            fails = self.b.builtin(BuiltinOp::Xor, List::new(&[bit]), &[fails, set], bit);
+        }
+        self.at(expr.span);
+        match arguments.last().map(|message| &message.kind) {
+            Some(ExprKind::Literal(Literal::String(text) | Literal::Grapheme(text))) => {
+                self.b.effect(Op::FailIf((**text).into()), &[fails])
+            }
+            _ => self.error(format!("the message of '{name}' must be a string literal")),
+        }
+        if expr.ty.is_never() {
+            self.unreachable();
+        }
+        self.b.undefined(expr.ty).into()
+    }
 }

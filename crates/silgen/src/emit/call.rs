@@ -35,6 +35,15 @@ enum Pending<'a> {
     Default(usize),
 }
 
+impl Pending<'_> {
+    fn value(&self) -> Option<Value> {
+        match self {
+            Self::Ready(ready) => Some(ready.value),
+            _ => None,
+        }
+    }
+}
+
 impl<'a> Emitter<'a> {
     pub(super) fn target(&mut self, callable: Callable, substitutions: Substitutions, dispatch: Dispatch) -> Target {
         let cx = self.cx;
@@ -64,11 +73,17 @@ impl<'a> Emitter<'a> {
     }
 
     /// The generic arguments of a superclass's member, given those of the one that overrides or inherits it.
-    pub(super) fn inherited_substitutions(&self, member: DeclId, substitutions: Substitutions, inherited: DeclId) -> Substitutions {
+    pub(super) fn inherited_substitutions(
+        &self,
+        member: DeclId,
+        substitutions: Substitutions,
+        inherited: DeclId,
+    ) -> Substitutions {
         if member == inherited {
             return substitutions;
         }
-        let class = self.b.typing.substitute(self.cx.self_type(member), self.cx.generic_signature(member), substitutions);
+        let class =
+            self.b.typing.substitute(self.cx.self_type(member), self.cx.generic_signature(member), substitutions);
         let found = self.cx.override_substitutions(class, member, substitutions, inherited, self.signature.generics);
         found.expect("a class has the members of its superclass").map(|ty| self.lower(ty))
     }
@@ -78,7 +93,8 @@ impl<'a> Emitter<'a> {
         let params = &target.signature.params;
         arguments.extend(base.filter(|_| arguments.len() < params.len()));
         assert_eq!(arguments.len(), params.len(), "a call has one argument for each parameter");
-        let adapted: Vec<Managed> = arguments.into_iter().zip(params).map(|(argument, &param)| self.adapt(argument, param)).collect();
+        let adapted: Vec<Managed> =
+            arguments.into_iter().zip(params).map(|(argument, &param)| self.adapt(argument, param)).collect();
         let consume = |(argument, param): (Managed, &Param)| match param.convention {
             Convention::Owned => self.forward(argument),
             _ => argument.value,
@@ -126,7 +142,8 @@ impl<'a> Emitter<'a> {
     }
 
     fn is_uninhabited(&self, ty: Ty) -> bool {
-        ty.nominal_decl().is_some_and(|decl| self.cx.decl(decl).kind == DeclKind::Enum && self.cx.enum_cases(decl).is_empty())
+        ty.nominal_decl()
+            .is_some_and(|decl| self.cx.decl(decl).kind == DeclKind::Enum && self.cx.enum_cases(decl).is_empty())
     }
 
     /// Starts a coroutine, which finishes when the scope ends.
@@ -208,9 +225,18 @@ impl<'a> Emitter<'a> {
         let decl = self.cx.decl(call.callee);
         let keeps_all = decl.kind == DeclKind::Init;
         let is_consumed = |index: usize| keeps_all || decl.params[index].ownership == apus_types::Ownership::Owned;
-        let pending: Vec<Pending<'a>> =
-            call.arguments.iter().enumerate().map(|(index, argument)| self.evaluate(argument, is_consumed(index), index)).collect();
+        let pending: Vec<Pending<'a>> = call
+            .arguments
+            .iter()
+            .enumerate()
+            .map(|(index, argument)| self.evaluate(argument, is_consumed(index), index))
+            .collect();
         self.at(expr.span);
+        if self.signature.is_async && !matches!(expr.kind, ExprKind::Delegate { .. }) {
+            let executor =
+                self.executor_of(call.callee, |index| pending[index].value(), base.as_ref().and_then(Pending::value));
+            self.switch_to(executor);
+        }
         let pending = self.fill_defaults(pending, call.callee, substitutions);
         let base = base.map(|base| self.complete(base));
         (pending.into_iter().map(|argument| self.complete(argument)).collect(), base)
@@ -227,17 +253,25 @@ impl<'a> Emitter<'a> {
         let callee = self.operand(function).value;
         let target = self.value_target(callee);
         let is_consumed = |index: usize| target.signature.params[index].convention == Convention::Owned;
-        let pending: Vec<Pending<'a>> =
-            arguments.iter().enumerate().map(|(index, argument)| self.evaluate(argument, is_consumed(index), index)).collect();
+        let pending: Vec<Pending<'a>> = arguments
+            .iter()
+            .enumerate()
+            .map(|(index, argument)| self.evaluate(argument, is_consumed(index), index))
+            .collect();
         self.at(expr.span);
-        let arguments = pending.into_iter().map(|argument| self.complete(argument)).collect();
+        let arguments: Vec<Managed> = pending.into_iter().map(|argument| self.complete(argument)).collect();
+        self.switch_to(self.executor_of_value(callee, &arguments));
         let result = self.invoke(&target, arguments, None);
         self.convert(result, self.lower(expr.ty))
     }
 
     pub(super) fn value_target(&self, function: Value) -> Target {
         let ty = self.b.ty(function).as_function().expect("only a function is called");
-        Target { callee: Callee::Value, signature: Signature::of_function(ty, self.signature.generics), context: vec![function] }
+        Target {
+            callee: Callee::Value,
+            signature: Signature::of_function(ty, self.signature.generics),
+            context: vec![function],
+        }
     }
 
     fn evaluate(&mut self, argument: &'a Expr, is_consumed: bool, index: usize) -> Pending<'a> {
@@ -256,7 +290,12 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn fill_defaults(&mut self, pending: Vec<Pending<'a>>, callee: DeclId, substitutions: Substitutions) -> Vec<Pending<'a>> {
+    fn fill_defaults(
+        &mut self,
+        pending: Vec<Pending<'a>>,
+        callee: DeclId,
+        substitutions: Substitutions,
+    ) -> Vec<Pending<'a>> {
         let fill = |argument| match argument {
             Pending::Default(index) => Pending::Ready(self.default_argument(callee, index, substitutions)),
             other => other,

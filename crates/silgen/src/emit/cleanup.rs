@@ -21,6 +21,8 @@ pub(super) enum Cleanup<'a> {
     EndAccess(Value),
     EndApply(Value),
     KeepAlive(Value),
+    /// Returns to the executor that this token names.
+    SwitchBack(Value),
     Writeback(Box<Writeback>),
     Defer(&'a [Stmt]),
 }
@@ -135,6 +137,7 @@ impl<'a> Emitter<'a> {
                 Cleanup::KeepAlive(value) => {
                     self.b.builtin(BuiltinOp::FixLifetime, List::new(&[self.b.ty(value)]), &[value], Ty::void());
                 }
+                Cleanup::SwitchBack(previous) => _ = self.call_library("_leaveExecutor", &[], vec![previous.into()]),
                 Cleanup::Writeback(writeback) => self.write_back(&writeback),
                 Cleanup::Defer(body) => self.deferred(body),
             }

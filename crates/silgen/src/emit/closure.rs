@@ -2,7 +2,7 @@
 
 use apus_diagnostics::Span;
 use apus_sil::{Attributes, Convention, FunctionId, LoadMode, Op, Ownership, Param, Signature, Value};
-use apus_typed::{Closure, Function, LocalId};
+use apus_typed::{Closure, Function, LocalId, LocalKind};
 use apus_types::Ty;
 
 use super::Emitter;
@@ -26,7 +26,10 @@ impl<'a> Emitter<'a> {
             let captures = this.capture_params(function);
             let count = captures.len();
             signature.params.extend(captures);
-            let id = this.define_closure(signature, count, function.span, |closure| closure.function(function));
+            let id = this.define_closure(signature, count, function.span, |inner| {
+                inner.role.isolation = Some(closure.isolation);
+                inner.function(function);
+            });
             let values = this.captured_values(function);
             this.make_closure(id, values, ty, on_stack)
         };
@@ -41,10 +44,12 @@ impl<'a> Emitter<'a> {
         }
         for local in captures.into_iter().filter(|&local| local != self.family.variables.dynamic_self()) {
             let name = self.local(local).name;
-            if on_stack {
+            if on_stack && !self.family.variables.is_named(function) {
                 continue;
             }
-            if self.family.capture(local) == Capture::Address {
+            if self.family.capture(local) == Capture::Address
+                && (self.local(local).kind == LocalKind::Inout || self.family.is_built_self(local))
+            {
                 let what = if name == "self" { "mutating" } else { "'inout' parameter" };
                 self.error(format!("an escaping closure cannot capture {what} '{name}'"));
             } else if self.local(local).ty.as_function().is_some_and(|ty| !ty.is_escaping) {
@@ -61,11 +66,23 @@ impl<'a> Emitter<'a> {
         emit: impl FnOnce(&mut Emitter<'a>),
     ) -> FunctionId {
         let id = self.family.next_closure();
-        self.family.define(id, signature, Attributes { captures: captures as u32, ..Attributes::default() }, span, emit);
+        self.family.define(
+            id,
+            signature,
+            Attributes { captures: captures as u32, ..Attributes::default() },
+            span,
+            emit,
+        );
         id
     }
 
-    pub(super) fn make_closure(&mut self, function: FunctionId, captures: Vec<Managed>, ty: Ty, on_stack: bool) -> Managed {
+    pub(super) fn make_closure(
+        &mut self,
+        function: FunctionId,
+        captures: Vec<Managed>,
+        ty: Ty,
+        on_stack: bool,
+    ) -> Managed {
         let on_stack = on_stack && !captures.is_empty();
         let ownership = if captures.is_empty() { Ownership::Trivial } else { Ownership::Owned };
         let keep = |capture: Managed| match self.b.body.ownership(capture.value) {
@@ -100,7 +117,9 @@ impl<'a> Emitter<'a> {
         };
         memory.tracked.into_iter().for_each(|variable| self.note_all(variable, Action::Read));
         match self.family.capture(local) {
-            Capture::Value if self.is_noncopyable(self.b.ty(memory.address)) => self.b.load(memory.address, LoadMode::Borrow).into(),
+            Capture::Value if self.is_noncopyable(self.b.ty(memory.address)) => {
+                self.b.load(memory.address, LoadMode::Borrow).into()
+            }
             Capture::Value => {
                 let value = self.b.load(memory.address, LoadMode::Copy);
                 self.manage(value)

@@ -4,11 +4,12 @@
 //! the override's type is more precise than the slot's.
 
 use apus_sil::{Convention, Exit, Mode, Op, Ownership, Param, Signature, Typing, Value};
-use apus_types::{Callable, DeclId, Entry, Existential, FunctionType, Known, List, Ty, TyKind};
+use apus_types::{Callable, DeclId, Entry, Existential, FunctionIsolation, FunctionType, Known, List, Ty, TyKind};
 
 use super::Emitter;
 use super::call::Dispatch;
 use super::cleanup::Managed;
+use super::isolation::Executor;
 
 /// The positions of `Optional`'s cases.
 pub(super) const NONE: u32 = 0;
@@ -30,6 +31,9 @@ impl Emitter<'_> {
         if from.is_never() || to.is_never() {
             self.unreachable();
             return self.b.undefined(to).into();
+        }
+        if from.as_function().is_some() && to.as_function().is_some() {
+            return self.convert_function(value, to, false);
         }
         if Typing::representation(from) == Typing::representation(to) {
             return self.reinterpret(value, to);
@@ -59,7 +63,7 @@ impl Emitter<'_> {
                 let parts = parts.map(|(part, element)| self.convert(part, element.ty)).collect();
                 self.aggregate(parts, to)
             }
-            (TyKind::Function(_), TyKind::Function(_)) => self.convert_function(value, to, false),
+
             (&TyKind::Nominal { decl, args: old }, &TyKind::Nominal { args: new, .. }) if !self.cx.is_class(decl) => {
                 let upcast = match self.cx.as_known(decl) {
                     Some(Known::Array) => Known::ArrayUpcast,
@@ -128,12 +132,19 @@ impl Emitter<'_> {
         let shape = |ty: &FunctionType| {
             let params =
                 ty.params.map(|param| apus_types::FunctionParam { is_variadic: false, is_autoclosure: false, ..param });
-            Typing::representation(Ty::function(FunctionType { params, thrown: Ty::never(), ..*ty }))
+            Typing::representation(Ty::function(
+                FunctionType { params, thrown: Ty::never(), ..*ty }.without_concurrency(),
+            ))
         };
         if from == to {
             return function;
         }
-        if shape(old) == shape(new) && (!old.throws() || old.thrown == new.thrown) {
+        // A value of an ordinary async type goes to its executor by itself.
+        let switches = |ty: &FunctionType| {
+            ty.is_async && ty.isolation != FunctionIsolation::Caller && !ty.params.iter().any(|param| param.is_isolated)
+        };
+        let must_switch = switches(new) && !switches(old);
+        if !must_switch && shape(old) == shape(new) && (!old.throws() || old.thrown == new.thrown) {
             return self.reinterpret(if on_stack { function.value.into() } else { function }, to);
         }
         if new.convention == apus_types::Convention::C {
@@ -143,7 +154,8 @@ impl Emitter<'_> {
         signature.params.push(Param { ty: from, convention: Convention::Borrowed });
         let id = self.define_closure(signature, 1, self.span, |thunk| {
             let mut arguments = thunk.parameters();
-            let target = thunk.value_target(arguments.pop().expect("the thunk captures its function").value);
+            let function = arguments.pop().expect("the thunk captures its function").value;
+            let target = thunk.value_target(function);
             // A function of several parameters and one of their tuple convert to each other.
             let arguments = match (&arguments[..], &target.signature.params[..]) {
                 (arguments, params) if arguments.len() == params.len() => arguments.to_vec(),
@@ -153,6 +165,12 @@ impl Emitter<'_> {
                     vec![thunk.aggregate(arguments, ty)]
                 }
             };
+            let executor = thunk.executor_of_value(function, &arguments);
+            thunk.switch_to(if must_switch && executor == Executor::Inherited {
+                Executor::Concurrent
+            } else {
+                executor
+            });
             let mut result = thunk.invoke(&target, arguments, None);
             if new.result.is_void() {
                 result = thunk.b.unit().into();

@@ -3,11 +3,16 @@
 use std::cell::{Cell, RefCell};
 
 use apus_diagnostics::Span;
-use apus_sil::{Attributes, Exit, Function, Inlining, Op, Origin, Signature, StoreMode, Typing, Value};
-use apus_typed::{Body, Expr, LocalId};
-use apus_types::{Callable, Context, DeclFlags, DeclId, DeclKind, Entry, GenericSignature, List, Ty};
+use apus_sil::{
+    Attributes, Callee, Exit, Function, FunctionId, Inlining, Op, Origin, Signature, StoreMode, Typing, Value,
+};
+use apus_typed::{Body, ClosureIsolation, Expr, LocalId};
+use apus_types::{
+    Callable, Context, DeclFlags, DeclId, Entry, FunctionType, GenericSignature, List, Substitutions, Ty,
+};
 
 use super::cleanup::Managed;
+use super::isolation::{Executor, deinit_isolation, deinits};
 use super::local::Binding;
 use super::{Emitter, Family};
 use crate::analysis::variables::Variables;
@@ -27,6 +32,9 @@ pub(super) struct Role<'a> {
     pub implicit_super_init: Option<&'a Expr>,
     /// How many cleanups outlast the body: those of the parameters and `self`.
     pub depth: usize,
+    pub executor: Executor,
+    /// Present in a closure.
+    pub isolation: Option<ClosureIsolation>,
 }
 
 /// The function of an origin, with its closures and local functions.
@@ -51,6 +59,14 @@ pub(crate) fn origin(unit: &Unit<'_>, origin: Origin) -> Vec<Function> {
         finished: RefCell::default(),
     };
     let span = body.map(|body| body.function.span).or(unit.span_of(origin)).unwrap_or(Span::NONE);
+    if let Origin::Declared(callable @ Callable { decl, entry: Entry::Deinit }) = origin
+        && let Some(isolation) = deinit_isolation(cx, decl)
+    {
+        family.closure_count.set(own_code(cx, callable).closure);
+        family.define(origin.into(), apus_sil::signature(cx, callable), Attributes::default(), span, |emitter| {
+            emitter.schedule_deinit(decl, isolation)
+        });
+    }
     match (origin, body) {
         (_, Some(body)) => family.define_written(body),
         (Origin::Declared(callable), None) => family.define_generated(callable, span),
@@ -66,6 +82,12 @@ pub(crate) fn origin(unit: &Unit<'_>, origin: Origin) -> Vec<Function> {
     let mut functions = family.finished.take();
     functions.sort_by_key(|function| (function.id.origin != origin, function.id.closure));
     functions
+}
+
+/// The function that has a callable's code. For an isolated deinitializer that is not its entry.
+fn own_code(cx: &Context, callable: Callable) -> FunctionId {
+    let is_scheduled = callable.entry == Entry::Deinit && deinit_isolation(cx, callable.decl).is_some();
+    FunctionId { closure: is_scheduled.into(), ..callable.into() }
 }
 
 fn procedure() -> Signature {
@@ -99,13 +121,14 @@ impl<'a> Family<'a> {
         match self.origin {
             Origin::Declared(callable) => {
                 self.define(
-                    callable.into(),
+                    own_code(cx, callable),
                     apus_sil::signature(cx, callable),
                     attributes(cx, callable),
                     function.span,
                     |emitter| {
                         emitter.role.callable = Some(callable);
                         emitter.role.implicit_super_init = body.implicit_super_init.as_ref();
+                        emitter.assume_executor(callable.decl);
                         emitter.function(function);
                     },
                 );
@@ -119,7 +142,10 @@ impl<'a> Family<'a> {
             let captures = self.capture_params(Typing::new(cx, signature.generics), function);
             let attributes = Attributes { captures: captures.len() as u32, ..attributes(cx, callable) };
             signature.params.extend(captures);
-            self.define(callable.into(), signature, attributes, function.span, |emitter| emitter.function(function));
+            self.define(callable.into(), signature, attributes, function.span, |emitter| {
+                emitter.assume_executor(callable.decl);
+                emitter.function(function);
+            });
         }
     }
 
@@ -133,7 +159,7 @@ impl<'a> Family<'a> {
         if cx.decl(callable.decl).implicit == Some(apus_types::Implicit::MemberwiseInit) {
             attributes.inlining = Inlining::Transparent;
         }
-        self.define(callable.into(), signature, attributes, span, |emitter| {
+        self.define(own_code(cx, callable), signature, attributes, span, |emitter| {
             emitter.role.callable = Some(callable);
             match callable.entry {
                 Entry::Allocate | Entry::Initialize => emitter.generated_initializer(callable),
@@ -158,6 +184,21 @@ impl<'a> Family<'a> {
 
 impl<'a> Emitter<'a> {
     fn main(&mut self, function: &'a apus_typed::Function) {
+        if !self.is_async_script(function) {
+            return self.top_level_code(function);
+        }
+        let ty = FunctionType { is_async: true, ..FunctionType::new([], Ty::void()) };
+        let task =
+            self.define_closure(Signature::of_function(&ty, GenericSignature::EMPTY), 0, function.span, |task| {
+                task.role.executor = task.main_actor().map_or(Executor::Inherited, Executor::GlobalActor);
+                task.top_level_code(function);
+            });
+        let task = self.make_closure(task, Vec::new(), Ty::function(ty), false);
+        self.call_library("_runAsyncMain", &[], vec![task]);
+        self.finish();
+    }
+
+    fn top_level_code(&mut self, function: &'a apus_typed::Function) {
         let ((), handler) = self.catching(Ty::any_error(), |this| {
             for statement in &function.statements {
                 this.statement(statement);
@@ -201,6 +242,7 @@ impl<'a> Emitter<'a> {
             }
             self.return_cached_value();
         }
+        self.role.isolation.into_iter().for_each(|isolation| self.enter_closure(isolation));
         self.role.depth = self.cleanups.len();
         function.statements.iter().for_each(|statement| self.statement(statement));
         self.at(function.end);
@@ -258,12 +300,12 @@ impl<'a> Emitter<'a> {
     fn destroy_instance(&mut self, deinit: DeclId, object: Value) {
         let cx = self.cx;
         let Some(class) = cx.parent_nominal(deinit).filter(|&class| cx.is_class(class)) else { return };
-        let members = cx.superclass_decl(class).map_or(&[][..], |superclass| cx.children(superclass));
-        if let Some(&inherited) = members.iter().find(|&&member| cx.decl(member).kind == DeclKind::Deinit) {
-            let substitutions = self.inherited_substitutions(deinit, cx.identity(self.signature.generics), inherited);
-            let target =
-                self.target(Callable::new(inherited, Entry::Deinit), substitutions, super::call::Dispatch::Static);
-            self.scoped(|this| _ = this.invoke(&target, Vec::new(), Some(object.into())));
+        if let Some(inherited) = deinits(cx, class).nth(1) {
+            self.call_deinit(
+                inherited,
+                self.inherited_substitutions(deinit, cx.identity(self.signature.generics), inherited),
+                object,
+            );
         }
         for &property in cx.stored_properties(class) {
             if !self.b.typing.is_trivial(self.b.typing.property(self.b.ty(object), property)) {
@@ -271,6 +313,14 @@ impl<'a> Emitter<'a> {
                 self.b.destroy_addr(address);
             }
         }
+    }
+
+    /// Runs a deinitializer here and now, even an isolated one.
+    pub(super) fn call_deinit(&mut self, deinit: DeclId, substitutions: Substitutions, object: Value) {
+        let callable = Callable::new(deinit, Entry::Deinit);
+        let mut target = self.target(callable, substitutions, super::call::Dispatch::Static);
+        target.callee = Callee::Function(own_code(self.cx, callable), substitutions);
+        self.scoped(|this| _ = this.invoke(&target, Vec::new(), Some(object.into())));
     }
 
     fn initialize_global(&mut self, variable: DeclId) {

@@ -10,6 +10,7 @@ mod convert;
 mod entry;
 mod expr;
 mod initializer;
+mod isolation;
 mod literal;
 mod local;
 mod pattern;
@@ -42,8 +43,8 @@ use stmt::Targets;
 struct Family<'a> {
     unit: &'a Unit<'a>,
     origin: Origin,
-/// The generic signature of the outermost function.
-generics: GenericSignature,
+    /// The generic signature of the outermost function.
+    generics: GenericSignature,
     variables: Variables<'a>,
     /// The metatype that `Variables::dynamic_self` stands for.
     dynamic_self: Ty,

@@ -153,6 +153,12 @@ impl<'a> Emitter<'a> {
         let is_super = storage.base.as_ref().is_some_and(|base| matches!(base.kind, ExprKind::Super(_)));
         let dispatch = if is_super { Dispatch::Static } else { Dispatch::Dynamic };
         let accessor = Accessor { decl: storage.decl, substitutions, indices, ty: self.lower(expr.ty), dispatch };
+        if intent == Intent::Read
+            && !self.bypasses_observers(storage)
+            && let Some(value) = self.isolated_read(&base, &accessor)
+        {
+            return Root::Value(value.value).into();
+        }
         if self.bypasses_observers(storage) {
             self.underlying_place(base, accessor)
         } else {

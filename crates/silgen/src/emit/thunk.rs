@@ -71,6 +71,7 @@ impl Emitter<'_> {
 
     fn pass_on(&mut self, slot: Callable, Witness { decl, substitutions }: Witness, dispatch: Dispatch) {
         let kind = self.cx.decl(decl).kind;
+        self.assume_executor(slot.decl);
         if kind.is_storage() {
             let request = self.request(slot.entry, decl, substitutions, dispatch);
             return self.serve(request);
@@ -82,6 +83,7 @@ impl Emitter<'_> {
             self.enum_case(decl, arguments, ty)
         } else {
             let entry = if kind == DeclKind::Init { Entry::Allocate } else { Entry::Body };
+            self.switch_to(self.executor_of(decl, |index| Some(arguments[index].value), base.map(|base| base.value)));
             let target = self.target(Callable::new(decl, entry), substitutions, dispatch);
             self.invoke(&target, arguments, base)
         };
