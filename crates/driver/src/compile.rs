@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use apus_irgen::{Optimization, Output};
 use apus_optimizer::{Level, Optimizer};
 use apus_sil::Program;
+use apus_suspension::Suspensions;
 use apus_types::Context;
 
 use crate::failure::{Failure, Outcome};
@@ -21,20 +22,20 @@ enum Product {
 
 pub fn compile(options: &Options) -> Outcome<()> {
     if options.sources.is_empty() {
-        return link::link(None, &[], options);
+        return link::link(&[], &[], options);
     }
     let mut front_end = FrontEnd::new(&options.module_name(), options.warnings);
     let product = run_front_end(&mut front_end, options)?;
     front_end.print_diagnostics();
     let output = match product {
         Product::Nothing => return Ok(()),
-        Product::Text(text) => text.into_bytes(),
-        Product::Sil(module) if options.stage == Stage::Module => front_end.encode(&module, About::default()),
+        Product::Text(text) => vec![text.into_bytes()],
+        Product::Sil(module) if options.stage == Stage::Module => vec![front_end.encode(&module, About::default())],
         Product::Sil(module) => run_back_end(front_end.cx, module, options)?,
     };
     match options.stage {
-        Stage::Executable | Stage::Library => link::link(Some(&output), &front_end.imported, options),
-        _ => files::write(&options.output_path(), &output),
+        Stage::Executable | Stage::Library => link::link(&output, &front_end.imported, options),
+        _ => files::write(&options.output_path(), &output[0]),
     }
 }
 
@@ -47,7 +48,10 @@ fn run_front_end(front_end: &mut FrontEnd, options: &Options) -> Outcome<Product
     let cx = front_end.cx;
     let sources = options.sources.iter().map(read_source).collect::<Outcome<_>>()?;
     let mut loader = Loader::new(options.search.clone());
-    let units = front_end.parse(sources, &options.parse, &loader)?;
+    let units = match options.stage {
+        Stage::Parse | Stage::DumpParse => front_end.parse(sources, &options.parse, &loader)?,
+        _ => front_end.parse_past_errors(sources, &options.parse, &loader),
+    };
     match options.stage {
         Stage::Parse => return Ok(Product::Nothing),
         Stage::DumpParse => {
@@ -76,14 +80,26 @@ fn run_front_end(front_end: &mut FrontEnd, options: &Options) -> Outcome<Product
     Ok(Product::Sil(module))
 }
 
-fn run_back_end(cx: &'static Context, module: apus_sil::Module, options: &Options) -> Outcome<Vec<u8>> {
+fn run_back_end(cx: &'static Context, module: apus_sil::Module, options: &Options) -> Outcome<Vec<Vec<u8>>> {
     let own: Vec<_> = module.functions.iter().map(|function| function.id).collect();
-    let mut program = Optimizer::new(cx, Box::new(Functions::new(cx, module)), options.optimizer.clone());
+    let mut optimizer = Optimizer::new(cx, Box::new(Functions::new(cx, module)), options.optimizer.clone());
+    let output = generate(cx, &mut Suspensions::new(cx, Lent(&mut optimizer)), own, options)?;
+    optimizer.remarks().iter().for_each(|remark| eprintln!("{remark}"));
+    Ok(output)
+}
+
+fn generate(
+    cx: &Context,
+    program: &mut dyn Program,
+    own: Vec<apus_sil::FunctionId>,
+    options: &Options,
+) -> Outcome<Vec<Vec<u8>>> {
     let output = match options.stage {
-        Stage::Sil => return Ok(print_optimized(cx, &mut program, own).into_bytes()),
+        Stage::Sil => return Ok(vec![print_optimized(cx, program, own).into_bytes()]),
         Stage::RawIr => Output::UnoptimizedIr,
         Stage::Ir => Output::Ir,
         Stage::Assembly => Output::Assembly,
+        Stage::Executable | Stage::Library => Output::Objects,
         _ => Output::Object,
     };
     let optimization = match options.optimizer.level {
@@ -97,9 +113,9 @@ fn run_back_end(cx: &'static Context, module: apus_sil::Module, options: &Option
         optimization,
         output,
         verify: options.optimizer.verify,
-        runtime_stats: false,
+        runtime_stats: options.runtime_stats,
     };
-    apus_irgen::compile(cx, &mut program, &options).map_err(Failure::new)
+    apus_irgen::compile(cx, program, &options).map_err(Failure::new)
 }
 
 /// The module's own functions, then the copies that the optimizer made for them.
@@ -118,4 +134,25 @@ fn print_optimized(cx: &Context, program: &mut dyn Program, own: Vec<apus_sil::F
         );
     }
     text
+}
+
+/// Lets a later stage wrap the optimizer without keeping it.
+struct Lent<'a>(&'a mut dyn Program);
+
+impl Program for Lent<'_> {
+    fn function(&mut self, id: apus_sil::FunctionId) -> Option<std::sync::Arc<apus_sil::Function>> {
+        self.0.function(id)
+    }
+
+    fn specialize(
+        &mut self,
+        id: apus_sil::FunctionId,
+        substitutions: apus_types::Substitutions,
+    ) -> Option<apus_sil::FunctionId> {
+        self.0.specialize(id, substitutions)
+    }
+
+    fn exports(&self) -> Vec<apus_sil::FunctionId> {
+        self.0.exports()
+    }
 }

@@ -10,8 +10,8 @@ use crate::options::{Options, Stage};
 
 static RUNTIME: &[u8] = include_bytes!(env!("APUS_RUNTIME_ARCHIVE"));
 
-/// `object` is absent when the command line gives only objects.
-pub fn link(object: Option<&[u8]>, imported: &[&StoredModule], options: &Options) -> Outcome<()> {
+/// `objects` is empty when the command line gives only objects.
+pub fn link(objects: &[Vec<u8>], imported: &[&StoredModule], options: &Options) -> Outcome<()> {
     let whole =
         |path: &Path| path.metadata().is_ok_and(|found| found.len() == RUNTIME.len() as u64).then(|| path.to_owned());
     let runtime = files::cached(concat!("runtime-", env!("APUS_RUNTIME_STAMP"), ".a"), whole, || Ok(RUNTIME.to_vec()))?;
@@ -28,7 +28,8 @@ pub fn link(object: Option<&[u8]>, imported: &[&StoredModule], options: &Options
     };
 
     let folder = files::scratch_folder()?;
-    let objects = object.into_iter().chain(imported.iter().filter_map(|module| module.about.object.as_deref()));
+    let objects =
+        objects.iter().map(Vec::as_slice).chain(imported.iter().filter_map(|module| module.about.object.as_deref()));
     for (number, object) in objects.enumerate() {
         let path = folder.path().join(format!("{number}.o"));
         std::fs::write(&path, object).map_err(Failure::cannot("write", &path))?;

@@ -51,6 +51,7 @@ pub struct Options {
     /// Objects, archives and flags for the C compiler that links, in the order given.
     pub link_args: Vec<OsString>,
     pub static_executable: bool,
+    pub runtime_stats: bool,
 }
 
 /// The arguments that have not been read yet.
@@ -97,7 +98,17 @@ impl Options {
             "-Xcc" => self.search.c_flags.push(text(value()?)),
             "-import-objc-header" => self.search.bridging_header = Some(value()?.into()),
             "-sil-verify-all" => self.optimizer.verify = true,
-            "-disable-pass" => self.optimizer.disabled_passes.push(text(value()?)),
+            "-disable-pass" => {
+                let name = text(value()?);
+                apus_optimizer::Pass::named(&name).map_err(Failure::new)?;
+                self.optimizer.disabled_passes.push(name);
+            }
+            "-Rpass" => self.optimizer.remarks = true,
+            "-runtime-stats" => self.runtime_stats = true,
+            "-default-isolation" => self.parse.features.extend(default_isolation(&text(value()?))?),
+            // The language mode decides how strictly concurrency is checked.
+            "-strict-concurrency=complete" | "-strict-concurrency=targeted" | "-strict-concurrency=minimal" => {}
+            "-package-name" => _ = value()?,
             _ if flag.starts_with("-I") => self.search.folders.push(flag[2..].into()),
             _ if flag.starts_with("-D") => self.parse.defines.push(flag[2..].into()),
             _ if flag.starts_with("-l") || flag.starts_with("-L") => self.link_args.push(flag.into()),
@@ -192,6 +203,17 @@ fn language_mode(version: &str) -> Outcome<LanguageMode> {
         "5" => Ok(LanguageMode::Swift5),
         "6" => Ok(LanguageMode::Swift6),
         _ => Err(Failure::new(format!("invalid value '{version}' in '-swift-version': it takes 4, 4.2, 5 or 6"))),
+    }
+}
+
+/// The feature that has the same effect.
+fn default_isolation(name: &str) -> Outcome<Option<ustr::Ustr>> {
+    match name {
+        "MainActor" => Ok(Some("MainActorByDefault".into())),
+        "nonisolated" => Ok(None),
+        _ => Err(Failure::new(format!(
+            "invalid value '{name}' in '-default-isolation': it takes MainActor or nonisolated"
+        ))),
     }
 }
 

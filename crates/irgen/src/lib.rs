@@ -50,23 +50,26 @@ impl From<String> for Error {
     }
 }
 
-/// Translates everything that the program's entry and exports reach.
-pub fn compile(cx: &Context, program: &mut dyn Program, options: &Options) -> Result<Vec<u8>, Error> {
+/// Translates everything that the program's entry and exports reach. Only `Output::Objects` gives several files.
+pub fn compile(cx: &Context, program: &mut dyn Program, options: &Options) -> Result<Vec<Vec<u8>>, Error> {
     let backend = Backend::new(options.optimization)?;
     let module = backend.new_module(&options.module_name);
     translate(cx, program, options, &module)?;
     if options.output == Output::UnoptimizedIr {
-        return Ok(module.text().into_bytes());
+        return Ok(vec![module.text().into_bytes()]);
     }
     if options.verify {
         module.verify()?;
     }
+    if options.output == Output::Objects {
+        return Ok(backend.objects(&module)?);
+    }
     backend.optimize(&module)?;
-    Ok(match options.output {
-        Output::Object => backend.object(&module)?,
+    Ok(vec![match options.output {
+        Output::Object | Output::Objects => backend.object(&module)?,
         Output::Assembly => backend.assembly(&module)?,
         Output::Ir | Output::UnoptimizedIr => module.text().into_bytes(),
-    })
+    }])
 }
 
 fn translate(cx: &Context, program: &mut dyn Program, options: &Options, module: &Module) -> Result<(), Error> {

@@ -16,6 +16,8 @@ pub enum Optimization {
 pub enum Output {
     #[default]
     Object,
+    /// As many objects as there is work for threads.
+    Objects,
     Assembly,
     /// LLVM IR text, after LLVM's passes.
     Ir,

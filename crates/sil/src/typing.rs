@@ -32,8 +32,9 @@ impl<'cx> Typing<'cx> {
         Self { cx, generics }
     }
 
-    /// A reduced type of the source as SIL spells it.
+    /// A reduced type of the source as SIL spells it. The values of an expansion are a tuple.
     pub fn lower(self, ty: Ty) -> Ty {
+        let ty = if ty.is_pack_expansion() { ty.materialized() } else { ty };
         self.cx.reveal(ty, self.generics)
     }
 
@@ -61,6 +62,7 @@ impl<'cx> Typing<'cx> {
     pub fn fields(self, ty: Ty) -> List<Ty> {
         self.cached(&FIELDS, ty, || match *ty.kind() {
             TyKind::Tuple(elements) => elements.iter().map(|element| element.ty).collect(),
+            TyKind::Pack(elements) => elements,
             TyKind::Nominal { decl, .. } if self.cx.decl(decl).kind == DeclKind::Struct => {
                 self.cx.stored_properties(decl).iter().map(|&property| self.property(ty, property)).collect()
             }
@@ -98,6 +100,7 @@ impl<'cx> Typing<'cx> {
         match *ty.kind() {
             TyKind::Builtin(builtin) => !matches!(builtin, BuiltinType::NativeObject | BuiltinType::TaggedObject),
             TyKind::Metatype(_) | TyKind::ExistentialMetatype(_) | TyKind::Unmanaged(_) | TyKind::Error => true,
+            TyKind::FixedArray { element, .. } => self.is_trivial(element),
             TyKind::Function(function) => function.convention == apus_types::Convention::C,
             TyKind::Tuple(elements) => elements.iter().all(|element| self.is_trivial(element.ty)),
             TyKind::Nominal { decl, .. } => self.cached(&TRIVIAL, ty, || {
@@ -136,7 +139,9 @@ impl<'cx> Typing<'cx> {
             TyKind::Tuple(elements) => {
                 Ty::labeled_tuple(elements.iter().map(|element| TupleElement { label: None, ..*element }))
             }
-            TyKind::Function(function) => Ty::function(FunctionType { is_escaping: true, ..function }),
+            TyKind::Function(function) => {
+                Ty::function(FunctionType { is_escaping: true, ..function.without_concurrency() })
+            }
             _ => ty,
         }
     }

@@ -89,6 +89,7 @@ impl Context {
                 };
                 !is_suppressed || implies_copyable(self.abstract_bounds(ty, signature))
             }
+            TyKind::FixedArray { element, .. } => self.is_copyable(element, signature),
             TyKind::Tuple(elements) => elements.iter().all(|element| self.is_copyable(element.ty, signature)),
             TyKind::Nominal { decl, args } if self.decl(decl).has(DeclFlags::NONCOPYABLE) => {
                 let conformance =
