@@ -1,4 +1,4 @@
-//! Embeds the Swift library's sources and the runtime's archive, and stamps what the caches depend on.
+//! Embeds the Swift library's sources and the archives that programs link, and stamps what the caches depend on.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -10,6 +10,10 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// The crates that decide what is in a module file. Editing any other leaves the cached library valid.
 const FRONT_END: [&str; 9] = ["cimport", "diagnostics", "syntax", "types", "resolve", "typed", "sema", "sil", "silgen"];
+
+/// What programs link: each archive's name in the environment, its crate and that crate's features.
+const ARCHIVES: [(&str, &str, &str); 3] =
+    [("RUNTIME", "runtime", ""), ("STATISTICS", "runtime", "statistics"), ("REGEX", "runtime/regex-engine", "")];
 
 fn main() -> Result<()> {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../..").canonicalize()?;
@@ -25,9 +29,13 @@ fn main() -> Result<()> {
     }
     println!("cargo::rustc-env=APUS_LIBRARY_STAMP={:.32}", stamp.finalize());
 
-    let archive = build_runtime(&root, &out)?;
-    println!("cargo::rustc-env=APUS_RUNTIME_ARCHIVE={}", archive.display());
-    println!("cargo::rustc-env=APUS_RUNTIME_STAMP={:.32}", blake3::hash(&fs::read(archive)?));
+    files_in(&root.join("crates/abi/src"))?;
+    files_in(&root.join("crates/regex/src"))?;
+    for (name, folder, features) in ARCHIVES {
+        let archive = build_archive(&root.join("crates").join(folder), features, &out)?;
+        println!("cargo::rustc-env=APUS_{name}_ARCHIVE={}", archive.display());
+        println!("cargo::rustc-env=APUS_{name}_STAMP={:.32}", blake3::hash(&fs::read(archive)?));
+    }
     Ok(())
 }
 
@@ -59,20 +67,23 @@ fn embed_library(library: &Path, out: &Path) -> Result<String> {
     Ok(table)
 }
 
-fn build_runtime(root: &Path, out: &Path) -> Result<PathBuf> {
-    let runtime = root.join("crates/runtime");
-    for watched in [runtime.join("src"), runtime.join("Cargo.toml"), root.join("crates/abi/src")] {
-        println!("cargo::rerun-if-changed={}", watched.display());
+fn build_archive(folder: &Path, features: &str, out: &Path) -> Result<PathBuf> {
+    for watched in ["src", "Cargo.toml"] {
+        println!("cargo::rerun-if-changed={}", folder.join(watched).display());
     }
-    // One folder beside the profiles' own, so that debug, release and lint builds share one runtime.
+    // One folder beside the profiles' own, so that debug, release and lint builds share the archives.
     let target = out.ancestors().nth(4).unwrap_or(out).join("runtime");
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.args(["build", "--release", "--target-dir"]).arg(&target).current_dir(&runtime);
+    cargo.args(["build", "--release", "--features", features, "--target-dir"]).arg(&target).current_dir(folder);
     for inherited in ["RUSTC_WORKSPACE_WRAPPER", "CARGO_ENCODED_RUSTFLAGS", "OPT_LEVEL", "DEBUG"] {
         cargo.env_remove(inherited);
     }
+    let name = folder.file_name().unwrap_or_default().to_string_lossy().replace('-', "_");
     if !cargo.status()?.success() {
-        return Err("the runtime did not build".into());
+        return Err(format!("the archive '{name}' did not build").into());
     }
-    Ok(target.join("release/libapus_runtime.a"))
+    // Builds with different features leave their archives under one name.
+    let archive = out.join(format!("{name}-{features}.a"));
+    fs::copy(target.join(format!("release/libapus_{name}.a")), &archive)?;
+    Ok(archive)
 }

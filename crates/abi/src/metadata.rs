@@ -255,4 +255,6 @@ pub struct Image {
     /// The library's `symbol::CAST_CONTAINER`: `(result, value, value's type, result's type) -> succeeded`. May be null
     /// when no cast's target mentions a generic parameter or a `Role::Container`.
     pub cast_container: Option<unsafe extern "C" fn(*mut u8, *const u8, *const Metadata, *const Metadata) -> bool>,
+    /// The library's protocol `_Bridged` if any class of the program conforms to it, and then `cast_container` is set.
+    pub bridged: *const ProtocolDescriptor,
 }

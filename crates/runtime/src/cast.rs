@@ -26,8 +26,18 @@ pub unsafe extern "C" fn apus_cast(result: *mut u8, value: *mut u8, from: Ty, to
     match from.role() {
         Role::Optional => apus_enum_case(value, from) == SOME && apus_cast(result, value, from.arguments()[0], to),
         Role::AnyHashable => apus_cast(result, value, part(from, 0).1, to),
-        _ => false,
+        _ => (is_bridged(from) || is_bridged(to)) && cast_in_library(result, value, from, to),
     }
+}
+
+/// Whether a type is one of Foundation's classes that convert to and from values.
+fn is_bridged(ty: Ty) -> bool {
+    let protocol = crate::process::image().bridged;
+    !protocol.is_null() && ty.kind() == Kind::Class && !apus_conformance(ty, protocol).is_null()
+}
+
+unsafe fn cast_in_library(result: *mut u8, value: *mut u8, from: Ty, to: Ty) -> bool {
+    crate::process::image().cast_container.is_some_and(|cast| cast(result, value, from.as_ptr(), to.as_ptr()))
 }
 
 /// The offset and type of a stored property or element.
@@ -70,9 +80,7 @@ unsafe fn cast_directly(result: *mut u8, value: *mut u8, from: Ty, to: Ty) -> bo
         (Kind::Function, Kind::Function) => is_function_convertible(from, to),
         _ if to.role() == Role::AnyHashable => return erase(result, value, from, part(to, 0).1),
         _ if to.role() == Role::Container && from.record().head == to.record().head => {
-            return crate::process::image()
-                .cast_container
-                .is_some_and(|cast| cast(result, value, from.as_ptr(), to.as_ptr()));
+            return cast_in_library(result, value, from, to);
         }
         _ => false,
     };

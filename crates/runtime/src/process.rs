@@ -39,7 +39,7 @@ pub unsafe extern "C" fn apus_exit() -> ! {
 /// Lets a stack overflow, too, flush the output and say what happened.
 unsafe fn catch_bad_accesses() {
     unsafe extern "C" fn report(_: c_int) {
-        trap::write_last_words(b"Fatal error: Stack overflow or invalid memory access\n");
+        trap::write_to_stderr(b"Fatal error: Stack overflow or invalid memory access\n");
     }
 
     add_signal_stack();

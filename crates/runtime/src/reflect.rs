@@ -132,3 +132,19 @@ pub unsafe extern "C" fn apus_tuple_element(tuple: Ty, index: usize, label: &mut
     label.push(tuple.label(index));
     tuple.arguments()[index]
 }
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_erase(any: *mut OpaqueExistential, value: *mut u8, ty: Ty) {
+    existential::apus_release_existential(any);
+    load(any, value, ty);
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_unerase(result: *mut u8, any: *mut OpaqueExistential, wanted: Ty) -> bool {
+    let (value, ty) = subject(any);
+    let matches = crate::types::apus_is_subclass(ty, wanted);
+    if matches {
+        value::apus_copy(result, value, wanted);
+    }
+    matches
+}

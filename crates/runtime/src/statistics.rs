@@ -54,7 +54,7 @@ pub unsafe fn report_at_exit() {
             crate::text::push_number(&mut line, count.load(Relaxed).max(0) as u64);
         }
         line.extend(b"}\n");
-        unsafe { crate::trap::write_last_words(&line) };
+        unsafe { crate::trap::write_to_stderr(&line) };
     }
 
     if IS_ON {

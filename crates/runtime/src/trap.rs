@@ -32,11 +32,11 @@ unsafe fn report(site: *const Site, prefix: &[u8], message: &[u8]) -> ! {
         report.extend(message);
     }
     report.push(b'\n');
-    write_last_words(&report);
+    write_to_stderr(&report);
     core::arch::asm!("ud2", options(noreturn));
 }
 
-pub unsafe fn write_last_words(words: &[u8]) {
+pub unsafe fn write_to_stderr(words: &[u8]) {
     crate::io::flush();
     libc::write(libc::STDERR_FILENO, words.as_ptr().cast(), words.len());
 }
@@ -81,3 +81,13 @@ fn panic(info: &core::panic::PanicInfo) -> ! {
 #[cfg(not(test))]
 #[unsafe(no_mangle)]
 extern "C" fn rust_eh_personality() {}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_warn(message: Text) {
+    write_to_stderr(message.bytes());
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_abort(message: *const c_char) -> ! {
+    fail(c_bytes(message))
+}

@@ -3,6 +3,7 @@
 //! A task is owned by its body, a Swift object, and holds one reference to that body from its start until it finishes.
 //! Functions that take a frame and return `bool` are async, as `apus_abi::AsyncFrame` describes.
 
+mod descriptors;
 mod executor;
 mod group;
 mod pool;

@@ -1,0 +1,127 @@
+public protocol RegexComponent<RegexOutput> {
+  associatedtype RegexOutput
+  var regex: Regex<RegexOutput> { get }
+}
+
+public struct RegexRepetitionBehavior: Hashable, Sendable {
+  internal let _option: _RegexOption?
+  public static var eager: RegexRepetitionBehavior { RegexRepetitionBehavior(_option: nil) }
+  public static var reluctant: RegexRepetitionBehavior { RegexRepetitionBehavior(_option: _RegexOption.reluctant) }
+  public static var possessive: RegexRepetitionBehavior { RegexRepetitionBehavior(_option: _RegexOption.possessive) }
+}
+
+public struct RegexSemanticLevel: Hashable, Sendable {
+  internal let _isScalar: Bool
+  public static var graphemeCluster: RegexSemanticLevel { RegexSemanticLevel(_isScalar: false) }
+  public static var unicodeScalar: RegexSemanticLevel { RegexSemanticLevel(_isScalar: true) }
+}
+
+public struct RegexWordBoundaryKind: Hashable, Sendable {
+  internal let _isSimple: Bool
+  public static var `default`: RegexWordBoundaryKind { RegexWordBoundaryKind(_isSimple: false) }
+  public static var simple: RegexWordBoundaryKind { RegexWordBoundaryKind(_isSimple: true) }
+}
+
+public struct Regex<Output>: RegexComponent {
+  public typealias RegexOutput = Output
+  internal let _program: _RegexProgram
+
+  internal init(_program program: _RegexProgram) { _program = program }
+
+  /// A literal, given the text between its slashes. The compiler has derived `Output` from it.
+  public init(_literal pattern: String) {
+    let options: UInt32 = pattern.utf8.contains(10) ? _RegexOption.extended.rawValue : 0
+    _program = try! _RegexProgram(pattern, options: options).checked()
+  }
+
+  public init(_ pattern: String, as outputType: Output.Type = Output.self) throws {
+    _program = try _RegexProgram(pattern, options: 0).checked()
+    if !_isRegexOutput(outputType, for: _program.captures) {
+      throw _RegexError(description: "the regex's captures do not have the type '\(outputType)'")
+    }
+  }
+
+  public init?(_ regex: Regex<AnyRegexOutput>, as outputType: Output.Type = Output.self) {
+    if !_isRegexOutput(outputType, for: regex._program.captures) { return nil }
+    _program = regex._program
+  }
+
+  public init(verbatim text: String) {
+    _program = _RegexProgram(text, options: _RegexOption.verbatim.rawValue)
+    _precondition(_isRegexOutput(Output.self, for: _program.captures), "A verbatim regex has no captures")
+  }
+
+  public var regex: Regex<Output> { self }
+
+  public func contains(captureNamed name: String) -> Bool {
+    _program.captures.contains { (capture: _RegexCapture) -> Bool in capture.name == name }
+  }
+
+  @dynamicMemberLookup
+  public struct Match {
+    internal let _erased: AnyRegexOutput
+
+    public var range: Range<String.Index> { _erased[0].range! }
+    public var output: Output { _erased._values(as: Output.self) }
+    public subscript<T>(dynamicMember keyPath: KeyPath<Output, T>) -> T { output[keyPath: keyPath] }
+
+    /// Gives `.0` a meaning when there are no captures.
+    @_disfavoredOverload
+    public subscript(dynamicMember keyPath: KeyPath<(Output, _doNotUse: ()), Output>) -> Output { output }
+  }
+
+  internal func _match(_ text: Substring, _ extent: _RegexExtent) throws -> Match? {
+    let found: AnyRegexOutput? = try _program.matching(text, extent) {
+      (find: (String.Index) throws -> AnyRegexOutput?) throws -> AnyRegexOutput? in try find(text.startIndex)
+    }
+    guard let output = found else { return nil }
+    return Match(_erased: output)
+  }
+
+  public func firstMatch(in text: String) throws -> Match? { try _match(text._substring, _RegexExtent.anywhere) }
+  public func firstMatch(in text: Substring) throws -> Match? { try _match(text, _RegexExtent.anywhere) }
+  public func prefixMatch(in text: String) throws -> Match? { try _match(text._substring, _RegexExtent.prefix) }
+  public func prefixMatch(in text: Substring) throws -> Match? { try _match(text, _RegexExtent.prefix) }
+  public func wholeMatch(in text: String) throws -> Match? { try _match(text._substring, _RegexExtent.whole) }
+  public func wholeMatch(in text: Substring) throws -> Match? { try _match(text, _RegexExtent.whole) }
+
+  /// For Foundation. Anchors and lookbehind see all of `bounds`. An anchored match starts at `start`.
+  public func _firstMatch(in text: String, from start: String.Index, bounds: Range<String.Index>, anchored: Bool) -> Match? {
+    let found: AnyRegexOutput? = _program.matching(text[bounds], _RegexExtent.anywhere) {
+      (find: (String.Index) throws -> AnyRegexOutput?) -> AnyRegexOutput? in try? find(start)
+    }
+    guard let output = found, !anchored || output[0].range!.lowerBound == start else { return nil }
+    return Match(_erased: output)
+  }
+
+  public var _captureNames: [String?] { _program.captures.map { (capture: _RegexCapture) -> String? in capture.name } }
+
+  internal func _setting(_ option: _RegexOption, _ isOn: Bool) -> Regex<Output> {
+    let options: UInt32 = isOn ? _program.options | option.rawValue : _program.options & ~option.rawValue
+    return options == _program.options ? self : Regex<Output>(_program: _RegexProgram(_program.source, options: options))
+  }
+
+  public func ignoresCase(_ isOn: Bool = true) -> Regex<Output> { _setting(.ignoresCase, isOn) }
+  public func dotMatchesNewlines(_ isOn: Bool = true) -> Regex<Output> { _setting(.dotMatchesNewlines, isOn) }
+  public func anchorsMatchLineEndings(_ isOn: Bool = true) -> Regex<Output> { _setting(.multiline, isOn) }
+  public func asciiOnlyDigits(_ isOn: Bool = true) -> Regex<Output> { _setting(.asciiDigits, isOn) }
+  public func asciiOnlyWhitespace(_ isOn: Bool = true) -> Regex<Output> { _setting(.asciiSpaces, isOn) }
+  public func asciiOnlyWordCharacters(_ isOn: Bool = true) -> Regex<Output> { _setting(.asciiWords, isOn) }
+  public func asciiOnlyCharacterClasses(_ isOn: Bool = true) -> Regex<Output> { _setting(.asciiClasses, isOn) }
+  public func matchingSemantics(_ level: RegexSemanticLevel) -> Regex<Output> { _setting(.scalars, level._isScalar) }
+  public func wordBoundaryKind(_ kind: RegexWordBoundaryKind) -> Regex<Output> { _setting(.simpleBoundaries, kind._isSimple) }
+
+  public func repetitionBehavior(_ behavior: RegexRepetitionBehavior) -> Regex<Output> {
+    _setting(.reluctant, behavior._option == _RegexOption.reluctant)._setting(.possessive, behavior._option == _RegexOption.possessive)
+  }
+}
+
+extension Regex where Output == AnyRegexOutput {
+  public init(_ pattern: String) throws { try self.init(pattern, as: AnyRegexOutput.self) }
+  public init<OtherOutput>(_ regex: Regex<OtherOutput>) { self.init(_program: regex._program) }
+}
+
+extension Regex.Match where Output == AnyRegexOutput {
+  public init<OtherOutput>(_ match: Regex<OtherOutput>.Match) { self.init(_erased: match._erased) }
+  public subscript(name: String) -> AnyRegexOutput.Element? { _erased[name] }
+}
