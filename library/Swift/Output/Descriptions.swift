@@ -61,9 +61,37 @@ internal func _describe(_ value: Any, into text: inout String, debug: Bool) {
     text.append(custom.description)
   } else if let custom = value as? any CustomDebugStringConvertible {
     text.append(custom.debugDescription)
+  } else if let custom = value as? any CustomReflectable {
+    _describe(mirror: custom.customMirror, of: subject, into: &text, debug: debug)
   } else {
     _describeStructure(subject, into: &text, debug: debug)
   }
+}
+
+internal func _describe(mirror: Mirror, of subject: _Subject, into text: inout String, debug: Bool) {
+  switch mirror.displayStyle {
+  case .some(.struct): text.append(_typeName(mirror.subjectType, qualified: debug))
+  case .some(.tuple): break
+  case .some(.enum) where subject.kind == _SubjectKind.enumeration: return _describeStructure(subject, into: &text, debug: debug)
+  default: return text.append(_typeName(mirror.subjectType, qualified: true))
+  }
+  text.append(String(_ascii: 40))
+  var index = 0
+  while index < mirror._children.count {
+    _describeField(index, mirror._children[index].label ?? String(), mirror._children[index].value, into: &text)
+    index &+= 1
+  }
+  text.append(String(_ascii: 41))
+}
+
+internal func _describeField(_ index: Int, _ label: String, _ value: Any, into text: inout String) {
+  if index > 0 { text.append(", ") }
+  // An unlabeled tuple element is called ".0".
+  if !label.isEmpty && label._byte(0) != 46 {
+    text.append(label)
+    text.append(": ")
+  }
+  _describe(value, into: &text, debug: true)
 }
 
 internal func _describeStructure(_ subject: _Subject, into text: inout String, debug: Bool) {
@@ -98,14 +126,8 @@ internal func _describeFields(_ subject: _Subject, into text: inout String) {
   text.append(String(_ascii: 40))
   var index = 0
   while index < subject.count {
-    if index > 0 { text.append(", ") }
     let child = subject.child(index)
-    // An unlabeled tuple element is called ".0".
-    if child.label._byte(0) != 46 {
-      text.append(child.label)
-      text.append(": ")
-    }
-    _describe(child.value, into: &text, debug: true)
+    _describeField(index, child.label, child.value, into: &text)
     index &+= 1
   }
   text.append(String(_ascii: 41))

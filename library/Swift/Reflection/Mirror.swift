@@ -27,10 +27,10 @@ public struct Mirror {
   public let subjectType: Any.Type
   public let displayStyle: DisplayStyle?
   internal let _children: [Child]
-  internal let _superclassMirror: () -> Mirror?
+  internal let _superclassMirror: (() -> Mirror?)?
 
   public var children: Children { AnyCollection<Child>(_children) }
-  public var superclassMirror: Mirror? { _superclassMirror() }
+  public var superclassMirror: Mirror? { _superclassMirror?() }
 
   public init(reflecting subject: Any) {
     let stored = _Subject(subject)
@@ -39,6 +39,23 @@ public struct Mirror {
     } else {
       self.init(_stored: stored)
     }
+  }
+
+  // Every program that prints reaches these two, through the library's own conformances, so they are kept small.
+
+  @inline(never)
+  internal init(_type type: Any.Type, children: [Child] = [], style: DisplayStyle? = nil) {
+    subjectType = type
+    displayStyle = style
+    _children = children
+    _superclassMirror = nil
+  }
+
+  @inline(never)
+  internal init<S: Sequence>(_elements elements: S, style: DisplayStyle? = nil) {
+    var children: [Child] = []
+    for value in elements { children.append((label: nil, value: value)) }
+    self.init(_type: S.self, children: children, style: style)
   }
 
   internal init(_stored subject: _Subject) {
@@ -92,9 +109,7 @@ public struct Mirror {
     _ subject: Subject, unlabeledChildren: C, displayStyle: DisplayStyle? = nil,
     ancestorRepresentation: AncestorRepresentation = .generated
   ) {
-    var children: [Child] = []
-    for value in unlabeledChildren { children.append((label: nil, value: value)) }
-    self.init(subject, _children: children, displayStyle, ancestorRepresentation)
+    self.init(subject, _children: Mirror(_elements: unlabeledChildren)._children, displayStyle, ancestorRepresentation)
   }
 
   public init<Subject>(
@@ -130,5 +145,5 @@ public struct Mirror {
 
 extension Mirror: CustomStringConvertible, CustomReflectable {
   public var description: String { "Mirror for \(_typeName(subjectType, qualified: false))" }
-  public var customMirror: Mirror { Mirror(self, _children: [], nil, .suppressed) }
+  public var customMirror: Mirror { Mirror(_type: Mirror.self) }
 }
