@@ -10,8 +10,6 @@ use core::sync::atomic::{AtomicU32, AtomicU64};
 
 /// In `strong` during destruction, a step towards freeing an object with an isolated `deinit`.
 const POSTPONED: u32 = 1 << 28;
-/// Destruction moves to a new stack each time it has nested this deep.
-const DEPTH_PER_STACK: usize = 4096;
 
 #[repr(C, align(16))]
 pub struct EmptyStorage(Object, [u8; 64]);
@@ -101,27 +99,35 @@ pub unsafe extern "C" fn apus_release(object: *mut Object) {
 #[unsafe(no_mangle)]
 #[inline(never)]
 pub unsafe extern "C" fn apus_destroy_object(object: *mut Object) {
-    if let Some(destroy) = (*(*object).metadata).ty.destroy {
-        // Only a weak reference lets another thread see the object now. It must find the flag before the count.
-        if (*object).state < Object::ONE_WEAK {
-            (*object).state |= Object::DEINITIALIZING;
-        } else {
-            add(&raw mut (*object).state, Object::DEINITIALIZING);
-        }
-        (*object).strong = Object::IMMORTAL;
-        let depth = &raw mut (*thread::current()).destroy_depth;
-        *depth += 1;
-        if (*depth).is_multiple_of(DEPTH_PER_STACK) {
-            thread::on_new_stack(destroy, object);
-        } else {
-            destroy(object);
-        }
-        *depth -= 1;
-        if (*object).strong > Object::IMMORTAL {
-            return apus_finish_deinit(object);
-        }
+    let state = (*object).state;
+    let Some(destroy) = (*(*object).metadata).ty.destroy else { return free(object) };
+    if state >= Object::ONE_WEAK || thread::is_stack_low() {
+        return destroy_carefully(object, destroy);
     }
-    apus_free_object(object);
+    (*object).state = state | Object::DEINITIALIZING;
+    (*object).strong = Object::IMMORTAL;
+    destroy(object);
+    finish_destroying(object);
+}
+
+#[inline(never)]
+unsafe fn destroy_carefully(object: *mut Object, destroy: unsafe extern "C" fn(*mut Object)) {
+    // A weak reference lets another thread see the object now. It must find the flag before the count.
+    add(&raw mut (*object).state, Object::DEINITIALIZING);
+    (*object).strong = Object::IMMORTAL;
+    thread::with_enough_stack(destroy, object);
+    finish_destroying(object);
+}
+
+#[inline(always)]
+unsafe fn finish_destroying(object: *mut Object) {
+    if (*object).strong > Object::IMMORTAL { apus_finish_deinit(object) } else { free(object) }
+}
+
+#[inline(always)]
+unsafe fn free(object: *mut Object) {
+    let state = (*object).state;
+    if state & (Object::PINNED | !(Object::ONE_WEAK - 1)) == 0 { free_memory(object, state) } else { apus_free_object(object) }
 }
 
 /// Keeps an object whose `destroy` will finish later, on its actor.
@@ -142,6 +148,7 @@ pub unsafe extern "C" fn apus_finish_deinit(object: *mut Object) {
 }
 
 #[unsafe(no_mangle)]
+#[inline(never)]
 pub unsafe extern "C" fn apus_free_object(object: *mut Object) {
     let state = (*object).state;
     (*object).strong = 0;

@@ -6,8 +6,8 @@ use core::arch::{asm, global_asm};
 #[repr(C)]
 pub struct Thread {
     pub shared: ThreadState,
-    /// How many objects are being destroyed, one inside another.
-    pub destroy_depth: usize,
+    /// The complement of the address below which destruction moves to a new stack. Zero until it is first needed.
+    stack_floor: usize,
     spare_stack: *mut u8,
     pub tasks: crate::task::ThreadTasks,
     /// Words from the system, fetched many at a time.
@@ -39,10 +39,33 @@ pub fn current() -> *mut Thread {
 const STACK_BYTES: usize = 8 << 20;
 const GUARD_BYTES: usize = 4096;
 
-/// Calls `function(object)` on a stack of its own, so that recursion is bounded by memory alone.
+/// How much of a stack of unknown size nested destruction may use, and how much of our own is left for a `deinit`.
+const MARGIN: usize = 512 << 10;
+
+#[inline(always)]
+fn stack_pointer() -> usize {
+    let pointer;
+    unsafe { asm!("mov {}, rsp", out(reg) pointer, options(nomem, nostack, preserves_flags)) };
+    pointer
+}
+
+#[inline(always)]
+pub unsafe fn is_stack_low() -> bool {
+    stack_pointer() < !(*current()).stack_floor
+}
+
+/// Calls `function(object)`, on a new stack if this one is low, so that recursion is bounded by memory alone.
+#[inline(always)]
+pub unsafe fn with_enough_stack(function: unsafe extern "C" fn(*mut Object), object: *mut Object) {
+    if (*current()).stack_floor == 0 {
+        (*current()).stack_floor = !(stack_pointer() - MARGIN);
+    }
+    if is_stack_low() { on_new_stack(function, object) } else { function(object) }
+}
+
 #[cold]
 #[inline(never)]
-pub unsafe fn on_new_stack(function: unsafe extern "C" fn(*mut Object), object: *mut Object) {
+unsafe fn on_new_stack(function: unsafe extern "C" fn(*mut Object), object: *mut Object) {
     let mut stack = core::mem::take(&mut (*current()).spare_stack);
     if stack.is_null() {
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_STACK;
@@ -52,11 +75,13 @@ pub unsafe fn on_new_stack(function: unsafe extern "C" fn(*mut Object), object: 
         }
         libc::mprotect(stack.cast(), GUARD_BYTES, libc::PROT_NONE);
     }
+    let floor = core::mem::replace(&mut (*current()).stack_floor, !(stack as usize + MARGIN));
     asm!(
         "mov r12, rsp", "mov rsp, {top}", "call {function}", "mov rsp, r12",
         top = in(reg) stack.add(STACK_BYTES), function = in(reg) function, in("rdi") object, out("r12") _,
         clobber_abi("C"),
     );
+    (*current()).stack_floor = floor;
     let older = core::mem::replace(&mut (*current()).spare_stack, stack);
     if !older.is_null() {
         libc::munmap(older.cast(), STACK_BYTES);

@@ -43,6 +43,28 @@ fn find_byte(bytes: &[u8], byte: u8) -> Option<usize> {
     (!found.is_null()).then(|| found as usize - bytes.as_ptr() as usize)
 }
 
+/// Runs of common scalars are counted without looking for each boundary.
+fn count(text: &str) -> usize {
+    let (mut total, mut rest) = (0, text);
+    while !rest.is_empty() {
+        let (mut scalars, mut last) = (rest.chars(), rest);
+        loop {
+            let before = scalars.as_str();
+            match scalars.next() {
+                None => return total + usize::from(last.len() > before.len()),
+                Some(scalar) if scalar != '\r' && is_common(scalar) => {
+                    total += usize::from(last.len() > before.len());
+                    last = before;
+                }
+                Some(_) => break,
+            }
+        }
+        total += 1;
+        rest = unsafe { last.get_unchecked(first_length_by_table(last)..) };
+    }
+    total
+}
+
 /// Each character, with its offset.
 fn characters(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut offset = 0;
@@ -67,7 +89,7 @@ pub unsafe extern "C" fn apus_character_start(text: Text, start: usize, end: usi
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_character_count(text: Text, start: usize, end: usize) -> usize {
     let slice = text.slice(start, end);
-    if text.is_ascii() && has_no_return(slice.as_bytes()) { slice.len() } else { characters(slice).count() }
+    if text.is_ascii() && has_no_return(slice.as_bytes()) { slice.len() } else { count(slice) }
 }
 
 #[unsafe(no_mangle)]
