@@ -123,6 +123,13 @@ entries! {
     /// `(type)`: the metadata of `type.Type`.
     Metatype = apus_metatype(Pointer) -> Pointer, Pure;
 
+    /// `(pack, position)`: the same pack with that element selected.
+    SelectPackElement = apus_select_pack_element(Pointer, Word) -> Pointer, Pure;
+    /// `(addresses, tuple, pack)`: lists the address of each element, and returns the end of the list.
+    SpreadPack = apus_spread_pack(Pointer, Pointer, Pointer) -> Pointer, Any;
+    /// `(addresses, tuple, pack)`: copies the bits of each listed element into the tuple, and returns the end of the list.
+    GatherPack = apus_gather_pack(Pointer, Pointer, Pointer) -> Pointer, Any;
+
     /// `(destination, source, type)`: initializes `destination` with a copy. Moving is `memcpy`.
     Copy = apus_copy(Pointer, Pointer, Pointer) -> Void, Any;
     /// `(value, type)`

@@ -45,6 +45,12 @@ pub enum Kind {
     Integer,
     /// Values in a row. `arguments`: an `Integer` count and the element type.
     FixedArray,
+    /// The argument of a pack parameter, laid out like a tuple. `arguments`: the elements. `detail`: zero, or one more
+    /// than the position of the *selected* element, for which the parameter stands inside a `repeat`.
+    Pack,
+    /// Only in patterns, among the arguments of a tuple, function or pack. `arguments`: the pattern of each element,
+    /// and the `Parameter` of the pack that gives their number.
+    Expansion,
 }
 
 #[repr(u32)]

@@ -127,7 +127,11 @@ unsafe fn finish_destroying(object: *mut Object) {
 #[inline(always)]
 unsafe fn free(object: *mut Object) {
     let state = (*object).state;
-    if state & (Object::PINNED | !(Object::ONE_WEAK - 1)) == 0 { free_memory(object, state) } else { apus_free_object(object) }
+    if state & (Object::PINNED | !(Object::ONE_WEAK - 1)) == 0 {
+        free_memory(object, state)
+    } else {
+        apus_free_object(object)
+    }
 }
 
 /// Keeps an object whose `destroy` will finish later, on its actor.

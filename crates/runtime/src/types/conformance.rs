@@ -128,7 +128,12 @@ fn check(ty: Ty, protocol: Protocol) -> *const WitnessTable {
 }
 
 fn holds(guard: &Guard, requirement: &Requirement, arguments: &[Ty]) -> bool {
-    let subject = unsafe { Ty::new(requirement.subject) }.resolve(guard, arguments);
+    let pattern = unsafe { Ty::new(requirement.subject) };
+    if pattern.kind() == Kind::Expansion {
+        let each = Requirement { subject: pattern.arguments()[0].as_ptr().cast(), ..*requirement };
+        return pattern.selections(arguments).all(|arguments| holds(guard, &each, &arguments));
+    }
+    let subject = pattern.resolve(guard, arguments);
     let other = || unsafe { Ty::new(requirement.constraint) }.resolve(guard, arguments);
     match requirement.kind {
         RequirementKind::Conformance => !apus_conformance(subject, requirement.constraint.cast()).is_null(),

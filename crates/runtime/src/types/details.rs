@@ -73,7 +73,7 @@ impl Ty {
     fn compute_details(self) -> &'static Details {
         let guard = LOCK.lock();
         let mut details = match self.kind() {
-            Kind::Struct | Kind::Class | Kind::Tuple => self.record_details(&guard),
+            Kind::Struct | Kind::Class | Kind::Tuple | Kind::Pack => self.record_details(&guard),
             Kind::Enum => self.enum_details(&guard),
             _ => {
                 let (layout, steps) = self.leaf();
@@ -99,7 +99,11 @@ impl Ty {
         };
         let declared =
             self.declared_fields().iter().map(|field| unsafe { Ty::new(field.ty) }.resolve(guard, self.arguments()));
-        let fields: Vec<Ty> = if self.kind() == Kind::Tuple { self.arguments().to_vec() } else { declared.collect() };
+        let fields: Vec<Ty> = if matches!(self.kind(), Kind::Tuple | Kind::Pack) {
+            self.arguments().to_vec()
+        } else {
+            declared.collect()
+        };
         let (mut parts, mut steps) = (Vec::new(), Vec::new());
         for field in fields {
             let offset = record.push(&field.layout());

@@ -99,12 +99,27 @@ impl Ty {
             return self;
         }
         let Type { kind, detail, head, .. } = *self.record();
-        let parts: Vec<Ty> = self.arguments().iter().map(|part| part.resolve(guard, arguments)).collect();
+        let mut parts: Vec<Ty> = Vec::with_capacity(self.arguments().len());
+        for part in self.arguments() {
+            match part.kind() {
+                Kind::Expansion => parts.extend(part.expand(guard, arguments)),
+                _ => parts.push(part.resolve(guard, arguments)),
+            }
+        }
         match kind {
-            Kind::Parameter => arguments[detail as usize],
+            Kind::Parameter => arguments[detail as usize].selected(),
+            Kind::Tuple if parts.len() == 1 && self.arguments().iter().any(|part| part.kind() == Kind::Expansion) => {
+                parts[0]
+            }
             Kind::Member => conformance::associated_type(guard, parts[0], head.cast(), detail as usize),
             _ => Identity { kind, detail, head, arguments: &parts }.intern(guard),
         }
+    }
+
+    /// The same pack with another element selected. It may be incomplete.
+    pub(super) fn selecting(self, position: usize) -> Ty {
+        let identity = Identity { detail: position as u32 + 1, ..Identity::of(self) };
+        identity.find().unwrap_or_else(|| identity.intern(&LOCK.lock()))
     }
 
     /// The box or metatype of this type.

@@ -4,6 +4,7 @@ mod conformance;
 mod details;
 mod instantiate;
 mod name;
+mod packs;
 
 pub use conformance::{apus_conformance, apus_is_subclass};
 pub use details::{Operation, Step};

@@ -51,7 +51,8 @@ impl Printer {
                 push_number(&mut self.text, value.unsigned_abs());
             }
             Kind::Box => self.push("__SwiftValue"),
-            Kind::Builtin | Kind::FixedArray | Kind::Parameter | Kind::Member => self.push("Builtin"),
+            Kind::Pack => self.list("Pack{", arguments, "}", |_| Vec::new()),
+            Kind::Expansion | Kind::Builtin | Kind::FixedArray | Kind::Parameter | Kind::Member => self.push("Builtin"),
         }
     }
 
