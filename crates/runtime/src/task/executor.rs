@@ -185,6 +185,11 @@ pub unsafe extern "C" fn apus_executor_current() -> Executor {
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_executor_is_dying(executor: Executor) -> bool {
+    executor.object().as_ref().is_some_and(|object| object.state & Object::DEINITIALIZING != 0)
+}
+
+#[unsafe(no_mangle)]
 pub extern "C" fn apus_executor_main() -> Executor {
     Executor::main()
 }
