@@ -11,6 +11,7 @@ mod derive;
 mod fold;
 mod macros;
 mod module;
+mod packs;
 mod solver;
 
 use apus_diagnostics::{Diagnostics, FileId};

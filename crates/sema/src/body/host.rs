@@ -87,3 +87,13 @@ impl Host for Checker {
         self.facts.markers.push(expr);
     }
 }
+
+impl crate::packs::Expansions for Checker {
+    fn expansions(&mut self) -> &mut Vec<Ty> {
+        &mut self.expansions
+    }
+
+    fn fresh_label(&mut self) -> apus_typed::Label {
+        self.new_label()
+    }
+}

@@ -45,6 +45,8 @@ pub struct Checker {
     /// What the locals that only stand for part of a property wrapper are replaced with.
     aliases: FxHashMap<LocalId, Expr>,
     next_label: u32,
+    /// The counts of the `repeat`s around what is being checked.
+    expansions: Vec<Ty>,
     errors_at_start: usize,
 }
 
@@ -109,6 +111,7 @@ impl Checker {
             facts: Facts::default(),
             aliases: FxHashMap::default(),
             next_label: 0,
+            expansions: Vec::new(),
         }
     }
 
