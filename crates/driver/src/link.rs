@@ -1,6 +1,6 @@
 //! Linking, by the system's C compiler and LLD.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::failure::{Failure, Outcome};
@@ -8,13 +8,42 @@ use crate::files;
 use crate::modules::StoredModule;
 use crate::options::{Options, Stage};
 
-static RUNTIME: &[u8] = include_bytes!(env!("APUS_RUNTIME_ARCHIVE"));
+/// A static library that is embedded in the compiler.
+struct Archive {
+    file: &'static str,
+    bytes: &'static [u8],
+}
+
+macro_rules! archive {
+    ($name:literal, $bytes:literal, $stamp:literal) => {
+        Archive { file: concat!($name, "-", env!($stamp), ".a"), bytes: include_bytes!(env!($bytes)) }
+    };
+}
+
+static RUNTIME: Archive = archive!("runtime", "APUS_RUNTIME_ARCHIVE", "APUS_RUNTIME_STAMP");
+static STATISTICS: Archive = archive!("statistics", "APUS_STATISTICS_ARCHIVE", "APUS_STATISTICS_STAMP");
+static REGEX: Archive = archive!("regex", "APUS_REGEX_ARCHIVE", "APUS_REGEX_STAMP");
+
+impl Archive {
+    fn path(&self) -> Outcome<PathBuf> {
+        let is_whole = |path: &Path| path.metadata().is_ok_and(|found| found.len() == self.bytes.len() as u64);
+        files::cached(self.file, |path| is_whole(path).then(|| path.to_owned()), || Ok(self.bytes.to_vec()))
+    }
+}
+
+/// The archives of the runtime, in link order. The regular expression engine is large, and only read when it may be used.
+fn runtime_archives(objects: &[Vec<u8>], options: &Options) -> Outcome<Vec<PathBuf>> {
+    let has_unseen_code =
+        options.link_args.iter().any(|arg| Path::new(arg).extension().is_some_and(|it| it == "o" || it == "a"));
+    let uses_regex =
+        has_unseen_code || objects.iter().any(|object| memchr::memmem::find(object, b"apus_regex_new").is_some());
+    let runtime = if options.runtime_stats { &STATISTICS } else { &RUNTIME };
+    uses_regex.then_some(&REGEX).into_iter().chain([runtime]).map(Archive::path).collect()
+}
 
 /// `objects` is empty when the command line gives only objects.
 pub fn link(objects: &[Vec<u8>], imported: &[&StoredModule], options: &Options) -> Outcome<()> {
-    let whole =
-        |path: &Path| path.metadata().is_ok_and(|found| found.len() == RUNTIME.len() as u64).then(|| path.to_owned());
-    let runtime = files::cached(concat!("runtime-", env!("APUS_RUNTIME_STAMP"), ".a"), whole, || Ok(RUNTIME.to_vec()))?;
+    let runtime = runtime_archives(objects, options)?;
     let mut cc = Command::new("cc");
     cc.args([
         "-fuse-ld=lld",
@@ -36,7 +65,7 @@ pub fn link(objects: &[Vec<u8>], imported: &[&StoredModule], options: &Options) 
         cc.arg(path);
     }
     let libraries = imported.iter().flat_map(|module| &module.about.libraries);
-    cc.args(&options.link_args).args(libraries.map(|library| format!("-l{library}"))).arg(runtime).arg("-lm");
+    cc.args(&options.link_args).args(libraries.map(|library| format!("-l{library}"))).args(runtime).arg("-lm");
 
     files::produce(&options.output_path(), |draft| {
         let status = cc

@@ -199,6 +199,18 @@ pub enum Implicit {
     WrapperStorage(DeclId),
     /// `$name` of this wrapped property.
     WrapperProjection(DeclId),
+    /// The whole value of a global's tuple pattern, of which this is the first variable.
+    PatternValue(DeclId),
+    /// The enum `CodingKeys`, that of one case's associated values, or a case of either.
+    CodingKeys,
+    Encode,
+    Decode,
+    /// `stringValue` of a coding key.
+    KeyString,
+    /// `intValue` of a coding key.
+    KeyInt,
+    InitKeyString,
+    InitKeyInt,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]

@@ -234,7 +234,10 @@ impl Unit<'_> {
                 self.note_instantiation(ty);
                 self.pattern(ty, scope)
             };
-            let subject = pattern(requirement.subject());
+            let packs = cx.generic_params(conformance.context).packs_in(requirement.subject());
+            let subject = pattern(
+                packs.first().map_or(requirement.subject(), |&count| Ty::expansion(requirement.subject(), count)),
+            );
             let (kind, constraint) = match requirement {
                 Requirement::Conforms(_, protocol) if declarations::is_marker(cx, protocol) => return None,
                 Requirement::Conforms(_, protocol) => {

@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use apus_abi::{self as abi, ClassMetadata, Kind, Metadata, function_flags};
 use apus_sil::Typing;
 use apus_types::{
-    Context, Convention, DeclId, DeclKind, Existential, FunctionParam, FunctionType, GenericSignature, Known,
+    Context, Convention, DeclId, DeclKind, Existential, FunctionParam, FunctionType, GenericSignature, Known, List,
     Ownership, Ty, TyKind,
 };
 
@@ -32,7 +32,7 @@ impl<'s> Scope<'s> {
     }
 
     pub fn of(generics: GenericSignature) -> Scope<'static> {
-        Scope { parameters: generics.param_types().as_slice(), generics }
+        Scope { parameters: generics.params.iter().map(|param| param.ty()).collect::<List<Ty>>().as_slice(), generics }
     }
 }
 
@@ -128,7 +128,9 @@ impl Unit<'_> {
 
     /// Whether this use of a generic type has tables of its own.
     pub(super) fn is_specialized(&self, ty: Ty) -> bool {
-        let is_generic = ty.as_nominal().is_some_and(|(_, arguments)| !arguments.is_empty());
+        let is_generic = ty.as_nominal().is_some_and(|(_, arguments)| {
+            !arguments.is_empty() && arguments.iter().all(|argument| argument.as_pack().is_none())
+        });
         is_generic && self.options.optimizes() && ty.is_concrete() && ty.depth() <= DEEPEST_SPECIALIZED
     }
 
@@ -219,6 +221,9 @@ impl Unit<'_> {
             TyKind::Unowned(_) => (Kind::Unowned, 0, None),
             TyKind::Unmanaged(_) => (Kind::Unmanaged, 0, None),
             TyKind::Box(_) => (Kind::Box, 0, None),
+            TyKind::FixedArray { .. } => (Kind::FixedArray, 0, None),
+            TyKind::Pack(_) => (Kind::Pack, 0, None),
+            TyKind::PackExpansion { .. } => (Kind::Expansion, 0, None),
             TyKind::Integer(value) => (Kind::Integer, 0, Some(self.module.word(value as u64))),
             TyKind::Param { .. } | TyKind::Opened { .. } => {
                 let index =

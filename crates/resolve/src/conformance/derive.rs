@@ -31,9 +31,10 @@ pub(super) fn declare_members(cx: &Context, nominal: DeclId) {
             declare(cx, conformance, requirement, implicit);
         }
     }
+    super::coding::declare_key_members(cx, nominal);
 }
 
-fn is_plain_enum(cx: &Context, nominal: DeclId) -> bool {
+pub(super) fn is_plain_enum(cx: &Context, nominal: DeclId) -> bool {
     cx.decl(nominal).kind == DeclKind::Enum
         && cx.enum_cases(nominal).iter().all(|&case| cx.decl(case).params.is_empty())
 }

@@ -2,6 +2,7 @@
 
 mod candidates;
 mod check;
+mod coding;
 mod derive;
 mod infer;
 mod matching;
@@ -14,6 +15,8 @@ use apus_types::{Conformance, Context, DeclId, Ty, Witness};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use ustr::Ustr;
+
+pub use coding::{case_keys_name, coded_properties, payload_keys};
 
 pub struct Conformances {
     cx: &'static Context,
@@ -66,6 +69,11 @@ impl Conformances {
 
     pub fn value_witness(&self, conformance: Conformance, requirement: DeclId) -> Option<Witness> {
         matching::best_witnesses(self.cx, conformance, requirement).first().copied()
+    }
+
+    /// Declares the members that the compiler writes for Encodable and Decodable, which a subclass may inherit.
+    pub fn derive_coding(&self, nominal: DeclId) {
+        coding::declare_members(self.cx, nominal);
     }
 
     /// Declares the members that the compiler writes for a struct or enum. Their bodies are made later.
