@@ -72,6 +72,10 @@ pub enum BuiltinOp {
     AlignOf,
     IsTrivial,
     IsSameType,
+    IntegerArgument,
+    SelectPackElement,
+    SelectedPackElement,
+    AddressOfBorrowed,
     Advance,
     Element,
     LoadUnaligned,
@@ -105,7 +109,10 @@ impl BuiltinOp {
     pub fn is_pure(self) -> bool {
         !matches!(
             self,
-            Self::LoadUnaligned
+            Self::SelectPackElement
+                | Self::SelectedPackElement
+                | Self::AddressOfBorrowed
+                | Self::LoadUnaligned
                 | Self::StoreUnaligned
                 | Self::Memcpy
                 | Self::Memmove

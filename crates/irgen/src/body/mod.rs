@@ -134,7 +134,7 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
             if !matches!(inst.op, Op::Builtin(BuiltinOp::PlaceNext | BuiltinOp::ConfineNext, _)) {
                 self.e.stack.placement = Placement::Anywhere;
             }
-            self.save_opened(inst);
+            self.save_metadata(inst);
             self.save(&inst.results);
         }
         let terminator = &data.terminator;

@@ -7,7 +7,7 @@
 use apus_abi::{AsyncFrame, WORD};
 use apus_sil::analysis::{Position, Suspension, suspensions};
 use apus_sil::{self as sil, Body, BuiltinOp, Exit, LoadMode, Op, Ownership, Value};
-use apus_types::Ty;
+use apus_types::{GenericParam, Ty};
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
@@ -63,8 +63,13 @@ impl Plan {
         }
         plan.state = found.iter().any(|point| point.position != first.position).then(|| plan.word());
         let opened = body.insts().filter(|inst| matches!(inst.op, Op::Open | Op::OpenAddr));
-        for ty in
-            function.signature.generics.param_types().into_iter().chain(opened.map(|inst| opened_type(body, inst)))
+        for ty in function
+            .signature
+            .generics
+            .params
+            .iter()
+            .map(GenericParam::argument)
+            .chain(opened.map(|inst| opened_type(body, inst)))
         {
             let offset = plan.word();
             plan.metadata.push((ty, offset));
@@ -119,9 +124,12 @@ impl Plan {
             pending.extend(point.live.iter().chain(operands));
         }
         // Nothing says how long a raw pointer is used for.
-        pending.extend(body.insts().filter(|inst| inst.op == Op::AddressToPointer).map(|inst| inst.args[0]));
+        let makes_pointer = |op: &Op| matches!(op, Op::AddressToPointer | Op::Builtin(BuiltinOp::AddressOfBorrowed, _));
+        pending.extend(body.insts().filter(|inst| makes_pointer(&inst.op)).map(|inst| inst.args[0]));
         // Nor which references are to an object in a slot.
-        let slots = body.insts().filter(|inst| matches!(inst.op, Op::Builtin(BuiltinOp::ReserveObject, _)));
+        let slots = body
+            .insts()
+            .filter(|inst| matches!(inst.op, Op::Builtin(BuiltinOp::ReserveObject | BuiltinOp::AddressOfBorrowed, _)));
         self.pinned.extend(slots.map(sil::Inst::result));
         while let Some(value) = pending.pop() {
             let inst = flow.definitions.inst(body, value);

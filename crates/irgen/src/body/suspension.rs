@@ -9,7 +9,7 @@ use std::mem::offset_of;
 
 use apus_abi::AsyncFrame;
 use apus_sil::analysis::Position;
-use apus_sil::{self as sil, Call, Op};
+use apus_sil::{self as sil, BuiltinOp, Call, Op};
 use smallvec::smallvec;
 
 use super::Translator;
@@ -143,10 +143,14 @@ impl<'t> Translator<'t, '_, '_> {
         }
     }
 
-    /// Keeps the metadata of the type that an instruction opens.
-    pub(super) fn save_opened(&mut self, inst: &sil::Inst) {
-        let Some(half) = self.half.as_ref().filter(|_| matches!(inst.op, Op::Open | Op::OpenAddr)) else { return };
-        let (ty, plan) = (opened_type(self.body, inst), half.plan);
+    /// Keeps the metadata of a type that an instruction opens, or of a pack in which it selects an element.
+    pub(super) fn save_metadata(&mut self, inst: &sil::Inst) {
+        let Some(plan) = self.half.as_ref().map(|half| half.plan) else { return };
+        let ty = match inst.op {
+            Op::Open | Op::OpenAddr => opened_type(self.body, inst),
+            Op::Builtin(BuiltinOp::SelectPackElement, types) => types[0],
+            _ => return,
+        };
         for &(_, offset) in plan.metadata.iter().filter(|(kept, _)| *kept == ty).take(1) {
             let metadata = self.e.metadata(ty);
             self.e.tagged(self.e.store_word(metadata, self.in_frame(offset), 0), Region::Frame);

@@ -20,7 +20,12 @@ fn holds_only_floats(layout: Layout, start: u64, bytes: Scalar) -> bool {
                 scalars.iter().filter(|scalar| Scalar { offset: start + scalar.offset, ..**scalar }.overlaps(bytes));
             within.all(|scalar| scalar.kind == ScalarKind::Float)
         }
-        None => layout.fields().iter().all(|field| holds_only_floats(field.layout, start + field.offset, bytes)),
+        None => match layout.shape {
+            Shape::Row { count, element } => {
+                (0..count).all(|index| holds_only_floats(element, start + (index * element.abi.stride()) as u64, bytes))
+            }
+            _ => layout.fields().iter().all(|field| holds_only_floats(field.layout, start + field.offset, bytes)),
+        },
     }
 }
 

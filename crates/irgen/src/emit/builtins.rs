@@ -92,6 +92,10 @@ impl Emitter<'_, '_> {
                 Values::new()
             }
             BuiltinOp::Forget | BuiltinOp::FixLifetime => Values::new(),
+            BuiltinOp::SelectPackElement => {
+                self.select_pack_element(types[0], &args[1]);
+                Values::new()
+            }
             BuiltinOp::IsUnique => smallvec![self.is_unique(args[0].address(), types[0], access)],
             BuiltinOp::ConfineNext | BuiltinOp::PlaceNext => {
                 self.stack.placement = match args {
@@ -154,6 +158,9 @@ impl Emitter<'_, '_> {
             BuiltinOp::StrideOf => self.stride_of(types[0]),
             BuiltinOp::AlignOf => self.alignment_of(types[0]),
             BuiltinOp::IsTrivial => self.is_trivial(types[0]),
+            BuiltinOp::IntegerArgument => self.integer_argument(types[0]),
+            BuiltinOp::SelectedPackElement => self.selected_pack_element(types[0]),
+            BuiltinOp::AddressOfBorrowed => self.spill(&args[0]),
             BuiltinOp::IsSameType => {
                 let (a, b) = (self.first(&args[0]), self.first(&args[1]));
                 self.b.equal(a, b)

@@ -9,9 +9,10 @@ use std::rc::Rc;
 
 use apus_abi::{Object, WORD};
 use apus_sil::{self as sil, Closure, Param};
-use apus_types::{FunctionType, GenericSignature, Ty};
+use apus_types::{FunctionParam, FunctionType, GenericSignature, Ty};
 use smallvec::smallvec;
 
+use super::packs::has_expansion;
 use super::{Access, Count, Emitter, Incoming, Prepared, TAIL_OFFSET, Val, Values};
 use crate::convention::Abi;
 
@@ -155,11 +156,15 @@ impl Emitter<'_, '_> {
             return entries;
         }
         let name = || format!("entry of {}", apus_sil::function_name(cx, id));
-        let count = ty.params.len();
+        let params = ty.params;
         let helper = Helper::ClosureEntry(id, abi.clone());
         let entry = self.unit.adaptor(helper, name, &abi, function.sil.signature.generics, |e, incoming| {
-            let mut args = if register.is_some() { incoming.args } else { e.general_arguments(&incoming, count) };
             let (hidden, captured) = e.unpack(&function.sil, incoming.hidden[0]);
+            let mut args = match register {
+                Some(_) => incoming.args,
+                None if has_expansion(&params) => e.gather_arguments(incoming.args[0].address(), &params),
+                None => e.general_arguments(&incoming, params.len()),
+            };
             for (capture, val) in captures(&function.sil).iter().zip(captured) {
                 args.push(if capture.convention == sil::Convention::Owned { e.copy(&val, capture.ty) } else { val });
             }
@@ -212,15 +217,20 @@ impl Emitter<'_, '_> {
             register,
             GenericSignature::EMPTY,
             |e, incoming| {
-                let call = e.prepare_general(incoming.hidden, &incoming.args, false);
+                let call = e.prepare_general(incoming.hidden, &incoming.args, &[], false);
                 e.forward(register, incoming.outputs, &call);
             },
         )
     }
 
-    fn prepare_general(&mut self, hidden: Values, args: &[Val], is_async: bool) -> Prepared {
+    fn prepare_general(&mut self, hidden: Values, args: &[Val], params: &[FunctionParam], is_async: bool) -> Prepared {
         let addresses: Values = args.iter().map(|val| self.spill(val)).collect();
-        let args = vec![Val::Memory(self.pointer_array(&addresses))];
+        let list = if has_expansion(params) {
+            self.spread_arguments(&addresses, params)
+        } else {
+            self.pointer_array(&addresses)
+        };
+        let args = vec![Val::Memory(list)];
         let pointer = self.invariant(self.load_pointer(hidden[1], offset_of!(ClosureEntries, general)));
         Prepared { pointer, abi: Rc::new(Abi::general_entry(is_async)), args, hidden }
     }
@@ -236,7 +246,9 @@ impl Emitter<'_, '_> {
             return Prepared { pointer: entries, abi: Rc::new(abi.for_pointer()), args, hidden: Values::new() };
         }
         let hidden = smallvec![self.word_at(function, WORD as u64), entries];
-        let Some(register) = self.register_abi(ty) else { return self.prepare_general(hidden, &args, ty.is_async) };
+        let Some(register) = self.register_abi(ty) else {
+            return self.prepare_general(hidden, &args, &ty.params, ty.is_async);
+        };
         let own = self.invariant(self.load_pointer(entries, offset_of!(ClosureEntries, register)));
         let fallback = self.register_to_general(&register);
         Prepared { pointer: self.b.select(self.b.is_zero(own), fallback, own), abi: Rc::new(register), args, hidden }

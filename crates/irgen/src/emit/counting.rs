@@ -10,7 +10,7 @@ use smallvec::smallvec;
 use super::{Access, Emitter, Odds, Outputs, Val};
 use crate::convention::{Abi, Passing};
 use crate::declarations;
-use crate::layout::{Counting, Guard, Layout};
+use crate::layout::{Counting, Guard, Layout, Shape};
 use crate::llvm::{IntPredicate, Linkage, Value};
 use crate::unit::{Helper, Region};
 
@@ -51,7 +51,9 @@ impl Emitter<'_, '_> {
     /// Counts every reference in a value: inline when they are few, and otherwise in a function for the type.
     pub fn count(&mut self, count: Count, val: &Val, layout: Layout) {
         let most_inline = if self.optimizes() { 2 } else { 1 };
-        if layout.counting != Counting::Payload && layout.counting.operations() <= most_inline {
+        if !matches!(layout.counting, Counting::Payload | Counting::Elements)
+            && layout.counting.operations() <= most_inline
+        {
             return self.count_inline(count, val, layout);
         }
         let abi = Abi::procedure(&self.unit.layouts, self.typing, vec![Passing::of(Some(layout))]);
@@ -91,6 +93,7 @@ impl Emitter<'_, '_> {
                 }
             }
             Counting::Payload => self.count_payload(count, val, layout),
+            Counting::Elements => self.count_elements(count, val, layout),
             Counting::Deinit if count == Count::Retain => self.trap("a noncopyable value was copied"),
             Counting::Deinit => {
                 let (decl, arguments) = layout.ty.as_nominal().expect("only a nominal type has a deinitializer");
@@ -98,6 +101,22 @@ impl Emitter<'_, '_> {
                 self.apply_for_effect(&Callee::Function(deinitializer.into(), arguments), val);
             }
         }
+    }
+
+    fn count_elements(&mut self, count: Count, val: &Val, layout: Layout) {
+        let Shape::Row { count: length, element } = layout.shape else { panic!("only a fixed array has elements") };
+        let (start, next, done) = (self.b.block(), self.b.next_block(), self.b.next_block());
+        let stride = element.abi.stride() as u64;
+        self.b.jump(next);
+        self.conditionally(next, |e| {
+            let offset = e.b.phi(e.module.integer(64));
+            e.count(count, &Val::Memory(e.b.advance(val.address(), offset)), element);
+            let following = e.b.add(offset, e.module.word(stride));
+            offset.add_incoming(e.module.word(0), start);
+            offset.add_incoming(following, e.b.block());
+            e.b.branch(e.b.below(following, e.module.word(stride * length as u64)), next, done);
+        });
+        self.b.enter(done);
     }
 
     fn count_payload(&mut self, count: Count, val: &Val, layout: Layout) {

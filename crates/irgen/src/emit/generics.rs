@@ -31,8 +31,9 @@ impl Emitter<'_, '_> {
     /// Supplies the metadata of the function's generic parameters.
     pub fn bind_generics(&mut self, arguments: &[Value]) {
         let params = self.typing.generics.params;
-        self.facts
-            .extend(params.iter().zip(arguments).map(|(param, &metadata)| (Fact::Metadata(param.ty()), metadata)));
+        self.facts.extend(
+            params.iter().zip(arguments).map(|(param, &metadata)| (Fact::Metadata(param.argument()), metadata)),
+        );
     }
 
     pub fn metadata(&mut self, ty: Ty) -> Value {
@@ -55,13 +56,17 @@ impl Emitter<'_, '_> {
             }
             !is_root && !part.is_concrete()
         });
-        if roots == [ty] {
+        let generics = self.typing.generics;
+        let whole =
+            |&root: &Ty| generics.position_of(root).map_or(root, |position| generics.params[position].argument());
+        let wholes: Vec<Ty> = roots.iter().map(whole).collect();
+        if wholes == [ty] {
             let kept = self.stack.kept_metadata.iter().find(|(kept, _)| *kept == ty).zip(self.stack.frame.as_ref());
             let (&(_, offset), frame) = kept.unwrap_or_else(|| panic!("the type {ty:?} is not in scope"));
             return self.tagged(self.load_pointer(frame.pointer, offset as usize), Region::Frame);
         }
         self.unit.note_instantiation(ty);
-        let mut arguments = self.metadata_list(&roots);
+        let mut arguments = self.metadata_list(&wholes);
         arguments.insert(0, self.unit.pattern(ty, Scope::new(&roots, self.typing.generics)));
 
         // Taking the arguments in registers makes the call pure, so that LLVM can share and hoist it.
@@ -76,6 +81,14 @@ impl Emitter<'_, '_> {
                 e.b.return_values(&[metadata]);
             });
         self.b.call(instantiate, &arguments)
+    }
+
+    pub fn integer_argument(&mut self, ty: Ty) -> Value {
+        if let TyKind::Integer(value) = *ty.kind() {
+            return self.module.word(value as u64);
+        }
+        let metadata = self.metadata(ty);
+        self.metadata_word(metadata, offset_of!(abi::Type, head))
     }
 
     pub fn pointer_array(&mut self, pointers: &[Value]) -> Value {

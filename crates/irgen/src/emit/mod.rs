@@ -12,6 +12,7 @@ mod existentials;
 mod frames;
 mod generics;
 mod objects;
+mod packs;
 mod stack;
 mod traps;
 mod values;

@@ -35,6 +35,7 @@ pub struct Fixed {
 pub enum Shape {
     Leaf,
     Record(Vec<Field>),
+    Row { count: usize, element: Layout },
     Enum { tag: EnumTag, payloads: Vec<Option<Layout>> },
 }
 
@@ -72,6 +73,8 @@ pub enum Counting {
     },
     /// That of the current case's payload.
     Payload,
+    /// That of each element of a fixed array.
+    Elements,
     /// A noncopyable value with a deinitializer.
     Deinit,
 }
@@ -153,7 +156,21 @@ impl Layouts {
     fn compute(&self, typing: Typing<'_>, ty: Ty) -> Option<Fixed> {
         Some(match *ty.kind() {
             TyKind::Builtin(builtin) => builtin_layout(ty, builtin),
-            TyKind::Tuple(_) => self.record(typing, ty)?,
+            TyKind::Tuple(_) | TyKind::Pack(_) | TyKind::Integer(_) => self.record(typing, ty)?,
+            TyKind::PackExpansion { .. } => return None,
+            TyKind::FixedArray { count, element } => {
+                let (&TyKind::Integer(count), element) = (count.kind(), self.of(typing, element)?) else { return None };
+                let count = count.max(0) as usize;
+                let is_trivial = element.counting == Counting::Trivial || count == 0;
+                let counting = if is_trivial { Counting::Trivial } else { Counting::Elements };
+                Fixed {
+                    ty,
+                    abi: element.abi.repeated(count),
+                    scalars: None,
+                    shape: Shape::Row { count, element },
+                    counting,
+                }
+            }
             TyKind::Nominal { decl, .. } => match typing.cx.decl(decl).kind {
                 DeclKind::Class => Fixed::reference(ty),
                 kind => {
