@@ -15,6 +15,9 @@ impl Resolver {
         }
         let scope = self.scope_of(decl);
         match self.syntax(decl) {
+            Syntax::Nominal(_, builtin) if builtin.name.name == "FixedArray" => {
+                Ty::new(apus_types::TyKind::FixedArray { count: Ty::param(0, 0), element: Ty::param(0, 1) })
+            }
             Syntax::Nominal(_, builtin) => {
                 builtin.name.name.parse::<BuiltinType>().map(Ty::builtin).unwrap_or_else(|_| {
                     self.diagnostics.error(builtin.name.span, "there is no built-in type of this name");

@@ -57,10 +57,14 @@ fn check_parameters(it: &Checked) {
     let params = it.syntax.generic_params();
     for (position, param) in params.iter().enumerate() {
         let span = param.name.span;
-        match param.kind {
-            GenericParamKind::Pack => it.error_at(span, "parameter packs are not supported yet"),
-            GenericParamKind::Value => it.error_at(span, "integer generic parameters are not supported yet"),
-            GenericParamKind::Type => {}
+        let is_pack = |param: &apus_syntax::ast::GenericParam| param.kind == GenericParamKind::Pack;
+        if it.decl.kind.is_nominal() && is_pack(param) && params[..position].iter().any(is_pack) {
+            it.error_at(span, "a type cannot have more than one parameter pack");
+        }
+        if param.kind == GenericParamKind::Value
+            && param.bound.as_ref().and_then(|bound| bound.simple_name()) != Some("Int".into())
+        {
+            it.error_at(span, "the type of an integer generic parameter must be 'Int'");
         }
         if params[..position].iter().any(|earlier| earlier.name.name == param.name.name) {
             it.error_at(span, format!("the generic parameter '{}' is already declared", param.name.name));

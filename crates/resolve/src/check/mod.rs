@@ -1,6 +1,7 @@
 //! The rules that declarations must follow, bodies aside.
 
 mod concurrency;
+mod copying;
 mod exposure;
 mod functions;
 mod generics;
@@ -55,6 +56,7 @@ impl Checked<'_> {
         redeclaration::check(self);
         generics::check(self);
         exposure::check(self);
+        copying::check(self);
         concurrency::check(self);
         match self.decl.kind {
             DeclKind::Struct | DeclKind::Enum | DeclKind::Class | DeclKind::Protocol | DeclKind::Extension => {

@@ -110,6 +110,9 @@ impl Lowering<'_> {
                 || self.names_type_parameter(base);
             ty = Ty::function(FunctionType { is_escaping, ..function });
         }
+        if !is_autoclosure {
+            ty = self.with_actor(ty, attributes.iter().copied());
+        }
         FunctionParam {
             ty: if is_variadic { Ty::array(ty) } else { ty },
             ownership,
@@ -130,7 +133,18 @@ impl Lowering<'_> {
 
     pub(super) fn attributed(&mut self, attributes: &[ast::Attribute], base: &TypeRepr) -> Ty {
         let ty = self.lower(base);
-        attributes.iter().fold(ty, |ty, attribute| self.apply_attribute(ty, attribute))
+        let ty = attributes.iter().fold(ty, |ty, attribute| self.apply_attribute(ty, attribute));
+        self.with_actor(ty, attributes.iter())
+    }
+
+    /// `@isolated(any)` keeps the function's actor beside it, in a library struct.
+    fn with_actor<'a>(&self, ty: Ty, mut attributes: impl Iterator<Item = &'a ast::Attribute>) -> Ty {
+        let function = ty.as_function().filter(|_| attributes.any(|attribute| attribute.name.name == "isolated"));
+        let wrapped = function.and_then(|&function| {
+            let wrapper = self.resolver.cx.library_decl("_IsolatedFunction")?;
+            Some(Ty::nominal(wrapper, &[Ty::function(FunctionType { is_escaping: true, ..function })]))
+        });
+        wrapped.unwrap_or(ty)
     }
 
     fn apply_attribute(&mut self, ty: Ty, attribute: &ast::Attribute) -> Ty {

@@ -212,7 +212,15 @@ impl Lowering<'_> {
             return self.specialize(target, outer, name, written);
         }
         let expected = cx.decl(decl).generic_params.len();
-        if written.is_empty() {
+        // `Row< >` has an empty pack, where `Row` leaves it to be inferred.
+        let has_brackets = || {
+            self.resolver.diagnostics.text(apus_diagnostics::Span::new(
+                name.span.file,
+                name.span.end,
+                name.span.end + 1,
+            )) == "<"
+        };
+        if written.is_empty() && !(cx.generic_params(decl).has_packs() && has_brackets()) {
             for _ in 0..expected {
                 let Some(hole) = self.hole() else {
                     return self
