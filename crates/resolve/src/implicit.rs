@@ -131,7 +131,9 @@ impl Resolver {
         if cx.members_named(class, "deinit".into()).is_empty() {
             cx.add_decl(self.implicit_member(class, DeclKind::Deinit, Implicit::Deinit));
         }
-        if self.designated_initializers(class).next().is_some() || !self.has_defaults_for_all(class) {
+        if self.designated_initializers(class).any(|init| cx.decl(init).implicit.is_none())
+            || !self.has_defaults_for_all(class)
+        {
             return;
         }
         let Some(superclass) = cx.superclass_decl(class) else {
@@ -191,7 +193,7 @@ impl Resolver {
                 let function = self.inherited_member_type(decl, inherited).and_then(Ty::as_function);
                 function.map_or_else(Ty::error, |&function| Ty::function(FunctionType { result, ..function }))
             }
-            Implicit::WrapperStorage(_) => self.inferred_type(decl),
+            Implicit::WrapperStorage(_) | Implicit::PatternValue(_) => self.inferred_type(decl),
             Implicit::WrapperProjection(wrapped) => self.projection_type(wrapped).unwrap_or_else(Ty::error),
             // Derived members are given their types when they are declared.
             _ => Ty::error(),

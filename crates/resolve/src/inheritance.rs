@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use apus_syntax::ast::{RequirementKind, TypeRepr};
-use apus_types::{DeclId, DeclKind, Known, Ty};
+use apus_types::{DeclFlags, DeclId, DeclKind, Implicit, Known, Ty};
 use ustr::Ustr;
 
 use crate::Resolver;
@@ -47,21 +47,20 @@ impl Resolver {
     /// What an enum or an actor conforms to unasked, apart from what its extensions state.
     fn automatic_protocols(&self, decl: DeclId) -> Vec<DeclId> {
         let cx = self.cx;
-        if cx.decl(decl).kind != DeclKind::Enum
-            && !cx.decl(decl).has(apus_types::DeclFlags::ACTOR | apus_types::DeclFlags::GLOBAL_ACTOR)
-        {
+        if cx.decl(decl).kind != DeclKind::Enum && !cx.decl(decl).has(DeclFlags::ACTOR | DeclFlags::GLOBAL_ACTOR) {
             return Vec::new();
         }
         let cases = cx.enum_cases(decl);
         let is_simple = !cases.is_empty()
             && cases.iter().all(|&case| cx.decl(case).params.is_empty())
-            && !cx.decl(decl).has(apus_types::DeclFlags::NONCOPYABLE);
+            && !cx.decl(decl).has(DeclFlags::NONCOPYABLE);
         let has_raw_type = cx.decl(decl).kind == DeclKind::Enum && self.raw_type_entry(decl).is_some();
         let candidates = [
             (is_simple, Known::Hashable),
             (has_raw_type, Known::RawRepresentable),
-            (cx.decl(decl).has(apus_types::DeclFlags::ACTOR), Known::Actor),
-            (cx.decl(decl).has(apus_types::DeclFlags::GLOBAL_ACTOR), Known::GlobalActor),
+            (cx.decl(decl).has(DeclFlags::ACTOR), Known::Actor),
+            (cx.decl(decl).has(DeclFlags::GLOBAL_ACTOR), Known::GlobalActor),
+            (cx.decl(decl).implicit == Some(Implicit::CodingKeys), Known::CodingKey),
         ];
         let is_stated = |protocol: DeclId| {
             cx.extensions(decl).iter().any(|&extension| cx.inherited_protocols(extension).contains(&protocol))

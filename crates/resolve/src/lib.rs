@@ -27,9 +27,10 @@ use std::sync::OnceLock;
 
 use apus_diagnostics::{Diagnostics, FileId, Span};
 use apus_syntax::ast::SourceUnit;
-use apus_types::{Context, DeclId, DeclKind, GenericSignature, Ty};
+use apus_types::{Context, DeclId, GenericSignature, Ty};
 
 use conformance::Conformances;
+pub use conformance::{case_keys_name, coded_properties, payload_keys};
 use imports::Imports;
 pub use lookup::Lookup;
 use lookup::LookupCaches;
@@ -84,9 +85,11 @@ impl Resolver {
         collect::collect(&mut resolver, main_file);
         let resolver: &'static Resolver = Box::leak(Box::new(resolver));
         cx.set_provider(resolver);
+        let is_concrete = |&decl: &DeclId| cx.decl(decl).kind.is_nominal() && !cx.is_protocol(decl);
+        let nominals: Vec<_> = cx.source_decls().filter(is_concrete).collect();
+        nominals.iter().for_each(|&nominal| resolver.conformances.derive_coding(nominal));
         implicit::complete_classes(resolver);
-        let is_value_type = |&decl: &DeclId| matches!(cx.decl(decl).kind, DeclKind::Struct | DeclKind::Enum);
-        for nominal in cx.source_decls().filter(is_value_type).collect::<Vec<_>>() {
+        for nominal in nominals.into_iter().filter(|&nominal| !cx.is_class(nominal)) {
             resolver.conformances.derive(nominal);
         }
         resolver
