@@ -11,7 +11,7 @@ use crate::deinits::Deinits;
 use crate::effects::{Knowledge, summarize_imported};
 use crate::escape::Escapes;
 use crate::passes::match_conventions::misfit_params;
-use crate::passes::specialize_generics::{specialize, specialized_id};
+use crate::passes::specialize_generics::{Specializations, specialize};
 use crate::pipeline::Pipeline;
 use crate::remarks::{Remark, Remarks};
 use crate::variants::{Change, Variant, Variants, apply_change};
@@ -37,15 +37,27 @@ pub struct Optimizer<'cx> {
     pub(crate) remarks: Option<Remarks>,
     /// `None` for a function that does not exist, or is still being optimized.
     optimized: FxHashMap<FunctionId, Option<Optimized>>,
+    specializations: Specializations,
     has_met_async: bool,
 }
 
 impl<'cx> Optimizer<'cx> {
     pub fn new(cx: &'cx Context, source: Box<dyn Source + 'cx>, options: Options) -> Self {
-        let (summaries, targets, variants, escapes, optimized) = Default::default();
+        let (summaries, targets, variants, escapes, optimized, specializations) = Default::default();
         let knowledge = Knowledge { summaries, targets, deinits: Deinits::new(source.has_deinits()) };
         let remarks = options.remarks.then(Remarks::default);
-        Self { cx, options, source, knowledge, variants, escapes, remarks, optimized, has_met_async: false }
+        Self {
+            cx,
+            options,
+            source,
+            knowledge,
+            variants,
+            escapes,
+            remarks,
+            optimized,
+            specializations,
+            has_met_async: false,
+        }
     }
 
     /// About the functions handed out so far, if the options ask for remarks.
@@ -179,7 +191,8 @@ impl Program for Optimizer<'_> {
     }
 
     fn specialize(&mut self, id: FunctionId, substitutions: Substitutions) -> Option<FunctionId> {
-        specialized_id(self.cx, id, substitutions).filter(|_| self.options.level != Level::None && self.has_body(id))
+        let can_copy = self.options.level != Level::None && !substitutions.is_empty() && self.has_body(id);
+        can_copy.then(|| self.specializations.request(self.cx, id, substitutions))?
     }
 
     fn exports(&self) -> Vec<FunctionId> {

@@ -51,6 +51,8 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
     pub fn optimize(mut self) -> Function {
         split_shared_targets(&mut self.function.body);
         match self.optimizer.options.level {
+            // A pack parameter stands for another element in each turn of a `repeat`, which no pass expects.
+            _ if self.function.signature.generics.has_packs() => {}
             Level::None => self.mandatory(),
             _ => self.rounds(),
         }
@@ -110,9 +112,7 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
     }
 
     fn inline_calls(&mut self) -> bool {
-        self.build(Pass::SpecializeGenerics, |builder, optimizer| {
-            specialize_generics(optimizer.cx, &mut builder.body, |callee| optimizer.has_body(callee))
-        });
+        self.build(Pass::SpecializeGenerics, |builder, optimizer| specialize_generics(&mut builder.body, optimizer));
         let folded = self.build(Pass::FoldGlobals, |builder, optimizer| {
             fold_globals(builder, |initializer| optimizer.optimized(initializer).map(|done| done.function))
         });

@@ -1,7 +1,9 @@
 //! How each instruction moves references.
 
 use apus_sil::analysis::{Cfg, Dominators, Position, natural_loops};
-use apus_sil::{Block, Body, BuiltinOp, Callee, Closure, Exit, Function, FunctionId, Inst, Loc, Op, Typing, Value};
+use apus_sil::{
+    Block, Body, BuiltinOp, Callee, Closure, Exit, Function, FunctionId, Inst, Loc, Op, Program, Typing, Value,
+};
 use apus_types::{Callable, DeclKind, Entry, Ty, TyKind};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,7 +13,6 @@ use super::{Escape, Escapes, Fate, How, Site};
 use crate::Optimizer;
 use crate::deinits::has_written_deinit;
 use crate::effects::failing_blocks;
-use crate::passes::specialize_generics::specialized_id;
 use crate::support::{Uses, may_hold_pointer, rough_size};
 
 /// Bounds the cost of each call. What lies deeper than this many sets escapes.
@@ -246,7 +247,8 @@ impl Flows<'_, '_> {
         };
         let deinit = FunctionId::from(Callable::new(deinit, Entry::Deinit));
         let (params, outputs) = ([self.node(value)], [self.graph.add(), self.graph.add()]);
-        self.invoke(None, specialized_id(cx, deinit, arguments).unwrap_or(deinit), &params, outputs);
+        let deinit = self.optimizer.specialize(deinit, arguments).unwrap_or(deinit);
+        self.invoke(None, deinit, &params, outputs);
     }
 
     fn erase(&mut self, at: Position, value: Value, existential: Value) {

@@ -9,10 +9,11 @@
 //! A generic function called on an opened existential is treated alike: each guess calls a specialized copy.
 
 use apus_sil::analysis::{Cfg, Definitions, Position};
-use apus_sil::{Body, Builder, BuiltinOp, Call, Callee, Exit, FunctionId, Inst, Mode, Op, Ownership, Value, dispatch};
+use apus_sil::{
+    Body, Builder, BuiltinOp, Call, Callee, Exit, FunctionId, Inst, Mode, Op, Ownership, Program, Value, dispatch,
+};
 use apus_types::{BuiltinType, Substitutions, Ty, TyKind};
 
-use super::specialize_generics::specialized_id;
 use crate::Optimizer;
 use crate::effects::failing_blocks;
 use crate::support::calls;
@@ -106,7 +107,8 @@ fn guesses(
             Callee::Function(generic, _) => (generic, Substitutions::new(&[guessed])),
             Callee::Value => return None,
         };
-        let size = optimizer.optimized(specialized_id(cx, target.0, target.1).unwrap_or(target.0))?.size;
+        let specialized = optimizer.specialize(target.0, target.1).unwrap_or(target.0);
+        let size = optimizer.optimized(specialized)?.size;
         let gains = is_alone || size <= MAX_TARGET_SIZE || matches!(call.callee, Callee::Function(..));
         gains.then_some(Guess { receiver: guessed, target })
     };

@@ -54,6 +54,9 @@ pub fn inline(builder: &mut Builder<'_>, mut choose: impl FnMut(Site<'_>) -> Opt
 }
 
 fn can_inline(function: &Function) -> bool {
+    if function.signature.generics.has_packs() {
+        return false;
+    }
     let yields = || function.body.insts().filter(|inst| matches!(inst.op, Op::Yield)).count();
     !function.body.is_empty() && (function.signature.yields.is_none() || yields() == 1)
 }

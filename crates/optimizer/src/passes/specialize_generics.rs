@@ -4,22 +4,23 @@
 //! apply `max(_:_:)` <Int> %0, %1     =>     apply `max(_:_:)<Int>` %0, %1
 //! ```
 
-use apus_sil::{Body, Builder, Callee, Function, FunctionId, Op, Typing};
+use apus_sil::{Body, Builder, Callee, Function, FunctionId, Op, Program, Typing};
 use apus_types::{Context, GenericSignature, Substitutions, Ty};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inline::type_map;
-use crate::MAX_TYPE_DEPTH;
 use crate::support::{Cloner, rough_size};
+use crate::{MAX_TYPE_DEPTH, Optimizer};
 
-const SHALLOW: usize = 4;
+const SHALLOW: usize = 3;
+const MAX_DEEP_COPIES: usize = 24;
 /// A type that nests deeply and is this large is most likely one that doubles at every level.
 const MAX_DEEP_TYPE_BYTES: u32 = 512;
 
-/// `has_body` says whether there is anything to copy.
-pub fn specialize_generics(cx: &Context, body: &mut Body, mut has_body: impl FnMut(FunctionId) -> bool) -> bool {
+pub fn specialize_generics(body: &mut Body, optimizer: &mut Optimizer<'_>) -> bool {
     let mut changed = false;
     let mut specialize = |function: &mut FunctionId, substitutions: &mut Substitutions| {
-        if let Some(copy) = specialized_id(cx, *function, *substitutions).filter(|_| has_body(*function)) {
+        if let Some(copy) = optimizer.specialize(*function, *substitutions) {
             (*function, *substitutions) = (copy, Substitutions::EMPTY);
             changed = true;
         }
@@ -40,17 +41,26 @@ pub fn specialize_generics(cx: &Context, body: &mut Body, mut has_body: impl FnM
     changed
 }
 
-/// Past these limits, polymorphic recursion carries on in unspecialized code.
-pub fn specialized_id(cx: &Context, function: FunctionId, substitutions: Substitutions) -> Option<FunctionId> {
-    let is_modest = |&ty: &Ty| match ty.depth() {
-        _ if !ty.is_concrete() => false,
-        depth if depth <= SHALLOW => true,
-        depth => {
-            depth <= MAX_TYPE_DEPTH && rough_size(Typing::new(cx, GenericSignature::EMPTY), ty) <= MAX_DEEP_TYPE_BYTES
+/// Decides which copies are made. Past its limits, polymorphic recursion carries on in unspecialized code.
+#[derive(Default)]
+pub struct Specializations {
+    /// For each generic function, its copies for types that nest deeply.
+    deep: FxHashMap<FunctionId, FxHashSet<Substitutions>>,
+}
+
+impl Specializations {
+    pub fn request(&mut self, cx: &Context, function: FunctionId, types: Substitutions) -> Option<FunctionId> {
+        let depth = types.iter().map(|ty| ty.depth()).max()?;
+        types.iter().all(|ty| ty.is_concrete() && ty.as_pack().is_none()).then_some(())?;
+        if depth > SHALLOW {
+            let is_small = |&ty: &Ty| rough_size(Typing::new(cx, GenericSignature::EMPTY), ty) <= MAX_DEEP_TYPE_BYTES;
+            let made = self.deep.entry(function).or_default();
+            let fits = made.contains(&types)
+                || made.len() < MAX_DEEP_COPIES && depth <= MAX_TYPE_DEPTH && types.iter().all(is_small);
+            fits.then(|| made.insert(types))?;
         }
-    };
-    (!substitutions.is_empty() && substitutions.iter().all(is_modest))
-        .then_some(FunctionId { specialization: Some(substitutions), ..function })
+        Some(FunctionId { specialization: Some(types), ..function })
+    }
 }
 
 pub fn specialize(cx: &Context, generic: &Function, substitutions: Substitutions) -> Function {

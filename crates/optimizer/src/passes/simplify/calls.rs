@@ -10,15 +10,19 @@ impl Simplifier<'_, '_> {
     pub(super) fn make_direct(&mut self, call: &mut Call, args: &mut Values) -> bool {
         let direct = match call.callee {
             Callee::Function(..) => None,
-            Callee::Witness(slot, substitutions) => {
-                dispatch::witness(self.builder.typing, slot, substitutions).map(direct)
-            }
+            Callee::Witness(slot, substitutions) => self.only_witness(slot, substitutions),
             Callee::Method(..) if self.level == Level::None => None,
             Callee::Method(slot, substitutions) => self.only_method(slot, substitutions, args),
             Callee::Value => self.known_closure(call, args),
         };
         call.callee = direct.unwrap_or(call.callee);
         direct.is_some()
+    }
+
+    /// A superclass's witness is written for that class, so its types are not those of a call on a subclass.
+    fn only_witness(&self, slot: Callable, substitutions: Substitutions) -> Option<Callee> {
+        let target = dispatch::witness(self.builder.typing, slot, substitutions)?;
+        (target.0.decl() == substitutions[0].nominal_decl()).then(|| direct(target))
     }
 
     fn only_method(&mut self, slot: Callable, substitutions: Substitutions, args: &mut Values) -> Option<Callee> {
