@@ -42,6 +42,7 @@ impl Backend {
             target::LLVMInitializeX86Target();
             target::LLVMInitializeX86TargetMC();
             target::LLVMInitializeX86AsmPrinter();
+            target::LLVMInitializeX86AsmParser();
         });
         let (mut target, mut message) = (std::ptr::null_mut(), std::ptr::null_mut());
         if unsafe { machine::LLVMGetTargetFromTriple(TRIPLE.as_ptr(), &mut target, &mut message) } != 0 {

@@ -2,13 +2,13 @@
 
 use std::ffi::c_char;
 
+use inkwell::llvm_sys::core;
 use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMContextRef, LLVMModuleRef};
 pub use inkwell::llvm_sys::{
     LLVMIntPredicate as IntPredicate, LLVMOpcode as Opcode, LLVMRealPredicate as FloatPredicate,
 };
-use inkwell::llvm_sys::{LLVMTailCallKind, core};
 
-use super::{Block, Callee, Module, Type, Value, raw};
+use super::{Block, Callee, Module, Node, Type, Value, raw};
 
 const UNNAMED: *const c_char = c"".as_ptr();
 
@@ -35,6 +35,10 @@ impl Builder {
     /// Continues at the end of `block`.
     pub fn enter(&self, block: Block) {
         unsafe { core::LLVMPositionBuilderAtEnd(self.raw, block.0) }
+    }
+
+    pub fn set_position(&self, position: Option<Node>) {
+        unsafe { core::LLVMSetCurrentDebugLocation2(self.raw, position.map_or(std::ptr::null_mut(), |node| node.0)) }
     }
 
     pub fn enter_before(&self, instruction: Value) {
@@ -226,9 +230,8 @@ impl Builder {
 
     /// Leaves the current function for another, neither of which returns anything.
     pub fn tail_call(&self, callee: Callee, arguments: &[Value]) {
-        unsafe {
-            core::LLVMSetTailCallKind(self.call(callee, arguments).0, LLVMTailCallKind::LLVMTailCallKindMustTail)
-        };
+        // The convention alone guarantees this. LLVM 22 drops the stack arguments of a call marked `musttail`.
+        unsafe { core::LLVMSetTailCall(self.call(callee, arguments).0, 1) };
         self.return_values(&[]);
     }
 

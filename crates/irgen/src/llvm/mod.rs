@@ -5,6 +5,7 @@
 
 mod backend;
 mod builder;
+mod dwarf;
 mod module;
 mod parts;
 
@@ -13,6 +14,7 @@ use inkwell::llvm_sys::{LLVMTypeKind, core};
 
 pub use backend::Backend;
 pub use builder::{Builder, FloatPredicate, IntPredicate, Opcode};
+pub use dwarf::{Dwarf, Encoding, Node};
 pub use module::{Attribute, Convention, Linkage, Module, Position};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,6 +1,6 @@
 //! Types, constants, globals and functions.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::ffi::{CStr, CString};
 
 use inkwell::llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
@@ -10,7 +10,8 @@ use inkwell::llvm_sys::prelude::{
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMCallConv, LLVMLinkage, LLVMThreadLocalMode};
 use inkwell::llvm_sys::{LLVMUnnamedAddr, LLVMVisibility, core};
 
-use super::{AliasTag, Block, Callee, Type, Value, raw};
+use super::parts::variables;
+use super::{AliasTag, Block, Callee, Dwarf, Type, Value, raw};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Convention {
@@ -66,6 +67,7 @@ pub enum Attribute {
     ProbeStack,
     SignExtend,
     StructReturn,
+    UnwindTable,
     ZeroExtend,
 }
 
@@ -93,6 +95,7 @@ pub struct Module {
     pub(super) raw: LLVMModuleRef,
     /// Declared globals and what replaces them.
     definitions: RefCell<Vec<(Value, Value)>>,
+    dwarf: OnceCell<Dwarf>,
 }
 
 // A module shares nothing with any other, since each has its own context.
@@ -100,6 +103,18 @@ unsafe impl Send for Module {}
 
 fn c_name(name: &str) -> CString {
     CString::new(name.replace('\0', "")).expect("NUL bytes were removed")
+}
+
+fn copy_metadata(from: Value, to: Value) {
+    unsafe {
+        let mut count = 0;
+        let entries = core::LLVMGlobalCopyAllMetadata(from.0, &mut count);
+        for index in 0..count as u32 {
+            let kind = core::LLVMValueMetadataEntriesGetKind(entries, index);
+            core::LLVMGlobalSetMetadata(to.0, kind, core::LLVMValueMetadataEntriesGetMetadata(entries, index));
+        }
+        core::LLVMDisposeValueMetadataEntries(entries);
+    }
 }
 
 fn attribute_kind(name: &str) -> u32 {
@@ -112,12 +127,24 @@ impl Module {
             let context = core::LLVMContextCreate();
             core::LLVMContextSetDiscardValueNames(context, 1);
             let raw = core::LLVMModuleCreateWithNameInContext(c_name(name).as_ptr(), context);
-            Module { context, raw, definitions: RefCell::default() }
+            Module { context, raw, definitions: RefCell::default(), dwarf: OnceCell::new() }
         }
     }
 
     pub(super) fn name(&self) -> String {
         unsafe { CStr::from_ptr(core::LLVMGetModuleIdentifier(self.raw, &mut 0)) }.to_string_lossy().into_owned()
+    }
+
+    /// The module's debug information. The first call names its main file, and gives the script that gdb loads.
+    pub fn dwarf(&self, path: &str, is_optimized: bool, script: &str) -> &Dwarf {
+        self.dwarf.get_or_init(|| {
+            // The first byte marks Python text, and the first line is its name. The section is not loaded.
+            let bytes: String =
+                format!("\x04apus-printers\n{script}\0").bytes().map(|byte| format!("\\{byte:03o}")).collect();
+            let text = format!(".pushsection .debug_gdb_scripts,\"MS\",@progbits,1\n.ascii \"{bytes}\"\n.popsection\n");
+            unsafe { core::LLVMAppendModuleInlineAsm(self.raw, text.as_ptr().cast(), text.len()) };
+            Dwarf::new(self, path, is_optimized)
+        })
     }
 
     pub fn void(&self) -> Type {
@@ -222,8 +249,10 @@ impl Module {
 
     /// Replaces declarations by their definitions. Handles to globals and constants are invalid afterwards.
     pub fn finish(&self) {
+        self.dwarf.get().inspect(|dwarf| dwarf.finish());
         for (declared, definition) in self.definitions.take() {
             declared.replace_uses_with(definition);
+            copy_metadata(declared, definition);
             let name = declared.name();
             unsafe { core::LLVMDeleteGlobal(declared.0) };
             definition.set_name(&name);
@@ -232,6 +261,27 @@ impl Module {
 
     pub fn set_thread_local(&self, global: Value) {
         unsafe { core::LLVMSetThreadLocalMode(global.0, LLVMThreadLocalMode::LLVMLocalExecTLSModel) }
+    }
+
+    /// Lets the object go in a shared library, where the offsets of thread-local variables are not known when it is
+    /// linked. Call this after the last use of one is emitted.
+    pub fn allow_shared_library(&self) {
+        for global in variables(self.raw).filter(|&global| unsafe { core::LLVMIsThreadLocal(global) != 0 }) {
+            unsafe { core::LLVMSetThreadLocalMode(global, LLVMThreadLocalMode::LLVMInitialExecTLSModel) };
+        }
+    }
+
+    /// Has the loader call a function. A module has at most one.
+    pub fn add_constructor(&self, function: Value) {
+        const LAST: u64 = 0xffff;
+        unsafe {
+            let mut fields = [self.int(32, LAST).0, function.0, self.null().0];
+            let mut entry = core::LLVMConstStructInContext(self.context, fields.as_mut_ptr(), 3, 0);
+            let list = core::LLVMConstArray2(core::LLVMTypeOf(entry), &mut entry, 1);
+            let global = core::LLVMAddGlobal(self.raw, core::LLVMTypeOf(list), c"llvm.global_ctors".as_ptr());
+            core::LLVMSetInitializer(global, list);
+            core::LLVMSetLinkage(global, LLVMLinkage::LLVMAppendingLinkage);
+        }
     }
 
     pub fn set_linkage(&self, global: Value, linkage: Linkage) {
@@ -281,6 +331,7 @@ impl Module {
             Attribute::Pure => &[("memory", 0), ("willreturn", 0)],
             Attribute::ReadsOrExits => &[("memory", READS_VISIBLE_MEMORY)],
             Attribute::SignExtend => &[("signext", 0)],
+            Attribute::UnwindTable => &[("uwtable", 2)],
             Attribute::ZeroExtend => &[("zeroext", 0)],
         };
         for &(name, value) in attributes {

@@ -33,7 +33,7 @@ fn functions(module: LLVMModuleRef) -> impl Iterator<Item = LLVMValueRef> {
     list(unsafe { core::LLVMGetFirstFunction(module) }, core::LLVMGetNextFunction)
 }
 
-fn variables(module: LLVMModuleRef) -> impl Iterator<Item = LLVMValueRef> {
+pub(super) fn variables(module: LLVMModuleRef) -> impl Iterator<Item = LLVMValueRef> {
     list(unsafe { core::LLVMGetFirstGlobal(module) }, core::LLVMGetNextGlobal)
 }
 
@@ -98,6 +98,10 @@ impl Division {
                 return Err("a module could not be read back".into());
             }
             let code = functions(module.raw).zip(&self.owners).filter(|&(_, &owner)| owner != part).map(|(it, _)| it);
+            let constructors = core::LLVMGetNamedGlobal(module.raw, c"llvm.global_ctors".as_ptr());
+            if part != 0 && !constructors.is_null() {
+                core::LLVMDeleteGlobal(constructors);
+            }
             let data = variables(module.raw).filter(|&it| part != 0 && !is_private_constant(it));
             for foreign in code.chain(data).filter(|&it| core::LLVMIsDeclaration(it) == 0) {
                 comdat::LLVMSetComdat(foreign, std::ptr::null_mut());
