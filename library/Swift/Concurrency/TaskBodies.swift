@@ -1,4 +1,4 @@
-internal typealias _TaskRamp = @convention(c) (UnsafeMutableRawPointer) async -> Void
+internal typealias _TaskRamp = nonisolated(nonsending) @convention(c) (UnsafeMutableRawPointer) async -> Void
 
 /// The runtime's flags for a new task.
 internal enum _TaskFlags {
