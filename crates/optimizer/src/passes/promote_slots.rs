@@ -24,8 +24,7 @@ pub fn promote_slots(builder: &mut Builder<'_>) -> bool {
         let (split, promoted): (Vec<Value>, Vec<Value>) =
             usage.slots.iter().filter(whole).partition(|&&slot| usage.projected.contains(slot));
         if split.is_empty() {
-            promote(builder, &promoted);
-            return changed || !promoted.is_empty();
+            return promote(builder, &promoted) || changed;
         }
         split_slots(builder, &split);
         changed = true;
@@ -113,11 +112,11 @@ fn split_access(builder: &mut Builder<'_>, inst: &Inst, fields: &mut Values, rep
     }
 }
 
-fn promote(builder: &mut Builder<'_>, slots: &[Value]) {
+fn promote(builder: &mut Builder<'_>, slots: &[Value]) -> bool {
     let mut accesses: IndexMap<Value, Vec<Position>, FxBuildHasher> =
         slots.iter().map(|&slot| (slot, Vec::new())).collect();
     if accesses.is_empty() {
-        return;
+        return false;
     }
     let cfg = Cfg::new(&builder.body);
     for &block in &cfg.order {
@@ -131,10 +130,31 @@ fn promote(builder: &mut Builder<'_>, slots: &[Value]) {
     for (slot, positions) in accesses {
         let ty = builder.ty(slot);
         let data = ValueData { ty, ownership: builder.typing.ownership(ty, Ownership::Owned) };
-        promote_slot(&mut builder.body, &cfg, data, &positions, &mut edits);
+        if data.ownership == Ownership::Trivial || !is_conditionally_initialized(&builder.body, &cfg, &positions) {
+            promote_slot(&mut builder.body, &cfg, data, &positions, &mut edits);
+        }
     }
-    edits.apply(&mut builder.body);
+    let changed = edits.apply(&mut builder.body);
     merge_blocks(&mut builder.body);
+    changed
+}
+
+/// Whether some path finds the slot empty where its value is used, so that only a flag says whether it owns anything.
+fn is_conditionally_initialized(body: &Body, cfg: &Cfg, positions: &[Position]) -> bool {
+    let op = |at: &Position| at.inst(body).map(|inst| &inst.op);
+    let last_in_block: FxHashMap<Block, Position> = positions.iter().map(|&at| (at.block, at)).collect();
+    let firsts = positions.chunk_by(|a, b| a.block == b.block).map(|accesses| accesses[0]);
+    let reads = firsts.filter(|at| !matches!(op(at), Some(Op::AllocStack | Op::Store(StoreMode::Initialize))));
+    let mut pending: Vec<Block> = reads.flat_map(|at| cfg.predecessors[at.block].iter().copied()).collect();
+    let mut seen = EntitySet::new();
+    while let Some(block) = pending.pop() {
+        match last_in_block.get(&block).and_then(op) {
+            Some(Op::AllocStack | Op::DestroyAddr | Op::Load(LoadMode::Take)) => return true,
+            None if seen.insert(block) => pending.extend(&cfg.predecessors[block]),
+            _ => {}
+        }
+    }
+    false
 }
 
 /// `positions` are in order within each block, and start with the slot's allocation.
