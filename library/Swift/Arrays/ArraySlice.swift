@@ -85,6 +85,12 @@ extension ArraySlice {
     _upper += 1
   }
 
+  public mutating func append<S: Sequence>(contentsOf newElements: __owned S) where S.Element == Element {
+    _makeRoom(forAnother: newElements.underestimatedCount)
+    _base.append(contentsOf: newElements)
+    _upper = _base.count + _shift
+  }
+
   public mutating func replaceSubrange<C: Collection>(_ subrange: Range<Int>, with newElements: __owned C)
   where C.Element == Element {
     _check(range: subrange)

@@ -38,9 +38,11 @@ public struct IndexingIterator<Elements: Collection>: IteratorProtocol, Sequence
   let _elements: Elements
   var _position: Elements.Index
 
-  public init(_elements: Elements) {
+  @inline(__always) public init(_elements: Elements) { self.init(_elements: _elements, _position: _elements.startIndex) }
+
+  @inline(__always) public init(_elements: Elements, _position: Elements.Index) {
     self._elements = _elements
-    _position = _elements.startIndex
+    self._position = _position
   }
 
   @inline(__always) public mutating func next() -> Elements.Element? { _elements._advance(&_position) }

@@ -1,8 +1,8 @@
-public enum Optional<Wrapped>: ExpressibleByNilLiteral {
+public enum Optional<Wrapped: ~Copyable>: ExpressibleByNilLiteral {
   case none
   case some(Wrapped)
 
-  @_transparent public init(_ value: __owned Wrapped) { self = .some(value) }
+  @_transparent public init(_ value: consuming Wrapped) { self = .some(value) }
   @_transparent public init(nilLiteral: ()) { self = .none }
 
   @_transparent var _isNone: Bool {
@@ -12,6 +12,10 @@ public enum Optional<Wrapped>: ExpressibleByNilLiteral {
     }
   }
 
+  public mutating func take() -> Wrapped? { exchange(&self, with: .none) }
+}
+
+extension Optional {
   public var unsafelyUnwrapped: Wrapped { self! }
 
   public func map<U, Failure: Error>(_ transform: (Wrapped) throws(Failure) -> U) throws(Failure) -> U? {
@@ -22,12 +26,6 @@ public enum Optional<Wrapped>: ExpressibleByNilLiteral {
   public func flatMap<U, Failure: Error>(_ transform: (Wrapped) throws(Failure) -> U?) throws(Failure) -> U? {
     guard let value = self else { return .none }
     return try transform(value)
-  }
-
-  public mutating func take() -> Wrapped? {
-    let old = self
-    self = .none
-    return old
   }
 }
 
@@ -53,20 +51,20 @@ public struct _OptionalNilComparisonType: ExpressibleByNilLiteral {
   @_transparent public init(nilLiteral: ()) {}
 }
 
-extension Optional {
-  @_transparent public static func == (lhs: Wrapped?, rhs: _OptionalNilComparisonType) -> Bool { lhs._isNone }
-  @_transparent public static func != (lhs: Wrapped?, rhs: _OptionalNilComparisonType) -> Bool { !lhs._isNone }
-  @_transparent public static func == (lhs: _OptionalNilComparisonType, rhs: Wrapped?) -> Bool { rhs._isNone }
-  @_transparent public static func != (lhs: _OptionalNilComparisonType, rhs: Wrapped?) -> Bool { !rhs._isNone }
-  @_transparent public static func ~= (lhs: _OptionalNilComparisonType, rhs: Wrapped?) -> Bool { rhs._isNone }
+extension Optional where Wrapped: ~Copyable {
+  @_transparent public static func == (lhs: borrowing Wrapped?, rhs: _OptionalNilComparisonType) -> Bool { lhs._isNone }
+  @_transparent public static func != (lhs: borrowing Wrapped?, rhs: _OptionalNilComparisonType) -> Bool { !lhs._isNone }
+  @_transparent public static func == (lhs: _OptionalNilComparisonType, rhs: borrowing Wrapped?) -> Bool { rhs._isNone }
+  @_transparent public static func != (lhs: _OptionalNilComparisonType, rhs: borrowing Wrapped?) -> Bool { !rhs._isNone }
+  @_transparent public static func ~= (lhs: _OptionalNilComparisonType, rhs: borrowing Wrapped?) -> Bool { rhs._isNone }
 }
 
-@_transparent public func ?? <T>(optional: T?, fallback: @autoclosure () throws -> T) rethrows -> T {
-  if let value = optional { return value }
+@_transparent public func ?? <T: ~Copyable>(optional: consuming T?, fallback: @autoclosure () throws -> T) rethrows -> T {
+  if let value = consume optional { return value }
   return try fallback()
 }
 
-@_transparent public func ?? <T>(optional: T?, fallback: @autoclosure () throws -> T?) rethrows -> T? {
-  if let value = optional { return .some(value) }
+@_transparent public func ?? <T: ~Copyable>(optional: consuming T?, fallback: @autoclosure () throws -> T?) rethrows -> T? {
+  if let value = consume optional { return .some(value) }
   return try fallback()
 }

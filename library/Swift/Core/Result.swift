@@ -7,14 +7,24 @@ public enum Never: Error, Comparable, Hashable, Identifiable {
   public func hash(into hasher: inout Hasher) {}
 }
 
-public enum Result<Success, Failure: Error> {
+public enum Result<Success: ~Copyable, Failure: Error> {
   case success(Success)
   case failure(Failure)
 
-  public func get() throws(Failure) -> Success {
-    switch self {
+  public consuming func get() throws(Failure) -> Success {
+    switch consume self {
     case .success(let value): return value
     case .failure(let error): throw error
+    }
+  }
+}
+
+extension Result {
+  public init(catching body: () throws(Failure) -> Success) {
+    do throws(Failure) {
+      self = .success(try body())
+    } catch {
+      self = .failure(error)
     }
   }
 
@@ -45,14 +55,6 @@ public enum Result<Success, Failure: Error> {
     switch self {
     case .success(let value): return .success(value)
     case .failure(let error): return transform(error)
-    }
-  }
-
-  public init(catching body: () throws(Failure) -> Success) {
-    do throws(Failure) {
-      self = .success(try body())
-    } catch {
-      self = .failure(error)
     }
   }
 }

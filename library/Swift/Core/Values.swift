@@ -4,17 +4,17 @@
   _ closure: Closure, do body: (Closure) throws -> Result
 ) rethrows -> Result
 
-public enum MemoryLayout<T> {
+public enum MemoryLayout<T: ~Copyable> {
   @_transparent public static var size: Int { Int(_value: Builtin.sizeOf(T.self)) }
   @_transparent public static var stride: Int { Int(_value: Builtin.strideOf(T.self)) }
   @_transparent public static var alignment: Int { Int(_value: Builtin.alignOf(T.self)) }
 
-  public static func size(ofValue value: T) -> Int { size }
-  public static func stride(ofValue value: T) -> Int { stride }
-  public static func alignment(ofValue value: T) -> Int { alignment }
+  public static func size(ofValue value: borrowing T) -> Int { size }
+  public static func stride(ofValue value: borrowing T) -> Int { stride }
+  public static func alignment(ofValue value: borrowing T) -> Int { alignment }
 }
 
-@_transparent public func _isPOD<T>(_ type: T.Type) -> Bool { Bool(_value: Builtin.isTrivial(type)) }
+@_transparent public func _isPOD<T: ~Copyable>(_ type: T.Type) -> Bool { Bool(_value: Builtin.isTrivial(type)) }
 
 @_transparent public func unsafeBitCast<T, U>(_ value: T, to type: U.Type) -> U {
   Builtin.failIf(Builtin.ne(Builtin.sizeOf(T.self), Builtin.sizeOf(U.self)), "Can't unsafeBitCast between types of different sizes")
@@ -25,27 +25,27 @@ public enum MemoryLayout<T> {
   Builtin.bitcast(object)
 }
 
-public func swap<T>(_ a: inout T, _ b: inout T) {
-  let saved = a
-  a = b
+public func swap<T: ~Copyable>(_ a: inout T, _ b: inout T) {
+  let saved = consume a
+  a = consume b
   b = saved
 }
 
-public func exchange<T>(_ item: inout T, with newValue: __owned T) -> T {
-  let old = item
+public func exchange<T: ~Copyable>(_ item: inout T, with newValue: consuming T) -> T {
+  let old = consume item
   item = newValue
   return old
 }
 
-@_transparent public func _fixLifetime<T>(_ value: T) { Builtin.fixLifetime(value) }
-@_transparent public func extendLifetime<T>(_ value: T) { Builtin.fixLifetime(value) }
+@_transparent public func _fixLifetime<T: ~Copyable>(_ value: borrowing T) { Builtin.fixLifetime(value) }
+@_transparent public func extendLifetime<T: ~Copyable>(_ value: borrowing T) { Builtin.fixLifetime(value) }
 
-public func withExtendedLifetime<T, Result, Failure: Error>(_ value: T, _ body: () throws(Failure) -> Result) throws(Failure) -> Result {
+public func withExtendedLifetime<T: ~Copyable, Result: ~Copyable, Failure: Error>(_ value: borrowing T, _ body: () throws(Failure) -> Result) throws(Failure) -> Result {
   defer { Builtin.fixLifetime(value) }
   return try body()
 }
 
-public func withExtendedLifetime<T, Result, Failure: Error>(_ value: T, _ body: (T) throws(Failure) -> Result) throws(Failure) -> Result {
+public func withExtendedLifetime<T: ~Copyable, Result: ~Copyable, Failure: Error>(_ value: borrowing T, _ body: (borrowing T) throws(Failure) -> Result) throws(Failure) -> Result {
   defer { Builtin.fixLifetime(value) }
   return try body(value)
 }

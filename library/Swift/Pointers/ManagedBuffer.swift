@@ -1,4 +1,4 @@
-open class ManagedBuffer<Header, Element> {
+open class ManagedBuffer<Header, Element: ~Copyable> {
   public final var header: Header
   final var _capacity: Int
 
@@ -40,7 +40,7 @@ open class ManagedBuffer<Header, Element> {
 }
 
 /// Gives an instance of a class without stored properties the layout of a `ManagedBuffer`.
-public struct ManagedBufferPointer<Header, Element>: Equatable {
+public struct ManagedBufferPointer<Header, Element: ~Copyable>: Equatable {
   private var _object: ManagedBuffer<Header, Element>
 
   public init(unsafeBufferObject buffer: AnyObject) { _object = Builtin.bitcast(buffer) }

@@ -1,11 +1,9 @@
-extension UnsafeMutableBufferPointer {
+extension UnsafeMutableBufferPointer where Element: ~Copyable {
   public static func allocate(capacity count: Int) -> UnsafeMutableBufferPointer<Element> {
     UnsafeMutableBufferPointer(_start: UnsafeMutablePointer<Element>.allocate(capacity: count), count: count)
   }
 
-  public func initialize(repeating repeatedValue: Element) { baseAddress?.initialize(repeating: repeatedValue, count: count) }
-  public func update(repeating repeatedValue: Element) { baseAddress?.update(repeating: repeatedValue, count: count) }
-  public func initializeElement(at index: Int, to value: __owned Element) { _slot(index).initialize(to: value) }
+  public func initializeElement(at index: Int, to value: consuming Element) { _slot(index).initialize(to: value) }
   public func moveElement(from index: Int) -> Element { _slot(index).move() }
   public func deinitializeElement(at index: Int) { _slot(index).deinitialize(count: 1) }
 
@@ -13,6 +11,28 @@ extension UnsafeMutableBufferPointer {
     baseAddress?.deinitialize(count: count)
     return UnsafeMutableRawBufferPointer(self)
   }
+
+  fileprivate func _checkRoom(for needed: Int) -> Int {
+    _precondition(needed <= count, "buffer cannot contain every element from source.")
+    return needed
+  }
+
+  public func moveInitialize(fromContentsOf source: UnsafeMutableBufferPointer<Element>) -> Int {
+    let total = _checkRoom(for: source.count)
+    if total > 0 { _first.moveInitialize(from: source._first, count: total) }
+    return total
+  }
+
+  public func moveUpdate(fromContentsOf source: UnsafeMutableBufferPointer<Element>) -> Int {
+    let total = _checkRoom(for: source.count)
+    if total > 0 { _first.moveUpdate(from: source._first, count: total) }
+    return total
+  }
+}
+
+extension UnsafeMutableBufferPointer {
+  public func initialize(repeating repeatedValue: Element) { baseAddress?.initialize(repeating: repeatedValue, count: count) }
+  public func update(repeating repeatedValue: Element) { baseAddress?.update(repeating: repeatedValue, count: count) }
 
   public func initialize<S: Sequence>(from source: S) -> (unwritten: S.Iterator, index: Int) where S.Element == Element {
     var iterator = source.makeIterator()
@@ -34,11 +54,6 @@ extension UnsafeMutableBufferPointer {
     return (iterator, position)
   }
 
-  private func _checkRoom(for needed: Int) -> Int {
-    _precondition(needed <= count, "buffer cannot contain every element from source.")
-    return needed
-  }
-
   public func initialize<C: Collection>(fromContentsOf source: C) -> Int where C.Element == Element {
     let total = _checkRoom(for: source.count)
     baseAddress?._initialize(from: source, count: total)
@@ -52,18 +67,6 @@ extension UnsafeMutableBufferPointer {
       if let start = buffer.baseAddress { baseAddress?.update(from: start, count: total) }
     }
     return done._isNone ? update(from: source).index : total
-  }
-
-  public func moveInitialize(fromContentsOf source: UnsafeMutableBufferPointer<Element>) -> Int {
-    let total = _checkRoom(for: source.count)
-    if total > 0 { _first.moveInitialize(from: source._first, count: total) }
-    return total
-  }
-
-  public func moveUpdate(fromContentsOf source: UnsafeMutableBufferPointer<Element>) -> Int {
-    let total = _checkRoom(for: source.count)
-    if total > 0 { _first.moveUpdate(from: source._first, count: total) }
-    return total
   }
 
   public func moveInitialize(fromContentsOf source: Slice<UnsafeMutableBufferPointer<Element>>) -> Int {

@@ -4,7 +4,7 @@
 /// What the four pointer types have in common. A raw pointer counts in bytes.
 public protocol _Pointer: Hashable, Strideable, CustomDebugStringConvertible, CustomReflectable, BitwiseCopyable
 where Stride == Int {
-  associatedtype Pointee
+  associatedtype Pointee: ~Copyable
 
   init(_rawValue: Builtin.RawPointer)
   var _rawValue: Builtin.RawPointer { get }
@@ -58,7 +58,7 @@ extension _Pointer {
   @_transparent public static func -= (lhs: inout Self, rhs: Int) { lhs = lhs._moved(0 &- rhs) }
 }
 
-public struct UnsafePointer<Pointee>: _Pointer {
+public struct UnsafePointer<Pointee: ~Copyable>: _Pointer {
   public typealias Stride = Int
 
   public let _rawValue: Builtin.RawPointer
@@ -81,14 +81,14 @@ public struct UnsafePointer<Pointee>: _Pointer {
 
   public func deallocate() { _deallocateMemory(_rawValue) }
 
-  public func withMemoryRebound<T, Result, Failure: Error>(
+  public func withMemoryRebound<T: ~Copyable, Result: ~Copyable, Failure: Error>(
     to type: T.Type, capacity count: Int, _ body: (UnsafePointer<T>) throws(Failure) -> Result
   ) throws(Failure) -> Result {
     try body(UnsafePointer<T>(_rawValue: _rawValue))
   }
 }
 
-public struct UnsafeMutablePointer<Pointee>: _Pointer {
+public struct UnsafeMutablePointer<Pointee: ~Copyable>: _Pointer {
   public typealias Stride = Int
 
   public let _rawValue: Builtin.RawPointer
@@ -118,7 +118,7 @@ public struct UnsafeMutablePointer<Pointee>: _Pointer {
     @_transparent nonmutating unsafeMutableAddress { _moved(i) }
   }
 
-  @_transparent public func initialize(to value: __owned Pointee) { Builtin.initialize(_rawValue, value) }
+  @_transparent public func initialize(to value: consuming Pointee) { Builtin.initialize(_rawValue, value) }
   @_transparent public func move() -> Pointee { Builtin.take(_rawValue) }
 
   /// Leaves two images of one value, of which only one may be used afterwards.
@@ -130,11 +130,35 @@ public struct UnsafeMutablePointer<Pointee>: _Pointer {
     other.initialize(to: saved)
   }
 
-  private static func _bytes(_ count: Int) -> Builtin.Word {
+  static func _bytes(_ count: Int) -> Builtin.Word {
     _precondition(count >= 0, "Count must not be negative")
     return (count &* MemoryLayout<Pointee>.stride)._value
   }
 
+  public func moveInitialize(from source: UnsafeMutablePointer<Pointee>, count: Int) {
+    Builtin.memmove(_rawValue, source._rawValue, Self._bytes(count))
+  }
+
+  public func moveUpdate(from source: UnsafeMutablePointer<Pointee>, count: Int) {
+    deinitialize(count: count)
+    moveInitialize(from: source, count: count)
+  }
+
+  @discardableResult public func deinitialize(count: Int) -> UnsafeMutableRawPointer {
+    if !_isPOD(Pointee.self) {
+      for i in 0..<count { _ = _moved(i).move() }
+    }
+    return UnsafeMutableRawPointer(_rawValue: _rawValue)
+  }
+
+  public func withMemoryRebound<T: ~Copyable, Result: ~Copyable, Failure: Error>(
+    to type: T.Type, capacity count: Int, _ body: (UnsafeMutablePointer<T>) throws(Failure) -> Result
+  ) throws(Failure) -> Result {
+    try body(UnsafeMutablePointer<T>(_rawValue: _rawValue))
+  }
+}
+
+extension UnsafeMutablePointer {
   public func initialize(repeating repeatedValue: Pointee, count: Int) {
     for i in 0..<count { _moved(i).initialize(to: repeatedValue) }
   }
@@ -163,10 +187,6 @@ public struct UnsafeMutablePointer<Pointee>: _Pointer {
     }
   }
 
-  public func moveInitialize(from source: UnsafeMutablePointer<Pointee>, count: Int) {
-    Builtin.memmove(_rawValue, source._rawValue, Self._bytes(count))
-  }
-
   public func update(repeating repeatedValue: Pointee, count: Int) {
     for i in 0..<count { self[i] = repeatedValue }
   }
@@ -178,24 +198,6 @@ public struct UnsafeMutablePointer<Pointee>: _Pointer {
       let i: Int = isBackwards ? count &- 1 &- step : step
       self[i] = source[i]
     }
-  }
-
-  public func moveUpdate(from source: UnsafeMutablePointer<Pointee>, count: Int) {
-    deinitialize(count: count)
-    moveInitialize(from: source, count: count)
-  }
-
-  @discardableResult public func deinitialize(count: Int) -> UnsafeMutableRawPointer {
-    if !_isPOD(Pointee.self) {
-      for i in 0..<count { _ = _moved(i).move() }
-    }
-    return UnsafeMutableRawPointer(_rawValue: _rawValue)
-  }
-
-  public func withMemoryRebound<T, Result, Failure: Error>(
-    to type: T.Type, capacity count: Int, _ body: (UnsafeMutablePointer<T>) throws(Failure) -> Result
-  ) throws(Failure) -> Result {
-    try body(UnsafeMutablePointer<T>(_rawValue: _rawValue))
   }
 }
 
@@ -227,13 +229,13 @@ extension Int {
   public init(bitPattern pointer: OpaquePointer?) { self = Builtin.bitcast(pointer) }
 }
 
-public func withUnsafeMutablePointer<T, Result, Failure: Error>(
+public func withUnsafeMutablePointer<T: ~Copyable, Result: ~Copyable, Failure: Error>(
   to value: inout T, _ body: (UnsafeMutablePointer<T>) throws(Failure) -> Result
 ) throws(Failure) -> Result {
   try body(UnsafeMutablePointer<T>(_rawValue: Builtin.addressOf(&value)))
 }
 
-public func withUnsafePointer<T, Result, Failure: Error>(to value: inout T, _ body: (UnsafePointer<T>) throws(Failure) -> Result) throws(Failure) -> Result {
+public func withUnsafePointer<T: ~Copyable, Result: ~Copyable, Failure: Error>(to value: inout T, _ body: (UnsafePointer<T>) throws(Failure) -> Result) throws(Failure) -> Result {
   try body(UnsafePointer<T>(_rawValue: Builtin.addressOf(&value)))
 }
 
