@@ -84,7 +84,13 @@ impl Emitter<'_> {
                 Root::Memory(_, Some(local)) => may_change(local),
                 _ => false,
             };
-        if must_copy && !self.is_noncopyable(ty) { self.read(place) } else { self.borrow(place) }
+        let is_tracked = |variable: &Tracked| self.role.built != Some(*variable);
+let tracked = match place.root { Root::Memory(memory, _) => memory.tracked.filter(is_tracked), _ => None };
+if (must_copy || tracked.is_some()) && !self.is_noncopyable(ty) { return self.read(place); }
+if let Some(variable) = tracked {
+  self.cleanups.push(Cleanup::EndBorrow(variable, self.tracked_elements(variable, &place.path).0));
+}
+self.borrow(place)
     }
 
     /// Moves the value out of a variable, or out of one of its fields. Anything else is read.
@@ -155,33 +161,37 @@ impl Emitter<'_> {
         let Some((variable, elements)) = self.replaced_elements(root, path) else {
             return self.b.store(value, address, StoreMode::Assign);
         };
-        self.tracker.note(&self.b, variable, elements, Action::Assign, self.span);
+        let is_whole_self = path.is_empty() && self.role.built == Some(variable);
+self.tracker.note(&self.b, variable, elements, if is_whole_self { Action::Replace } else { Action::Assign }, self.span);
         self.b.store(value, address, StoreMode::Initialize);
     }
 
-    /// The elements that a path touches, and how many of its components it takes to select them.
-    fn tracked_elements(&self, variable: Tracked, path: &[Component]) -> (std::ops::Range<usize>, usize) {
-        let element = match (self.tracker.variable(variable).shape, path.first()) {
-            (Shape::Fields, Some(Component::Field(index))) => Some(*index as usize),
-            (Shape::Object(properties), Some(Component::Property(property))) => {
-                properties.iter().position(|own| own == property)
-            }
-            _ => None,
-        };
-        element.map_or((self.tracker.all(variable), 0), |element| (element..element + 1, 1))
-    }
+/// As much of a path as selects elements of a tracked variable, in the variable's own terms.
+fn tracked_path(&self, variable: Tracked, path: &[Component]) -> Vec<u32> {
+  let (variable, mut selected) = (self.tracker.variable(variable), Vec::new());
+  for component in path {
+    let index = match (component, variable.shape) {
+       (Component::Property(property), Shape::Object(own)) if selected.is_empty() => own.iter().position(|own| own == property).map(|index| index as u32),
+       (Component::Field(index), _) => Some(*index),
+       _ => None,
+    };
+    let Some(index) = index else { break };
+    selected.push(index);
+    if variable.within(&selected).is_empty() { selected.pop(); break; }
+  }
+  selected
+}
 
-    pub(super) fn tracked_address(&mut self, variable: Tracked, path: &[Component]) -> Value {
-        let address = self.tracker.variable(variable).address;
-        match path.first() {
-            Some(Component::Field(index)) => self.b.field_addr(address, *index),
-            Some(Component::Property(property)) => {
-                let object = self.b.load(address, LoadMode::Borrow);
-                self.b.property_addr(object, *property)
-            }
-            _ => address,
-        }
-    }
+/// The elements that a path touches, and how many of its components it takes to select them.
+fn tracked_elements(&self, variable: Tracked, path: &[Component]) -> (std::ops::Range<usize>, usize) {
+  let path = self.tracked_path(variable, path);
+  (self.tracker.variable(variable).within(&path), path.len())
+}
+
+fn tracked_address(&mut self, variable: Tracked, path: &[Component]) -> Value {
+  let path = self.tracked_path(variable, path);
+  self.tracker.variable(variable).address_of(&mut self.b, &path)
+}
 
     pub(super) fn access(&mut self, place: &Place, intent: Intent) -> Location {
         self.project(place.root, &place.path, intent)
@@ -193,7 +203,8 @@ impl Emitter<'_> {
             && let (elements, used) = self.tracked_elements(variable, path)
             && used == path.len()
         {
-            let action = if intent == Intent::Read { Action::Read } else { Action::Modify };
+            let is_whole_self = used == 0 && self.role.built == Some(variable);
+let action = if intent == Intent::Read || is_whole_self { Action::Read } else { Action::Modify };
             self.tracker.note(&self.b, variable, elements, action, self.span);
             let is_object = used > 0 && matches!(self.tracker.variable(variable).shape, Shape::Object(_));
             let is_stable = !is_object && (self.role.built == Some(variable) || self.is_private(local));

@@ -21,6 +21,8 @@ pub(super) enum Cleanup<'a> {
     EndAccess(Value),
     EndApply(Value),
     KeepAlive(Value),
+/// Checks that borrowed elements were not consumed meanwhile.
+EndBorrow(Tracked, std::ops::Range<usize>),
     /// Returns to the executor that this token names.
     SwitchBack(Value),
     Writeback(Box<Writeback>),
@@ -132,7 +134,8 @@ impl<'a> Emitter<'a> {
                 Cleanup::GiveBack(variable, elements) => {
                     self.tracker.note(&self.b, variable, elements, Action::Return, self.span)
                 }
-                Cleanup::EndAccess(token) => self.b.effect(Op::EndAccess, &[token]),
+                Cleanup::EndBorrow(variable, elements) => self.tracker.note(&self.b, variable, elements, Action::Read, self.span),
+Cleanup::EndAccess(token) => self.b.effect(Op::EndAccess, &[token]),
                 Cleanup::EndApply(token) => self.b.effect(Op::EndApply, &[token]),
                 Cleanup::KeepAlive(value) => {
                     self.b.builtin(BuiltinOp::FixLifetime, List::new(&[self.b.ty(value)]), &[value], Ty::void());
@@ -162,17 +165,6 @@ impl<'a> Emitter<'a> {
     /// A new block at the current depth.
     pub(super) fn destination(&mut self) -> Destination {
         Destination { block: self.b.new_block(), depth: self.cleanups.len() }
-    }
-
-    pub(super) fn leave_to(&mut self, destination: Destination, arguments: &[Value]) {
-        self.emit_cleanups(destination.depth..self.cleanups.len());
-        self.b.jump(destination.block, arguments);
-    }
-
-    /// Leaves the function.
-    pub(super) fn leave(&mut self, exit: Exit, value: Value) {
-        self.emit_cleanups(0..self.cleanups.len());
-        self.b.terminate(exit, &[value], &[]);
     }
 
     /// A block that leads to `destination` from here, for a conditional branch.

@@ -18,6 +18,15 @@ pub(super) const SOME: u32 = 1;
 /// Opened types made here are numbered from this, above those of the type checker.
 const FIRST_OPENED: u32 = 1 << 24;
 
+fn opened_types(ty: Ty) -> Vec<Ty> {
+ let mut found = Vec::new();
+ ty.walk(&mut |part| {
+   if matches!(part.kind(), TyKind::Opened { .. }) && !found.contains(&part) { found.push(part); }
+   part.has_opened()
+ });
+ found
+}
+
 fn optional_depth(ty: Ty) -> usize {
     std::iter::successors(ty.optional_payload(), |ty| ty.optional_payload()).count()
 }
@@ -69,7 +78,9 @@ impl Emitter<'_> {
                     Some(Known::Array) => Known::ArrayUpcast,
                     Some(Known::Set) => Known::SetUpcast,
                     Some(Known::Dictionary) => Known::DictionaryUpcast,
-                    _ => panic!("no conversion from '{}' to '{}'", self.type_name(from), self.type_name(to)),
+                    // The types differ as a class and its dynamic subclass do.
+_ if from.has_opened() || to.has_opened() => return self.reinterpret(value, to),
+_ => panic!("no conversion from '{}' to '{}'", self.type_name(from), self.type_name(to)),
                 };
                 self.call_known(upcast, &[&old[..], &new[..]].concat(), vec![value])
             }
@@ -152,8 +163,18 @@ impl Emitter<'_> {
         }
         let mut signature = Signature::of_function(new, self.signature.generics);
         signature.params.push(Param { ty: from, convention: Convention::Borrowed });
-        let id = self.define_closure(signature, 1, self.span, |thunk| {
-            let mut arguments = thunk.parameters();
+        let opened = opened_types(from);
+let mut captures = vec![function];
+for &ty in &opened {
+  let TyKind::Opened { existential, .. } = *ty.kind() else { continue };
+  let (metatype, erased) = (self.b.metatype(ty), Ty::existential_metatype(existential));
+  captures.push(self.b.owned(Op::Erase, &[metatype], erased).into());
+  signature.params.push(Param { ty: erased, convention: Convention::Borrowed });
+}
+let id = self.define_closure(signature, captures.len(), self.span, |thunk| { let mut arguments = thunk.parameters();
+for (metatype, &ty) in arguments.split_off(arguments.len() - opened.len()).into_iter().zip(&opened) {
+  thunk.b.owned(Op::Open, &[metatype.value], Ty::metatype(ty));
+}
             let function = arguments.pop().expect("the thunk captures its function").value;
             let target = thunk.value_target(function);
             // A function of several parameters and one of their tuple convert to each other.
@@ -177,7 +198,7 @@ impl Emitter<'_> {
             }
             thunk.return_value(result);
         });
-        self.make_closure(id, vec![function], to, on_stack)
+        self.make_closure(id, captures, to, on_stack)
     }
 
     /// The elements of a tuple, owned if it was.

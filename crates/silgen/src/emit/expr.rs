@@ -276,7 +276,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn cast(&mut self, expr: &Expr, kind: CastKind, value: &'a Expr, target: Ty) -> Managed {
-        let (value, target, ty) = (self.operand(value), self.cast_target(target), self.lower(expr.ty));
+        let (value, target, ty) = (self.operand(value), self.with_exact_self(target), self.lower(expr.ty));
         self.at(expr.span);
         if kind == CastKind::Forced {
             if self.b.ty(value.value) == target {
@@ -298,10 +298,10 @@ impl<'a> Emitter<'a> {
         self.wrap_scalar(bit, ty).into()
     }
 
-    /// A cast to `Self` in a class tests for the dynamic class.
-    fn cast_target(&mut self, target: Ty) -> Ty {
+    /// Lowers the target of a cast or a generic argument, where `Self` in a class is the dynamic class.
+pub(super) fn with_exact_self(&mut self, target: Ty) -> Ty {
         match (self.bindings.get(&self.family.variables.dynamic_self()), self.family.dynamic_self.metatype_instance()) {
-            (Some(&Binding::Value(metatype)), Some(class)) if target.has_dynamic_self() => {
+            (Some(&Binding::Value(metatype)), Some(class)) if target.has_dynamic_self() && class.nominal_decl().is_some_and(|class| self.family.unit.may_have_subclasses(class)) => {
                 let subclass = self.open_class(metatype.value, class);
                 self.lower(target.with_dynamic_self(subclass))
             }

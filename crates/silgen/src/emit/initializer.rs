@@ -10,7 +10,7 @@ use super::call::Dispatch;
 use super::cleanup::{Cleanup, Managed};
 use super::convert::SOME;
 use super::local::{Binding, Memory};
-use super::place::{Component, Root};
+use super::place::Root;
 use crate::initialization::{Action, Element, Shape, Tracked, Variable};
 
 /// Whether an initializer calls another.
@@ -44,8 +44,9 @@ impl<'a> Emitter<'a> {
         if let (Shape::Object(_), Some(object)) = (shape, base) {
             let object = self.forward(object);
             self.b.store(object, address, StoreMode::Initialize);
-            let first = properties.len() + usize::from(cx.superclass_decl(nominal).is_some());
-            self.tracker.note(&self.b, variable, first..properties.len() + 2, Action::Fill, self.span);
+            let inherited = self.tracker.variable(variable).inherited();
+let first = inherited + usize::from(cx.superclass_decl(nominal).is_some());
+            self.tracker.note(&self.b, variable, first..inherited + 2, Action::Fill, self.span);
         }
         self.cleanups.push(Cleanup::Release(variable));
         self.role.built = Some(variable);
@@ -55,11 +56,9 @@ impl<'a> Emitter<'a> {
         {
             let substitutions = self.type_arguments(self.b.ty(address));
             let value = self.scoped_result(|this| this.stored_initial_value(property, substitutions));
-            let component =
-                if shape == Shape::Fields { Component::Field(index as u32) } else { Component::Property(property) };
-            let field = self.tracked_address(variable, &[component]);
+let field = self.tracker.variable(variable).address_of(&mut self.b, &[index as u32]);
             self.b.store(value, field, StoreMode::Initialize);
-            self.tracker.note(&self.b, variable, index..index + 1, Action::Fill, self.span);
+            self.tracker.note(&self.b, variable, self.tracker.variable(variable).within(&[index as u32]), Action::Fill, self.span);
         }
         let is_memberwise = cx.decl(callable.decl).implicit == Some(Implicit::MemberwiseInit);
         for &property in cx.children(nominal).iter().filter(|_| shape != Shape::Whole && !is_memberwise) {
@@ -83,12 +82,12 @@ impl<'a> Emitter<'a> {
             _ => (&[][..], 1),
         };
         let name = "self".into();
-        let element = |&property: &DeclId| {
-            let decl = self.cx.decl(property);
-            Element { name: format!("self.{}", decl.name).as_str().into(), is_let: decl.storage.is_let }
-        };
-        let elements =
-            properties.iter().map(element).chain((0..others).map(|_| Element { name, is_let: false })).collect();
+let divide = |(index, &property): (u32, &DeclId)| {
+  let (decl, ty) = (self.cx.decl(property), self.b.typing.property(self.b.ty(address), property));
+  Element { name: format!("self.{}", decl.name).as_str().into(), is_let: decl.storage.is_let, path: vec![index] }.divide(ty)
+};
+let other = |index: u32| Element { name, is_let: false, path: if shape == Shape::Whole { Vec::new() } else { vec![properties.len() as u32 + index] } };
+let elements = (0..).zip(properties).flat_map(divide).chain((0..others).map(other)).collect();
         let variable = self.tracker.declare(&self.b, Variable { address, shape, name, is_being_built: true, elements });
         if let Some(local) = self.role.self_local {
             self.bindings.insert(local, Binding::Memory(Memory { tracked: Some(variable), ..Memory::at(address) }));
@@ -203,8 +202,7 @@ impl<'a> Emitter<'a> {
         force: bool,
     ) {
         let Variable { address, shape, .. } = *self.tracker.variable(variable);
-        let (target, base) = if let Shape::Object(properties) = shape {
-            let count = properties.len();
+        let (target, base) = if let Shape::Object(_) = shape { let count = self.tracker.variable(variable).inherited();
             self.tracker.note(&self.b, variable, 0..count, Action::PassToSuper, self.span);
             self.tracker.note(&self.b, variable, count..count + 1, Action::Delegate, self.span);
             self.note_all(variable, Action::Clear);

@@ -17,6 +17,7 @@ mod pattern;
 mod place;
 mod stmt;
 mod thunk;
+mod unwind;
 mod wrapper;
 
 use std::cell::{Cell, RefCell};
@@ -38,6 +39,7 @@ use cleanup::Cleanup;
 use entry::Role;
 use local::Binding;
 use stmt::Targets;
+use unwind::SharedExits;
 
 /// What a function shares with the closures and local functions inside it.
 struct Family<'a> {
@@ -63,7 +65,7 @@ struct Emitter<'a> {
     span: Span,
     bindings: FxHashMap<LocalId, Binding>,
     cleanups: Vec<Cleanup<'a>>,
-    targets: Targets,
+    exits: SharedExits, targets: Targets,
     tracker: Tracker,
     /// The innermost call or assignment being emitted. Its operands may be borrowed from variables it leaves alone.
     operation: Option<&'a Expr>,
@@ -91,7 +93,7 @@ impl<'a> Family<'a> {
             span,
             bindings: FxHashMap::default(),
             cleanups: Vec::new(),
-            targets: Targets::default(),
+            exits: SharedExits::default(), targets: Targets::default(),
             tracker: Tracker::default(),
             operation: None,
             dead_ends: Vec::new(),

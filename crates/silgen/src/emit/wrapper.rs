@@ -1,6 +1,6 @@
 //! Initializing a computed property: through its wrapper, or its `init` accessor.
 
-use std::ops::Range;
+
 
 use apus_sil::{Ownership, StoreMode, Value};
 use apus_typed::{Expr, ExprKind};
@@ -25,20 +25,20 @@ impl<'a> Emitter<'a> {
         self.cx.decl(property).attribute("storageRestrictions").is_some()
     }
 
-    /// The elements of `self` that a property's `init` accessor lists after `initializes` or `accesses`.
-    fn restricted(&self, property: DeclId, keyword: &str) -> Vec<Range<usize>> {
+    /// The fields of `self` that a property's `init` accessor lists after `initializes` or `accesses`.
+    fn restricted(&self, property: DeclId, keyword: &str) -> Vec<u32> {
         let names =
             self.cx.decl(property).attribute("storageRestrictions").map_or(&[][..], |attribute| &attribute.args);
         let listed = names.iter().skip_while(|&name| name != keyword).skip(1);
         let listed = listed.take_while(|name| !matches!(name.as_str(), "initializes" | "accesses"));
         let stored = self.cx.parent_nominal(property).map_or(&[][..], |nominal| self.cx.stored_properties(nominal));
         let position = |&name| stored.iter().position(|&known| self.cx.decl(known).name == name);
-        listed.filter_map(position).map(|index| index..index + 1).collect()
+        listed.filter_map(position).map(|index| index as u32).collect()
     }
 
-    fn note_each(&mut self, variable: Tracked, elements: &[Range<usize>], action: Action) {
-        elements.iter().for_each(|range| self.tracker.note(&self.b, variable, range.clone(), action, self.span));
-    }
+fn note_each(&mut self, variable: Tracked, fields: &[u32], action: Action) {
+ for &field in fields { self.tracker.note(&self.b, variable, self.tracker.variable(variable).within(&[field]), action, self.span); }
+}
 
     /// The stored property behind a wrapped one, and its position, if a wrapped value can initialize it.
     fn backing(&self, property: DeclId) -> Option<(usize, DeclId)> {
@@ -59,7 +59,7 @@ impl<'a> Emitter<'a> {
             return None;
         }
         let initialized = match self.backing(decl) {
-            Some((index, _)) => std::iter::once(index..index + 1).collect(),
+            Some((index, _)) => vec![index as u32],
             None => self.has_init_accessor(decl).then(|| self.restricted(decl, "initializes"))?,
         };
         let (ty, substitutions) = (self.lower(target.ty), storage.substitutions.map(|ty| self.lower(ty)));
@@ -119,6 +119,6 @@ impl<'a> Emitter<'a> {
         let variable = self.track_self(nominal, address, shape);
         self.note_each(variable, &self.restricted(property, "accesses"), Action::Fill);
         let initialized = self.restricted(property, "initializes").into_iter();
-        self.cleanups.extend(initialized.map(|elements| Cleanup::GiveBack(variable, elements)));
+        self.cleanups.extend(initialized.map(|field| Cleanup::GiveBack(variable, self.tracker.variable(variable).within(&[field]))));
     }
 }

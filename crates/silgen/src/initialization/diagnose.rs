@@ -14,7 +14,7 @@ pub(super) fn report<'t>(tracker: &Tracker, events: impl Iterator<Item = &'t Obs
         let missing = || find(&|element| before[element] != Status::Full);
         let is_let = |element: usize| variable.elements[element].is_let;
         let message = match event.action {
-            Action::Clear | Action::Empty | Action::Fill | Action::Ask | Action::Release => None,
+            Action::Clear | Action::Replace | Action::Empty | Action::Fill | Action::Ask | Action::Release => None,
             Action::Read | Action::Consume | Action::Modify if missing().is_some() => {
                 let consumed = tracker.events.iter().find(|other| {
                     other.variable == event.variable && other.action == Action::Consume && !variable.is_being_built
@@ -29,10 +29,10 @@ pub(super) fn report<'t>(tracker: &Tracker, events: impl Iterator<Item = &'t Obs
             }
             Action::Read | Action::Consume => None,
             Action::Modify => find(&is_let)
-                .filter(|_| event.elements.len() == 1)
+                
                 .map(|element| format!("cannot modify '{}': it is a 'let' constant", variable.elements[element].name)),
             Action::Assign => find(&|element| is_let(element) && before[element] != Status::Empty)
-                .filter(|_| !variable.is_being_built || event.elements.len() == 1)
+                
                 .map(|element| {
                     format!("immutable value '{}' may only be initialized once", variable.elements[element].name)
                 }),
@@ -61,7 +61,7 @@ pub(super) fn report<'t>(tracker: &Tracker, events: impl Iterator<Item = &'t Obs
 fn early_use(variable: &Variable, element: usize, uses_all: bool) -> String {
     let (name, missing) = (variable.name, &variable.elements[element]);
     match variable.shape {
-        Shape::Object(properties) if element >= properties.len() => {
+        Shape::Object(_) if element >= variable.inherited() => {
             "'self' is used before 'super.init' is called".into()
         }
         Shape::Whole if variable.is_being_built => {
@@ -76,7 +76,7 @@ fn early_use(variable: &Variable, element: usize, uses_all: bool) -> String {
 fn early_return(variable: &Variable, element: usize) -> String {
     match variable.shape {
         _ if !variable.is_being_built => format!("'{}' must be given a new value after it is consumed", variable.name),
-        Shape::Object(properties) if element >= properties.len() => {
+        Shape::Object(_) if element >= variable.inherited() => {
             "'super.init' is not called on every path before this initializer returns".into()
         }
         Shape::Whole | Shape::Boxed(_) => {

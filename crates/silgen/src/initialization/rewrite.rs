@@ -14,7 +14,7 @@ pub(super) fn rewrite(tracker: &Tracker, blocks: &[(Block, Vec<Observed<'_>>)], 
     for Observed { event, before } in blocks.iter().flat_map(|(_, observed)| observed) {
         let variable = tracker.variable(event.variable);
         let is_plain = matches!(variable.shape, Shape::Whole | Shape::Fields);
-        let is_undecided = matches!(event.action, Action::Assign | Action::Empty | Action::Release)
+        let is_undecided = matches!(event.action, Action::Assign | Action::Replace | Action::Empty | Action::Release)
             && before[event.elements.clone()].contains(&Status::Either)
             && !(is_plain && b.typing.is_trivial(b.ty(variable.address)));
         if is_undecided && flags[event.variable].is_empty() {
@@ -45,11 +45,11 @@ pub(super) fn rewrite(tracker: &Tracker, blocks: &[(Block, Vec<Observed<'_>>)], 
                     let (_, answer) = insts.peek_mut().expect("a constant follows a question");
                     answer.op = Op::Integer(1);
                 }
-                Action::Assign if are_full => {
+                Action::Assign | Action::Replace if are_full => {
                     let (_, store) = insts.peek_mut().expect("a store follows an assignment event");
                     store.op = Op::Store(StoreMode::Assign);
                 }
-                Action::Assign | Action::Empty => site.destroy_each(b, event.elements.clone()),
+                Action::Assign | Action::Replace | Action::Empty => site.destroy_each(b, event.elements.clone()),
                 Action::Release => site.release(b),
                 _ => {}
             }
@@ -113,29 +113,19 @@ impl Site<'_> {
     }
 
     fn destroy_each(&self, b: &mut Builder<'_>, elements: Range<usize>) {
-        let Variable { address, shape, .. } = *self.variable;
-        for element in elements {
-            let ty = match shape {
-                Shape::Whole | Shape::Boxed(_) => b.ty(address),
-                Shape::Fields => b.typing.fields(b.ty(address))[element],
-                Shape::Object(properties) => b.typing.property(b.ty(address), properties[element]),
-            };
-            let destroy = |b: &mut Builder<'_>| {
-                let part = match shape {
-                    Shape::Whole | Shape::Boxed(_) => address,
-                    Shape::Fields => b.field_addr(address, element as u32),
-                    Shape::Object(properties) => {
-                        let object = b.load(address, LoadMode::Borrow);
-                        b.property_addr(object, properties[element])
-                    }
-                };
-                (self.dispose)(b, part);
-            };
-            if !b.typing.is_trivial(ty) {
-                self.choose(b, element..element + 1, &destroy, &|_| {});
-            }
-        }
-    }
+let Variable { address, shape, .. } = *self.variable;
+for element in elements {
+  let path = &self.variable.elements[element].path;
+  let (start, rest) = match (shape, &path[..]) {
+     (Shape::Object(properties), [property, rest @ ..]) => (b.typing.property(b.ty(address), properties[*property as usize]), rest),
+     _ => (b.ty(address), &path[..]),
+  };
+  let destroy = |b: &mut Builder<'_>| { let part = self.variable.address_of(b, path); (self.dispose)(b, part); };
+  if !b.typing.is_trivial(rest.iter().fold(start, |ty, &index| b.typing.fields(ty)[index as usize])) {
+     self.choose(b, element..element + 1, &destroy, &|_| {});
+  }
+}
+}
 
     fn release(&self, b: &mut Builder<'_>) {
         let Variable { address, shape, .. } = *self.variable;
@@ -148,9 +138,8 @@ impl Site<'_> {
             Shape::Boxed(boxed) => {
                 self.choose(b, all, &|b| (self.dispose)(b, boxed), &|b| b.effect(Op::Deallocate, &[boxed]))
             }
-            Shape::Object(properties) => {
-                let dismantle = |b: &mut Builder<'_>| {
-                    self.destroy_each(b, 0..properties.len());
+            Shape::Object(_) => { let dismantle = |b: &mut Builder<'_>| {
+                    self.destroy_each(b, 0..self.variable.inherited());
                     let object = b.load(address, LoadMode::Take);
                     b.effect(Op::Deallocate, &[object]);
                 };
