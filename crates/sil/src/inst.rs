@@ -109,8 +109,11 @@ pub enum Op {
     /// `Int1`: traps when it is set.
     FailIf(Ustr),
 
-    /// `value -> owned`
-    Copy,
+    /// `value or address`: gives it the name of a variable, for debuggers.
+Variable(Ustr),
+
+/// `value -> owned`
+Copy,
     /// `owned`
     Destroy,
 

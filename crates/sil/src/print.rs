@@ -105,7 +105,7 @@ impl Printer<'_> {
         let detail = match op {
             Op::Integer(bits) => bits.to_string(),
             Op::Float(bits) => format!("{:?}", f64::from_bits(*bits)),
-            Op::Bytes(text) | Op::FailIf(text) => format!("{:?}", text.as_str()),
+            Op::Bytes(text) | Op::FailIf(text) | Op::Variable(text) => format!("{:?}", text.as_str()),
             Op::Builtin(builtin, types) => format!("{}{}", <&str>::from(builtin), self.types(*types)),
             Op::Aggregate(mode) | Op::Convert(mode) => flag(mode),
             Op::Field(index) | Op::FieldAddr(index) | Op::PayloadAddr(index) => index.to_string(),

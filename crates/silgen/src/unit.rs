@@ -15,7 +15,8 @@ pub(crate) struct Unit<'a> {
     pub options: Options,
     pub module: &'a Module,
     bodies: FxHashMap<Callable, &'a Body>,
-    overridden: FxHashSet<DeclId>, superclasses: FxHashSet<DeclId>,
+    overridden: FxHashSet<DeclId>,
+    superclasses: FxHashSet<DeclId>,
 }
 
 type Origins = IndexSet<Origin, FxBuildHasher>;
@@ -25,7 +26,7 @@ impl<'a> Unit<'a> {
         let bodies = module.bodies.iter().map(|(callable, body)| (*callable, body)).collect();
         let overridden = cx.source_decls().filter_map(|decl| cx.overridden(decl)).collect();
         let superclasses = cx.source_decls().filter_map(|decl| cx.superclass_decl(decl)).collect();
-Self { cx, diagnostics, options, module, bodies, overridden, superclasses }
+        Self { cx, diagnostics, options, module, bodies, overridden, superclasses }
     }
 
     pub fn body(&self, callable: Callable) -> Option<&'a Body> {
@@ -41,10 +42,10 @@ Self { cx, diagnostics, options, module, bodies, overridden, superclasses }
     }
 
     pub fn may_have_subclasses(&self, class: DeclId) -> bool {
- self.cx.decl(class).access == Access::Open || self.superclasses.contains(&class)
-}
+        self.cx.decl(class).access == Access::Open || self.superclasses.contains(&class)
+    }
 
-pub fn loc(&self, span: Span) -> Loc {
+    pub fn loc(&self, span: Span) -> Loc {
         let location = if self.options.is_library { None } else { self.diagnostics.location(span) };
         location.map_or_else(Loc::default, |at| Loc { file: Some(at.path.into()), line: at.line, column: at.column })
     }

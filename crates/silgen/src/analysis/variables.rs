@@ -234,8 +234,12 @@ impl<'a> Visitor<'a> for Walk<'a, '_> {
             }
             ExprKind::Metatype if names_dynamic_self(expr) => self.mention(self.variables.dynamic_self()),
             ExprKind::Cast { target, .. } if target.has_dynamic_self() => self.mention(self.variables.dynamic_self()),
-            ExprKind::Call(call) => { self.refer_to(call.callee);
- if call.substitutions.iter().any(|ty| ty.has_dynamic_self()) { self.mention(self.variables.dynamic_self()); } }
+            ExprKind::Call(call) => {
+                self.refer_to(call.callee);
+                if call.substitutions.iter().any(|ty| ty.has_dynamic_self()) {
+                    self.mention(self.variables.dynamic_self());
+                }
+            }
             ExprKind::Storage(storage) => self.refer_to(storage.decl),
             ExprKind::Consume(operand) => {
                 place_roots(self.cx, operand, &mut |local| self.variables.usage[local.index()].is_consumed = true);

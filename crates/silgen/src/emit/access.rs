@@ -85,12 +85,17 @@ impl Emitter<'_> {
                 _ => false,
             };
         let is_tracked = |variable: &Tracked| self.role.built != Some(*variable);
-let tracked = match place.root { Root::Memory(memory, _) => memory.tracked.filter(is_tracked), _ => None };
-if (must_copy || tracked.is_some()) && !self.is_noncopyable(ty) { return self.read(place); }
-if let Some(variable) = tracked {
-  self.cleanups.push(Cleanup::EndBorrow(variable, self.tracked_elements(variable, &place.path).0));
-}
-self.borrow(place)
+        let tracked = match place.root {
+            Root::Memory(memory, _) => memory.tracked.filter(is_tracked),
+            _ => None,
+        };
+        if (must_copy || tracked.is_some()) && !self.is_noncopyable(ty) {
+            return self.read(place);
+        }
+        if let Some(variable) = tracked {
+            self.cleanups.push(Cleanup::EndBorrow(variable, self.tracked_elements(variable, &place.path).0));
+        }
+        self.borrow(place)
     }
 
     /// Moves the value out of a variable, or out of one of its fields. Anything else is read.
@@ -162,36 +167,47 @@ self.borrow(place)
             return self.b.store(value, address, StoreMode::Assign);
         };
         let is_whole_self = path.is_empty() && self.role.built == Some(variable);
-self.tracker.note(&self.b, variable, elements, if is_whole_self { Action::Replace } else { Action::Assign }, self.span);
+        self.tracker.note(
+            &self.b,
+            variable,
+            elements,
+            if is_whole_self { Action::Replace } else { Action::Assign },
+            self.span,
+        );
         self.b.store(value, address, StoreMode::Initialize);
     }
 
-/// As much of a path as selects elements of a tracked variable, in the variable's own terms.
-fn tracked_path(&self, variable: Tracked, path: &[Component]) -> Vec<u32> {
-  let (variable, mut selected) = (self.tracker.variable(variable), Vec::new());
-  for component in path {
-    let index = match (component, variable.shape) {
-       (Component::Property(property), Shape::Object(own)) if selected.is_empty() => own.iter().position(|own| own == property).map(|index| index as u32),
-       (Component::Field(index), _) => Some(*index),
-       _ => None,
-    };
-    let Some(index) = index else { break };
-    selected.push(index);
-    if variable.within(&selected).is_empty() { selected.pop(); break; }
-  }
-  selected
-}
+    /// As much of a path as selects elements of a tracked variable, in the variable's own terms.
+    fn tracked_path(&self, variable: Tracked, path: &[Component]) -> Vec<u32> {
+        let (variable, mut selected) = (self.tracker.variable(variable), Vec::new());
+        for component in path {
+            let index = match (component, variable.shape) {
+                (Component::Property(property), Shape::Object(own)) if selected.is_empty() => {
+                    own.iter().position(|own| own == property).map(|index| index as u32)
+                }
+                (Component::Field(index), _) => Some(*index),
+                _ => None,
+            };
+            let Some(index) = index else { break };
+            selected.push(index);
+            if variable.within(&selected).is_empty() {
+                selected.pop();
+                break;
+            }
+        }
+        selected
+    }
 
-/// The elements that a path touches, and how many of its components it takes to select them.
-fn tracked_elements(&self, variable: Tracked, path: &[Component]) -> (std::ops::Range<usize>, usize) {
-  let path = self.tracked_path(variable, path);
-  (self.tracker.variable(variable).within(&path), path.len())
-}
+    /// The elements that a path touches, and how many of its components it takes to select them.
+    fn tracked_elements(&self, variable: Tracked, path: &[Component]) -> (std::ops::Range<usize>, usize) {
+        let path = self.tracked_path(variable, path);
+        (self.tracker.variable(variable).within(&path), path.len())
+    }
 
-fn tracked_address(&mut self, variable: Tracked, path: &[Component]) -> Value {
-  let path = self.tracked_path(variable, path);
-  self.tracker.variable(variable).address_of(&mut self.b, &path)
-}
+    fn tracked_address(&mut self, variable: Tracked, path: &[Component]) -> Value {
+        let path = self.tracked_path(variable, path);
+        self.tracker.variable(variable).address_of(&mut self.b, &path)
+    }
 
     pub(super) fn access(&mut self, place: &Place, intent: Intent) -> Location {
         self.project(place.root, &place.path, intent)
@@ -204,7 +220,7 @@ fn tracked_address(&mut self, variable: Tracked, path: &[Component]) -> Value {
             && used == path.len()
         {
             let is_whole_self = used == 0 && self.role.built == Some(variable);
-let action = if intent == Intent::Read || is_whole_self { Action::Read } else { Action::Modify };
+            let action = if intent == Intent::Read || is_whole_self { Action::Read } else { Action::Modify };
             self.tracker.note(&self.b, variable, elements, action, self.span);
             let is_object = used > 0 && matches!(self.tracker.variable(variable).shape, Shape::Object(_));
             let is_stable = !is_object && (self.role.built == Some(variable) || self.is_private(local));

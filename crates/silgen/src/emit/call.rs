@@ -177,7 +177,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn call(&mut self, expr: &'a Expr, call: &'a Call) -> Managed {
         let decl = self.cx.decl(call.callee);
         let substitutions = self.generic_arguments(call);
-if decl.has(DeclFlags::BUILTIN) {
+        if decl.has(DeclFlags::BUILTIN) {
             return self.builtin(expr, call, substitutions);
         }
         let entry = if decl.kind == DeclKind::Init { Entry::Allocate } else { Entry::Body };
@@ -205,15 +205,16 @@ if decl.has(DeclFlags::BUILTIN) {
     }
 
     /// `Self` in a class stays exact where the callee can see it as a type: in its own generic parameters, and as the
-/// `Self` of a protocol extension.
-fn generic_arguments(&mut self, call: &Call) -> Substitutions {
-  let owner = self.cx.parent_nominal(call.callee).filter(|&owner| !self.cx.is_protocol(owner));
-  let of_owner = owner.map_or(0, |owner| self.cx.generic_params(owner).params.len());
-  let mut position = 0..;
-  call.substitutions.map(|ty| if position.next() < Some(of_owner) { self.lower(ty) } else { self.with_exact_self(ty) })
-}
+    /// `Self` of a protocol extension.
+    fn generic_arguments(&mut self, call: &Call) -> Substitutions {
+        let owner = self.cx.parent_nominal(call.callee).filter(|&owner| !self.cx.is_protocol(owner));
+        let of_owner = owner.map_or(0, |owner| self.cx.generic_params(owner).params.len());
+        let mut position = 0..;
+        call.substitutions
+            .map(|ty| if position.next() < Some(of_owner) { self.lower(ty) } else { self.with_exact_self(ty) })
+    }
 
-/// Whether a base is the name of a type whose static members take no `self`.
+    /// Whether a base is the name of a type whose static members take no `self`.
     fn is_unneeded(&self, base: &Expr, member: DeclId) -> bool {
         let is_value_type = |nominal| !self.cx.is_class(nominal) && !self.cx.is_protocol(nominal);
         matches!(base.kind, ExprKind::Metatype) && self.cx.parent_nominal(member).is_none_or(is_value_type)

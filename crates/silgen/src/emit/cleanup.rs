@@ -21,8 +21,8 @@ pub(super) enum Cleanup<'a> {
     EndAccess(Value),
     EndApply(Value),
     KeepAlive(Value),
-/// Checks that borrowed elements were not consumed meanwhile.
-EndBorrow(Tracked, std::ops::Range<usize>),
+    /// Checks that borrowed elements were not consumed meanwhile.
+    EndBorrow(Tracked, std::ops::Range<usize>),
     /// Returns to the executor that this token names.
     SwitchBack(Value),
     Writeback(Box<Writeback>),
@@ -134,8 +134,10 @@ impl<'a> Emitter<'a> {
                 Cleanup::GiveBack(variable, elements) => {
                     self.tracker.note(&self.b, variable, elements, Action::Return, self.span)
                 }
-                Cleanup::EndBorrow(variable, elements) => self.tracker.note(&self.b, variable, elements, Action::Read, self.span),
-Cleanup::EndAccess(token) => self.b.effect(Op::EndAccess, &[token]),
+                Cleanup::EndBorrow(variable, elements) => {
+                    self.tracker.note(&self.b, variable, elements, Action::Read, self.span)
+                }
+                Cleanup::EndAccess(token) => self.b.effect(Op::EndAccess, &[token]),
                 Cleanup::EndApply(token) => self.b.effect(Op::EndApply, &[token]),
                 Cleanup::KeepAlive(value) => {
                     self.b.builtin(BuiltinOp::FixLifetime, List::new(&[self.b.ty(value)]), &[value], Ty::void());

@@ -19,12 +19,14 @@ pub(super) const SOME: u32 = 1;
 const FIRST_OPENED: u32 = 1 << 24;
 
 fn opened_types(ty: Ty) -> Vec<Ty> {
- let mut found = Vec::new();
- ty.walk(&mut |part| {
-   if matches!(part.kind(), TyKind::Opened { .. }) && !found.contains(&part) { found.push(part); }
-   part.has_opened()
- });
- found
+    let mut found = Vec::new();
+    ty.walk(&mut |part| {
+        if matches!(part.kind(), TyKind::Opened { .. }) && !found.contains(&part) {
+            found.push(part);
+        }
+        part.has_opened()
+    });
+    found
 }
 
 fn optional_depth(ty: Ty) -> usize {
@@ -79,12 +81,23 @@ impl Emitter<'_> {
                     Some(Known::Set) => Known::SetUpcast,
                     Some(Known::Dictionary) => Known::DictionaryUpcast,
                     // The types differ as a class and its dynamic subclass do.
-_ if from.has_opened() || to.has_opened() => return self.reinterpret(value, to),
-_ => panic!("no conversion from '{}' to '{}'", self.type_name(from), self.type_name(to)),
+                    _ if from.has_opened() || to.has_opened() => return self.reinterpret(value, to),
+                    _ => panic!("no conversion from '{}' to '{}'", self.type_name(from), self.type_name(to)),
                 };
                 self.call_known(upcast, &[&old[..], &new[..]].concat(), vec![value])
             }
             _ => self.reinterpret(value, to),
+        }
+    }
+
+    /// Converts between types of the source, where an opaque type may hide an optional that must not be looked into.
+    pub(super) fn convert_written(&mut self, value: Managed, from: Ty, to: Ty) -> Managed {
+        match to.optional_payload() {
+            Some(payload) if from.has_opaque() && optional_depth(from) < optional_depth(to) => {
+                let payload = self.convert_written(value, from, payload);
+                self.some(payload, self.lower(to))
+            }
+            _ => self.convert(value, self.lower(to)),
         }
     }
 
@@ -164,17 +177,18 @@ _ => panic!("no conversion from '{}' to '{}'", self.type_name(from), self.type_n
         let mut signature = Signature::of_function(new, self.signature.generics);
         signature.params.push(Param { ty: from, convention: Convention::Borrowed });
         let opened = opened_types(from);
-let mut captures = vec![function];
-for &ty in &opened {
-  let TyKind::Opened { existential, .. } = *ty.kind() else { continue };
-  let (metatype, erased) = (self.b.metatype(ty), Ty::existential_metatype(existential));
-  captures.push(self.b.owned(Op::Erase, &[metatype], erased).into());
-  signature.params.push(Param { ty: erased, convention: Convention::Borrowed });
-}
-let id = self.define_closure(signature, captures.len(), self.span, |thunk| { let mut arguments = thunk.parameters();
-for (metatype, &ty) in arguments.split_off(arguments.len() - opened.len()).into_iter().zip(&opened) {
-  thunk.b.owned(Op::Open, &[metatype.value], Ty::metatype(ty));
-}
+        let mut captures = vec![function];
+        for &ty in &opened {
+            let TyKind::Opened { existential, .. } = *ty.kind() else { continue };
+            let (metatype, erased) = (self.b.metatype(ty), Ty::existential_metatype(existential));
+            captures.push(self.b.owned(Op::Erase, &[metatype], erased).into());
+            signature.params.push(Param { ty: erased, convention: Convention::Borrowed });
+        }
+        let id = self.define_closure(signature, captures.len(), self.span, |thunk| {
+            let mut arguments = thunk.parameters();
+            for (metatype, &ty) in arguments.split_off(arguments.len() - opened.len()).into_iter().zip(&opened) {
+                thunk.b.owned(Op::Open, &[metatype.value], Ty::metatype(ty));
+            }
             let function = arguments.pop().expect("the thunk captures its function").value;
             let target = thunk.value_target(function);
             // A function of several parameters and one of their tuple convert to each other.

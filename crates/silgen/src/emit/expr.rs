@@ -58,7 +58,7 @@ impl<'a> Emitter<'a> {
             ExprKind::Block(statements) => self.block_value(expr, statements, ty),
             ExprKind::Convert(operand) => {
                 let value = self.kept(operand);
-                self.convert(value, ty)
+                self.convert_written(value, operand.ty, expr.ty)
             }
             ExprKind::Cast { kind, value, target } => {
                 self.operation(expr, |this| this.cast(expr, *kind, value, *target))
@@ -130,7 +130,7 @@ impl<'a> Emitter<'a> {
             }
             ExprKind::Convert(operand) => {
                 let value = self.operand(operand);
-                self.convert(value, ty)
+                self.convert_written(value, operand.ty, expr.ty)
             }
             _ if is_place(expr) => {
                 let place = self.place(expr, Intent::Read);
@@ -299,9 +299,12 @@ impl<'a> Emitter<'a> {
     }
 
     /// Lowers the target of a cast or a generic argument, where `Self` in a class is the dynamic class.
-pub(super) fn with_exact_self(&mut self, target: Ty) -> Ty {
+    pub(super) fn with_exact_self(&mut self, target: Ty) -> Ty {
         match (self.bindings.get(&self.family.variables.dynamic_self()), self.family.dynamic_self.metatype_instance()) {
-            (Some(&Binding::Value(metatype)), Some(class)) if target.has_dynamic_self() && class.nominal_decl().is_some_and(|class| self.family.unit.may_have_subclasses(class)) => {
+            (Some(&Binding::Value(metatype)), Some(class))
+                if target.has_dynamic_self()
+                    && class.nominal_decl().is_some_and(|class| self.family.unit.may_have_subclasses(class)) =>
+            {
                 let subclass = self.open_class(metatype.value, class);
                 self.lower(target.with_dynamic_self(subclass))
             }

@@ -45,7 +45,7 @@ impl<'a> Emitter<'a> {
             let object = self.forward(object);
             self.b.store(object, address, StoreMode::Initialize);
             let inherited = self.tracker.variable(variable).inherited();
-let first = inherited + usize::from(cx.superclass_decl(nominal).is_some());
+            let first = inherited + usize::from(cx.superclass_decl(nominal).is_some());
             self.tracker.note(&self.b, variable, first..inherited + 2, Action::Fill, self.span);
         }
         self.cleanups.push(Cleanup::Release(variable));
@@ -56,9 +56,15 @@ let first = inherited + usize::from(cx.superclass_decl(nominal).is_some());
         {
             let substitutions = self.type_arguments(self.b.ty(address));
             let value = self.scoped_result(|this| this.stored_initial_value(property, substitutions));
-let field = self.tracker.variable(variable).address_of(&mut self.b, &[index as u32]);
+            let field = self.tracker.variable(variable).address_of(&mut self.b, &[index as u32]);
             self.b.store(value, field, StoreMode::Initialize);
-            self.tracker.note(&self.b, variable, self.tracker.variable(variable).within(&[index as u32]), Action::Fill, self.span);
+            self.tracker.note(
+                &self.b,
+                variable,
+                self.tracker.variable(variable).within(&[index as u32]),
+                Action::Fill,
+                self.span,
+            );
         }
         let is_memberwise = cx.decl(callable.decl).implicit == Some(Implicit::MemberwiseInit);
         for &property in cx.children(nominal).iter().filter(|_| shape != Shape::Whole && !is_memberwise) {
@@ -82,12 +88,21 @@ let field = self.tracker.variable(variable).address_of(&mut self.b, &[index as u
             _ => (&[][..], 1),
         };
         let name = "self".into();
-let divide = |(index, &property): (u32, &DeclId)| {
-  let (decl, ty) = (self.cx.decl(property), self.b.typing.property(self.b.ty(address), property));
-  Element { name: format!("self.{}", decl.name).as_str().into(), is_let: decl.storage.is_let, path: vec![index] }.divide(ty)
-};
-let other = |index: u32| Element { name, is_let: false, path: if shape == Shape::Whole { Vec::new() } else { vec![properties.len() as u32 + index] } };
-let elements = (0..).zip(properties).flat_map(divide).chain((0..others).map(other)).collect();
+        let divide = |(index, &property): (u32, &DeclId)| {
+            let (decl, ty) = (self.cx.decl(property), self.b.typing.property(self.b.ty(address), property));
+            Element {
+                name: format!("self.{}", decl.name).as_str().into(),
+                is_let: decl.storage.is_let,
+                path: vec![index],
+            }
+            .divide(ty)
+        };
+        let other = |index: u32| Element {
+            name,
+            is_let: false,
+            path: if shape == Shape::Whole { Vec::new() } else { vec![properties.len() as u32 + index] },
+        };
+        let elements = (0..).zip(properties).flat_map(divide).chain((0..others).map(other)).collect();
         let variable = self.tracker.declare(&self.b, Variable { address, shape, name, is_being_built: true, elements });
         if let Some(local) = self.role.self_local {
             self.bindings.insert(local, Binding::Memory(Memory { tracked: Some(variable), ..Memory::at(address) }));
@@ -202,7 +217,8 @@ let elements = (0..).zip(properties).flat_map(divide).chain((0..others).map(othe
         force: bool,
     ) {
         let Variable { address, shape, .. } = *self.tracker.variable(variable);
-        let (target, base) = if let Shape::Object(_) = shape { let count = self.tracker.variable(variable).inherited();
+        let (target, base) = if let Shape::Object(_) = shape {
+            let count = self.tracker.variable(variable).inherited();
             self.tracker.note(&self.b, variable, 0..count, Action::PassToSuper, self.span);
             self.tracker.note(&self.b, variable, count..count + 1, Action::Delegate, self.span);
             self.note_all(variable, Action::Clear);

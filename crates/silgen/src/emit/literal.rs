@@ -17,7 +17,9 @@ impl<'a> Emitter<'a> {
             Literal::Integer(value) => {
                 (Known::ExpressibleByBuiltinIntegerLiteral, vec![self.b.integer(value, BuiltinType::Int128)])
             }
-            Literal::Float(value) => (Known::ExpressibleByBuiltinFloatLiteral, vec![self.float(value, BuiltinType::Float64)]),
+            Literal::Float(value) => {
+                (Known::ExpressibleByBuiltinFloatLiteral, vec![self.float(value, BuiltinType::Float64)])
+            }
             Literal::Boolean(value) => {
                 (Known::ExpressibleByBuiltinBooleanLiteral, vec![self.b.integer(value.into(), BuiltinType::Int1)])
             }
@@ -30,7 +32,10 @@ impl<'a> Emitter<'a> {
         };
         let mut members = self.cx.children(self.cx.known(protocol)).iter().copied();
         let requirement = members.find(|&member| self.cx.decl(member).kind == DeclKind::Init);
-        let required = Witness { decl: requirement.expect("a literal protocol has an initializer"), substitutions: List::new(&[ty]) };
+        let required = Witness {
+            decl: requirement.expect("a literal protocol has an initializer"),
+            substitutions: List::new(&[ty]),
+        };
         let Witness { decl, substitutions } =
             self.cx.resolve_witness(required.decl, required.substitutions, self.signature.generics).unwrap_or(required);
         let target = self.target(Callable::new(decl, Entry::Allocate), substitutions, Dispatch::Dynamic);

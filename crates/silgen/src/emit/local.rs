@@ -151,16 +151,22 @@ impl<'a> Emitter<'a> {
 
     fn track(&mut self, local: LocalId, address: Value, boxed: Option<Value>) -> Tracked {
         let Local { name, kind, .. } = *self.local(local);
-let (ty, is_let) = (self.b.ty(address), kind == LocalKind::Let);
-let whole = Element { name, is_let, path: Vec::new() };
-let (shape, elements) = match (boxed, ty.nominal_decl()) {
-  (Some(boxed), _) => (Shape::Boxed(boxed), vec![whole]),
-  (None, Some(decl)) if self.is_noncopyable(ty) && !self.b.typing.fields(ty).is_empty() && !has_deinit(self.cx, decl) => {
-     let field = |(index, &property): (u32, &DeclId)| Element { name: format!("{name}.{}", self.cx.decl(property).name).as_str().into(), is_let, path: vec![index] };
-     (Shape::Fields, (0..).zip(self.cx.stored_properties(decl)).map(field).collect())
-  }
-  (None, _) => (if ty.as_tuple().is_some() { Shape::Fields } else { Shape::Whole }, whole.divide(ty)),
-};
+        let (ty, is_let) = (self.b.ty(address), kind == LocalKind::Let);
+        let whole = Element { name, is_let, path: Vec::new() };
+        let (shape, elements) = match (boxed, ty.nominal_decl()) {
+            (Some(boxed), _) => (Shape::Boxed(boxed), vec![whole]),
+            (None, Some(decl))
+                if self.is_noncopyable(ty) && !self.b.typing.fields(ty).is_empty() && !has_deinit(self.cx, decl) =>
+            {
+                let field = |(index, &property): (u32, &DeclId)| Element {
+                    name: format!("{name}.{}", self.cx.decl(property).name).as_str().into(),
+                    is_let,
+                    path: vec![index],
+                };
+                (Shape::Fields, (0..).zip(self.cx.stored_properties(decl)).map(field).collect())
+            }
+            (None, _) => (if ty.as_tuple().is_some() { Shape::Fields } else { Shape::Whole }, whole.divide(ty)),
+        };
         self.tracker.declare(&self.b, Variable { address, shape, name, is_being_built: false, elements })
     }
 

@@ -47,7 +47,9 @@ fn falls_through(statements: &[Stmt]) -> bool {
         | StmtKind::Repeat { body, .. } => falls_through(body),
         StmtKind::Labeled { body, .. } => falls_through(std::slice::from_ref(body)),
         StmtKind::If { then, otherwise, .. } => falls_through(then) || falls_through(otherwise),
-        StmtKind::DoCatch { body, catches, .. } => falls_through(body) || catches.iter().any(|case| falls_through(&case.body)),
+        StmtKind::DoCatch { body, catches, .. } => {
+            falls_through(body) || catches.iter().any(|case| falls_through(&case.body))
+        }
         _ => false,
     })
 }
@@ -175,7 +177,9 @@ impl<'a> Emitter<'a> {
     /// Gives each row its blocks, and emits the tests that lead to them. Also returns where no match leads.
     fn lay_out_rows(&mut self, subject: Value, cases: &'a [Case]) -> (Vec<Row<'a>>, Block) {
         let mut rows = Vec::new();
-        for (case, item) in cases.iter().enumerate().flat_map(|(index, case)| case.items.iter().map(move |item| (index, item))) {
+        for (case, item) in
+            cases.iter().enumerate().flat_map(|(index, case)| case.items.iter().map(move |item| (index, item)))
+        {
             let known = match item.pattern.kind {
                 PatternKind::EnumCase { case, .. } => Some(self.case_index(case)),
                 _ => None,
@@ -189,7 +193,8 @@ impl<'a> Emitter<'a> {
             for row in run.iter_mut().rev() {
                 row.failure = first_rows.insert(row.known, row.start).unwrap_or(after);
             }
-            let mut edges: Vec<(u32, Block)> = first_rows.into_iter().filter_map(|(case, start)| Some((case?, start))).collect();
+            let mut edges: Vec<(u32, Block)> =
+                first_rows.into_iter().filter_map(|(case, start)| Some((case?, start))).collect();
             edges.sort_unstable();
             let (listed, mut targets): (Vec<u32>, Vec<Block>) = edges.into_iter().unzip();
             if listed.is_empty() {
@@ -224,7 +229,9 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn fall_through(&mut self) {
         let entry = self.targets.next_case.clone().expect("a case follows a 'fallthrough'");
-        let namesake = |&local: &LocalId| entry.previous.iter().copied().find(|&other| self.local(other).name == self.local(local).name);
+        let namesake = |&local: &LocalId| {
+            entry.previous.iter().copied().find(|&other| self.local(other).name == self.local(local).name)
+        };
         match entry.locals.iter().map(namesake).collect::<Option<Vec<LocalId>>>() {
             Some(locals) => self.enter_case(entry.destination, &locals),
             None => self.error("'fallthrough' cannot enter a case that declares variables this one does not bind"),

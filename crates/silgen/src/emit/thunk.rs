@@ -11,6 +11,12 @@ fn attributes() -> Attributes {
     Attributes { inlining: Inlining::Transparent, ..Attributes::default() }
 }
 
+/// Whether a member's type has `Self` where the conformance has fixed it to the conforming class, as in `Slice<Self>`.
+fn fixes_self(ty: Ty) -> bool {
+    let has_self = |part: Ty| part.as_nominal().is_some_and(|(_, arguments)| arguments.contains(&Ty::protocol_self()));
+    ty.contains(|part| part.optional_payload().is_none() && has_self(part))
+}
+
 impl<'a> Family<'a> {
     pub(super) fn define_witness(&'a self, conformer: DeclId, slot: Callable, span: Span) {
         let cx = self.unit.cx;
@@ -24,7 +30,10 @@ impl<'a> Family<'a> {
         let witness = Witness { substitutions: witness.substitutions.map(|ty| typing.lower(ty)), ..witness };
         self.define(self.origin.into(), signature, attributes(), span, |thunk| {
             let is_default = cx.parent_nominal(witness.decl).is_some_and(|parent| cx.is_protocol(parent));
-            let witness = if is_default && self.unit.may_have_subclasses(conformer) {
+            let witness = if is_default
+                && !fixes_self(cx.interface_type(witness.decl))
+                && self.unit.may_have_subclasses(conformer)
+            {
                 thunk.with_dynamic_self(witness)
             } else {
                 witness

@@ -1,7 +1,5 @@
 //! Initializing a computed property: through its wrapper, or its `init` accessor.
 
-
-
 use apus_sil::{Ownership, StoreMode, Value};
 use apus_typed::{Expr, ExprKind};
 use apus_types::{BuiltinType, Callable, DeclId, Entry, Implicit, Substitutions};
@@ -36,9 +34,11 @@ impl<'a> Emitter<'a> {
         listed.filter_map(position).map(|index| index as u32).collect()
     }
 
-fn note_each(&mut self, variable: Tracked, fields: &[u32], action: Action) {
- for &field in fields { self.tracker.note(&self.b, variable, self.tracker.variable(variable).within(&[field]), action, self.span); }
-}
+    fn note_each(&mut self, variable: Tracked, fields: &[u32], action: Action) {
+        for &field in fields {
+            self.tracker.note(&self.b, variable, self.tracker.variable(variable).within(&[field]), action, self.span);
+        }
+    }
 
     /// The stored property behind a wrapped one, and its position, if a wrapped value can initialize it.
     fn backing(&self, property: DeclId) -> Option<(usize, DeclId)> {
@@ -119,6 +119,8 @@ fn note_each(&mut self, variable: Tracked, fields: &[u32], action: Action) {
         let variable = self.track_self(nominal, address, shape);
         self.note_each(variable, &self.restricted(property, "accesses"), Action::Fill);
         let initialized = self.restricted(property, "initializes").into_iter();
-        self.cleanups.extend(initialized.map(|field| Cleanup::GiveBack(variable, self.tracker.variable(variable).within(&[field]))));
+        self.cleanups.extend(
+            initialized.map(|field| Cleanup::GiveBack(variable, self.tracker.variable(variable).within(&[field]))),
+        );
     }
 }

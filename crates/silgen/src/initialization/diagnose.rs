@@ -7,7 +7,7 @@ use super::{Action, Observed, Shape, Status, Tracker, Variable};
 pub(super) fn report<'t>(tracker: &Tracker, events: impl Iterator<Item = &'t Observed<'t>>, diagnostics: &Diagnostics) {
     // A property that is missing at `super.init` would be missed again by all that follows.
     let mut missed_at_super = Vec::new();
-    let mut errors = Vec::new();
+    let (mut errors, mut used_when_consumed) = (Vec::new(), Vec::new());
     for Observed { event, before } in events {
         let variable = tracker.variable(event.variable);
         let find = |wanted: &dyn Fn(usize) -> bool| event.elements.clone().find(|&element| wanted(element));
@@ -22,20 +22,20 @@ pub(super) fn report<'t>(tracker: &Tracker, events: impl Iterator<Item = &'t Obs
                 if let Some(consumed) = consumed {
                     let error =
                         Diagnostic::error(event.span, format!("'{}' is used after it is consumed", variable.name));
-                    diagnostics.emit(error.with_note(consumed.span, "it is consumed here"));
+                    if !used_when_consumed.contains(&event.variable) {
+                        used_when_consumed.push(event.variable);
+                        diagnostics.emit(error.with_note(consumed.span, "it is consumed here"));
+                    }
                     continue;
                 }
                 missing().map(|element| early_use(variable, element, event.elements.len() > 1))
             }
             Action::Read | Action::Consume => None,
             Action::Modify => find(&is_let)
-                
                 .map(|element| format!("cannot modify '{}': it is a 'let' constant", variable.elements[element].name)),
-            Action::Assign => find(&|element| is_let(element) && before[element] != Status::Empty)
-                
-                .map(|element| {
-                    format!("immutable value '{}' may only be initialized once", variable.elements[element].name)
-                }),
+            Action::Assign => find(&|element| is_let(element) && before[element] != Status::Empty).map(|element| {
+                format!("immutable value '{}' may only be initialized once", variable.elements[element].name)
+            }),
             Action::Return => missing().map(|element| early_return(variable, element)),
             Action::PassToSuper => missing().map(|element| {
                 missed_at_super.push(element);
@@ -61,9 +61,7 @@ pub(super) fn report<'t>(tracker: &Tracker, events: impl Iterator<Item = &'t Obs
 fn early_use(variable: &Variable, element: usize, uses_all: bool) -> String {
     let (name, missing) = (variable.name, &variable.elements[element]);
     match variable.shape {
-        Shape::Object(_) if element >= variable.inherited() => {
-            "'self' is used before 'super.init' is called".into()
-        }
+        Shape::Object(_) if element >= variable.inherited() => "'self' is used before 'super.init' is called".into(),
         Shape::Whole if variable.is_being_built => {
             "'self' is used before 'self.init' is called or 'self' is assigned".into()
         }

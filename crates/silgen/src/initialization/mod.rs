@@ -39,19 +39,22 @@ pub(crate) enum Shape {
 pub(crate) struct Element {
     pub name: Ustr,
     pub is_let: bool,
-/// The field or property that it is, then its position in any tuples. Empty if it is the whole variable.
-pub path: Vec<u32>, }
+    /// The field or property that it is, then its position in any tuples. Empty if it is the whole variable.
+    pub path: Vec<u32>,
+}
 
 impl Element {
- /// The elements of a part of type `ty`: one for each element of a tuple, at any depth, or else the part itself.
- pub fn divide(self, ty: Ty) -> Vec<Element> {
-   let Some(parts) = ty.as_tuple().filter(|parts| !parts.is_empty() && !ty.flags().contains(TyFlags::PACK)) else { return vec![self] };
-   let part = |(index, part): (u32, &TupleElement)| {
-      let name = format!("{}.{index}", self.name).as_str().into();
-      Element { name, is_let: self.is_let, path: [&self.path[..], &[index]].concat() }.divide(part.ty)
-   };
-   (0..).zip(parts).flat_map(part).collect()
- }
+    /// The elements of a part of type `ty`: one for each element of a tuple, at any depth, or else the part itself.
+    pub fn divide(self, ty: Ty) -> Vec<Element> {
+        let Some(parts) = ty.as_tuple().filter(|parts| !parts.is_empty() && !ty.flags().contains(TyFlags::PACK)) else {
+            return vec![self];
+        };
+        let part = |(index, part): (u32, &TupleElement)| {
+            let name = format!("{}.{index}", self.name).as_str().into();
+            Element { name, is_let: self.is_let, path: [&self.path[..], &[index]].concat() }.divide(part.ty)
+        };
+        (0..).zip(parts).flat_map(part).collect()
+    }
 }
 
 pub(crate) struct Variable {
@@ -60,28 +63,31 @@ pub(crate) struct Variable {
     pub name: Ustr,
     /// Whether this is `self` in an initializer.
     pub is_being_built: bool,
-    pub elements: Vec<Element>, }
+    pub elements: Vec<Element>,
+}
 
 impl Variable {
- /// The elements within the part that a path leads to.
- pub fn within(&self, path: &[u32]) -> Range<usize> {
-   let start = self.elements.partition_point(|element| element.path[..] < *path);
-   start..start + self.elements[start..].partition_point(|element| element.path.starts_with(path))
- }
+    /// The elements within the part that a path leads to.
+    pub fn within(&self, path: &[u32]) -> Range<usize> {
+        let start = self.elements.partition_point(|element| element.path[..] < *path);
+        start..start + self.elements[start..].partition_point(|element| element.path.starts_with(path))
+    }
 
- pub fn address_of(&self, b: &mut Builder<'_>, path: &[u32]) -> Value {
-   let (start, rest) = match (self.shape, path) {
-     (Shape::Object(properties), [property, rest @ ..]) => {
-        let object = b.load(self.address, LoadMode::Borrow);
-        (b.property_addr(object, properties[*property as usize]), rest)
-     }
-     _ => (self.address, path),
-   };
-   rest.iter().fold(start, |address, &index| b.field_addr(address, index))
- }
+    pub fn address_of(&self, b: &mut Builder<'_>, path: &[u32]) -> Value {
+        let (start, rest) = match (self.shape, path) {
+            (Shape::Object(properties), [property, rest @ ..]) => {
+                let object = b.load(self.address, LoadMode::Borrow);
+                (b.property_addr(object, properties[*property as usize]), rest)
+            }
+            _ => (self.address, path),
+        };
+        rest.iter().fold(start, |address, &index| b.field_addr(address, index))
+    }
 
- /// Where the elements of an object's superclass part and reference begin.
- pub fn inherited(&self) -> usize { self.elements.len() - 2 }
+    /// Where the elements of an object's superclass part and reference begin.
+    pub fn inherited(&self) -> usize {
+        self.elements.len() - 2
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -96,8 +102,9 @@ pub(crate) enum Action {
     Modify,
     /// The next instruction is an initializing store, which becomes an assignment if it needs to.
     Assign,
-/// Likewise, for all of a `self` that is being built, constants included.
-Replace, Consume,
+    /// Likewise, for all of a `self` that is being built, constants included.
+    Replace,
+    Consume,
     /// They are the result of an initializer, or go back to the caller of a function.
     Return,
     /// They must hold values, since `super.init` is about to run.

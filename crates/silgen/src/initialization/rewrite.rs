@@ -113,19 +113,24 @@ impl Site<'_> {
     }
 
     fn destroy_each(&self, b: &mut Builder<'_>, elements: Range<usize>) {
-let Variable { address, shape, .. } = *self.variable;
-for element in elements {
-  let path = &self.variable.elements[element].path;
-  let (start, rest) = match (shape, &path[..]) {
-     (Shape::Object(properties), [property, rest @ ..]) => (b.typing.property(b.ty(address), properties[*property as usize]), rest),
-     _ => (b.ty(address), &path[..]),
-  };
-  let destroy = |b: &mut Builder<'_>| { let part = self.variable.address_of(b, path); (self.dispose)(b, part); };
-  if !b.typing.is_trivial(rest.iter().fold(start, |ty, &index| b.typing.fields(ty)[index as usize])) {
-     self.choose(b, element..element + 1, &destroy, &|_| {});
-  }
-}
-}
+        let Variable { address, shape, .. } = *self.variable;
+        for element in elements {
+            let path = &self.variable.elements[element].path;
+            let (start, rest) = match (shape, &path[..]) {
+                (Shape::Object(properties), [property, rest @ ..]) => {
+                    (b.typing.property(b.ty(address), properties[*property as usize]), rest)
+                }
+                _ => (b.ty(address), &path[..]),
+            };
+            let destroy = |b: &mut Builder<'_>| {
+                let part = self.variable.address_of(b, path);
+                (self.dispose)(b, part);
+            };
+            if !b.typing.is_trivial(rest.iter().fold(start, |ty, &index| b.typing.fields(ty)[index as usize])) {
+                self.choose(b, element..element + 1, &destroy, &|_| {});
+            }
+        }
+    }
 
     fn release(&self, b: &mut Builder<'_>) {
         let Variable { address, shape, .. } = *self.variable;
@@ -138,7 +143,8 @@ for element in elements {
             Shape::Boxed(boxed) => {
                 self.choose(b, all, &|b| (self.dispose)(b, boxed), &|b| b.effect(Op::Deallocate, &[boxed]))
             }
-            Shape::Object(_) => { let dismantle = |b: &mut Builder<'_>| {
+            Shape::Object(_) => {
+                let dismantle = |b: &mut Builder<'_>| {
                     self.destroy_each(b, 0..self.variable.inherited());
                     let object = b.load(address, LoadMode::Take);
                     b.effect(Op::Deallocate, &[object]);
