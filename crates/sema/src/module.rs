@@ -7,7 +7,7 @@ use apus_diagnostics::{Diagnostic, Diagnostics, FileId, Span};
 use apus_resolve::{Inference, Resolver, Scope, Syntax};
 use apus_syntax::ast::{self, SourceUnit};
 use apus_typed::{Body, Module};
-use apus_types::{Callable, Context, DeclFlags, DeclId, DeclKind, DefaultArgument, Entry, Implicit, Ty};
+use apus_types::{Callable, Context, Decl, DeclFlags, DeclId, DeclKind, DefaultArgument, Entry, Implicit, Ty};
 use parking_lot::Mutex;
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 use rustc_hash::FxHashMap;
@@ -21,7 +21,9 @@ pub struct ModuleChecker {
     pub diagnostics: &'static Diagnostics,
     pub resolver: &'static Resolver,
     pub attached_macros: Attached,
-    /// The initial values that were already checked to find the types of their variables.
+    /// The hidden variable that holds the value of each global or static `let (a, b) = value`.
+    pub pattern_values: FxHashMap<ast::NodeId, DeclId>,
+/// The initial values that were already checked to find the types of their variables.
     initial_values: Mutex<FxHashMap<DeclId, Option<Body>>>,
     default_types: Mutex<FxHashMap<(DeclId, usize), Option<Ty>>>,
 }
@@ -60,7 +62,7 @@ impl ModuleChecker {
             diagnostics,
             resolver,
             attached_macros,
-            initial_values: Mutex::default(),
+            pattern_values: declare_pattern_values(cx, resolver), initial_values: Mutex::default(),
             default_types: Mutex::default(),
         }));
         resolver.set_inference(Box::leak(Box::new(VariableTypes(module))));
@@ -150,6 +152,7 @@ impl ModuleChecker {
                 accessor_entries(&binding.accessors).chain(self.storage_entries(id).iter().copied()).collect()
             }
             Syntax::Case(..) => Vec::new(),
+_ if matches!(decl.implicit, Some(Implicit::PatternValue(_))) => vec![Entry::InitialValue],
 
             _ => return derive::entry(self.cx, id).map(|entry| Callable::new(id, entry)).into_iter().collect(),
         };
@@ -240,6 +243,23 @@ impl ModuleChecker {
             None
         })
     }
+}
+
+/// The variables of one pattern are each initialized on first use, but their value is computed once.
+fn declare_pattern_values(cx: &Context, resolver: &Resolver) -> FxHashMap<ast::NodeId, DeclId> {
+    let mut values = FxHashMap::default();
+    for id in cx.source_decls().collect::<Vec<_>>() {
+        let decl = cx.decl(id);
+        if let Syntax::Var(_, binding @ ast::PatternBinding { initializer: Some(_), .. }) = resolver.syntax(id)
+            && matches!(binding.pattern.kind, ast::PatternKind::Tuple(_))
+            && (decl.parent.is_none() || decl.is_static())
+            && !decl.has(DeclFlags::SCRIPT_VARIABLE)
+        {
+            let (name, implicit) = (format!("({}, ...)", decl.name).into(), Some(Implicit::PatternValue(id)));
+            values.entry(binding.id).or_insert_with(|| cx.add_decl(Decl { name, implicit, ..decl.clone() }));
+        }
+    }
+    values
 }
 
 pub fn accessor_entry(kind: ast::AccessorKind) -> Entry {

@@ -22,6 +22,8 @@ pub struct ParseOptions {
     /// The upcoming features that were switched on, for `hasFeature`.
     pub features: Vec<Ustr>,
     pub language_mode: LanguageMode,
+    /// The package that the module belongs to, for `package` access.
+    pub package_name: Option<Ustr>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

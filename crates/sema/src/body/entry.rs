@@ -77,7 +77,11 @@ impl Checker {
         if let Some(Implicit::WrapperStorage(property)) = self.cx.decl(variable).implicit {
             return self.initial_backing_value(property);
         }
-        let Syntax::Var(decl, binding) = self.module.resolver.syntax(variable) else { return error_expr(span) };
+        let first = match self.cx.decl(variable).implicit {
+            Some(Implicit::PatternValue(first)) => first,
+            _ => variable,
+        };
+        let Syntax::Var(decl, binding) = self.module.resolver.syntax(first) else { return error_expr(span) };
         let Some(initializer) = &binding.initializer else {
             return known.map_or_else(|| error_expr(span), |ty| derive::nil(self.cx, ty, span));
         };
@@ -87,7 +91,14 @@ impl Checker {
             self.record_opaque_types(&results, span);
             return value;
         }
-        let whole = self.binding_value(decl, binding, initializer);
+        let whole = match self.module.pattern_values.get(&binding.id) {
+            Some(&shared) if shared != variable => {
+                let base = self.cx.parent_nominal(shared).map(|_| derive::metatype(self.cx.self_type(shared), span));
+                derive::own_variable(self.cx, shared, base, self.cx.interface_type(shared), span)
+            }
+            Some(_) => return self.binding_value(decl, binding, initializer),
+            None => self.binding_value(decl, binding, initializer),
+        };
         self.project(&binding.pattern, whole, variable).unwrap_or_else(|| {
             self.error(binding.pattern.span, "this pattern does not match the shape of its value");
             error_expr(span)

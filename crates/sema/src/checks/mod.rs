@@ -1,6 +1,7 @@
 //! The rules that are checked on a finished typed tree.
 
 mod constants;
+mod copying;
 mod effects;
 pub mod exhaustiveness;
 mod mutability;
@@ -91,6 +92,7 @@ pub fn check_body(
     self_use::check(checked);
     script::check(checked);
     constants::check(checked);
+    copying::check(checked);
     let mutated = mutability::check(checked);
     if !checked.is_partial {
         usage::check(checked, &mutated);

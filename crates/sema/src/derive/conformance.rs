@@ -15,9 +15,10 @@ use crate::solver::{Expected, Purpose, Term};
 /// The entry to derive for an implicit declaration, if that is the type checker's job.
 pub fn entry(cx: &Context, decl: DeclId) -> Option<Entry> {
     match cx.decl(decl).implicit? {
-        Implicit::Equals | Implicit::LessThan | Implicit::HashInto => Some(Entry::Body),
-        Implicit::RawValue | Implicit::AllCases => Some(Entry::Get),
-        Implicit::InitRawValue => Some(Entry::Allocate),
+        Implicit::Equals | Implicit::LessThan | Implicit::HashInto | Implicit::Encode => Some(Entry::Body),
+        Implicit::RawValue | Implicit::AllCases | Implicit::KeyString | Implicit::KeyInt => Some(Entry::Get),
+        Implicit::Decode if cx.is_class(cx.parent_nominal(decl)?) => Some(Entry::Initialize),
+Implicit::InitRawValue | Implicit::Decode | Implicit::InitKeyString | Implicit::InitKeyInt => Some(Entry::Allocate),
         _ => None,
     }
 }
@@ -46,9 +47,10 @@ pub fn function(checker: &mut Checker, callable: Callable) -> Option<Function> {
             let cases = deriver.cases().iter().map(|&case| deriver.case_value(case)).collect();
             vec![give(Expr::new(ExprKind::Array(cases), ty, span))]
         }
-        _ => return None,
-    };
-    Some(Function { self_local: Some(self_local), params, statements, span, end: span })
+        _ => {
+            let source = super::coding::source(checker, callable.decl)?;
+            checker.generated_statements(callable.decl, &params, &source)
+        } }; Some(Function { self_local: Some(self_local), params, statements, span, end: span })
 }
 
 struct Deriver<'a> {

@@ -1,6 +1,7 @@
 //! The bodies of derived conformances, and the pieces from which any made-up code is built.
 
 mod build;
+mod coding;
 mod conformance;
 
 pub use build::{

@@ -43,7 +43,7 @@ impl Parser<'_> {
             (_, "_") => self.bump_as(ExprKind::Discard),
             (_, "Any") => ExprKind::Type(Box::new(self.primary_type()?)),
             (_, "{") => return self.closure(),
-            (_, "(") => parenthesized(self.parenthesized_arguments()?),
+            (_, "(") => self.parenthesized()?,
             (_, "[") => self.with_mode(Mode::default(), Self::collection)?,
             (_, ".") => {
                 self.bump();
@@ -52,6 +52,20 @@ impl Parser<'_> {
             _ => return self.expected("an expression"),
         };
         Ok(self.finish_expr(start, kind))
+    }
+
+    fn parenthesized(&mut self) -> Parsed<ExprKind> {
+        let mut elements = self.parenthesized_arguments()?;
+        let mut labels = std::collections::BTreeSet::new();
+        if let Some(repeated) = elements.iter().filter_map(|element| element.label).find(|label| !labels.insert(label.name)) {
+            self.error(repeated.span, format!("a tuple cannot have the label '{}' twice", repeated.name));
+        }
+        Ok(match &elements[..] {
+            [Argument { label: None, value, .. }] if !matches!(value.kind, ExprKind::PackExpansion(_)) => {
+                ExprKind::Paren(Box::new(elements.remove(0).value))
+            }
+            _ => ExprKind::Tuple(elements),
+        })
     }
 
     fn bump_as(&mut self, kind: ExprKind) -> ExprKind {
@@ -210,14 +224,5 @@ impl Parser<'_> {
             components.push(KeyPathComponent { id: self.node_id(), span: self.since(start), kind });
         }
         if components.is_empty() { self.expected("a key path component") } else { Ok(KeyPath { root, components }) }
-    }
-}
-
-fn parenthesized(mut elements: Vec<Argument>) -> ExprKind {
-    match &elements[..] {
-        [Argument { label: None, value, .. }] if !matches!(value.kind, ExprKind::PackExpansion(_)) => {
-            ExprKind::Paren(Box::new(elements.remove(0).value))
-        }
-        _ => ExprKind::Tuple(elements),
     }
 }
