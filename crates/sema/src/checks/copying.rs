@@ -24,16 +24,27 @@ impl Walker<'_> {
         let module = self.checked.module;
         if !ty.has_error() && !module.cx.is_copyable(ty, self.signature) {
             let shown = ty.display_in(module.cx, self.signature);
-            module.diagnostics.error(span, format!("noncopyable type '{shown}' cannot be used as {}, which must be 'Copyable'", place()));
+            module.diagnostics.error(
+                span,
+                format!("noncopyable type '{shown}' cannot be used as {}, which must be 'Copyable'", place()),
+            );
         }
     }
 
     fn arguments(&self, decl: DeclId, substitutions: Substitutions, span: Span) {
         let cx = self.checked.module.cx;
-        if substitutions.is_empty() || cx.decl(decl).has(DeclFlags::BUILTIN | DeclFlags::LOCAL) {
+        // The library does not say which of its parameters may be noncopyable, but an array's is not among them.
+        let is_unmarked = decl.module == ModuleId::SWIFT && cx.parent_nominal(decl).unwrap_or(decl) != DeclId::ARRAY;
+        if substitutions.is_empty() || is_unmarked || cx.decl(decl).has(DeclFlags::LOCAL) {
             return;
         }
-        for (param, &argument) in cx.generic_params(decl).params.iter().zip(substitutions.iter()).filter(|(param, _)| !param.allows_noncopyable) {
+        for (param, &argument) in cx
+            .generic_params(decl)
+            .params
+            .iter()
+            .zip(substitutions.iter())
+            .filter(|(param, _)| !param.allows_noncopyable)
+        {
             self.require(argument, span, || format!("'{}' of '{}'", param.name, cx.qualified_name(decl)));
         }
     }
@@ -53,8 +64,12 @@ impl<'t> Visitor<'t> for Walker<'_> {
         let cx = self.checked.module.cx;
         match &expr.kind {
             ExprKind::Call(call) => self.arguments(call.callee, call.substitutions, expr.span),
-            ExprKind::Array(_) if let Some((array, element)) = expr.ty.as_nominal() => self.arguments(array, element, expr.span),
-            ExprKind::Convert(value) if expr.ty.as_existential().is_some() && cx.is_copyable(expr.ty, self.signature) => {
+            ExprKind::Array(_) if let Some((array, element)) = expr.ty.as_nominal() => {
+                self.arguments(array, element, expr.span)
+            }
+            ExprKind::Convert(value)
+                if expr.ty.as_existential().is_some() && cx.is_copyable(expr.ty, self.signature) =>
+            {
                 self.require(value.ty, expr.span, || format!("'{}'", expr.ty.display_in(cx, self.signature)));
             }
             _ => {}
