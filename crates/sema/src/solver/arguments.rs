@@ -36,7 +36,7 @@ impl Parameters<'_> {
     }
 
     fn is_omissible(&self, index: usize) -> bool {
-        self.types[index].is_variadic || self.decls.get(index).is_some_and(|param| param.default.is_some())
+        takes_many(&self.types[index]) || self.decls.get(index).is_some_and(|param| param.default.is_some())
     }
 
     /// Whether the first trailing closure belongs to this parameter. `next` is the closure after it.
@@ -64,7 +64,7 @@ impl Parameters<'_> {
             });
             if claims {
                 next += 1;
-                while param.is_variadic && arguments.get(next).is_some_and(|a| a.label.is_none() && !a.is_trailing) {
+                while takes_many(param) && arguments.get(next).is_some_and(|a| a.label.is_none() && !a.is_trailing) {
                     next += 1;
                 }
             } else if !self.is_omissible(index) {
@@ -88,4 +88,8 @@ impl Parameters<'_> {
 /// The position of each argument's parameter.
 pub fn parameter_positions(matching: &Matching) -> impl Iterator<Item = usize> {
     matching.iter().enumerate().flat_map(|(param, arguments)| arguments.clone().map(move |_| param))
+}
+
+fn takes_many(param: &FunctionParam) -> bool {
+    param.is_variadic || param.ty.is_pack_expansion() || param.ty.as_pack().is_some()
 }

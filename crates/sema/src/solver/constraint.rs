@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use apus_types::{DeclId, Ty};
+use apus_types::{GenericSignature, Substitutions,DeclId, Ty};
 use ustr::Ustr;
 
 use super::candidates::Candidate;
@@ -70,6 +70,8 @@ pub enum Kind {
         root: Ty,
         value: Ty,
     },
+    /// `result` is `template`, a list with expansions, once the lengths of the packs among `args` are known.
+    Expand { template: Ty, signature: GenericSignature, args: Substitutions, result: Ty },
     /// What `ty` is when nothing else says.
     Default {
         ty: Ty,
@@ -86,6 +88,8 @@ pub enum Derivation {
     TypeOf,
     Escaping,
     TupleElement(usize),
+    PackPattern,
+    PackCount,
 }
 
 /// The node refers to one of `candidates`.
@@ -156,6 +160,7 @@ pub enum Reason {
     MissingInOut(Ty),
     NotCallable(Ty),
     NotOptional(Ty),
+    NotPack,
     /// The type mentions the contents of an existential where they cannot be erased.
     Unerasable(Ty),
     ClosureArity {
@@ -188,7 +193,7 @@ impl Reason {
             Self::NotCallable(ty) => Self::NotCallable(f(ty)),
             Self::NotOptional(ty) => Self::NotOptional(f(ty)),
             Self::Unerasable(ty) => Self::Unerasable(f(ty)),
-            Self::ClosureArity { .. } | Self::Statements(_) | Self::Uninferred | Self::AlreadyReported => self,
+            Self::ClosureArity { .. } | Self::Statements(_) | Self::Uninferred | Self::NotPack | Self::AlreadyReported => self,
         }
     }
 }

@@ -297,6 +297,7 @@ impl System<'_> {
                 mark(result, &output);
             }
             Kind::Unwrappable { result, .. } => mark(result, &output),
+            Kind::Expand { .. } => {}
             Kind::Member { base } if self.tree.is_implicit_member(node) => {
                 mark(base, &|bounds, _| bounds.implicit_member = Some(node));
                 mark(own, &output);

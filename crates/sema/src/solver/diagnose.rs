@@ -94,6 +94,7 @@ impl System<'_> {
                 None if ty.optional_payload().is_some() => must_unwrap(&show(ty), "be called"),
                 None => format!("cannot call a value of non-function type '{}'", show(ty)),
             },
+            Reason::NotPack => "'each' applies only to a pack, or to a tuple of one".into(),
             Reason::NotOptional(ty) => match self.tree[node].kind {
                 NodeKind::BindOptional(_) => {
                     format!("cannot use optional chaining on a value of non-optional type '{}'", show(ty))

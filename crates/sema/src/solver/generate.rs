@@ -131,6 +131,8 @@ impl System<'_> {
                 ty
             }
             NodeKind::Cast(kind, operand, target) => self.generate_cast(node, *kind, *operand, *target)?,
+            NodeKind::Each(values) => self.derived(node, *values, Derivation::PackPattern)?,
+            NodeKind::Expansion { pattern, shape, place } => self.generate_expansion(*pattern, *shape, *place)?,
             NodeKind::Error => return Reason::AlreadyReported.at(node),
         };
         self.set_type(node, ty);

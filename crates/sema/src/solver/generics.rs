@@ -17,6 +17,7 @@ impl System<'_> {
     /// Replaces the parameters of `signature` in `ty` by `args`.
     pub fn open(&mut self, node: NodeId, ty: Ty, signature: GenericSignature, args: &[Ty]) -> Outcome<Ty> {
         self.rewrite(ty, TyFlags::PARAM, |system, part| match *part.kind() {
+            _ if part.is_variadic_list() => system.open_list(node, part, signature, args).map(Some),
             TyKind::Param { depth, index } => Ok(Some(signature.position(depth, index).map_or(part, |at| args[at]))),
             TyKind::Member { base, name } => {
                 let base = system.open(node, base, signature, args)?;
@@ -80,6 +81,9 @@ impl System<'_> {
         args: &[Ty],
     ) -> Outcome {
         for &requirement in requirements {
+            if signature.has_packs() && self.open_pack_requirement(node, requirement, signature, args)? {
+                continue;
+            }
             let subject = self.open(node, requirement.subject(), signature, args)?;
             let other = requirement.constraint().map(|ty| self.open(node, ty, signature, args)).transpose()?;
             match (requirement, other) {
@@ -100,6 +104,9 @@ impl System<'_> {
                 self.vars.update(var, |info| info.is_exact = true);
             }
             return self.suspend(node, Kind::Conforms(ty, protocol));
+        }
+        if let Some(elements) = ty.as_pack() {
+            return (0..elements.len()).try_for_each(|position| self.conform(node, ty.pack_element(position), protocol));
         }
         if !ty.has_var() || ty.nominal_decl().is_none() {
             return if self.facts.conforms(ty, protocol) {

@@ -8,7 +8,7 @@ use apus_types::{Context, DeclId, GenericSignature, Ty};
 use ustr::Ustr;
 
 /// The body around an expression.
-pub trait Host {
+pub trait Host: crate::packs::Expansions {
     fn cx(&self) -> &'static Context;
     fn diagnostics(&self) -> &'static Diagnostics;
     fn resolver(&self) -> &'static Resolver;
@@ -79,6 +79,9 @@ pub enum Term {
     /// A literal whose type is still open.
     Literal(typed::Literal, Span),
     Array(Vec<Term>, Span),
+    /// One element of this `repeat`, paired with the metatype of its count.
+    PackElements(&'static ast::Expr),
+    
 }
 
 /// What the surroundings require of an expression. A `Ty::var` in a type is a hole for the solver to fill.

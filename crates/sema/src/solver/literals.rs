@@ -7,7 +7,7 @@ use super::constraint::{Kind, Outcome, Reason};
 use super::facts::Facts;
 use super::score::Penalty;
 use super::system::System;
-use super::tree::{Literal, NodeId};
+use super::tree::{Literal, NodeId, NodeKind};
 use super::variables::as_var;
 
 /// In the order in which their default types are tried for a variable that has several.
@@ -121,6 +121,10 @@ impl Facts {
         self.cx.try_known(kind.protocol()).is_some_and(|protocol| self.may_conform(ty, protocol))
     }
 
+    pub fn inline_array_count(&self, ty: Ty) -> Option<Ty> {
+        ty.as_nominal().filter(|&(decl, _)| self.cx.is_known(decl, Known::InlineArray)).map(|(_, args)| args[0])
+    }
+
     pub fn is_default_type(&self, ty: Ty, kind: LiteralKind) -> bool {
         ty.nominal_decl().zip(kind.default_type()).is_some_and(|(decl, known)| self.cx.is_known(decl, known))
     }
@@ -149,6 +153,9 @@ impl System<'_> {
                 _ => kind == LiteralKind::Float && builtin.float_bits().is_some(),
             };
             return if fits { Ok(()) } else { Reason::Literal(ty, kind).at(node) };
+        }
+        if let (Some(count), NodeKind::Array(elements)) = (self.facts.inline_array_count(ty), &self.tree[node].kind) {
+            self.equate(node, count, Ty::new(TyKind::Integer(elements.len() as i64))).or_else(|_| Reason::Literal(ty, kind).at(node))?;
         }
         if self.facts.is_default_type(ty, kind) || kind == LiteralKind::Nil && ty.optional_payload().is_some() {
             return Ok(());

@@ -28,6 +28,7 @@ mod key_paths;
 mod literals;
 mod localize;
 mod overloads;
+mod packs;
 mod prepare;
 mod prune;
 mod rank;
@@ -42,6 +43,8 @@ use apus_typed as typed;
 use apus_types::Ty;
 
 pub use host::{BodyContext, Expected, Host, Purpose, Term};
+
+pub use packs::check_pack_elements;
 
 use apply::Applier;
 use facts::Facts;

@@ -197,7 +197,7 @@ impl System<'_> {
             }
         } else if shape.home == Home::Free {
             let outer = &shape.signature.params[..shape.outer_params];
-            args.extend(outer.iter().map(|param| facts.cx.reduce(param.ty(), facts.signature)));
+            args.extend(outer.iter().map(|param| facts.cx.reduce(param.argument(), facts.signature)));
         }
         while args.len() < shape.signature.params.len() {
             args.push(self.vars.fresh());
@@ -361,6 +361,10 @@ impl System<'_> {
         // Closures go last, so that their bodies see what the other arguments tell.
         let mut closures: SmallVec<[(NodeId, usize, Ty, Conversion); 2]> = SmallVec::new();
         for (position, (param, range)) in parameters.types.iter().zip(matching).enumerate() {
+            if param.ty.is_pack_expansion() {
+                self.pass_pack(node, param.ty, &arguments[range], callee)?;
+                continue;
+            }
             if range.is_empty() {
                 if let Some(callee) = callee.filter(|callee| callee.shape.is_generic() && !param.is_variadic)
                     && let Some(default) = self.host.default_argument_type(callee.shape.id, position)

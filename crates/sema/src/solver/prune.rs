@@ -188,6 +188,7 @@ impl System<'_> {
             TyKind::Param { .. } if !expected.is_existential() => {
                 shape.protocols_of(shape.result).iter().all(|&protocol| self.facts.may_conform(expected, protocol))
             }
+            _ if shape.result.is_variadic_list() => true,
             TyKind::Nominal { .. } | TyKind::Tuple(_) => self.facts.may_equal(expected, shape.result),
             _ => true,
         }
@@ -204,6 +205,9 @@ impl System<'_> {
 
     fn fit(&self, site: &Use, shape: &Shape, operand: Operand, param: &FunctionParam) -> Fit {
         let mut ty = param.argument_type();
+        if ty.is_pack_expansion() || ty.is_variadic_list() {
+            return Fit::Possible;
+        }
         let mut is_final = !ty.has_param();
         if ty.is_type_parameter() {
             let Some(specialized) = self.specialize(site, shape, ty) else {

@@ -139,7 +139,7 @@ impl System<'_> {
         let module = self.facts.cx.module();
         let slack = |shape: &Shape| {
             let params = shape.params.unwrap_or_default();
-            (params.len(), params.iter().any(|param| param.is_variadic))
+            (params.len(), params.iter().any(|param| param.is_variadic || param.ty.is_pack_expansion()))
         };
         let flags = |shape: &Shape| {
             [DeclFlags::FAILABLE, DeclFlags::CONVENIENCE, DeclFlags::DEPRECATED].map(|flag| shape.decl.has(flag))

@@ -57,6 +57,10 @@ impl System<'_> {
             (TyKind::Opaque { decl: x, index: i, args: xs }, TyKind::Opaque { decl: y, index: j, args: ys }) => {
                 (x, i) == (y, j) && self.unify_all(xs, ys)
             }
+            (TyKind::PackExpansion { pattern: x, count: m }, TyKind::PackExpansion { pattern: y, count: n })
+            | (TyKind::FixedArray { element: x, count: m }, TyKind::FixedArray { element: y, count: n }) => {
+                self.unify(*m, *n) && self.unify(*x, *y)
+            }
             (TyKind::Pack(xs), TyKind::Pack(ys)) => self.unify_all(xs, ys),
             (TyKind::Tuple(xs), TyKind::Tuple(ys)) => {
                 labels_agree(xs, ys) && xs.iter().zip(ys.iter()).all(|(x, y)| self.unify(x.ty, y.ty))

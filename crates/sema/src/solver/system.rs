@@ -157,6 +157,7 @@ impl<'a> System<'a> {
                 _ => Ok(()),
             },
             Kind::Statements { .. } => self.suspend(node, kind),
+            Kind::Expand { template, signature, args, result } => self.expand(node, template, signature, args, result),
             Kind::KeyPath { root, value } => self.require_key_path(node, root, value),
             Kind::Default { ty, .. } if self.vars.free(ty).is_some() => self.suspend(node, kind),
             Kind::Default { .. } => Ok(()),
@@ -176,6 +177,7 @@ impl<'a> System<'a> {
             (Derivation::Escaping, TyKind::Function(_)) => super::relate::escaping(operand),
             (Derivation::Escaping, _) => return Reason::NotCallable(operand).at(node),
             (Derivation::TupleElement(index), TyKind::Tuple(elements)) if index < elements.len() => elements[index].ty,
+            (Derivation::PackPattern | Derivation::PackCount, _) => self.pack_part(node, operand, rule)?,
             (Derivation::TupleElement(_), _) => return Reason::NoMember(operand).at(node),
         };
         self.produce(node, derived, result)
@@ -234,6 +236,7 @@ impl<'a> System<'a> {
                 path.into_iter().flat_map(|path| &path.accesses).for_each(|access| f(self.types[access.index()]));
                 [root, value, self.types[node.index()]].into_iter().for_each(f);
             }
+            Kind::Expand { args, result, .. } => args.into_iter().chain([result]).for_each(f),
             Kind::Closure | Kind::Statements { .. } => {
                 if let Kind::Statements { builder: Some(builder), .. } = constraint.kind {
                     f(builder);

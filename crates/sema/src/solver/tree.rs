@@ -92,8 +92,20 @@ pub enum NodeKind {
     Consume(NodeId),
     TypeOf(NodeId),
     AssumeEscaping(NodeId),
+    /// `repeat pattern`. `shape` is a copy of a pack that the pattern mentions, which gives the count.
+    Expansion { pattern: NodeId, shape: NodeId, place: ExpansionPlace },
+    /// `each values`
+    Each(NodeId),
     /// Has been reported.
     Error,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ExpansionPlace {
+    /// Among arguments or the elements of a tuple.
+    List,
+    Statement,
+    ForLoop,
 }
 
 #[derive(Clone)]

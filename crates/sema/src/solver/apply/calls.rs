@@ -59,7 +59,10 @@ impl Applier<'_> {
         let shape = self.facts.shape(choice.decl);
         let span = self.tree[node].span;
         self.check_availability(host, node, shape);
-        let ty = self.facts.cx.substitute(shape.ty, shape.signature, choice.substitutions, self.facts.signature);
+        let ty = match shape.signature.has_packs() {
+            true => self.variadic_type(host, node, shape, choice),
+            false => self.facts.cx.substitute(shape.ty, shape.signature, choice.substitutions, self.facts.signature),
+        };
         let Some(function) = ty.as_function().filter(|_| shape.params.is_some()) else {
             return (self.member(node, choice, base, Vec::new(), ty), false);
         };
@@ -235,6 +238,9 @@ impl Applier<'_> {
         for (index, (param, range)) in parameters.types.iter().zip(matching).enumerate() {
             let default = parameters.decls.get(index).and_then(|param| param.default);
             arguments.push(match (&written[range], default) {
+                (elements, _) if param.ty.is_pack_expansion() || param.ty.as_pack().is_some() => {
+                    self.pack(host, elements, Ty::pack([param.ty]).with_packs_flattened(), param.ty.materialized(), span)
+                }
                 (elements, _) if param.is_variadic && (!elements.is_empty() || default.is_none()) => {
                     let elements =
                         elements.iter().map(|element| self.passed(host, element.value, param.argument_type()));

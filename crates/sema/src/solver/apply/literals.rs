@@ -130,6 +130,9 @@ impl Applier<'_> {
     pub(super) fn array(&mut self, host: &mut dyn Host, elements: &[NodeId], ty: Ty, span: Span) -> Expr {
         let element = ty.array_element().unwrap_or_else(|| self.associated(ty, "ArrayLiteralElement"));
         let elements = elements.iter().map(|&node| self.value_as(host, node, element)).collect();
+        if let Some(count) = self.facts.inline_array_count(ty) {
+            return self.inline_array(count, element, elements, span);
+        }
         let array = Expr::new(ExprKind::Array(elements), Ty::array(element), span);
         if array.ty == ty {
             array

@@ -4,6 +4,7 @@ mod calls;
 mod closures;
 mod key_paths;
 mod literals;
+mod packs;
 
 use apus_diagnostics::Span;
 use apus_typed::{self as typed, Expr, ExprKind, LocalId};
@@ -77,6 +78,9 @@ impl<'a> Applier<'a> {
 
     /// A node's value, converted to `ty`.
     pub fn value_as(&mut self, host: &mut dyn Host, node: NodeId, ty: Ty) -> Expr {
+        if let (NodeKind::Tuple(elements), Some(types)) = (&self.tree[node].kind, ty.as_tuple().filter(|_| ty.is_variadic_list())) {
+            return self.pack(host, elements, Ty::pack(types.iter().map(|element| element.ty)), ty, self.tree[node].span);
+        }
         // Converting the elements of a tuple as they are made leaves no tuple to take apart.
         if let (NodeKind::Tuple(elements), Some(types)) = (&self.tree[node].kind, ty.as_tuple())
             && elements.len() == types.len()
@@ -121,6 +125,13 @@ impl<'a> Applier<'a> {
             }
             NodeKind::ImplicitChain { chain: operand, .. } | NodeKind::Coerce(operand, _) => {
                 return self.value_as(host, *operand, ty);
+            }
+            NodeKind::Tuple(_) if ty.is_variadic_list() => return self.value_as(host, node, ty),
+            NodeKind::Expansion { .. } => return self.lone_expansion(host, node),
+            NodeKind::Each(values) => return self.each(host, *values, span),
+            NodeKind::Local(..) | NodeKind::Use(_) if ty.is_pack_expansion() => {
+                self.error(host, span, "a pack can only be used with 'each', inside a 'repeat'");
+                ExprKind::Discard
             }
             NodeKind::Tuple(elements) if elements.len() == 1 => return self.value(host, elements[0].value),
             NodeKind::Tuple(elements) => {

@@ -4,6 +4,7 @@ mod closures;
 mod dynamic;
 mod key_paths;
 mod names;
+mod packs;
 
 use apus_diagnostics::Span;
 use apus_syntax::ast::{self, ExprKind};
@@ -15,7 +16,7 @@ use ustr::{Ustr, ustr};
 use super::facts::Facts;
 use super::host::{Host, Term};
 use super::literals::LiteralKind;
-use super::tree::{Argument, Literal, NodeId, NodeKind, Reference, Scope, Tree};
+use super::tree::{Argument, ExpansionPlace, Literal, NodeId, NodeKind, Reference, Scope, Tree};
 use crate::concurrency::current_isolation;
 
 pub struct Builder {
@@ -95,6 +96,8 @@ impl Builder {
                 let elements = elements.into_iter().map(|element| self.term(host, element)).collect();
                 self.tree.push(NodeKind::Array(elements), span)
             }
+            Term::PackElements(expr) => self.expansion(host, expr, ExpansionPlace::ForLoop),
+            
         }
     }
 
@@ -158,7 +161,7 @@ impl Builder {
     }
 
     fn argument(&mut self, host: &mut dyn Host, expr: &'static ast::Expr) -> NodeId {
-        let ExprKind::InOut(place) = &expr.kind else { return self.value(host, expr) };
+        let ExprKind::InOut(place) = &expr.kind else { return self.list_element(host, expr) };
         let place = self.value(host, place);
         self.tree.mark_mutated(place);
         self.tree.push(NodeKind::InOut(place), expr.span)
@@ -168,7 +171,7 @@ impl Builder {
         let span = expr.span;
         let kind = match &expr.kind {
             ExprKind::Name(_) | ExprKind::Member { .. } | ExprKind::ImplicitMember(_) => {
-                return self.named(host, expr, None, span);
+                return self.integer_argument(host, expr).unwrap_or_else(|| self.named(host, expr, None, span));
             }
             ExprKind::Call { callee, arguments } => return self.call(host, callee, arguments, span),
             ExprKind::Subscript { base, arguments } => {
@@ -185,6 +188,11 @@ impl Builder {
                 let operand = self.value(host, operand);
                 return self.operator(*operator, fixity, &[operand], span);
             }
+            ExprKind::Paren(inner) if matches!(inner.kind, ExprKind::PackExpansion(_)) => {
+                NodeKind::Tuple(vec![Argument::unlabeled(self.list_element(host, inner))])
+            }
+            ExprKind::PackExpansion(_) => return self.expansion(host, expr, ExpansionPlace::Statement),
+            ExprKind::PackElement(values) => NodeKind::Each(self.value(host, values)),
             ExprKind::Paren(inner) | ExprKind::Unsafe(inner) | ExprKind::Copy(inner) => return self.value(host, inner),
             ExprKind::DotSelf(inner) => return self.base(host, inner),
             ExprKind::Super => return self.super_reference(host, span),
@@ -237,7 +245,7 @@ impl Builder {
             ExprKind::Tuple(elements) => {
                 let element = |e: &'static ast::Argument| Argument {
                     label: e.label.map(|label| label.name),
-                    ..Argument::unlabeled(self.value(host, &e.value))
+                    ..Argument::unlabeled(self.list_element(host, &e.value))
                 };
                 NodeKind::Tuple(elements.iter().map(element).collect())
             }
@@ -406,7 +414,7 @@ fn unsupported(expr: &ast::Expr) -> String {
         ExprKind::Pattern(_) => "a pattern cannot appear in an expression".into(),
         ExprKind::Macro(expansion) => format!("no macro named '{}'", expansion.name.name),
         ExprKind::Regex(_) => "regular expression literals are not supported yet".into(),
-        ExprKind::PackExpansion(_) | ExprKind::PackElement(_) => "parameter packs are not supported yet".into(),
+        
         _ => "this expression cannot be used here".into(),
     }
 }

@@ -17,13 +17,13 @@ impl Builder {
         match &expr.kind {
             ExprKind::Type(_) => true,
             ExprKind::Name(ast::DeclName { base, labels: None }) => {
-                matches!(self.lookup_nonlocal(host, *base), Some(Lookup::Type))
+                matches!(self.lookup_nonlocal(host, *base), Some(Lookup::Type)) && self.integer_parameter(base.name).is_none()
             }
             ExprKind::Member { base, name: ast::DeclName { base: name, labels: None } } => {
                 self.is_member_type(host, base, name.name)
             }
             ExprKind::Specialize { base: inner, .. }
-            | ExprKind::Paren(inner)
+            | ExprKind::Paren(inner) | ExprKind::PackExpansion(inner) | ExprKind::PackElement(inner)
             | ExprKind::BindOptional(inner)
             | ExprKind::OptionalChain(inner) => self.denotes_type(host, inner),
             ExprKind::Array(elements) => matches!(&elements[..], [element] if self.denotes_type(host, element)),
@@ -38,7 +38,7 @@ impl Builder {
         }
     }
 
-    fn lookup_nonlocal(&self, host: &mut dyn Host, name: ast::Ident) -> Option<Lookup> {
+    pub(super) fn lookup_nonlocal(&self, host: &mut dyn Host, name: ast::Ident) -> Option<Lookup> {
         host.lookup_local(name.name, name.span).is_none().then(|| self.facts.resolver.lookup(self.facts.scope, name))
     }
 
