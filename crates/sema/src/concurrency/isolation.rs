@@ -11,7 +11,7 @@ use apus_types::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Boundary, Domain, captures, is_async, mutated_base, parameters};
+use super::{Boundary, Domain, ISOLATED_FUNCTION, captures, is_async, mutated_base, parameters};
 use crate::checks::Facts;
 use crate::derive;
 
@@ -75,6 +75,20 @@ pub(super) fn infer(
     }
     walker.function(&mut body.function);
     walker.boundaries
+}
+
+/// Where a function value runs, as far as its text or its type shows.
+fn domain_of(function: &Expr) -> Domain {
+ match (&function.kind, function.ty.as_function().map(|ty| ty.isolation)) {
+  (ExprKind::Closure(closure), _) => match closure.isolation {
+    ClosureIsolation::Global(actor) => Domain::Global(actor),
+    ClosureIsolation::Actor(actor) if !closure.function.params.contains(&actor) && closure.capture_list.is_empty() => Domain::Actor(actor),
+    _ => Domain::Nonisolated,
+  },
+  (_, Some(FunctionIsolation::Global(actor))) => Domain::Global(actor),
+  (ExprKind::Convert(inner), _) => domain_of(inner),
+  _ => Domain::Nonisolated,
+ }
 }
 
 impl Walker<'_> {
@@ -246,10 +260,8 @@ impl Walker<'_> {
             .error(expr.span, format!("{subject} is isolated to {owner}, so it cannot be {fault}"));
     }
 
-    /// The value of `#isolation` here, unless only the run time can tell.
-    fn known_isolation(&self, ty: Ty, span: Span) -> Option<Expr> {
-        let cx = self.cx;
-        let actor = match self.here.domain {
+    /// The value of `#isolation` in a domain, unless only the run time can tell.
+    fn known_isolation(&self, domain: Domain, ty: Ty, span: Span) -> Option<Expr> { let cx = self.cx; let actor = match domain {
             Domain::Caller => return None,
             Domain::Nonisolated => return Some(derive::nil(cx, ty, span)),
             Domain::Actor(actor) => Expr::new(ExprKind::Local(actor), self.locals[actor.index()].ty, span),
@@ -300,12 +312,18 @@ impl MutVisitor for Walker<'_> {
         match &mut expr.kind {
             ExprKind::Closure(closure) => return self.closure(closure, expr.ty, passing, expr.span),
             ExprKind::Call(call) if Some(call.callee) == self.placeholder => {
-                if let Some(known) = self.known_isolation(expr.ty, expr.span) {
+                if let Some(known) = self.known_isolation(self.here.domain, expr.ty, expr.span) {
                     *expr = known;
                 }
                 return;
             }
-            ExprKind::Call(_) | ExprKind::Delegate { .. } | ExprKind::Apply { .. } => return self.call(expr),
+            ExprKind::Call(call) if self.cx.decl(call.callee).parent.is_some_and(|owner| self.cx.decl(owner).name == ISOLATED_FUNCTION) && let [actor, function] = &mut call.arguments[..] => {
+ self.passing = passing;
+ self.expr(function);
+ if let Some(known) = self.known_isolation(domain_of(function), actor.ty, actor.span) { *actor = known; }
+ return;
+}
+ExprKind::Call(_) | ExprKind::Delegate { .. } | ExprKind::Apply { .. } => return self.call(expr),
             ExprKind::Convert(_) => self.passing = passing,
             ExprKind::Open { existential, local, .. } => {
                 let original = self.actor_local(existential);

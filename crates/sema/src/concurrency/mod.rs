@@ -17,6 +17,9 @@ use rustc_hash::FxHashMap;
 
 use crate::checks::Facts;
 
+/// The library's struct for an `@isolated(any)` function: its actor, then the function.
+pub const ISOLATED_FUNCTION: &str = "_IsolatedFunction";
+
 /// Where a piece of code runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Domain {

@@ -354,8 +354,15 @@ fn spread(graph: &mut Graph) {
             }
         }
     }
-    for index in 0..graph.len() {
-        if graph[index].is_pending || !graph[index].lower.is_empty() {
+    // Statements need to hear of a bound on their result even if it is some variables away.
+for index in 0..graph.len() {
+ if graph[index].is_statement_result && graph[index].upper.is_empty() {
+  let chain = std::iter::successors(Some(&graph[index]), |bounds| graph.get(&bounds.sinks.iter().find(|sink| !sink.1)?.0));
+  let upper = chain.take(graph.len()).map(|bounds| bounds.upper.clone()).find(|upper| !upper.is_empty());
+  graph[index].upper = upper.unwrap_or_default();
+ }
+}
+for index in 0..graph.len() { if graph[index].is_pending || !graph[index].lower.is_empty() {
             for (sink, _) in graph[index].sinks.clone() {
                 graph.entry(sink).and_modify(|bounds| bounds.sources += 1);
             }

@@ -49,7 +49,7 @@ impl Facts {
             let args = self.cx.context_substitutions(instance, decl, self.signature).unwrap_or_default();
             path.as_nominal().and_then(|(_, path_args)| path_args.first().copied()).is_some_and(|root| {
                 let root = self.cx.substitute_in(root, decl, args, self.signature);
-                !self.resolver.all_members(root, name, self.signature).is_empty()
+                root.as_tuple().is_some() || !self.resolver.all_members(root, name, self.signature).is_empty()
             })
         };
         if !by_path.is_empty() && (by_name.is_empty() || by_path.iter().any(reaches)) {

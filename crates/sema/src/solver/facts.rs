@@ -15,8 +15,9 @@ use super::candidates::{Candidate, Shape};
 use super::host::Host;
 use super::rank::Comparison;
 
-#[derive(Clone, Copy)]
-pub struct Facts {
+use crate::concurrency::ISOLATED_FUNCTION;
+
+#[derive(Clone, Copy)] pub struct Facts {
     pub cx: &'static Context,
     pub resolver: &'static Resolver,
     pub scope: Scope,
@@ -176,7 +177,13 @@ impl Facts {
             || is_bridged(from) && is_value(to)
     }
 
-    pub fn pointer(&self, ty: Ty) -> Option<Pointer> {
+    /// The function inside the library type that stands for an `@isolated(any)` function type.
+pub fn isolated_function(&self, ty: Ty) -> Option<Ty> {
+ let (decl, args) = ty.as_nominal()?;
+ (args.len() == 1 && decl.module == apus_types::ModuleId::SWIFT && self.cx.decl(decl).name == ISOLATED_FUNCTION).then(|| args[0])
+}
+
+pub fn pointer(&self, ty: Ty) -> Option<Pointer> {
         let (decl, args) = ty.as_nominal()?;
         let is = |known| self.cx.is_known(decl, known);
         let is_mutable = is(Known::UnsafeMutablePointer) || is(Known::UnsafeMutableRawPointer);

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use apus_types::{DeclFlags, DeclKind, FunctionParam, FunctionType, List, Ty, TyFlags, TyKind};
+use apus_types::{DeclFlags, DeclKind, FunctionParam, FunctionType, List, Ownership, Ty, TyFlags, TyKind};
 use smallvec::SmallVec;
 use ustr::{Ustr, ustr};
 
@@ -324,9 +324,9 @@ impl System<'_> {
     /// The node calls a function value, a type, or a value with `callAsFunction`.
     pub fn require_call(&mut self, node: NodeId, callee: Ty) -> Outcome {
         if let Some(closure) = self.vars.free(callee).and_then(|var| self.vars.info(var).closure) {
-            self.resolve_closure(closure, None)?;
-        }
-        let callee = self.vars.resolve(callee);
+            let context = self.inout_context(node, closure);
+self.resolve_closure(closure, context)?; } let callee = self.vars.resolve(callee);
+let callee = self.facts.isolated_function(callee).unwrap_or(callee);
         if let Some(function) = callee.as_function() {
             self.pass_arguments(node, Parameters { types: &function.params, decls: &[] }, None)?;
             return self.produce(node, function.result, self.types[node.index()]);
@@ -344,7 +344,19 @@ impl System<'_> {
         self.require_one_of(node, Some(callee), candidates.into(), true)
     }
 
-    /// Relates each argument to its parameter. Gives the contents of the existentials that this opens.
+    /// For a closure that is called on the spot with `&place`: a function type that says which parameters are `inout`.
+fn inout_context(&mut self, call: NodeId, closure: NodeId) -> Option<Ty> {
+ let (tree, arguments) = (self.tree, self.tree.arguments(call)?);
+ if tree.closure(closure)?.params.len() != arguments.len() || !arguments.iter().any(|argument| tree.is_inout(argument.value)) { return None; }
+ let param = |argument: &super::tree::Argument| FunctionParam {
+   ownership: if tree.is_inout(argument.value) { Ownership::InOut } else { Ownership::Borrowed },
+   ..FunctionParam::new(self.vars.fresh())
+ };
+ let params: Vec<_> = arguments.iter().map(param).collect();
+ Some(Ty::function(FunctionType::new(params, self.vars.fresh())))
+}
+
+/// Relates each argument to its parameter. Gives the contents of the existentials that this opens.
     fn pass_arguments(
         &mut self,
         node: NodeId,

@@ -96,10 +96,13 @@ impl System<'_> {
     /// Requires that a value of `from` can be used as one of `to`.
     pub fn convert(&mut self, node: NodeId, from: Ty, to: Ty, how: Conversion) -> Outcome {
         let (from, to) = (self.vars.shallow(from), self.vars.shallow(to));
-        if from == to {
-            return Ok(());
-        }
-        let is_result = matches!(how, Conversion::ImplicitResult | Conversion::Contextual(Purpose::Return));
+        if from == to { return Ok(()); }
+match (self.facts.isolated_function(from), self.facts.isolated_function(to)) {
+ (inner, Some(function)) if inner.is_some() || from.as_function().is_some() || self.is_function_literal(from) => return self.convert(node, inner.unwrap_or(from), function, how),
+ (Some(function), None) if to.as_function().is_some() => return self.convert(node, function, to, how),
+ _ => {}
+}
+let is_result = matches!(how, Conversion::ImplicitResult | Conversion::Contextual(Purpose::Return));
         if is_result && from.is_never() {
             return self.require(node, Kind::Default { ty: to, default: from });
         }
@@ -128,7 +131,9 @@ impl System<'_> {
         })
     }
 
-    fn bound_above(&mut self, node: NodeId, var: Var, to: Ty, how: Conversion) -> Outcome {
+    fn is_function_literal(&self, ty: Ty) -> bool { as_var(ty).is_some_and(|var| self.vars.info(var).closure.is_some()) }
+
+fn bound_above(&mut self, node: NodeId, var: Var, to: Ty, how: Conversion) -> Outcome {
         let from = Ty::var(var);
         let info = *self.vars.info(var);
         let is_discarded = how == Conversion::ImplicitResult && to.is_void();
@@ -154,7 +159,7 @@ impl System<'_> {
             self.equate(node, from, general)?;
             return self.convert_known(node, general, to, how);
         }
-        if self.facts.is_isolated(to) && !is_pointer_argument {
+        if self.facts.is_isolated(to) && !is_pointer_argument && self.facts.isolated_function(to).is_none() {
             return self.equate(node, from, to);
         }
         self.suspend(node, Kind::Convert { from, to, how })

@@ -178,7 +178,10 @@ impl<'a> System<'a> {
             (Derivation::Escaping, _) => return Reason::NotCallable(operand).at(node),
             (Derivation::TupleElement(index), TyKind::Tuple(elements)) if index < elements.len() => elements[index].ty,
             (Derivation::PackPattern | Derivation::PackCount, _) => self.pack_part(node, operand, rule)?,
-            (Derivation::TupleElement(_), _) => return Reason::NoMember(operand).at(node),
+            (Derivation::TupleElement(index), _) => {
+ let rewrite = self.facts.dynamic_member(operand, index.to_string().as_str().into());
+ self.rewrites.extend(rewrite.map(|rewrite| (node, rewrite)));
+ return Reason::NoMember(operand).at(node); }
         };
         self.produce(node, derived, result)
     }

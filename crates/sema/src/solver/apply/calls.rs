@@ -3,7 +3,7 @@
 use apus_diagnostics::{Diagnostic, Span};
 use apus_typed::{self as typed, Expr, ExprKind};
 use apus_types::{
-    DeclFlags, DeclKind, DefaultArgument, Entry, FunctionParam, FunctionType, MagicLiteral, Ownership, Ty,
+    DeclFlags, DeclKind, DefaultArgument, Entry, FunctionParam, FunctionType, MagicLiteral, ModuleId, Ownership, Ty,
 };
 
 use super::closures::{forwarding_params, make_closure};
@@ -41,7 +41,8 @@ impl Applier<'_> {
         if let Some(choice) = self.choices.get(&(node, true)).copied() {
             return self.use_declaration(host, node, choice, Some(callee)).0;
         }
-        let Some(function) = callee.ty.as_function() else {
+        let callee = self.without_isolation(callee);
+let Some(function) = callee.ty.as_function() else {
             unreachable!("only functions are called without a choice")
         };
         let (arguments, _) = self.arguments(host, node, Parameters { types: &function.params, decls: &[] });
@@ -59,6 +60,7 @@ impl Applier<'_> {
         let shape = self.facts.shape(choice.decl);
         let span = self.tree[node].span;
         self.check_availability(host, node, shape);
+self.check_copyability(host, node, shape, choice);
         let ty = match shape.signature.has_packs() {
             true => self.variadic_type(host, node, shape, choice),
             false => self.facts.cx.substitute(shape.ty, shape.signature, choice.substitutions, self.facts.signature),
@@ -95,7 +97,17 @@ impl Applier<'_> {
         )
     }
 
-    fn check_availability(&mut self, host: &dyn Host, node: NodeId, shape: &Shape) {
+    /// A generic parameter stands for a copyable type unless it says `~Copyable`. The library is not held to that.
+fn check_copyability(&mut self, host: &dyn Host, node: NodeId, shape: &Shape, choice: Choice) {
+ let facts = self.facts;
+ let mut own = shape.signature.params.iter().zip(choice.substitutions).skip(shape.outer_params);
+ if shape.id.module != ModuleId::SWIFT && let Some((param, ty)) = own.find(|(param, ty)| !param.allows_noncopyable && !facts.cx.is_copyable(*ty, facts.signature)) {
+  let message = format!("'{}' requires that '{}' be copyable, which '{}' is not", shape.decl.full_name(), param.name, facts.display(ty));
+  self.error(host, self.tree[node].span, message);
+ }
+}
+
+fn check_availability(&mut self, host: &dyn Host, node: NodeId, shape: &Shape) {
         let span = self.tree.reference(node).map_or(self.tree[node].span, |reference| reference.span);
         if shape.decl.has(DeclFlags::UNAVAILABLE) {
             self.error(host, span, format!("'{}' is unavailable", shape.decl.full_name()));

@@ -62,7 +62,8 @@ impl Builder {
         indices: Option<Vec<Argument>>,
         span: Span,
     ) -> NodeId {
-        self.key_path_closure(host, None, vec![(Component::Member(name, indices), span)], span)
+        let component = name.parse().map_or(Component::Member(name, indices), Component::TupleIndex);
+self.key_path_closure(host, None, vec![(component, span)], span)
     }
 
     fn key_path_closure(
