@@ -317,7 +317,8 @@ impl MutVisitor for Walker<'_> {
                 }
                 return;
             }
-            ExprKind::Call(call) if self.cx.decl(call.callee).parent.is_some_and(|owner| self.cx.decl(owner).name == ISOLATED_FUNCTION) && let [actor, function] = &mut call.arguments[..] => {
+            ExprKind::Call(call) if self.cx.decl(call.callee).parent.is_some_and(|owner| self.cx.decl(owner).name == ISOLATED_FUNCTION) => {
+let [actor, function] = &mut call.arguments[..] else { return };
  self.passing = passing;
  self.expr(function);
  if let Some(known) = self.known_isolation(domain_of(function), actor.ty, actor.span) { *actor = known; }

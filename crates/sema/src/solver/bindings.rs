@@ -111,9 +111,8 @@ impl System<'_> {
             return types.push(Ty::optional(self.vars.fresh()));
         }
         if is_structural(*first) && rest.iter().all(|&ty| self.facts.may_equal(ty, *first)) {
-            let labeled =
-                lower.iter().find(|ty| ty.as_tuple().into_iter().flatten().any(|element| element.label.is_some()));
-            return types.push(labeled.unwrap_or(first).map_children(|_| self.vars.fresh()));
+            // Tuples keep their labels only if all have them.
+let unlabeled = lower.iter().find(|ty| ty.as_tuple().into_iter().flatten().all(|element| element.label.is_none())); return types.push(unlabeled.unwrap_or(first).map_children(|_| self.vars.fresh()));
         }
         types.extend(self.common_superclass(lower));
         types.extend(

@@ -153,7 +153,9 @@ impl System<'_> {
                 favored.push(candidate);
             }
         }
-        if favored.is_empty() && viable.len() > 1 && self.search.is_greedy() {
+        // A conditional member keeps a plain one from being the clear choice, but may yet turn out not to apply.
+if matches!(*favored, [only] if !site.is_operator && !only.shape.requirements.is_empty()) { favored.clear(); }
+if favored.is_empty() && viable.len() > 1 && self.search.is_greedy() {
             favored.extend(self.homogeneous_operator(&site, &viable));
         }
         match (&*viable, &*favored) {

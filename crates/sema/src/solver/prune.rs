@@ -353,7 +353,7 @@ let core = without_optionals(ty); let is_open = as_var(core).is_some() || !is_fi
         is_plain
             && suitability.worst >= needed
             && !suitability.uses_defaults
-            && (site.is_operator && site.is_anchored() || !site.is_operator && shape.requirements.is_empty())
+            && (!site.is_operator || site.is_anchored())
             && !(self.tree[site.node].is_mutated && shape.is_read_only())
     }
 }
