@@ -49,3 +49,6 @@ let v = Vector(x: 2)
 print(2 * 3 * v, 2 * v * v * 2, 1 / 2 * v)
 func trail(first: (() -> Int)? = nil, second: () -> Int, third: () -> Int = { 0 }) -> [Int?] { [first?(), second(), third()] }
 print(trail { 1 }, trail { 1 } second: { 2 }, trail(first: nil) { 2 } third: { 3 })
+func text<T: BinaryFloatingPoint>(_ value: T) -> String { "float \(value)" }
+func text<T>(_ value: T) -> String { "any \(value)" }
+print(text(1), text(1.5), "\(1) \(v.x > 0 ? 500 : 200)")

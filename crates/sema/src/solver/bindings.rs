@@ -42,7 +42,7 @@ impl System<'_> {
             types.extend(upper().filter(|&ty| self.facts.is_expressible_by(ty, LiteralKind::Nil)));
             types.push(Ty::optional(self.vars.fresh()));
         } else {
-            self.joins(&lower, &mut types);
+            self.joins(&lower, bounds.is_argument, &mut types);
         }
         for bound in upper().filter(|&ty| !without_optionals(ty).is_existential()) {
             // `$0?` says nothing yet about a value that is known not to be optional.
@@ -100,7 +100,7 @@ impl System<'_> {
     }
 
     /// The least types that all of `lower` may convert to.
-    fn joins(&mut self, lower: &[Ty], types: &mut Vec<Ty>) {
+    fn joins(&mut self, lower: &[Ty], keeps_labels: bool, types: &mut Vec<Ty>) {
         let [first, rest @ ..] = lower else { return };
         let is_structural =
             |ty: Ty| ty.as_tuple().is_some() || ty.optional_payload().is_some() || self.facts.is_collection(ty);
@@ -111,8 +111,15 @@ impl System<'_> {
             return types.push(Ty::optional(self.vars.fresh()));
         }
         if is_structural(*first) && rest.iter().all(|&ty| self.facts.may_equal(ty, *first)) {
-            // Tuples keep their labels only if all have them.
-let unlabeled = lower.iter().find(|ty| ty.as_tuple().into_iter().flatten().all(|element| element.label.is_none())); return types.push(unlabeled.unwrap_or(first).map_children(|_| self.vars.fresh()));
+            // Tuples keep the labels of an argument, but otherwise only those that all of them have.
+            let is_labeled = |ty: &Ty| ty.as_tuple().into_iter().flatten().any(|element| element.label.is_some());
+            return types.push(
+                lower
+                    .iter()
+                    .find(|ty| is_labeled(ty) == keeps_labels)
+                    .unwrap_or(first)
+                    .map_children(|_| self.vars.fresh()),
+            );
         }
         types.extend(self.common_superclass(lower));
         types.extend(

@@ -17,7 +17,8 @@ use super::rank::Comparison;
 
 use crate::concurrency::ISOLATED_FUNCTION;
 
-#[derive(Clone, Copy)] pub struct Facts {
+#[derive(Clone, Copy)]
+pub struct Facts {
     pub cx: &'static Context,
     pub resolver: &'static Resolver,
     pub scope: Scope,
@@ -129,6 +130,14 @@ impl Facts {
         exists.then(|| self.cx.member_type(base, name, self.signature)).filter(|ty| !ty.has_error())
     }
 
+    /// Whether `base.name` is a type.
+    pub fn has_member_type(&self, base: Ty, name: Ustr) -> bool {
+        match self.resolver.all_members(base, name, self.signature) {
+            [] => self.cx.associated_type_of(base, name, self.signature).is_some(),
+            members => members.iter().any(|&decl| self.cx.decl(decl).kind.is_type()),
+        }
+    }
+
     pub fn superclass(&self, ty: Ty) -> Option<Ty> {
         self.cx.superclass_of(ty, self.signature)
     }
@@ -178,12 +187,13 @@ impl Facts {
     }
 
     /// The function inside the library type that stands for an `@isolated(any)` function type.
-pub fn isolated_function(&self, ty: Ty) -> Option<Ty> {
- let (decl, args) = ty.as_nominal()?;
- (args.len() == 1 && decl.module == apus_types::ModuleId::SWIFT && self.cx.decl(decl).name == ISOLATED_FUNCTION).then(|| args[0])
-}
+    pub fn isolated_function(&self, ty: Ty) -> Option<Ty> {
+        let (decl, args) = ty.as_nominal()?;
+        (args.len() == 1 && decl.module == apus_types::ModuleId::SWIFT && self.cx.decl(decl).name == ISOLATED_FUNCTION)
+            .then(|| args[0])
+    }
 
-pub fn pointer(&self, ty: Ty) -> Option<Pointer> {
+    pub fn pointer(&self, ty: Ty) -> Option<Pointer> {
         let (decl, args) = ty.as_nominal()?;
         let is = |known| self.cx.is_known(decl, known);
         let is_mutable = is(Known::UnsafeMutablePointer) || is(Known::UnsafeMutableRawPointer);

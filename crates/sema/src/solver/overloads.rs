@@ -51,6 +51,27 @@ impl System<'_> {
             }
             candidates.retain(|candidate| candidate.shape.is_static());
         }
+        if let TyKind::Metatype(instance) = *base.kind()
+            && candidates.is_empty()
+            && self.facts.has_member_type(instance, reference.name)
+        {
+            let name = apus_syntax::ast::Ident { name: reference.name, span: reference.span };
+            let ty = match instance.has_var() {
+                true => self.associated(node, instance, reference.name)?,
+                false => self.open_holes(
+                    node,
+                    self.facts.resolver.resolve_member_type(
+                        self.facts.scope,
+                        instance,
+                        name,
+                        &[],
+                        &mut super::prepare::holes(),
+                    ),
+                )?,
+            };
+            self.record(node, Record::MemberType(ty));
+            return self.use_value(node, Ty::metatype(ty), false);
+        }
         let is_dynamic_subscript = reference
             .arguments
             .iter()
@@ -154,8 +175,10 @@ impl System<'_> {
             }
         }
         // A conditional member keeps a plain one from being the clear choice, but may yet turn out not to apply.
-if matches!(*favored, [only] if !site.is_operator && !only.shape.requirements.is_empty()) { favored.clear(); }
-if favored.is_empty() && viable.len() > 1 && self.search.is_greedy() {
+        if matches!(*favored, [only] if !site.is_operator && !only.shape.requirements.is_empty()) {
+            favored.clear();
+        }
+        if favored.is_empty() && viable.len() > 1 && self.search.is_greedy() {
             favored.extend(self.homogeneous_operator(&site, &viable));
         }
         match (&*viable, &*favored) {
@@ -327,8 +350,10 @@ if favored.is_empty() && viable.len() > 1 && self.search.is_greedy() {
     pub fn require_call(&mut self, node: NodeId, callee: Ty) -> Outcome {
         if let Some(closure) = self.vars.free(callee).and_then(|var| self.vars.info(var).closure) {
             let context = self.inout_context(node, closure);
-self.resolve_closure(closure, context)?; } let callee = self.vars.resolve(callee);
-let callee = self.facts.isolated_function(callee).unwrap_or(callee);
+            self.resolve_closure(closure, context)?;
+        }
+        let callee = self.vars.resolve(callee);
+        let callee = self.facts.isolated_function(callee).unwrap_or(callee);
         if let Some(function) = callee.as_function() {
             self.pass_arguments(node, Parameters { types: &function.params, decls: &[] }, None)?;
             return self.produce(node, function.result, self.types[node.index()]);
@@ -347,18 +372,22 @@ let callee = self.facts.isolated_function(callee).unwrap_or(callee);
     }
 
     /// For a closure that is called on the spot with `&place`: a function type that says which parameters are `inout`.
-fn inout_context(&mut self, call: NodeId, closure: NodeId) -> Option<Ty> {
- let (tree, arguments) = (self.tree, self.tree.arguments(call)?);
- if tree.closure(closure)?.params.len() != arguments.len() || !arguments.iter().any(|argument| tree.is_inout(argument.value)) { return None; }
- let param = |argument: &super::tree::Argument| FunctionParam {
-   ownership: if tree.is_inout(argument.value) { Ownership::InOut } else { Ownership::Borrowed },
-   ..FunctionParam::new(self.vars.fresh())
- };
- let params: Vec<_> = arguments.iter().map(param).collect();
- Some(Ty::function(FunctionType::new(params, self.vars.fresh())))
-}
+    fn inout_context(&mut self, call: NodeId, closure: NodeId) -> Option<Ty> {
+        let (tree, arguments) = (self.tree, self.tree.arguments(call)?);
+        if tree.closure(closure)?.params.len() != arguments.len()
+            || !arguments.iter().any(|argument| tree.is_inout(argument.value))
+        {
+            return None;
+        }
+        let param = |argument: &super::tree::Argument| FunctionParam {
+            ownership: if tree.is_inout(argument.value) { Ownership::InOut } else { Ownership::Borrowed },
+            ..FunctionParam::new(self.vars.fresh())
+        };
+        let params: Vec<_> = arguments.iter().map(param).collect();
+        Some(Ty::function(FunctionType::new(params, self.vars.fresh())))
+    }
 
-/// Relates each argument to its parameter. Gives the contents of the existentials that this opens.
+    /// Relates each argument to its parameter. Gives the contents of the existentials that this opens.
     fn pass_arguments(
         &mut self,
         node: NodeId,

@@ -148,8 +148,8 @@ impl System<'_> {
             self.is_as_specialized(node, a, b, pairs(&of_a, &of_b)),
             self.is_as_specialized(node, b, a, pairs(&of_b, &of_a)),
         )
-        .or_else(|| Preference::by(a.id.module != module, b.id.module != module))
         .or_else(|| if a.decl.kind == b.decl.kind { Preference::by(slack(a), slack(b)) } else { Preference::Neither })
+        .or_else(|| Preference::by(a.id.module != module, b.id.module != module))
         .or_else(|| Preference::by(flags(a), flags(b)))
         .or_else(|| Preference::by(a.is_in_protocol(), b.is_in_protocol()))
     }
@@ -179,7 +179,9 @@ impl System<'_> {
             (a, b) if (a == Home::Protocol) != (b == Home::Protocol) => return b == Home::Protocol,
             _ => {}
         }
-        self.holds(node, special, general, Some(params))
+        // What needs default arguments to stand in for the other is not a special case of it.
+        let count = |shape: &Shape| shape.params.unwrap_or_default().len();
+        count(special) <= count(general) && self.holds(node, special, general, Some(params))
     }
 
     /// Whether the body of `special` could forward to `general`.

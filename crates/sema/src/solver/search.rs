@@ -247,7 +247,7 @@ impl System<'_> {
             ty
         };
         match record {
-            Record::Type(ty) | Record::Opened(ty) => *ty = resolve(*ty),
+            Record::Type(ty) | Record::Opened(ty) | Record::MemberType(ty) => *ty = resolve(*ty),
             Record::Choice(choice) => {
                 let substitutions = choice.substitutions.map(&mut resolve);
                 *choice = Choice { substitutions, base: choice.base.map(resolve), ..*choice };
@@ -266,7 +266,11 @@ impl System<'_> {
         };
         if !self.search.is_comparing && self.search.failure.as_ref().is_none_or(|known| progress > known.progress) {
             let failure = self.blame_operator(failure);
-            let operands = self.operand_types(failure.node).unwrap_or_default();
+            // The failure may have come before all of the node was generated.
+            let arguments = self.tree.arguments(failure.node).unwrap_or_default().iter().map(|argument| argument.value);
+            let is_generated =
+                arguments.chain([failure.node]).all(|node| self.vars.is_current(self.types[node.index()]));
+            let operands = is_generated.then(|| self.operand_types(failure.node)).flatten().unwrap_or_default();
             self.search.failure = Some(Explanation {
                 failure: Failure { reason: failure.reason.map(|ty| self.presentable(ty)), ..failure },
                 operands: operands.into_iter().map(|ty| self.presentable(ty)).collect(),
@@ -275,7 +279,9 @@ impl System<'_> {
                     .variables()
                     .filter_map(|node| Some((node, self.vars.resolve_current(self.types[node.index()])?)))
                     .collect(),
-                result: Some(self.presentable(self.type_of(failure.node))).filter(|&ty| as_var(ty).is_none()),
+                result: is_generated
+                    .then(|| self.presentable(self.type_of(failure.node)))
+                    .filter(|&ty| as_var(ty).is_none()),
                 progress,
             });
         }
@@ -515,8 +521,13 @@ impl System<'_> {
             }
         }
         // With the same type, the lesser declaration could only repeat what the better one has found.
-        let is_same_type =
-            chosen.shape.ty == candidate.shape.ty && score.is_milder_than(Penalty::MemberThroughOptional);
+        let is_determined = !self.tree.is_operator(node)
+            || self.operand_types(node).is_some_and(|types| types.iter().any(|ty| ty.is_abstract()));
+        let is_same_type = chosen.shape.ty == candidate.shape.ty
+            && is_determined
+            && !chosen.shape.is_generic()
+            && chosen.shape.requirements.len() <= 1
+            && score.is_milder_than(Penalty::MemberThroughOptional);
         (score == Score::ZERO || is_same_type) && self.compare(node, chosen.shape, candidate.shape) == Preference::First
     }
 }

@@ -47,6 +47,8 @@ pub enum Record {
     Choice(Choice),
     /// The node is an existential operand, and this is the type of its contents.
     Opened(Ty),
+    /// The node's name is this type, nested in the type that its base is.
+    MemberType(Ty),
     /// An index into [`System::statements`].
     Statements(usize),
 }
@@ -179,9 +181,10 @@ impl<'a> System<'a> {
             (Derivation::TupleElement(index), TyKind::Tuple(elements)) if index < elements.len() => elements[index].ty,
             (Derivation::PackPattern | Derivation::PackCount, _) => self.pack_part(node, operand, rule)?,
             (Derivation::TupleElement(index), _) => {
- let rewrite = self.facts.dynamic_member(operand, index.to_string().as_str().into());
- self.rewrites.extend(rewrite.map(|rewrite| (node, rewrite)));
- return Reason::NoMember(operand).at(node); }
+                let rewrite = self.facts.dynamic_member(operand, index.to_string().as_str().into());
+                self.rewrites.extend(rewrite.map(|rewrite| (node, rewrite)));
+                return Reason::NoMember(operand).at(node);
+            }
         };
         self.produce(node, derived, result)
     }

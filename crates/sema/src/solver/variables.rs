@@ -107,8 +107,12 @@ impl Variables {
 
     /// As `resolve`, for a type that may date from an attempt that has been undone. `None` unless it is fully known.
     pub fn resolve_current(&self, ty: Ty) -> Option<Ty> {
-        let is_stale = ty.contains(|part| as_var(part).is_some_and(|var| var as usize >= self.infos.len()));
-        (!is_stale).then(|| self.resolve(ty)).filter(|ty| !ty.has_var())
+        self.is_current(ty).then(|| self.resolve(ty)).filter(|ty| !ty.has_var())
+    }
+
+    /// Whether every variable of a type still exists.
+    pub fn is_current(&self, ty: Ty) -> bool {
+        !ty.contains(|part| as_var(part).is_some_and(|var| var as usize >= self.infos.len()))
     }
 
     pub fn for_each_free(&self, ty: Ty, f: &mut impl FnMut(Var)) {

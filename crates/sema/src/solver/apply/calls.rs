@@ -24,6 +24,7 @@ impl Applier<'_> {
         let base = self.tree.base(node).map(|base| self.value(host, base));
         let (value, is_called) = match (self.choices.get(&(node, false)).copied(), base) {
             (Some(choice), base) => self.use_declaration(host, node, choice, base),
+            (None, _) if let Some(&ty) = self.member_types.get(&node) => (metatype(ty, span), false),
             (None, Some(tuple)) => {
                 let elements = tuple.ty.as_tuple().unwrap_or_default();
                 let index = elements.iter().position(|element| element.label == Some(reference.name));
@@ -42,7 +43,7 @@ impl Applier<'_> {
             return self.use_declaration(host, node, choice, Some(callee)).0;
         }
         let callee = self.without_isolation(callee);
-let Some(function) = callee.ty.as_function() else {
+        let Some(function) = callee.ty.as_function() else {
             unreachable!("only functions are called without a choice")
         };
         let (arguments, _) = self.arguments(host, node, Parameters { types: &function.params, decls: &[] });
@@ -60,7 +61,19 @@ let Some(function) = callee.ty.as_function() else {
         let shape = self.facts.shape(choice.decl);
         let span = self.tree[node].span;
         self.check_availability(host, node, shape);
-self.check_copyability(host, node, shape, choice);
+        self.check_copyability(host, node, shape, choice);
+        if !shape.decl.kind.is_storage()
+            && self.tree.reference(node).is_some_and(|component| component.access.is_some())
+        {
+            self.error(
+                host,
+                span,
+                format!(
+                    "a key path cannot refer to '{}', which is not a property or a subscript",
+                    shape.decl.full_name()
+                ),
+            );
+        }
         let ty = match shape.signature.has_packs() {
             true => self.variadic_type(host, node, shape, choice),
             false => self.facts.cx.substitute(shape.ty, shape.signature, choice.substitutions, self.facts.signature),
@@ -98,16 +111,24 @@ self.check_copyability(host, node, shape, choice);
     }
 
     /// A generic parameter stands for a copyable type unless it says `~Copyable`. The library is not held to that.
-fn check_copyability(&mut self, host: &dyn Host, node: NodeId, shape: &Shape, choice: Choice) {
- let facts = self.facts;
- let mut own = shape.signature.params.iter().zip(choice.substitutions).skip(shape.outer_params);
- if shape.id.module != ModuleId::SWIFT && let Some((param, ty)) = own.find(|(param, ty)| !param.allows_noncopyable && !facts.cx.is_copyable(*ty, facts.signature)) {
-  let message = format!("'{}' requires that '{}' be copyable, which '{}' is not", shape.decl.full_name(), param.name, facts.display(ty));
-  self.error(host, self.tree[node].span, message);
- }
-}
+    fn check_copyability(&mut self, host: &dyn Host, node: NodeId, shape: &Shape, choice: Choice) {
+        let facts = self.facts;
+        let mut own = shape.signature.params.iter().zip(choice.substitutions).skip(shape.outer_params);
+        if shape.id.module != ModuleId::SWIFT
+            && let Some((param, ty)) =
+                own.find(|(param, ty)| !param.allows_noncopyable && !facts.cx.is_copyable(*ty, facts.signature))
+        {
+            let message = format!(
+                "'{}' requires that '{}' be copyable, which '{}' is not",
+                shape.decl.full_name(),
+                param.name,
+                facts.display(ty)
+            );
+            self.error(host, self.tree[node].span, message);
+        }
+    }
 
-fn check_availability(&mut self, host: &dyn Host, node: NodeId, shape: &Shape) {
+    fn check_availability(&mut self, host: &dyn Host, node: NodeId, shape: &Shape) {
         let span = self.tree.reference(node).map_or(self.tree[node].span, |reference| reference.span);
         if shape.decl.has(DeclFlags::UNAVAILABLE) {
             self.error(host, span, format!("'{}' is unavailable", shape.decl.full_name()));
@@ -250,9 +271,13 @@ fn check_availability(&mut self, host: &dyn Host, node: NodeId, shape: &Shape) {
         for (index, (param, range)) in parameters.types.iter().zip(matching).enumerate() {
             let default = parameters.decls.get(index).and_then(|param| param.default);
             arguments.push(match (&written[range], default) {
-                (elements, _) if param.ty.is_pack_expansion() || param.ty.as_pack().is_some() => {
-                    self.pack(host, elements, Ty::pack([param.ty]).with_packs_flattened(), param.ty.materialized(), span)
-                }
+                (elements, _) if param.ty.is_pack_expansion() || param.ty.as_pack().is_some() => self.pack(
+                    host,
+                    elements,
+                    Ty::pack([param.ty]).with_packs_flattened(),
+                    param.ty.materialized(),
+                    span,
+                ),
                 (elements, _) if param.is_variadic && (!elements.is_empty() || default.is_none()) => {
                     let elements =
                         elements.iter().map(|element| self.passed(host, element.value, param.argument_type()));

@@ -27,6 +27,7 @@ pub struct Applier<'a> {
     choices: FxHashMap<(NodeId, bool), Choice>,
     /// The local for the contents of each existential operand that is opened, and its type.
     opened: FxHashMap<NodeId, (LocalId, Ty)>,
+    member_types: FxHashMap<NodeId, Ty>,
     statements: FxHashMap<NodeId, Vec<typed::Stmt>>,
     /// The local that stands for the root of a key path in the closure being made for it.
     renamed: FxHashMap<NodeId, LocalId>,
@@ -45,12 +46,14 @@ impl<'a> Applier<'a> {
             choices,
             opened: contents,
             statements: bodies,
+            member_types: FxHashMap::default(),
             renamed: FxHashMap::default(),
             has_failed: false,
         };
         solution.for_each_record(&mut |node, record| match record {
             Record::Type(ty) => applier.types[node.index()] = ty,
             Record::Choice(choice) => drop(applier.choices.insert((node, choice.is_indirect), choice)),
+            Record::MemberType(ty) => applier.member_types.extend([(node, ty)]),
             Record::Opened(ty) => {
                 host.local(opened[&node]).ty = ty;
                 applier.opened.insert(node, (opened[&node], ty));
@@ -78,8 +81,16 @@ impl<'a> Applier<'a> {
 
     /// A node's value, converted to `ty`.
     pub fn value_as(&mut self, host: &mut dyn Host, node: NodeId, ty: Ty) -> Expr {
-        if let (NodeKind::Tuple(elements), Some(types)) = (&self.tree[node].kind, ty.as_tuple().filter(|_| ty.is_variadic_list())) {
-            return self.pack(host, elements, Ty::pack(types.iter().map(|element| element.ty)), ty, self.tree[node].span);
+        if let (NodeKind::Tuple(elements), Some(types)) =
+            (&self.tree[node].kind, ty.as_tuple().filter(|_| ty.is_variadic_list()))
+        {
+            return self.pack(
+                host,
+                elements,
+                Ty::pack(types.iter().map(|element| element.ty)),
+                ty,
+                self.tree[node].span,
+            );
         }
         // Converting the elements of a tuple as they are made leaves no tuple to take apart.
         if let (NodeKind::Tuple(elements), Some(types)) = (&self.tree[node].kind, ty.as_tuple())

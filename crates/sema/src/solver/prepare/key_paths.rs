@@ -27,7 +27,7 @@ impl Builder {
             root = Some(match name.base.name.as_str() {
                 "Type" if base.is_existential() => Ty::existential_metatype(base),
                 "Type" => Ty::metatype(base),
-                _ if self.has_member_type(base, name.base.name) => {
+                _ if self.facts.has_member_type(base, name.base.name) => {
                     self.facts.resolver.resolve_member_type(self.facts.scope, base, name.base, &[], &mut holes())
                 }
                 _ => break,
@@ -63,7 +63,7 @@ impl Builder {
         span: Span,
     ) -> NodeId {
         let component = name.parse().map_or(Component::Member(name, indices), Component::TupleIndex);
-self.key_path_closure(host, None, vec![(component, span)], span)
+        self.key_path_closure(host, None, vec![(component, span)], span)
     }
 
     fn key_path_closure(

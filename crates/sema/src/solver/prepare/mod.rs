@@ -9,7 +9,7 @@ mod packs;
 use apus_diagnostics::Span;
 use apus_syntax::ast::{self, ExprKind};
 use apus_typed as typed;
-use apus_types::{Fixity, MagicLiteral, Ty};
+use apus_types::{Fixity, Known, MagicLiteral, TupleElement, Ty};
 use rustc_hash::FxHashMap;
 use ustr::{Ustr, ustr};
 
@@ -97,7 +97,6 @@ impl Builder {
                 self.tree.push(NodeKind::Array(elements), span)
             }
             Term::PackElements(expr) => self.expansion(host, expr, ExpansionPlace::ForLoop),
-            
         }
     }
 
@@ -262,6 +261,7 @@ impl Builder {
             {
                 return self.term(host, Term::Typed(actor));
             }
+            ExprKind::Regex(pattern) => return self.regex(host, pattern, span),
             ExprKind::Error => NodeKind::Error,
             ExprKind::Specialize { base, .. } => match self.expression(host, base) {
                 base if matches!(self.tree[base].kind, NodeKind::Error) => return base,
@@ -296,6 +296,25 @@ impl Builder {
             }
             _ => return None,
         })
+    }
+
+    /// `Regex<Output>(_literal:)`, where the output is the whole match followed by the pattern's captures.
+    fn regex(&mut self, host: &dyn Host, pattern: &str, span: Span) -> NodeId {
+        let (captures, regex) = match (apus_regex::literal_captures(pattern), self.facts.cx.library_decl("Regex")) {
+            (Ok(captures), Some(regex)) => (captures, regex),
+            (Err(error), _) => return self.error(host, span, format!("invalid regular expression: {}", error.message)),
+            (_, None) => return self.error(host, span, "the library has no 'Regex'"),
+        };
+        let whole = TupleElement { label: None, ty: self.facts.known_type(Known::Substring) };
+        let captures = captures.iter().map(|capture| TupleElement {
+            label: capture.name.as_deref().map(ustr),
+            ty: if capture.is_optional { Ty::optional(whole.ty) } else { whole.ty },
+        });
+        let output = Ty::labeled_tuple(std::iter::once(whole).chain(captures));
+        let ty = self.tree.push(NodeKind::Type(Ty::nominal(regex, &[output])), span);
+        let text = self.tree.push(NodeKind::Literal(Literal::String(pattern.into())), span);
+        let arguments = vec![Argument { label: Some(ustr("_literal")), ..Argument::unlabeled(text) }];
+        self.reference(Scope::Member(ty), ustr("init"), Some(arguments), span, span)
     }
 
     fn cast(
@@ -382,7 +401,7 @@ impl Builder {
     }
 }
 
-fn holes() -> impl FnMut() -> Ty {
+pub fn holes() -> impl FnMut() -> Ty {
     let mut count = 0;
     move || {
         count += 1;
@@ -413,8 +432,7 @@ fn unsupported(expr: &ast::Expr) -> String {
         }
         ExprKind::Pattern(_) => "a pattern cannot appear in an expression".into(),
         ExprKind::Macro(expansion) => format!("no macro named '{}'", expansion.name.name),
-        ExprKind::Regex(_) => "regular expression literals are not supported yet".into(),
-        
+
         _ => "this expression cannot be used here".into(),
     }
 }

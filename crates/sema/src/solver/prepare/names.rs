@@ -17,13 +17,16 @@ impl Builder {
         match &expr.kind {
             ExprKind::Type(_) => true,
             ExprKind::Name(ast::DeclName { base, labels: None }) => {
-                matches!(self.lookup_nonlocal(host, *base), Some(Lookup::Type)) && self.integer_parameter(base.name).is_none()
+                matches!(self.lookup_nonlocal(host, *base), Some(Lookup::Type))
+                    && self.integer_parameter(base.name).is_none()
             }
             ExprKind::Member { base, name: ast::DeclName { base: name, labels: None } } => {
                 self.is_member_type(host, base, name.name)
             }
             ExprKind::Specialize { base: inner, .. }
-            | ExprKind::Paren(inner) | ExprKind::PackExpansion(inner) | ExprKind::PackElement(inner)
+            | ExprKind::Paren(inner)
+            | ExprKind::PackExpansion(inner)
+            | ExprKind::PackElement(inner)
             | ExprKind::BindOptional(inner)
             | ExprKind::OptionalChain(inner) => self.denotes_type(host, inner),
             ExprKind::Array(elements) => matches!(&elements[..], [element] if self.denotes_type(host, element)),
@@ -61,16 +64,7 @@ impl Builder {
         let Some(written) = self.denotes_type(host, base).then(|| base.as_type()).flatten() else { return false };
         name == "Type" || name == "Protocol" || {
             let (base, _) = host.diagnostics().capture(written.span, || self.resolve_type(&written));
-            self.has_member_type(base, name)
-        }
-    }
-
-    pub(super) fn has_member_type(&self, base: Ty, name: Ustr) -> bool {
-        let facts = &self.facts;
-        let members = facts.resolver.all_members(base, name, facts.signature);
-        match members {
-            [] => facts.cx.associated_type_of(base, name, facts.signature).is_some(),
-            _ => members.iter().any(|&decl| facts.cx.decl(decl).kind.is_type()),
+            self.facts.has_member_type(base, name)
         }
     }
 
@@ -128,6 +122,11 @@ impl Builder {
         arguments: Option<Vec<Argument>>,
         span: Span,
     ) -> NodeId {
+        if let (Scope::Decls(decls), Some(arguments)) = (&scope, &arguments)
+            && let Some(node) = self.intrinsic(decls, arguments, span)
+        {
+            return node;
+        }
         let reference = Reference {
             scope,
             name: name.base.name,
@@ -177,11 +176,7 @@ impl Builder {
                 );
             }
         };
-        if let (Scope::Decls(decls), Some(arguments)) = (&scope, &arguments)
-            && let Some(node) = self.intrinsic(decls, arguments, span)
-        {
-            return node;
-        }
+
         self.declared_name(scope, name, arguments, span)
     }
 
