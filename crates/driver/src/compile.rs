@@ -1,17 +1,13 @@
 //! One run of the compiler, as far as the stage that the options ask for.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use apus_irgen::{Optimization, Output};
-use apus_optimizer::{Level, Optimizer};
-use apus_sil::Program;
-use apus_suspension::Suspensions;
-use apus_types::Context;
+
 
 use crate::failure::{Failure, Outcome};
-use crate::modules::{About, FrontEnd, Functions, Loader, Source};
+use crate::modules::{About, FrontEnd, Functions, Loader, Source, instantiated_types};
 use crate::options::{Options, Stage};
-use crate::{files, link};
+use crate::{back_end, files, link, lto};
 
 /// What the front end ended with.
 enum Product {
@@ -22,21 +18,59 @@ enum Product {
 
 pub fn compile(options: &Options) -> Outcome<()> {
     if options.sources.is_empty() {
-        return link::link(&[], &[], options);
+        return lto::run(options);
     }
     let mut front_end = FrontEnd::new(&options.module_name(), options.warnings);
     let product = run_front_end(&mut front_end, options)?;
     front_end.print_diagnostics();
-    let output = match product {
-        Product::Nothing => return Ok(()),
-        Product::Text(text) => vec![text.into_bytes()],
-        Product::Sil(module) if options.stage == Stage::Module => vec![front_end.encode(&module, About::default())],
-        Product::Sil(module) => run_back_end(front_end.cx, module, options)?,
-    };
-    match options.stage {
-        Stage::Executable | Stage::Library => link::link(&output, &front_end.imported, options),
-        _ => files::write(&options.output_path(), &output[0]),
+    match product {
+        Product::Nothing => {}
+        Product::Text(text) => files::write(&options.output_path(), text.as_bytes())?,
+        Product::Sil(module) => write_outputs(&front_end, module, options)?,
     }
+    match options.dependencies_path() {
+        Some(path) => files::write(&path, dependency_rule(&front_end, options).as_bytes()),
+        None => Ok(()),
+    }
+}
+
+fn write_outputs(front_end: &FrontEnd, module: apus_sil::Module, options: &Options) -> Outcome<()> {
+    let is_last = matches!(options.stage, Stage::Module | Stage::Sib);
+    if is_last || options.module_path.is_some() {
+        let encoded = front_end.encode(&module, About::default());
+        let module_path = options.module_path.clone().or((options.stage == Stage::Module).then(|| options.output_path()));
+        module_path.map_or(Ok(()), |path| files::write(&path, &encoded))?;
+        if options.stage == Stage::Sib {
+            lto::write_sib(encoded, &front_end.imported, options)?;
+        }
+    }
+    if is_last {
+        return Ok(());
+    }
+    let cx = front_end.cx;
+    let own = module.functions.iter().map(|function| function.id).collect();
+    let is_optimized = options.optimizer.level != apus_optimizer::Level::None;
+    let instantiated = is_optimized.then(|| instantiated_types(cx, &module)).flatten();
+    let product = back_end::run(cx, Functions::new(cx, module, instantiated), own, None, options)?;
+    match options.stage {
+        Stage::Executable | Stage::Library => link::link(&product.files, &front_end.imported, options),
+        _ => files::write(&options.output_path(), &product.files[0]),
+    }
+}
+
+/// What the output was made from, as a rule for Make or Ninja.
+fn dependency_rule(front_end: &FrontEnd, options: &Options) -> String {
+    let escaped = |path: &Path| path.display().to_string().replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#");
+    let module_file = |name: &str| {
+        let mut paths = options.search.folders.iter().map(|folder| folder.join(format!("{name}.swiftmodule")));
+        paths.find(|path| path.exists())
+    };
+    let written = front_end.imported.iter().filter(|module| !module.is_cached);
+    let headers = front_end.imported.iter().flat_map(|module| &module.about.inputs).map(|(header, _)| header.clone());
+    let inputs: indexmap::IndexSet<PathBuf> =
+        options.sources.iter().cloned().chain(written.filter_map(|module| module_file(&module.file.name()))).chain(headers).collect();
+    let inputs: Vec<String> = inputs.iter().map(|input| escaped(input)).collect();
+    format!("{}: {}\n", escaped(&options.output_path()), inputs.join(" "))
 }
 
 fn read_source(path: &PathBuf) -> Outcome<Source> {
@@ -80,79 +114,3 @@ fn run_front_end(front_end: &mut FrontEnd, options: &Options) -> Outcome<Product
     Ok(Product::Sil(module))
 }
 
-fn run_back_end(cx: &'static Context, module: apus_sil::Module, options: &Options) -> Outcome<Vec<Vec<u8>>> {
-    let own: Vec<_> = module.functions.iter().map(|function| function.id).collect();
-    let mut optimizer = Optimizer::new(cx, Box::new(Functions::new(cx, module)), options.optimizer.clone());
-    let output = generate(cx, &mut Suspensions::new(cx, Lent(&mut optimizer)), own, options)?;
-    optimizer.remarks().iter().for_each(|remark| eprintln!("{remark}"));
-    Ok(output)
-}
-
-fn generate(
-    cx: &Context,
-    program: &mut dyn Program,
-    own: Vec<apus_sil::FunctionId>,
-    options: &Options,
-) -> Outcome<Vec<Vec<u8>>> {
-    let output = match options.stage {
-        Stage::Sil => return Ok(vec![print_optimized(cx, program, own).into_bytes()]),
-        Stage::RawIr => Output::UnoptimizedIr,
-        Stage::Ir => Output::Ir,
-        Stage::Assembly => Output::Assembly,
-        Stage::Executable | Stage::Library => Output::Objects,
-        _ => Output::Object,
-    };
-    let optimization = match options.optimizer.level {
-        Level::None => Optimization::None,
-        Level::Speed => Optimization::Speed,
-        Level::Size => Optimization::Size,
-        Level::Unchecked => Optimization::Unchecked,
-    };
-    let options = apus_irgen::Options {
-        module_name: options.module_name(),
-        optimization,
-        output,
-        verify: options.optimizer.verify,
-        runtime_stats: options.runtime_stats,
-    };
-    apus_irgen::compile(cx, program, &options).map_err(Failure::new)
-}
-
-/// The module's own functions, then the copies that the optimizer made for them.
-fn print_optimized(cx: &Context, program: &mut dyn Program, own: Vec<apus_sil::FunctionId>) -> String {
-    let mut functions: indexmap::IndexSet<_> = own.into_iter().collect();
-    let mut text = String::new();
-    for next in 0.. {
-        let Some(&id) = functions.get_index(next) else { break };
-        let Some(function) = program.function(id) else { continue };
-        text += &(apus_sil::print(cx, &function) + "\n");
-        functions.extend(
-            function
-                .body
-                .referenced_functions()
-                .filter(|callee| callee.specialization.is_some() || callee.variant != 0),
-        );
-    }
-    text
-}
-
-/// Lets a later stage wrap the optimizer without keeping it.
-struct Lent<'a>(&'a mut dyn Program);
-
-impl Program for Lent<'_> {
-    fn function(&mut self, id: apus_sil::FunctionId) -> Option<std::sync::Arc<apus_sil::Function>> {
-        self.0.function(id)
-    }
-
-    fn specialize(
-        &mut self,
-        id: apus_sil::FunctionId,
-        substitutions: apus_types::Substitutions,
-    ) -> Option<apus_sil::FunctionId> {
-        self.0.specialize(id, substitutions)
-    }
-
-    fn exports(&self) -> Vec<apus_sil::FunctionId> {
-        self.0.exports()
-    }
-}

@@ -1,9 +1,11 @@
 //! Flags, module files, the cache and linking: everything between a command line and the compiler's stages.
 
+mod back_end;
 mod compile;
 mod failure;
 mod files;
 mod link;
+mod lto;
 mod modules;
 mod options;
 mod script;

@@ -44,6 +44,16 @@ fn runtime_archives(objects: &[Vec<u8>], options: &Options) -> Outcome<Vec<PathB
 /// `objects` is empty when the command line gives only objects.
 pub fn link(objects: &[Vec<u8>], imported: &[&StoredModule], options: &Options) -> Outcome<()> {
     let runtime = runtime_archives(objects, options)?;
+    let folder = files::scratch_folder()?;
+    let made = objects.iter().map(Vec::as_slice).chain(imported.iter().filter_map(|module| module.about.object.as_deref()));
+    let write = |(number, object): (usize, &[u8])| {
+        let path = folder.path().join(format!("{number}.o"));
+        std::fs::write(&path, object).map_err(Failure::cannot("write", &path)).map(|()| path)
+    };
+    let made: Vec<PathBuf> = made.enumerate().map(write).collect::<Outcome<_>>()?;
+    if options.stage == Stage::Library && options.static_library {
+        return archive(made.iter().chain(&runtime).map(PathBuf::as_path).chain(options.objects()), options);
+    }
     let mut cc = Command::new("cc");
     cc.args([
         "-fuse-ld=lld",
@@ -56,14 +66,7 @@ pub fn link(objects: &[Vec<u8>], imported: &[&StoredModule], options: &Options) 
         _ => cc.arg("-no-pie").args(options.static_executable.then_some("-static")),
     };
 
-    let folder = files::scratch_folder()?;
-    let objects =
-        objects.iter().map(Vec::as_slice).chain(imported.iter().filter_map(|module| module.about.object.as_deref()));
-    for (number, object) in objects.enumerate() {
-        let path = folder.path().join(format!("{number}.o"));
-        std::fs::write(&path, object).map_err(Failure::cannot("write", &path))?;
-        cc.arg(path);
-    }
+    cc.args(made);
     let libraries = imported.iter().flat_map(|module| &module.about.libraries);
     cc.args(&options.link_args).args(libraries.map(|library| format!("-l{library}"))).args(runtime).arg("-lm");
 
@@ -74,5 +77,15 @@ pub fn link(objects: &[Vec<u8>], imported: &[&StoredModule], options: &Options) 
             .status()
             .map_err(Failure::cannot("run the C compiler, which links,", Path::new("cc")))?;
         status.success().then_some(()).ok_or_else(|| Failure::new(format!("linking failed ({status})")))
+    })
+}
+
+/// A static library of objects, and of the members of other archives.
+fn archive<'a>(inputs: impl Iterator<Item = &'a Path>, options: &Options) -> Outcome<()> {
+    let archiver = Path::new(concat!(env!("LLVM_SYS_221_PREFIX"), "/bin/llvm-ar"));
+    files::produce(&options.output_path(), |draft| {
+        let inputs = inputs.map(|input| Path::new(".").join(input));
+        let status = Command::new(archiver).arg("qcsLD").arg(draft).args(inputs).status().map_err(Failure::cannot("run", archiver))?;
+        status.success().then_some(()).ok_or_else(|| Failure::new(format!("archiving failed ({status})")))
     })
 }

@@ -26,8 +26,7 @@ pub enum Stage {
     Typecheck,
     DumpAst,
     RawSil,
-    Module,
-    Sil,
+    Module, Sib, Merge, DumpSummary, Sil,
     RawIr,
     Ir,
     Assembly,
@@ -37,7 +36,19 @@ pub enum Stage {
     Executable,
 }
 
-#[derive(Default)]
+/// The files of a build with thin link-time optimization.
+#[derive(Clone, Default)]
+pub struct LtoOptions {
+    pub sib: Option<PathBuf>,
+    pub summaries: Vec<PathBuf>,
+    /// From `-emit-module-summary-path`.
+    pub summary_output: Option<PathBuf>,
+    /// From `-module-summary-path`.
+    pub merged: Option<PathBuf>,
+    pub why_live: Vec<String>,
+}
+
+#[derive(Clone, Default)]
 pub struct Options {
     pub sources: Vec<PathBuf>,
     pub output: Option<PathBuf>,
@@ -52,6 +63,12 @@ pub struct Options {
     pub link_args: Vec<OsString>,
     pub static_executable: bool,
     pub runtime_stats: bool,
+    pub static_library: bool,
+    /// Where to write the module file, besides the output.
+    pub module_path: Option<PathBuf>,
+    /// Whether to write a dependency file, and where if not beside the output.
+    dependencies: Option<Option<PathBuf>>,
+    pub lto: LtoOptions,
 }
 
 /// The arguments that have not been read yet.
@@ -103,6 +120,13 @@ impl Options {
                 apus_optimizer::Pass::named(&name).map_err(Failure::new)?;
                 self.optimizer.disabled_passes.push(name);
             }
+            "-static" => self.static_library = true,
+            "-emit-module-path" => self.module_path = Some(value()?.into()),
+            "-emit-dependencies" => _ = self.dependencies.get_or_insert(None),
+            "-emit-dependencies-path" => self.dependencies = Some(Some(value()?.into())),
+            "-emit-module-summary-path" => self.lto.summary_output = Some(value()?.into()),
+            "-module-summary-path" => self.lto.merged = Some(value()?.into()),
+            "-why-live" => self.lto.why_live.push(text(value()?)),
             "-Rpass" => self.optimizer.remarks = true,
             "-runtime-stats" => self.runtime_stats = true,
             "-default-isolation" => self.parse.features.extend(default_isolation(&text(value()?))?),
@@ -123,18 +147,51 @@ impl Options {
                 return Err(Failure::new(format!("'{}' is given twice", path.display())));
             }
             Some("swift") => self.sources.push(path),
+            Some("sib") if self.lto.sib.is_some() => return Err(Failure::new("compile one .sib file at a time")),
+            Some("sib") => self.lto.sib = Some(path),
+            Some("summary") => self.lto.summaries.push(path),
+            _ if matches!(self.stage, Stage::Merge | Stage::DumpSummary) => self.lto.summaries.push(path),
             Some("o" | "a" | "so") => self.link_args.push(path.into()),
             _ => return Err(Failure::new(format!("'{}' is not a Swift file, an object or a library", path.display()))),
         }
         Ok(())
     }
 
-    pub fn check(&self) -> Outcome<()> {
-        let has_objects =
-            self.link_args.iter().any(|arg| Path::new(arg).extension().is_some_and(|extension| extension == "o"));
-        if self.sources.is_empty() && !(has_objects && self.stage == Stage::Executable) {
-            return Err(Failure::new("no input files"));
+    /// The object files on the command line.
+    pub fn objects(&self) -> impl Iterator<Item = &Path> {
+        self.link_args.iter().map(Path::new).filter(|path| path.extension().is_some_and(|extension| extension == "o"))
+    }
+
+    /// Whether the kinds of input fit the kind of output.
+    fn check_inputs(&self) -> Result<(), &'static str> {
+        let (has_sources, has_sib) = (!self.sources.is_empty(), self.lto.sib.is_some());
+        let has_summaries = !self.lto.summaries.is_empty();
+        let links_objects = matches!(self.stage, Stage::Executable | Stage::Library) && self.objects().next().is_some();
+        match self.stage {
+            Stage::Merge | Stage::DumpSummary if has_summaries && !has_sources && !has_sib => Ok(()),
+            Stage::Merge | Stage::DumpSummary => Err("-cross-module-opt and -dump-module-summary take summaries, and nothing else"),
+            _ if has_summaries => Err("summaries are the inputs of -cross-module-opt and -dump-module-summary only"),
+            _ if !self.lto.why_live.is_empty() => Err("-why-live goes with -cross-module-opt"),
+            stage if stage != Stage::Sib && self.lto.summary_output.is_some() => Err("-emit-module-summary-path goes with -emit-sib"),
+            stage if has_sib && (has_sources || !(Stage::Sil..=Stage::Object).contains(&stage)) => {
+                Err("a .sib file is compiled alone, with -c, -emit-sil, -emit-ir or -S")
+            }
+            _ if !has_sib && self.lto.merged.is_some() => Err("-module-summary-path goes with a .sib file"),
+            _ if has_sources || has_sib || links_objects => Ok(()),
+            _ => Err("no input files"),
         }
+    }
+
+    pub fn dependencies_path(&self) -> Option<PathBuf> {
+        let beside_output = || match self.output_path() {
+            path if path == Path::new("-") => format!("{}.d", self.module_name()).into(),
+            path => path.with_extension("d"),
+        };
+        self.dependencies.clone().map(|path| path.unwrap_or_else(beside_output))
+    }
+
+    pub fn check(&self) -> Outcome<()> {
+        self.check_inputs().map_err(Failure::new)?;
         if let Some(name) = self.module_name.as_ref().filter(|name| !is_module_name(name)) {
             return Err(Failure::new(format!(
                 "'{name}' cannot be a module's name: it must be an identifier other than 'Swift'"
@@ -149,7 +206,7 @@ impl Options {
 
     /// Without a flag, the stem of the output or of the only source, if that is an identifier.
     pub fn module_name(&self) -> String {
-        let only_source = self.sources.first().filter(|_| self.sources.len() == 1);
+        let only_source = self.sources.first().filter(|_| self.sources.len() == 1).or(self.lto.sib.as_ref());
         let stem = self.output.as_ref().or(only_source).and_then(|path| path.file_stem()?.to_str());
         self.module_name.as_deref().or(stem.filter(|stem| is_module_name(stem))).unwrap_or("main").to_owned()
     }
@@ -163,6 +220,9 @@ impl Options {
         self.output.clone().unwrap_or_else(|| match self.stage {
             Stage::Executable => name.into(),
             Stage::Module => format!("{}.swiftmodule", self.module_name()).into(),
+            Stage::Sib => format!("{}.sib", self.module_name()).into(),
+            Stage::Merge => "merged.summary".into(),
+            Stage::Library if self.static_library => format!("lib{}.a", self.module_name()).into(),
             Stage::Library => format!("lib{}.so", self.module_name()).into(),
             Stage::Object => PathBuf::from(name).with_added_extension("o"),
             _ => "-".into(),
@@ -185,7 +245,10 @@ fn stage(flag: &str) -> Option<Stage> {
         "-dump-ast" => Stage::DumpAst,
         "-emit-silgen" => Stage::RawSil,
         "-emit-module" => Stage::Module,
-        "-emit-library" => Stage::Library,
+        "-emit-sib" => Stage::Sib,
+"-cross-module-opt" => Stage::Merge,
+"-dump-module-summary" => Stage::DumpSummary,
+"-emit-library" => Stage::Library,
         "-emit-sil" => Stage::Sil,
         "-emit-irgen" => Stage::RawIr,
         "-emit-ir" => Stage::Ir,

@@ -22,10 +22,11 @@ mod unit;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use apus_lto::Reference;
 use apus_sil::{Loc, Program, function_name};
 use apus_types::Context;
 use llvm::{Backend, Module};
-pub use options::{Optimization, Options, Output};
+pub use options::{Optimization, Options, Output, Share, Split};
 use unit::Unit;
 
 /// A fault in the compiler: a checked program can always be translated.
@@ -50,11 +51,22 @@ impl From<String> for Error {
     }
 }
 
-/// Translates everything that the program's entry and exports reach. Only `Output::Objects` gives several files.
-pub fn compile(cx: &Context, program: &mut dyn Program, options: &Options) -> Result<Vec<Vec<u8>>, Error> {
+pub struct Product {
+    /// Only `Output::Objects` gives several.
+    pub files: Vec<Vec<u8>>,
+    /// For `Share::Code`, what the object of records must define.
+    pub references: Vec<Reference>,
+}
+
+/// Translates everything that the program's entry and exports reach, or the share of it that the options give.
+pub fn compile(cx: &Context, program: &mut dyn Program, options: &Options) -> Result<Product, Error> {
     let backend = Backend::new(options.optimization)?;
     let module = backend.new_module(&options.module_name);
-    translate(cx, program, options, &module)?;
+    let references = translate(cx, program, options, &module)?;
+    Ok(Product { files: finish(&backend, &module, options)?, references })
+}
+
+fn finish(backend: &Backend, module: &Module, options: &Options) -> Result<Vec<Vec<u8>>, Error> {
     if options.output == Output::UnoptimizedIr {
         return Ok(vec![module.text().into_bytes()]);
     }
@@ -62,17 +74,17 @@ pub fn compile(cx: &Context, program: &mut dyn Program, options: &Options) -> Re
         module.verify()?;
     }
     if options.output == Output::Objects {
-        return Ok(backend.objects(&module)?);
+        return Ok(backend.objects(module)?);
     }
-    backend.optimize(&module)?;
+    backend.optimize(module)?;
     Ok(vec![match options.output {
-        Output::Object | Output::Objects => backend.object(&module)?,
-        Output::Assembly => backend.assembly(&module)?,
+        Output::Object | Output::Objects => backend.object(module)?,
+        Output::Assembly => backend.assembly(module)?,
         Output::Ir | Output::UnoptimizedIr => module.text().into_bytes(),
     }])
 }
 
-fn translate(cx: &Context, program: &mut dyn Program, options: &Options, module: &Module) -> Result<(), Error> {
+fn translate(cx: &Context, program: &mut dyn Program, options: &Options, module: &Module) -> Result<Vec<Reference>, Error> {
     let mut unit = Unit::new(cx, options, module, program);
     catch_unwind(AssertUnwindSafe(|| unit.emit_program())).map_err(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
@@ -81,7 +93,5 @@ fn translate(cx: &Context, program: &mut dyn Program, options: &Options, module:
             unit.current.and_then(|id| unit.program.function(id)).map(|function| function.loc).unwrap_or_default();
         Error {
             message: format!("internal error while generating code for {subject}: {}", cause.unwrap_or_default()),
-            loc,
-        }
-    })
-}
+            loc, } })?;
+ Ok(unit.linking.references()) }

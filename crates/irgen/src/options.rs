@@ -34,6 +34,25 @@ pub struct Options {
     pub verify: bool,
     /// Leaves counting and allocation to the runtime, which tallies them, and tells it of dynamic calls.
     pub runtime_stats: bool,
+    /// None when the result holds the whole program.
+    pub split: Option<Split>,
+}
+
+/// How a program is divided among objects.
+#[derive(Clone, Debug)]
+pub struct Split {
+    /// The functions that the object of their module defines for all. Each object has its own copy of any other.
+    pub linked: rustc_hash::FxHashSet<apus_sil::FunctionId>,
+    pub may_start_threads: bool,
+    pub share: Share,
+}
+
+#[derive(Clone, Debug)]
+pub enum Share {
+    /// The code of one module: these of the linked functions.
+    Code(Vec<apus_sil::FunctionId>),
+    /// The entry point, and all that the modules' objects refer to.
+    Records(Vec<apus_lto::Reference>),
 }
 
 impl Options {

@@ -130,6 +130,12 @@ impl Liveness<'_> {
         live.filter_map(function).collect()
     }
 
+    /// The names of the live functions that the module at this position defines, a line each.
+    pub fn live_names(&self, summary: usize) -> String {
+        let live = self.summaries[summary].defined.iter().filter(|&&id| self.is_reached(self.index(summary, id)));
+        live.flat_map(|&id| [self.summaries[summary].name(id), "\n"]).collect()
+    }
+
     /// The types whose tables some call may go through, sorted.
     pub fn instantiated_types(&self) -> Vec<DeclId> {
         let mut types: Vec<DeclId> = Vec::new();

@@ -77,7 +77,8 @@ impl Builder<'_> {
         self.imply(Fact::Function(function.id), uses);
 
         let (id, signature) = (self.id(Fact::Function(function.id)), &function.signature);
-        let has_body = !function.body.is_empty();
+        self.summary.defined.push(id);
+ let has_body = !function.body.is_empty();
         let is_export = has_body && function.attributes.c_name.is_some();
         if is_export || function.id == Origin::Main.into() {
             self.summary.roots.push(id);

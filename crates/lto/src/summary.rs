@@ -56,6 +56,8 @@ pub struct Summary {
     pub(crate) entries: Vec<TableEntry>,
     /// `main`, and what C can call.
     pub(crate) roots: Vec<FactId>,
+    /// The module's own functions.
+    pub(crate) defined: Vec<FactId>,
     /// The functions that have one copy and one convention, so that other modules can link against them.
     pub(crate) linkable: Vec<FactId>,
 }

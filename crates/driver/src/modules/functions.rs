@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use apus_lto::Summary;
 use apus_optimizer::declares_deinit;
 use apus_sil::{Function, FunctionId};
-use apus_types::{Context, ModuleWriter};
+use apus_types::{Context, DeclId, ModuleFile, ModuleWriter};
 use rustc_hash::FxHashMap;
 
 const FUNCTIONS: &str = "sil";
 const EXPORTS: &str = "exports";
+const SUMMARY: &str = "summary";
 const DEINITS: &str = "deinits";
 
 pub fn write_functions(cx: &Context, writer: &mut ModuleWriter, module: &apus_sil::Module) {
@@ -17,6 +19,26 @@ pub fn write_functions(cx: &Context, writer: &mut ModuleWriter, module: &apus_si
     }
     writer.put(EXPORTS, &(), &exports(module));
     writer.put(DEINITS, &(), &declares_deinit(cx));
+    writer.put(SUMMARY, &(), &summarize(cx, module));
+}
+
+fn summarize(cx: &Context, module: &apus_sil::Module) -> Summary {
+    apus_lto::summarize(cx, module, |symbol| apus_abi::symbol::STARTS_THREADS.contains(&symbol))
+}
+
+pub fn summary_of(file: &'static ModuleFile) -> Summary {
+    file.get(SUMMARY, &()).unwrap_or_default()
+}
+
+/// What a program that is compiled in one piece instantiates. None for a library that exports nothing: it has no
+/// users here to go by.
+pub fn instantiated_types(cx: &Context, module: &apus_sil::Module) -> Option<Vec<DeclId>> {
+    let own = summarize(cx, module);
+    let is_program = own.has_main() || !exports(module).is_empty();
+    is_program.then(|| {
+        let summaries: Vec<Summary> = cx.imports().map(summary_of).chain([own]).collect();
+        apus_lto::merge(&summaries).instantiated_types()
+    })
 }
 
 fn exports(module: &apus_sil::Module) -> Vec<FunctionId> {
@@ -30,14 +52,15 @@ pub struct Functions<'cx> {
     cx: &'cx Context,
     known: FxHashMap<FunctionId, Option<Arc<Function>>>,
     exports: Vec<FunctionId>,
-}
+    /// Sorted. None when any type may be.
+    instantiated: Option<Vec<DeclId>>, }
 
 impl<'cx> Functions<'cx> {
-    pub fn new(cx: &'cx Context, module: apus_sil::Module) -> Self {
+    pub fn new(cx: &'cx Context, module: apus_sil::Module, instantiated: Option<Vec<DeclId>>) -> Self {
         let imported = cx.imports().filter_map(|file| file.get::<_, Vec<FunctionId>>(EXPORTS, &()));
         let exports = imported.flatten().chain(exports(&module)).collect();
         let known = module.functions.into_iter().map(|function| (function.id, Some(Arc::new(function)))).collect();
-        Self { cx, known, exports }
+        Self { cx, known, exports, instantiated }
     }
 }
 
@@ -49,6 +72,10 @@ impl apus_optimizer::Source for Functions<'_> {
 
     fn exports(&self) -> Vec<FunctionId> {
         self.exports.clone()
+    }
+
+    fn is_instantiated(&self, nominal: DeclId) -> bool {
+        self.instantiated.as_ref().is_none_or(|types| types.binary_search(&nominal).is_ok())
     }
 
     fn has_deinits(&self) -> bool {

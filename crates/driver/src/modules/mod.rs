@@ -9,6 +9,6 @@ mod loader;
 mod stored;
 
 pub use front_end::{FrontEnd, Source};
-pub use functions::Functions;
+pub use functions::{Functions, instantiated_types, summary_of};
 pub use loader::{Loader, SearchPaths};
-pub use stored::{About, StoredModule};
+pub use stored::{About, STAMP, StoredModule};

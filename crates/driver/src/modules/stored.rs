@@ -40,7 +40,10 @@ pub struct StoredModule {
     pub file: &'static ModuleFile,
     pub about: About,
     pub identity: [u8; 32],
-}
+    /// The whole file.
+    pub bytes: &'static [u8],
+    /// Whether it came from the cache, as bundled and C modules do.
+    pub is_cached: bool, }
 
 pub fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().and_then(|metadata| metadata.modified()).ok()
@@ -62,9 +65,9 @@ impl StoredModule {
         Self::decode(bytes).map_err(Failure::cannot("use the module", path))
     }
 
-    fn decode(bytes: &'static [u8]) -> Result<Self, &'static str> {
+    pub fn decode(whole: &'static [u8]) -> Result<Self, &'static str> {
         const DAMAGED: &str = "it is truncated or damaged; build it again";
-        let bytes = bytes.strip_prefix(MAGIC).ok_or("Apus did not write it")?;
+        let bytes = whole.strip_prefix(MAGIC).ok_or("Apus did not write it")?;
         let (stamp, bytes) = bytes.split_at_checked(STAMP.len()).ok_or(DAMAGED)?;
         if stamp != STAMP.as_bytes() {
             return Err("another build of Apus wrote it; build it again");
@@ -72,14 +75,14 @@ impl StoredModule {
         let (&identity, contents) =
             bytes.split_first_chunk().filter(|(sum, rest)| blake3::hash(rest) == **sum).ok_or(DAMAGED)?;
         let file = ModuleFile::open(contents).map_err(|_| DAMAGED)?;
-        Ok(Self { file, about: file.get(ABOUT, &()).ok_or(DAMAGED)?, identity })
+        Ok(Self { file, about: file.get(ABOUT, &()).ok_or(DAMAGED)?, identity, bytes: whole, is_cached: false })
     }
 
     /// A module in the user's cache, which `build` makes when it is missing, damaged or older than its inputs.
     pub fn cached(name: &str, key: &str, build: impl FnOnce() -> Outcome<Vec<u8>>) -> Outcome<Self> {
         let open = |path: &Path| {
             let is_current = |module: &Self| module.about.inputs.iter().all(|(input, when)| modified(input) == *when);
-            Self::open(path).ok().filter(is_current)
+            Self::open(path).ok().filter(is_current).map(|module| Self { is_cached: true, ..module })
         };
         files::cached(&format!("{name}-{key}.swiftmodule"), open, build)
     }

@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 
 use apus_abi::{self as abi, ExistentialShape, ProtocolDescriptor, Role, TypeDescriptor};
+use apus_lto::Reference;
 use apus_sil::Typing;
 use apus_types::{DeclId, DeclKind, GenericSignature, Known, List, Requirement, TupleElement, Ty, TyKind};
 
@@ -126,6 +127,7 @@ impl Unit<'_> {
     }
 
     pub fn protocol_descriptor(&mut self, protocol: DeclId) -> Value {
+        if let Some(imported) = self.imported(Reference::Protocol(protocol)) { return imported; }
         if let Some(&known) = self.records.descriptors.get(&protocol) {
             return known;
         }
@@ -133,8 +135,7 @@ impl Unit<'_> {
         let mut record = Record::of::<ProtocolDescriptor>();
         record.put(offset_of!(ProtocolDescriptor, name), self.string(self.cx.decl(protocol).name));
         record.put(offset_of!(ProtocolDescriptor, module), self.string(self.cx.module_name(protocol.module)));
-        let descriptor = self.open_record(&name, record);
-        self.records.descriptors.insert(protocol, descriptor);
+        let descriptor = self.open_shared_record(Reference::Protocol(protocol), &name, record); self.records.descriptors.insert(protocol, descriptor);
         self.demand(Demand::Protocol(protocol));
         descriptor
     }

@@ -17,7 +17,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub use types::Scope;
 
-use crate::llvm::{Linkage, Value};
+use crate::llvm::Value;
 use crate::unit::{Record, Unit};
 
 type OrderedMap<K, V> = IndexMap<K, V, FxBuildHasher>;
@@ -43,7 +43,10 @@ pub struct Records {
 
 impl Records {
     pub fn put(&mut self, global: Value, offset: usize, value: Value) {
-        self.open[&global].put(offset, value);
+        // A module's object only declares the variables that it initializes.
+        if let Some(record) = self.open.get_mut(&global) {
+            record.put(offset, value);
+        }
     }
 }
 
@@ -58,7 +61,7 @@ impl Unit<'_> {
         self.open_record("apus image", Record::of::<Image>())
     }
 
-    pub fn finish_records(&mut self, image: Value) {
+    fn finish_image(&mut self, image: Value) {
         let types: Vec<Value> = self.records.metadata.values().copied().collect();
         let tables: Vec<Value> = self.records.witness_tables.values().copied().collect();
         let lists = [
@@ -69,9 +72,13 @@ impl Unit<'_> {
             self.records.put(image, start, self.array(&list));
             self.records.put(image, count, self.module.word(list.len() as u64));
         }
+        }
+
+    pub fn finish_records(&mut self, image: Option<Value>) {
+        image.into_iter().for_each(|image| self.finish_image(image));
         for (global, record) in std::mem::take(&mut self.records.open) {
             let (alignment, is_constant) = (record.alignment, !record.is_writable);
-            self.module.define_global(global, record.finish(self.module), alignment, Linkage::Internal, is_constant);
+            self.module.define_global(global, record.finish(self.module), alignment, self.linking.linkage(global), is_constant);
         }
     }
 }

@@ -4,6 +4,7 @@ use std::mem::offset_of;
 use std::rc::Rc;
 
 use apus_abi::{self as abi, Entry, RequirementKind, WORD, WitnessTable};
+use apus_lto::Reference;
 use apus_sil::{self as sil, FunctionId, Typing, dispatch, function_name};
 use apus_types::{Callable, Conformance, ConformanceRef, DeclId, GenericSignature, Requirement, Substitutions, Ty};
 
@@ -168,7 +169,9 @@ impl Unit<'_> {
         Some(self.witness_table(conformance, self.is_specialized(conformer).then_some(conformer)))
     }
 
-    fn witness_table(&mut self, conformance: Conformance, specialized: Option<Ty>) -> Value {
+    pub fn witness_table(&mut self, conformance: Conformance, specialized: Option<Ty>) -> Value {
+        let reference = Reference::Table(conformance, specialized);
+        if let Some(imported) = self.imported(reference) { return imported; }
         if let Some(&known) = self.records.witness_tables.get(&(conformance, specialized)) {
             return known;
         }
@@ -177,7 +180,7 @@ impl Unit<'_> {
         let slots = cx.witness_slots(protocol);
         let name =
             format!("table of {}: {}", conformer.display_in(cx, cx.generic_signature(nominal)), cx.decl(protocol).name);
-        let table = self.open_record(&name, Record::with_tail::<WitnessTable>(slots.len()));
+        let table = self.open_shared_record(reference, &name, Record::with_tail::<WitnessTable>(slots.len()));
         self.records.witness_tables.insert((conformance, specialized), table);
 
         let requirements = if specialized.is_some() { Vec::new() } else { self.conditions(conformance) };

@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 
 use apus_abi::{self as abi, ClassMetadata, Kind, Metadata, function_flags};
+use apus_lto::Reference;
 use apus_sil::Typing;
 use apus_types::{
     Context, Convention, DeclId, DeclKind, Existential, FunctionParam, FunctionType, GenericSignature, Known, List,
@@ -77,11 +78,12 @@ impl Unit<'_> {
             return metadata;
         }
         let ty = canonical(self.cx, ty);
+        if let Some(imported) = self.imported(Reference::Metadata(ty)) { return imported; }
         let record = match ty.nominal_decl().filter(|&decl| self.cx.is_class(decl)) {
             Some(class) => Record::with_tail::<ClassMetadata>(self.vtable_slots(class).len()),
             None => Record::of::<Metadata>(),
         };
-        let metadata = self.open_record(&format!("metadata of {}", ty.display(self.cx)), record.writable());
+        let metadata = self.open_shared_record(Reference::Metadata(ty), &format!("metadata of {}", ty.display(self.cx)), record.writable());
         self.records.metadata.insert(ty, metadata);
         self.later(move |unit| unit.define_metadata(ty, metadata));
         metadata
@@ -143,16 +145,30 @@ impl Unit<'_> {
         if ty.is_concrete() {
             return self.static_metadata(ty);
         }
-        let parts = self.parts(ty, scope);
-        if let Some(&known) = self.records.patterns.get(&parts) {
+        if !self.linking.defines_records() {
+            let reference = Reference::Pattern { ty, parameters: List::new(scope.parameters), generics: scope.generics };
+            return self.imported(reference).expect("the pattern is in another object");
+        }
+        let parts = self.parts(ty, scope); if let Some(&known) = self.records.patterns.get(&parts) {
             return known;
         }
-        let mut record = Record::of::<abi::Type>();
-        self.type_fields(&parts, abi::Type::PATTERN).into_iter().for_each(|(offset, value)| record.put(offset, value));
+        let record = self.pattern_record(&parts);
         let name = format!("pattern {}", ty.display_in(self.cx, scope.generics));
         let pattern = self.module.add_global(&name, record.finish(self.module), 8, Linkage::Internal, false);
         self.records.patterns.insert(parts, pattern);
         pattern
+    }
+
+    fn pattern_record(&self, parts: &Parts) -> Record {
+        let mut record = Record::of::<abi::Type>().writable();
+        self.type_fields(parts, abi::Type::PATTERN).into_iter().for_each(|(offset, value)| record.put(offset, value));
+        record
+    }
+
+    /// Patterns are never compared, so each symbol gets a record of its own.
+    pub fn export_pattern(&mut self, reference: Reference, ty: Ty, scope: Scope<'_>) {
+        let parts = self.parts(ty, scope);
+        self.open_shared_record(reference, "pattern", self.pattern_record(&parts));
     }
 
     /// Says that the runtime may be asked to make the metadata of `ty`.

@@ -9,6 +9,7 @@ use apus_sil::{self as sil, FunctionId, Inlining, Origin, function_name};
 use apus_types::{GenericSignature, ModuleId};
 use rustc_hash::FxHashMap;
 
+use super::linking::Home;
 use super::{Demand, Unit};
 use crate::body;
 use crate::convention::Abi;
@@ -38,7 +39,7 @@ impl Unit<'_> {
         }
         let declared = self.program.function(id).map(|function| Rc::new(self.declare(function)));
         self.functions.declared.insert(id, declared.clone());
-        if let Some(declared) = declared.clone().filter(|declared| !declared.sil.body.is_empty()) {
+        if let Some(declared) = declared.clone().filter(|declared| !declared.sil.body.is_empty() && self.home(id) != Home::Elsewhere) {
             self.later(move |unit| {
                 unit.current = Some(id);
                 body::define(unit, &declared);
@@ -56,13 +57,18 @@ impl Unit<'_> {
                 let is_library =
                     matches!(sil.id.origin, Origin::Declared(callable) if callable.decl.module == ModuleId::SWIFT);
                 self.functions.meets_foreign_code |= !is_library || symbol::STARTS_THREADS.contains(&name.as_str());
-                let add = || self.add_function(&name, &abi, Linkage::External);
+                // A module's object must not export its copy of a function of the library.
+                let is_copy = !sil.body.is_empty() && !self.linking.defines_records() && self.home(sil.id) == Home::Private;
+                let add = || self.add_function(&name, &abi, if is_copy { Linkage::Internal } else { Linkage::External });
                 module.function_named(&name).unwrap_or_else(add)
             }
             None => {
                 // The prefix keeps these names apart from those of C.
                 let name = format!("${}", function_name(self.cx, sil.id));
-                self.add_function(&name, &abi, Linkage::Internal)
+                match self.home(sil.id) {
+                    Home::Private => self.add_function(&name, &abi, Linkage::Internal),
+                    _ => self.add_function(&format!("{name} {}", apus_lto::function_suffix(sil.id)), &abi, Linkage::Hidden),
+                }
             }
         };
         if self.options.optimizes() {

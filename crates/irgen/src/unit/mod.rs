@@ -4,13 +4,16 @@
 //! filled once some code could look at it.
 
 mod functions;
+mod linking;
 mod record;
 mod symbols;
 
 use std::collections::VecDeque;
 
+pub use apus_lto::Demand;
+use apus_lto::Reference;
 use apus_sil::{FunctionId, Program};
-use apus_types::{Callable, Context, DeclId};
+use apus_types::Context;
 pub use functions::Declared;
 pub use record::Record;
 use rustc_hash::FxHashMap;
@@ -23,21 +26,6 @@ use crate::records::Records;
 
 type Job<'a> = Box<dyn FnOnce(&mut Unit<'a>)>;
 
-/// Something that the program may turn out to do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Demand {
-    /// Calls through a slot of a witness table or vtable.
-    Slot(Callable),
-    /// Asks a witness table for an associated type.
-    AssociatedType(DeclId),
-    /// Looks for a conformance to a protocol.
-    Protocol(DeclId),
-    /// Uses a generic type that has no specialized tables.
-    Unspecialized(DeclId),
-    /// Casts to a type that may be an array, set or dictionary.
-    ContainerCast,
-}
-
 pub struct Unit<'a> {
     pub cx: &'a Context,
     pub options: &'a Options,
@@ -48,6 +36,7 @@ pub struct Unit<'a> {
     /// The function whose body is being emitted, for the report of an internal error.
     pub current: Option<FunctionId>,
     functions: functions::Functions,
+    pub linking: linking::Linking,
     symbols: symbols::Symbols,
     ready: VecDeque<Job<'a>>,
     /// None once the demand has been made.
@@ -57,17 +46,20 @@ pub struct Unit<'a> {
 impl<'a> Unit<'a> {
     pub fn new(cx: &'a Context, options: &'a Options, module: &'a Module, program: &'a mut dyn Program) -> Self {
         let (layouts, records, functions, symbols, ready, waiting) = Default::default();
-        Unit { cx, options, module, program, layouts, records, current: None, functions, symbols, ready, waiting }
+        Unit { cx, options, module, program, layouts, records, current: None, linking: linking::Linking::new(options), functions, symbols, ready, waiting }
     }
 
     /// Emits the program's entry points and everything that they reach.
     pub fn emit_program(&mut self) {
-        let image = self.declare_image();
-        self.emit_roots(image);
+        self.functions.meets_foreign_code = self.options.split.as_ref().is_some_and(|split| split.may_start_threads);
+        let image = self.linking.defines_records().then(|| self.declare_image());
+        self.emit_share();
+        image.into_iter().for_each(|image| self.emit_roots(image));
         while let Some(job) = self.ready.pop_front() {
             job(self);
         }
         self.define_counters();
+        self.finish_share();
         self.finish_records(image);
         self.module.finish();
     }
@@ -85,6 +77,7 @@ impl<'a> Unit<'a> {
     }
 
     pub fn demand(&mut self, demand: Demand) {
+        self.linking.note(Reference::Demand(demand));
         self.ready.extend(self.waiting.insert(demand, None).into_iter().flatten().flatten());
     }
 }

@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 
 use apus_abi::{self as abi, Effect, Entry, Site};
+use apus_lto::Reference;
 use apus_sil::{FunctionId, Loc};
 use apus_types::{DeclId, GenericSignature, Ty};
 use rustc_hash::FxHashMap;
@@ -226,14 +227,17 @@ impl Unit<'_> {
 
     pub fn global(&mut self, variable: DeclId, layout: Layout) -> Value {
         self.shared(Helper::Variable(variable), |unit| {
+            let reference = Reference::Variable(variable, layout.ty);
             let record = Record::sized(layout.abi.size.max(1), layout.alignment()).writable();
-            unit.open_record(&format!("${}", unit.cx.qualified_name(variable)), record)
+            let name = format!("${}", unit.cx.qualified_name(variable));
+            unit.imported(reference).unwrap_or_else(|| unit.open_shared_record(reference, &name, record))
         })
     }
 
     pub fn once_token(&mut self, initializer: FunctionId) -> Value {
         self.shared(Helper::OnceToken(initializer), |unit| {
-            unit.module.add_global("once", unit.module.word(0), 8, Linkage::Internal, false)
+            let reference = Reference::OnceToken(initializer);
+            unit.imported(reference).unwrap_or_else(|| unit.open_shared_record(reference, "once", Record::of::<u64>().writable()))
         })
     }
 }

@@ -1,0 +1,136 @@
+//! The files that pass between the steps. Each is its magic, the compiler's stamp, a checksum, and `postcard`.
+
+use std::path::{Path, PathBuf};
+
+use apus_lto::{Reference, Summary};
+use apus_sil::FunctionId;
+use apus_types::DeclId;
+use serde::{Deserialize, Serialize, Serializer};
+use ustr::Ustr;
+
+use crate::failure::{Failure, Outcome};
+use crate::modules::STAMP;
+
+pub type Identity = [u8; 32];
+
+pub trait Format: Serialize + Deserialize<'static> {
+    const MAGIC: &'static [u8; 8];
+    /// With its article.
+    const NAME: &'static str;
+
+    fn encode(&self) -> Vec<u8> {
+        let contents = postcard::to_stdvec(self).expect("encoding to memory cannot fail");
+        [Self::MAGIC, STAMP.as_bytes(), blake3::hash(&contents).as_bytes(), &contents].concat()
+    }
+
+    /// `path` is for errors.
+    fn decode(bytes: &'static [u8], path: &Path) -> Outcome<Self> {
+        let fail = |why: &str| Failure::new(format!("cannot use '{}': {why}", path.display()));
+        let damaged = || fail("it is truncated or damaged; build it again");
+        let bytes = bytes.strip_prefix(Self::MAGIC).ok_or_else(|| fail(&format!("it is not {} of Apus", Self::NAME)))?;
+        let (stamp, bytes) = bytes.split_at_checked(STAMP.len()).ok_or_else(damaged)?;
+        if stamp != STAMP.as_bytes() {
+            return Err(fail("another build of Apus wrote it; build it again"));
+        }
+        let (_, contents) = bytes.split_first_chunk::<32>().filter(|(sum, rest)| blake3::hash(rest) == **sum).ok_or_else(damaged)?;
+        postcard::from_bytes(contents).map_err(|_| damaged())
+    }
+
+    fn read(path: &Path) -> Outcome<Self> {
+        Self::decode(super::read(path)?, path)
+    }
+}
+
+/// Copies at once what serde would write byte by byte, in the same encoding.
+fn as_bytes<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(bytes)
+}
+
+/// Module files: that of the module, with its SIL, and those of the C modules that it imports.
+#[derive(Serialize, Deserialize)]
+pub struct Sib {
+    #[serde(serialize_with = "as_bytes")]
+    pub module: &'static [u8],
+    pub foreign: Vec<&'static [u8]>,
+}
+
+impl Format for Sib {
+    const MAGIC: &'static [u8; 8] = b"APUSSIB\0";
+    const NAME: &'static str = "a SIL file";
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ModuleSummary {
+    pub identity: Identity,
+    /// As it was given to `-emit-sib`.
+    pub sib: PathBuf,
+    pub dependencies: Vec<(Ustr, Identity)>,
+    pub own: Summary,
+    pub foreign: Vec<(Identity, Summary)>,
+}
+
+impl Format for ModuleSummary {
+    const MAGIC: &'static [u8; 8] = b"APUSSUM\0";
+    const NAME: &'static str = "a module summary";
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Merged {
+    /// Every module of the program, each after its dependencies.
+    pub modules: Vec<(Ustr, Identity)>,
+    /// Those that get an object.
+    pub parts: Vec<Part>,
+    /// Sorted.
+    pub instantiated: Vec<DeclId>,
+    pub may_start_threads: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Part {
+    pub module: Ustr,
+    pub sib: PathBuf,
+    /// The live functions that its object defines for all.
+    pub linked: Vec<FunctionId>,
+    /// The names of all its live functions, a line each.
+    pub live: String,
+}
+
+impl Format for Merged {
+    const MAGIC: &'static [u8; 8] = b"APUSLTO\0";
+    const NAME: &'static str = "a merged summary";
+}
+
+/// What a module's object tells the link step. It follows the end of the ELF file, where linkers do not look, and is
+/// itself followed by its length and its magic.
+#[derive(Serialize, Deserialize)]
+pub struct Trailer {
+    pub module: Ustr,
+    /// The hash of the merged summary, which itself is only in the object of the first part.
+    pub program: Identity,
+    #[serde(serialize_with = "as_bytes")]
+    pub merged: &'static [u8],
+    #[serde(serialize_with = "as_bytes")]
+    pub sib: &'static [u8],
+    /// The position of the optimization level in `objects::LEVELS`.
+    pub level: u8,
+    pub runtime_stats: bool,
+    pub references: Vec<Reference>,
+}
+
+impl Format for Trailer {
+    const MAGIC: &'static [u8; 8] = b"APUSOBJ\0";
+    const NAME: &'static str = "an object";
+}
+
+impl Trailer {
+    pub fn append_to(&self, object: &mut Vec<u8>) {
+        let encoded = self.encode();
+        object.extend([&encoded[..], &(encoded.len() as u64).to_le_bytes(), Self::MAGIC].concat());
+    }
+
+    /// None for any other object.
+    pub fn of(object: &'static [u8], path: &Path) -> Outcome<Option<Trailer>> {
+        let Some((rest, length)) = object.strip_suffix(Self::MAGIC).and_then(|rest| rest.split_last_chunk()) else { return Ok(None) };
+        Self::decode(&rest[rest.len().saturating_sub(u64::from_le_bytes(*length) as usize)..], path).map(Some)
+    }
+}

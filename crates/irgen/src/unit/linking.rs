@@ -1,0 +1,147 @@
+//! A program in several objects: one with the code of each module, and one with the records that they share.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use apus_lto::Reference;
+use apus_sil::{self as sil, Exit, FunctionId, Op, Terminator, Typing};
+use apus_types::{GenericSignature, Ty};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::{Declared, Helper, Record, Unit};
+use crate::body;
+use crate::convention::Abi;
+use crate::llvm::{Linkage, Value};
+use crate::options::{Options, Share};
+use crate::records::Scope;
+
+/// Which object has the code of a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Home {
+    /// Each that needs it.
+    Private,
+    Here,
+    Elsewhere,
+}
+
+#[derive(Default)]
+pub struct Linking {
+    /// In a module's object: what it refers to so far, with the declaration of each that has a symbol.
+    imports: Option<IndexMap<Reference, Option<Value>, FxBuildHasher>>,
+    /// In the object of records: what others refer to, and the globals made for that.
+    wanted: FxHashSet<Reference>,
+    exports: FxHashSet<Value>,
+    own: FxHashSet<FunctionId>,
+}
+
+impl Linking {
+    pub(super) fn new(options: &Options) -> Linking {
+        match options.split.as_ref().map(|split| &split.share) {
+            None => Linking::default(),
+            Some(Share::Code(own)) => Linking { imports: Some(IndexMap::default()), own: own.iter().copied().collect(), ..Linking::default() },
+            Some(Share::Records(wanted)) => Linking { wanted: wanted.iter().copied().collect(), ..Linking::default() },
+        }
+    }
+
+    pub fn defines_records(&self) -> bool {
+        self.imports.is_none()
+    }
+
+    pub(super) fn note(&mut self, reference: Reference) {
+        if let Some(imports) = &mut self.imports {
+            imports.entry(reference).or_default();
+        }
+    }
+
+    pub fn is_wanted(&self, reference: Reference) -> bool {
+        self.wanted.contains(&reference)
+    }
+
+    pub fn linkage(&self, record: Value) -> Linkage {
+        if self.exports.contains(&record) { Linkage::Hidden } else { Linkage::Internal }
+    }
+
+    pub fn references(&self) -> Vec<Reference> {
+        self.imports.iter().flat_map(|imports| imports.keys().copied()).collect()
+    }
+}
+
+impl Unit<'_> {
+    pub(super) fn home(&self, id: FunctionId) -> Home {
+        match &self.options.split {
+            Some(_) if self.linking.own.contains(&id) => Home::Here,
+            Some(split) if split.linked.contains(&id) => Home::Elsewhere,
+            _ => Home::Private,
+        }
+    }
+
+    /// The address of a record, if another object defines it.
+    pub fn imported(&mut self, reference: Reference) -> Option<Value> {
+        let declared = self.linking.imports.as_mut()?.entry(reference).or_default();
+        Some(*declared.get_or_insert_with(|| self.module.declare_global(&reference.symbol())))
+    }
+
+    /// `open_record`, under the symbol that other objects know if they refer to it.
+    pub fn open_shared_record(&mut self, reference: Reference, name: &str, record: Record) -> Value {
+        if !self.linking.is_wanted(reference) {
+            return self.open_record(name, record);
+        }
+        let global = self.open_record(&reference.symbol(), record);
+        self.linking.exports.insert(global);
+        global
+    }
+
+    /// Starts on what other objects expect of this one.
+    pub(super) fn emit_share(&mut self) {
+        match self.options.split.as_ref().map(|split| &split.share) {
+            None => {}
+            Some(Share::Code(own)) => own.iter().for_each(|&id| _ = self.function(id)),
+            Some(Share::Records(wanted)) => wanted.iter().for_each(|&reference| self.provide(reference)),
+        }
+    }
+
+    fn provide(&mut self, reference: Reference) {
+        match reference {
+            Reference::Demand(demand) => self.demand(demand),
+            Reference::Metadata(ty) => _ = self.static_metadata(ty),
+            Reference::Pattern { ty, parameters, generics } => self.export_pattern(reference, ty, Scope::new(&parameters, generics)),
+            Reference::Protocol(protocol) => _ = self.protocol_descriptor(protocol),
+            Reference::Table(conformance, specialized) => _ = self.witness_table(conformance, specialized),
+            Reference::Variable(variable, ty) => {
+                let layout = self.layouts.of(Typing::new(self.cx, GenericSignature::EMPTY), ty);
+                self.global(variable, layout.expect("a global has a fixed layout"));
+            }
+            Reference::OnceToken(initializer) => _ = self.once_token(initializer),
+            Reference::StaticInitializer(initializer) => self.initialize_statically(initializer),
+        }
+    }
+
+    /// Translating a use of the initializer is what gives its variables their values.
+    fn initialize_statically(&mut self, initializer: FunctionId) {
+        let generics = GenericSignature::EMPTY;
+        let loc = sil::Loc::default();
+        let mut builder = sil::Builder::new(Typing::new(self.cx, generics), &[], loc);
+        builder.effect(Op::Once(Box::new(initializer)), &[]);
+        builder.body.blocks[sil::Body::ENTRY].terminator = Terminator::new(Exit::Unreachable, [], [], loc);
+        let signature = sil::Signature { generics, params: Vec::new(), result: Ty::void(), thrown: None, yields: None, is_async: false };
+        let abi = Abi::declared(&self.layouts, self.cx, &signature);
+        let pointer = self.add_function("initial values", &abi, Linkage::Internal);
+        let function = sil::Function { id: initializer, signature, attributes: sil::Attributes::default(), loc, body: builder.body };
+        body::define(self, &Declared { pointer, abi: Rc::new(abi), sil: Arc::new(function) });
+        assert!(self.records.static_initializers[&initializer], "two objects disagree on whether a global is constant");
+    }
+
+    /// Keeps all objects agreed on which globals start with their values.
+    pub(super) fn finish_share(&mut self) {
+        let mut finished: Vec<FunctionId> =
+            self.records.static_initializers.iter().filter(|&(_, &is_static)| is_static).map(|(&id, _)| id).collect();
+        finished.sort_by_cached_key(|&id| apus_lto::function_suffix(id));
+        for initializer in finished {
+            self.linking.note(Reference::StaticInitializer(initializer));
+            if let Some(token) = self.known_helper(&Helper::OnceToken(initializer)) {
+                self.records.put(token, 0, self.module.word(1));
+            }
+        }
+    }
+}
