@@ -10,14 +10,22 @@ use apus_types::{Context, Substitutions};
 
 use crate::failure::{Failure, Outcome};
 use crate::modules::Functions;
-use crate::options::{Options, Stage};
+use crate::options::{DebugInfo, Options, Stage};
 
 /// `own` are the functions that `-emit-sil` shows.
-pub fn run(cx: &'static Context, functions: Functions<'static>, own: Vec<FunctionId>, split: Option<Split>, options: &Options) -> Outcome<Product> {
+pub fn run(
+    cx: &'static Context,
+    functions: Functions<'static>,
+    own: Vec<FunctionId>,
+    split: Option<Split>,
+    options: &Options,
+) -> Outcome<Product> {
     let mut optimizer = Optimizer::new(cx, Box::new(functions), options.optimizer.clone());
     let mut program = Suspensions::new(cx, Lent(&mut optimizer));
     let product = match options.stage {
-        Stage::Sil => Product { files: vec![print_optimized(cx, &mut program, own).into_bytes()], references: Vec::new() },
+        Stage::Sil => {
+            Product { files: vec![print_optimized(cx, &mut program, own).into_bytes()], references: Vec::new() }
+        }
         _ => apus_irgen::compile(cx, &mut program, &generation_options(cx, split, options)).map_err(Failure::new)?,
     };
     optimizer.remarks().iter().for_each(|remark| eprintln!("{remark}"));
@@ -44,6 +52,7 @@ fn generation_options(cx: &Context, split: Option<Split>, options: &Options) -> 
         output,
         verify: options.optimizer.verify,
         runtime_stats: options.runtime_stats,
+        debug_info: options.debug_info != DebugInfo::None,
         split,
     }
 }
@@ -74,11 +83,7 @@ impl Program for Lent<'_> {
         self.0.function(id)
     }
 
-    fn specialize(
-        &mut self,
-        id: FunctionId,
-        substitutions: Substitutions,
-    ) -> Option<FunctionId> {
+    fn specialize(&mut self, id: FunctionId, substitutions: Substitutions) -> Option<FunctionId> {
         self.0.specialize(id, substitutions)
     }
 

@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-
-
 use crate::failure::{Failure, Outcome};
 use crate::modules::{About, FrontEnd, Functions, Loader, Source, instantiated_types};
 use crate::options::{Options, Stage};
@@ -38,7 +36,8 @@ fn write_outputs(front_end: &FrontEnd, module: apus_sil::Module, options: &Optio
     let is_last = matches!(options.stage, Stage::Module | Stage::Sib);
     if is_last || options.module_path.is_some() {
         let encoded = front_end.encode(&module, About::default());
-        let module_path = options.module_path.clone().or((options.stage == Stage::Module).then(|| options.output_path()));
+        let module_path =
+            options.module_path.clone().or((options.stage == Stage::Module).then(|| options.output_path()));
         module_path.map_or(Ok(()), |path| files::write(&path, &encoded))?;
         if options.stage == Stage::Sib {
             lto::write_sib(encoded, &front_end.imported, options)?;
@@ -67,8 +66,13 @@ fn dependency_rule(front_end: &FrontEnd, options: &Options) -> String {
     };
     let written = front_end.imported.iter().filter(|module| !module.is_cached);
     let headers = front_end.imported.iter().flat_map(|module| &module.about.inputs).map(|(header, _)| header.clone());
-    let inputs: indexmap::IndexSet<PathBuf> =
-        options.sources.iter().cloned().chain(written.filter_map(|module| module_file(&module.file.name()))).chain(headers).collect();
+    let inputs: indexmap::IndexSet<PathBuf> = options
+        .sources
+        .iter()
+        .cloned()
+        .chain(written.filter_map(|module| module_file(&module.file.name())))
+        .chain(headers)
+        .collect();
     let inputs: Vec<String> = inputs.iter().map(|input| escaped(input)).collect();
     format!("{}: {}\n", escaped(&options.output_path()), inputs.join(" "))
 }
@@ -104,8 +108,10 @@ fn run_front_end(front_end: &mut FrontEnd, options: &Options) -> Outcome<Product
         Stage::DumpAst => return Ok(Product::Text(apus_typed::dump(cx, &typed))),
         _ => {}
     }
-    let module =
-        front_end.lower(&typed, &apus_silgen::Options { is_library: false, verify: options.optimizer.verify })?;
+    let module = front_end.lower(
+        &typed,
+        &apus_silgen::Options { is_library: false, verify: options.optimizer.verify, ..Default::default() },
+    )?;
     if options.stage == Stage::RawSil {
         return Ok(Product::Text(
             module.functions.iter().map(|function| apus_sil::print(cx, function) + "\n").collect(),
@@ -113,4 +119,3 @@ fn run_front_end(front_end: &mut FrontEnd, options: &Options) -> Outcome<Product
     }
     Ok(Product::Sil(module))
 }
-

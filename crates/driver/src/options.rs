@@ -26,7 +26,11 @@ pub enum Stage {
     Typecheck,
     DumpAst,
     RawSil,
-    Module, Sib, Merge, DumpSummary, Sil,
+    Module,
+    Sib,
+    Merge,
+    DumpSummary,
+    Sil,
     RawIr,
     Ir,
     Assembly,
@@ -34,6 +38,15 @@ pub enum Stage {
     Library,
     #[default]
     Executable,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum DebugInfo {
+    #[default]
+    None,
+    Lines,
+    /// Variables too.
+    Full,
 }
 
 /// The files of a build with thin link-time optimization.
@@ -63,6 +76,7 @@ pub struct Options {
     pub link_args: Vec<OsString>,
     pub static_executable: bool,
     pub runtime_stats: bool,
+    pub debug_info: DebugInfo,
     pub static_library: bool,
     /// Where to write the module file, besides the output.
     pub module_path: Option<PathBuf>,
@@ -127,6 +141,9 @@ impl Options {
             "-emit-module-summary-path" => self.lto.summary_output = Some(value()?.into()),
             "-module-summary-path" => self.lto.merged = Some(value()?.into()),
             "-why-live" => self.lto.why_live.push(text(value()?)),
+            "-g" => self.debug_info = DebugInfo::Full,
+            "-gline-tables-only" => self.debug_info = DebugInfo::Lines,
+            "-gnone" => self.debug_info = DebugInfo::None,
             "-Rpass" => self.optimizer.remarks = true,
             "-runtime-stats" => self.runtime_stats = true,
             "-default-isolation" => self.parse.features.extend(default_isolation(&text(value()?))?),
@@ -169,10 +186,14 @@ impl Options {
         let links_objects = matches!(self.stage, Stage::Executable | Stage::Library) && self.objects().next().is_some();
         match self.stage {
             Stage::Merge | Stage::DumpSummary if has_summaries && !has_sources && !has_sib => Ok(()),
-            Stage::Merge | Stage::DumpSummary => Err("-cross-module-opt and -dump-module-summary take summaries, and nothing else"),
+            Stage::Merge | Stage::DumpSummary => {
+                Err("-cross-module-opt and -dump-module-summary take summaries, and nothing else")
+            }
             _ if has_summaries => Err("summaries are the inputs of -cross-module-opt and -dump-module-summary only"),
             _ if !self.lto.why_live.is_empty() => Err("-why-live goes with -cross-module-opt"),
-            stage if stage != Stage::Sib && self.lto.summary_output.is_some() => Err("-emit-module-summary-path goes with -emit-sib"),
+            stage if stage != Stage::Sib && self.lto.summary_output.is_some() => {
+                Err("-emit-module-summary-path goes with -emit-sib")
+            }
             stage if has_sib && (has_sources || !(Stage::Sil..=Stage::Object).contains(&stage)) => {
                 Err("a .sib file is compiled alone, with -c, -emit-sil, -emit-ir or -S")
             }
@@ -246,9 +267,9 @@ fn stage(flag: &str) -> Option<Stage> {
         "-emit-silgen" => Stage::RawSil,
         "-emit-module" => Stage::Module,
         "-emit-sib" => Stage::Sib,
-"-cross-module-opt" => Stage::Merge,
-"-dump-module-summary" => Stage::DumpSummary,
-"-emit-library" => Stage::Library,
+        "-cross-module-opt" => Stage::Merge,
+        "-dump-module-summary" => Stage::DumpSummary,
+        "-emit-library" => Stage::Library,
         "-emit-sil" => Stage::Sil,
         "-emit-irgen" => Stage::RawIr,
         "-emit-ir" => Stage::Ir,

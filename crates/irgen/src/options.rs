@@ -34,6 +34,8 @@ pub struct Options {
     pub verify: bool,
     /// Leaves counting and allocation to the runtime, which tallies them, and tells it of dynamic calls.
     pub runtime_stats: bool,
+    /// Describes the source to debuggers.
+    pub debug_info: bool,
     /// None when the result holds the whole program.
     pub split: Option<Split>,
 }

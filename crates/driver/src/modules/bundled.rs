@@ -29,6 +29,9 @@ pub fn compile(name: &str, sources: Vec<Source>, about: About, loader: &mut Load
     let units = front_end.parse(sources, &ParseOptions::default(), loader)?;
     front_end.import(&units, loader)?;
     let typed = front_end.check(units, None)?;
-    let module = front_end.lower(&typed, &apus_silgen::Options { is_library: true, verify: cfg!(debug_assertions) })?;
+    let module = front_end.lower(
+        &typed,
+        &apus_silgen::Options { is_library: true, verify: cfg!(debug_assertions), ..Default::default() },
+    )?;
     Ok(front_end.encode(&module, about))
 }
