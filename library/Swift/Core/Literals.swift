@@ -2,7 +2,7 @@ public typealias BooleanLiteralType = Bool
 public typealias IntegerLiteralType = Int
 public typealias FloatLiteralType = Double
 
-public protocol ExpressibleByNilLiteral {
+public protocol ExpressibleByNilLiteral: ~Copyable {
   init(nilLiteral: ())
 }
 

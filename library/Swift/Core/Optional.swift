@@ -1,4 +1,4 @@
-public enum Optional<Wrapped: ~Copyable>: ExpressibleByNilLiteral {
+public enum Optional<Wrapped: ~Copyable>: ~Copyable, ExpressibleByNilLiteral {
   case none
   case some(Wrapped)
 
@@ -29,6 +29,7 @@ extension Optional {
   }
 }
 
+extension Optional: Copyable where Wrapped: Copyable {}
 extension Optional: Sendable where Wrapped: Sendable {}
 
 extension Optional: Equatable where Wrapped: Equatable {

@@ -7,7 +7,7 @@ public enum Never: Error, Comparable, Hashable, Identifiable {
   public func hash(into hasher: inout Hasher) {}
 }
 
-public enum Result<Success: ~Copyable, Failure: Error> {
+public enum Result<Success: ~Copyable, Failure: Error>: ~Copyable {
   case success(Success)
   case failure(Failure)
 
@@ -59,6 +59,7 @@ extension Result {
   }
 }
 
+extension Result: Copyable where Success: Copyable {}
 extension Result: Sendable where Success: Sendable {}
 extension Result: Equatable where Success: Equatable, Failure: Equatable {}
 extension Result: Hashable where Success: Hashable, Failure: Hashable {}
