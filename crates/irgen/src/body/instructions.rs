@@ -39,6 +39,7 @@ impl Translator<'_, '_, '_> {
             Op::CheckAccess(kind) if self.e.is_checked() => self.e.check_access(self.address(args[0]), *kind),
             Op::FailIf(_) | Op::EndAccess | Op::CheckAccess(_) => {}
             Op::BeginApply(call) => self.begin_apply(call, args, inst.results[0], inst.results[1]),
+            Op::Variable(name) => self.e.declare_variable(*name, &self.val(args[0]), self.body.ty(args[0])),
             Op::EndApply => self.end_apply(args[0]),
             _ => self.definition(inst),
         }
@@ -74,7 +75,9 @@ impl Translator<'_, '_, '_> {
             }
             Op::GlobalAddr(global) => {
                 let layout = self.e.fixed(ty);
-                self.e.unit.global(global, layout)
+                let address = self.e.unit.global(global, layout);
+                self.e.declare_global(global, address, ty);
+                address
             }
             Op::FieldAddr(index) => self.e.field_address(self.address(args[0]), self.body.ty(args[0]), index as usize),
             Op::PayloadAddr(_) | Op::Convert(_) => self.address(args[0]),

@@ -16,7 +16,7 @@ use plan::Plan;
 use suspension::Half;
 
 use crate::convention::{Abi, Passing};
-use crate::emit::{Access, Emitter, Fact, Odds, Outputs, Placement, Prepared, Returned, Val, Values};
+use crate::emit::{Access, Emitter, Fact, Odds, Outputs, Placement, Prepared, Returned, Scope, Val, Values};
 use crate::llvm::{Block, Value};
 use crate::unit::{Declared, Region, Unit};
 
@@ -24,6 +24,7 @@ pub fn define(unit: &mut Unit<'_>, declared: &Declared) {
     let function = &*declared.sil;
     let flow = Flow::new(&function.body);
     Emitter::define(unit, declared.pointer, function.signature.generics, |e| {
+        e.describe_function(function);
         let incoming = e.incoming(&declared.abi);
         e.bind_generics(&incoming.hidden);
         let plan = Plan::new(e, function, &flow, &declared.abi);
@@ -85,6 +86,8 @@ struct Translator<'t, 'u, 'a> {
     half: Option<Half<'t>>,
     /// What was known at the end of each finished block.
     facts: SecondaryMap<sil::Block, Option<Vec<(Fact, Value)>>>,
+    scopes: SecondaryMap<sil::Block, Option<Scope>>,
+    outermost_scope: Option<Scope>,
 }
 
 impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
@@ -95,8 +98,9 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
         abi: &'t Abi,
         outputs: Outputs,
     ) -> Self {
-        let (values, blocks, pending, half, facts) = Default::default();
-        Translator { e, function, body: &function.body, flow, abi, outputs, values, blocks, pending, half, facts }
+        let (values, blocks, pending, half, facts, scopes) = Default::default();
+        let outermost_scope = e.scope;
+        Translator { e, function, body: &function.body, flow, abi, outputs, values, blocks, pending, half, facts, scopes, outermost_scope }
     }
 
     /// Emits every block that emitted code leads to.
@@ -111,6 +115,7 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
                 .parent(block)
                 .filter(|_| !is_resumed || self.flow.cfg.predecessors[block].len() == 1);
             self.e.facts = parent.and_then(|parent| self.facts[parent].clone()).unwrap_or_default();
+            self.e.scope = parent.and_then(|parent| self.scopes[parent]).or(self.outermost_scope);
             let code = self.target(block);
             self.e.b.enter(code);
             self.block(block, 0);
@@ -125,7 +130,7 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
             self.save(&data.params);
         }
         for (index, inst) in data.insts.iter().enumerate().skip(start) {
-            self.e.loc = inst.loc;
+            self.e.locate(inst.loc);
             if self.suspend(Position::new(block, index), inst.op.call(), &inst.args) {
                 return;
             }
@@ -138,9 +143,10 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
             self.save(&inst.results);
         }
         let terminator = &data.terminator;
-        self.e.loc = terminator.loc;
+        self.e.locate(terminator.loc);
         if !self.suspend(Position::new(block, data.insts.len()), terminator.exit.call(), &terminator.args) {
             self.terminator(block, terminator);
+            self.scopes[block] = self.e.scope;
             self.facts[block] = Some(std::mem::take(&mut self.e.facts));
         }
     }

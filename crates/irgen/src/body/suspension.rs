@@ -68,6 +68,7 @@ impl<'t> Translator<'t, '_, '_> {
         let Translator { e, function, flow, abi, values, half: Some(ramp), .. } = self else { return };
         let mut space = e.take_frame();
         Emitter::define(e.unit, ramp.resume, function.signature.generics, |e| {
+            e.describe_function(function);
             let (first, second) = (ramp.resume.parameter(0), abi.is_async.then(|| ramp.resume.parameter(1)));
             let frame = e.reopen_frame(&space, second.map_or(Source::Buffer(first), Source::Task));
             e.stack.kept_metadata = ramp.plan.metadata.clone();
@@ -92,6 +93,7 @@ impl<'t> Translator<'t, '_, '_> {
             cases.push((self.e.module.int(32, number as u64), code));
             self.e.b.enter(code);
             self.e.facts.clear();
+            self.e.scope = self.outermost_scope;
             self.resume_at(plan.points[number]);
             self.run();
         }

@@ -16,7 +16,7 @@ struct Mark {
 }
 
 /// The number in an enum's tag for `case`. None when any other number means it.
-fn tag_number(tag: EnumTag, case: usize) -> Option<u128> {
+pub(super) fn tag_number(tag: EnumTag, case: usize) -> Option<u128> {
     match tag {
         EnumTag::None => None,
         EnumTag::Field { .. } => Some(case as u128),

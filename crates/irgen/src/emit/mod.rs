@@ -7,6 +7,7 @@ mod casts;
 mod closures;
 mod constants;
 mod counting;
+mod debug;
 mod enums;
 mod existentials;
 mod frames;
@@ -24,6 +25,7 @@ pub use awaits::Continuation;
 pub use calls::{Incoming, Outputs, Prepared, Returned};
 pub use counting::Count;
 pub use frames::{Buffer, Frame, Source};
+pub use debug::Scope;
 pub use generics::Fact;
 pub use objects::{Placement, TAIL_OFFSET};
 use rustc_hash::FxHashMap;
@@ -56,6 +58,8 @@ pub struct Emitter<'u, 'a> {
     pub facts: Vec<(Fact, Value)>,
     /// The source position of the code being emitted.
     pub loc: Loc,
+    /// Where a debugger finds itself, if the function has debug information.
+    pub scope: Option<Scope>,
     /// The block that traps at each site.
     traps: FxHashMap<Value, Block>,
 }
@@ -70,7 +74,7 @@ impl<'u, 'a> Emitter<'u, 'a> {
         b.enter(start);
         let typing = Typing::new(unit.cx, generics);
         let (facts, traps) = Default::default();
-        let mut emitter = Emitter { unit, module, b, typing, function, stack, facts, loc: Loc::default(), traps };
+        let mut emitter = Emitter { unit, module, b, typing, function, stack, facts, loc: Loc::default(), scope: None, traps };
         body(&mut emitter);
         emitter.stack.close(start);
     }

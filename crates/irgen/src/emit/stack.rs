@@ -96,6 +96,11 @@ impl Emitter<'_, '_> {
         if size == 0 { self.nowhere() } else { self.stack.reserve(self.module, size, alignment, None) }
     }
 
+    /// A word on the thread's stack, even in a function that suspends.
+    pub fn pointer_cell(&self) -> Value {
+        self.stack.prologue.allocate(self.module.pointer(), 8)
+    }
+
     /// An address for a value that takes no room.
     fn nowhere(&self) -> Value {
         self.b.reinterpret(self.module.word(1 << 12), self.module.pointer())

@@ -1,0 +1,151 @@
+//! Swift's types in the terms of C, which every debugger knows.
+//!
+//! An enum with payloads is a structure whose cases overlap, with the member `$case`; `printers.py` picks the live
+//! one. A reference is a pointer to the object. A value of run-time size is shown as an empty structure.
+
+use std::hash::{BuildHasher, Hash};
+
+use apus_abi::{EnumTag, Object, RecordBuilder};
+use apus_sil::Typing;
+use apus_types::{BuiltinType, DeclId, GenericSignature, ModuleId, Ty, TyKind};
+use rustc_hash::FxBuildHasher;
+
+use crate::declarations;
+use crate::emit::TAIL_OFFSET;
+use crate::emit::enums::tag_number;
+use crate::layout::{Layout, Layouts, ScalarKind, Shape, tag_scalar};
+use crate::llvm::{Dwarf, Encoding, Node};
+
+/// What a reference leads to is left out past this depth, since types can nest without end that way.
+const DEEPEST: usize = 8;
+
+pub fn hash(key: impl Hash) -> u64 {
+    FxBuildHasher.hash_one(key)
+}
+
+pub struct Describer<'d> {
+    dwarf: &'d Dwarf,
+    layouts: &'d Layouts,
+    typing: Typing<'d>,
+}
+
+impl<'d> Describer<'d> {
+    pub fn new(dwarf: &'d Dwarf, layouts: &'d Layouts, typing: Typing<'d>) -> Self {
+        Describer { dwarf, layouts, typing }
+    }
+
+    fn layout(&self, ty: Ty) -> Option<Layout> {
+        self.layouts.of(self.typing, ty)
+    }
+
+    fn name(&self, ty: Ty) -> String {
+        declarations::type_name(self.typing, ty)
+    }
+
+    pub fn describe(&self, ty: Ty) -> Node {
+        let Some(layout) = self.layout(ty) else { return self.structure(ty, 0, Vec::new) };
+        if let Some(encoding) = self.encoding(layout) {
+            return self.dwarf.number(&self.name(ty), layout.size(), encoding);
+        }
+        match (&layout.shape, ty.kind()) {
+            (Shape::Record(_), _) => self.structure(ty, layout.abi.stride() as u64, || self.fields(layout)),
+            (Shape::Enum { tag, payloads }, _) if payloads.iter().all(Option::is_none) && layout.size() > 0 => {
+                self.cases(layout, *tag, &self.name(ty))
+            }
+            (Shape::Enum { .. }, _) => self.structure(ty, layout.abi.stride() as u64, || self.payloads(layout)),
+            (&Shape::Row { count, element }, _) => self.dwarf.array(self.describe(element.ty), count as u64, layout.size()),
+            (_, &(TyKind::Weak(referent) | TyKind::Unowned(referent) | TyKind::Unmanaged(referent))) => self.describe(referent),
+            _ if layout.size() == 8 => self.dwarf.pointer((ty.depth() <= DEEPEST).then(|| self.pointee(ty)).flatten()),
+            _ => self.structure(ty, layout.size(), || {
+                let words = self.dwarf.array(self.dwarf.pointer(None), layout.size() / 8, layout.size());
+                vec![self.dwarf.member("words", words, 0, 8 * layout.size())]
+            }),
+        }
+    }
+
+    fn structure(&self, ty: Ty, size: u64, members: impl FnOnce() -> Vec<Node>) -> Node {
+        let key = (hash(ty), size);
+        if let Some(&known) = self.dwarf.known.borrow().get(&key) {
+            return known;
+        }
+        let forward = self.dwarf.forward();
+        self.dwarf.known.borrow_mut().insert(key, forward);
+        self.dwarf.structure(forward, &self.name(ty), size, &members());
+        forward
+    }
+
+    fn member(&self, name: &str, layout: Layout, offset: u64) -> Node {
+        self.dwarf.member(name, self.describe(layout.ty), 8 * offset, 8 * layout.size())
+    }
+
+    /// How to read a machine number, or one of the library's wrappers of one.
+    fn encoding(&self, layout: Layout) -> Option<Encoding> {
+        let (cx, ty) = (self.typing.cx, layout.ty);
+        let machine = match layout.fields() {
+            [only] if ty.nominal_decl().is_some_and(|decl| decl.module == ModuleId::SWIFT) => only.layout,
+            _ => layout,
+        };
+        let &TyKind::Builtin(builtin) = machine.ty.kind() else { return None };
+        let is_signed = || cx.library_decl("SignedInteger").is_some_and(|it| cx.conforms(ty, it, GenericSignature::EMPTY));
+        match machine.scalars()[0].kind {
+            ScalarKind::Pointer => None,
+            ScalarKind::Float => Some(Encoding::Float),
+            _ if builtin == BuiltinType::Int1 => Some(Encoding::Boolean),
+            _ => Some(if is_signed() { Encoding::Signed } else { Encoding::Unsigned }),
+        }
+    }
+
+    fn fields(&self, layout: Layout) -> Vec<Node> {
+        let (cx, ty) = (self.typing.cx, layout.ty);
+        let name = |index: usize| match (ty.as_tuple(), ty.nominal_decl()) {
+            (Some(elements), _) => elements[index].label.map_or(format!("_{index}"), |label| label.to_string()),
+            (None, decl) => decl.map(|decl| cx.decl(cx.stored_properties(decl)[index]).name.to_string()).unwrap_or_default(),
+        };
+        let fields = layout.fields().iter().enumerate();
+        let mut members: Vec<Node> = fields.map(|(index, field)| self.member(&name(index), field.layout, field.offset)).collect();
+        // An array's elements are in no field, so this gives their type.
+        if let Some(element) = ty.array_element().filter(|_| ty.depth() <= DEEPEST) {
+            members.push(self.dwarf.member("$element", self.dwarf.array(self.describe(element), 0, 0), 0, 0));
+        }
+        members
+    }
+
+    fn case_names(&self, layout: Layout) -> impl Iterator<Item = &'static str> {
+        let cx = self.typing.cx;
+        let cases: &[DeclId] = layout.ty.nominal_decl().map_or(&[], |decl| cx.enum_cases(decl));
+        cases.iter().map(move |&case| cx.decl(case).name.as_str())
+    }
+
+    fn cases(&self, layout: Layout, tag: EnumTag, name: &str) -> Node {
+        let numbered = self.case_names(layout).enumerate().filter_map(|(case, name)| Some((name, tag_number(tag, case)? as u64)));
+        self.dwarf.enumeration(name, tag_scalar(tag).map_or(1, |tag| tag.bytes), &numbered.collect::<Vec<_>>())
+    }
+
+    fn payloads(&self, layout: Layout) -> Vec<Node> {
+        let (tag, payloads) = layout.cases();
+        let shift = if let EnumTag::Field { shift, .. } = tag { u64::from(shift) } else { 0 };
+        let case = tag_scalar(tag).map(|it| self.dwarf.member("$case", self.cases(layout, tag, ""), 8 * it.offset + shift, 8 * it.bytes - shift));
+        let payloads = self.case_names(layout).zip(payloads).filter_map(|(name, payload)| Some(self.member(name, (*payload)?, 0)));
+        case.into_iter().chain(payloads).collect()
+    }
+
+    /// The box or object that a reference leads to, with as many of its properties as have fixed places.
+    fn pointee(&self, ty: Ty) -> Option<Node> {
+        let (cx, typing) = (self.typing.cx, self.typing);
+        if let TyKind::Box(content) = *ty.kind() {
+            let layout = self.layout(content)?;
+            return Some(self.structure(ty, TAIL_OFFSET + layout.size(), || vec![self.member("$value", layout, TAIL_OFFSET)]));
+        }
+        declarations::is_class(cx, ty).then_some(())?;
+        let chain: Vec<Ty> = std::iter::successors(Some(ty), |&class| declarations::superclass(typing, class)).collect();
+        let properties = chain.iter().rev().flat_map(|&class| {
+            let stored = class.nominal_decl().map_or(&[][..], |decl| cx.stored_properties(decl));
+            stored.iter().map(move |&property| (cx.decl(property).name, typing.property(class, property)))
+        });
+        let mut record = RecordBuilder::instance(if declarations::is_actor(cx, ty) { Object::ACTOR_SIZE } else { Object::SIZE });
+        let place = |(name, ty)| self.layout(ty).map(|layout| (name, layout, record.push(&layout.abi) as u64));
+        let placed: Vec<(ustr::Ustr, Layout, u64)> = properties.map_while(place).collect();
+        let members = || placed.iter().map(|&(name, layout, offset)| self.member(&name, layout, offset)).collect();
+        Some(self.structure(ty, record.finish().size as u64, members))
+    }
+}
