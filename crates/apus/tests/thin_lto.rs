@@ -146,3 +146,19 @@ fn unfit_inputs_are_refused() {
     build.refuses("-c main.sib -module-summary-path merged.summary", "the merged summary is stale: module 'Zoo'");
     build.refuses("-cross-module-opt main.summary Zoo.summary", "module 'main' is stale: 'Zoo' has changed");
 }
+
+#[test]
+fn c_calls_a_static_and_a_shared_library() {
+    let build = Build(tempfile::tempdir().unwrap());
+    let library = r#"
+      struct Pair<T> { var first, second: T }
+      @_cdecl("width") public func width(_ n: Int32) -> Int32 { Int32("\(Pair(first: n, second: n))".count) }"#;
+    build.write("Text.swift", library.as_bytes());
+    build.write("use.c", b"int width(int);\nint main(void) { return width(7) != 32; }\n");
+    for (flags, file) in [("-static", "libText.a"), ("", "./libText.so")] {
+        build.apusc(&format!("-emit-library {flags} Text.swift -module-name Text"));
+        let cc = Command::new("cc").args(["use.c", file, "-lm", "-o", "use"]).current_dir(&build.0).output().unwrap();
+        assert!(cc.status.success(), "{}", String::from_utf8_lossy(&cc.stderr));
+        assert_eq!(build.run("use", ""), Ok(String::new()));
+    }
+}

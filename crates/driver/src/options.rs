@@ -149,7 +149,10 @@ impl Options {
             "-default-isolation" => self.parse.features.extend(default_isolation(&text(value()?))?),
             // The language mode decides how strictly concurrency is checked.
             "-strict-concurrency=complete" | "-strict-concurrency=targeted" | "-strict-concurrency=minimal" => {}
-            "-package-name" => _ = value()?,
+            "-package-name" => self.parse.package_name = Some(text(value()?).into()),
+            // Manifests pass these to tune swiftc. Every module can be tested, and is optimized with all the others.
+            "-Xfrontend" | "-enable-experimental-feature" => _ = value()?,
+            "-enable-testing" | "-cross-module-optimization" => {}
             _ if flag.starts_with("-I") => self.search.folders.push(flag[2..].into()),
             _ if flag.starts_with("-D") => self.parse.defines.push(flag[2..].into()),
             _ if flag.starts_with("-l") || flag.starts_with("-L") => self.link_args.push(flag.into()),

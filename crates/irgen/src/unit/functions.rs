@@ -39,7 +39,9 @@ impl Unit<'_> {
         }
         let declared = self.program.function(id).map(|function| Rc::new(self.declare(function)));
         self.functions.declared.insert(id, declared.clone());
-        if let Some(declared) = declared.clone().filter(|declared| !declared.sil.body.is_empty() && self.home(id) != Home::Elsewhere) {
+        if let Some(declared) =
+            declared.clone().filter(|declared| !declared.sil.body.is_empty() && self.home(id) != Home::Elsewhere)
+        {
             self.later(move |unit| {
                 unit.current = Some(id);
                 body::define(unit, &declared);
@@ -58,8 +60,10 @@ impl Unit<'_> {
                     matches!(sil.id.origin, Origin::Declared(callable) if callable.decl.module == ModuleId::SWIFT);
                 self.functions.meets_foreign_code |= !is_library || symbol::STARTS_THREADS.contains(&name.as_str());
                 // A module's object must not export its copy of a function of the library.
-                let is_copy = !sil.body.is_empty() && !self.linking.defines_records() && self.home(sil.id) == Home::Private;
-                let add = || self.add_function(&name, &abi, if is_copy { Linkage::Internal } else { Linkage::External });
+                let is_copy =
+                    !sil.body.is_empty() && !self.linking.defines_records() && self.home(sil.id) == Home::Private;
+                let add =
+                    || self.add_function(&name, &abi, if is_copy { Linkage::Internal } else { Linkage::External });
                 module.function_named(&name).unwrap_or_else(add)
             }
             None => {
@@ -67,7 +71,11 @@ impl Unit<'_> {
                 let name = format!("${}", function_name(self.cx, sil.id));
                 match self.home(sil.id) {
                     Home::Private => self.add_function(&name, &abi, Linkage::Internal),
-                    _ => self.add_function(&format!("{name} {}", apus_lto::function_suffix(sil.id)), &abi, Linkage::Hidden),
+                    _ => self.add_function(
+                        &format!("{name} {}", apus_lto::function_suffix(sil.id)),
+                        &abi,
+                        Linkage::Hidden,
+                    ),
                 }
             }
         };
@@ -142,15 +150,21 @@ impl Unit<'_> {
                 });
             }
         }
-        let Some(main) = self.function(Origin::Main.into()) else { return };
+        // A library starts the runtime from a constructor, to which the C library passes the same arguments.
+        let main = self.function(Origin::Main.into());
         let (module, int) = (self.module, self.module.integer(32));
-        let entry = module
-            .add_function("main", int.function(&[int, module.pointer()]), Convention::C, Linkage::External)
-            .pointer;
+        let (name, linkage) =
+            if main.is_some() { ("main", Linkage::External) } else { ("start library", Linkage::Internal) };
+        let entry = module.add_function(name, int.function(&[int, module.pointer()]), Convention::C, linkage).pointer;
+        if main.is_none() {
+            module.add_constructor(entry);
+        }
         Emitter::define(self, entry, GenericSignature::EMPTY, |e| {
             let count = e.b.resize(entry.parameter(0), module.integer(64), true);
             e.runtime(Entry::Start, &[image, count, entry.parameter(1)]);
-            e.call(main.pointer, &main.abi, &[], &[], Outputs::default());
+            if let Some(main) = main {
+                e.call(main.pointer, &main.abi, &[], &[], Outputs::default());
+            }
             e.b.return_values(&[int.zero()]);
         });
     }

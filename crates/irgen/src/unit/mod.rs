@@ -46,7 +46,20 @@ pub struct Unit<'a> {
 impl<'a> Unit<'a> {
     pub fn new(cx: &'a Context, options: &'a Options, module: &'a Module, program: &'a mut dyn Program) -> Self {
         let (layouts, records, functions, symbols, ready, waiting) = Default::default();
-        Unit { cx, options, module, program, layouts, records, current: None, linking: linking::Linking::new(options), functions, symbols, ready, waiting }
+        Unit {
+            cx,
+            options,
+            module,
+            program,
+            layouts,
+            records,
+            current: None,
+            linking: linking::Linking::new(options),
+            functions,
+            symbols,
+            ready,
+            waiting,
+        }
     }
 
     /// Emits the program's entry points and everything that they reach.
@@ -61,6 +74,9 @@ impl<'a> Unit<'a> {
         self.define_counters();
         self.finish_share();
         self.finish_records(image);
+        if self.options.split.is_some() || self.module.function_named("main").is_none() {
+            self.module.allow_shared_library();
+        }
         self.module.finish();
     }
 
