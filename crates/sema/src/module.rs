@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 use rustc_hash::FxHashMap;
 
-use crate::body::Checker;
+use crate::body::{Checker, is_projected};
 use crate::derive;
 use crate::macros::Attached;
 
@@ -70,6 +70,11 @@ impl ModuleChecker {
     }
 
     pub fn check(&'static self, units: &'static [SourceUnit], main_file: Option<FileId>) -> Module {
+        for decl in self.cx.source_decls() {
+            if let Syntax::Func(_, func) = self.resolver.syntax(decl) && func.params.iter().any(is_projected) {
+                Checker::new(self, self.resolver.scope_of(decl)).retype_projected_params(decl, func);
+            }
+        }
         // Top-level code comes first, because the types of its variables may depend on what its `guard`s bind.
         let main = self.main(units, main_file);
         self.resolver.check_declarations();

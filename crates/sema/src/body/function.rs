@@ -66,7 +66,7 @@ impl Checker {
             _ => Frame::new(FrameKind::Function, Results::of_declaration(ty.result, callable.decl), ty.thrown),
         };
         let wrapped =
-            func.params.iter().zip(&params).filter_map(|(param, &local)| self.wrapped_param(&param.attributes, local));
+            func.params.iter().zip(&params).filter_map(|(param, &local)| self.wrapped_param(&param.attributes, local, super::is_projected(param)));
         let prologue: Vec<_> = wrapped.collect();
         let mut function = self.framed(frame, self_local, params, func.name.span, func.body.as_ref()?, callable.decl);
         function.statements.splice(..0, prologue);

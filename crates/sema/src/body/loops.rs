@@ -9,6 +9,7 @@ use super::pattern::Bindings;
 use super::{Checker, TargetKind, in_out};
 use crate::checks::exhaustiveness::is_irrefutable;
 use crate::derive;
+use crate::packs::Packs;
 use crate::solver::{Expected, Term};
 
 /// Checks a block of a statement.
@@ -35,6 +36,9 @@ impl Checker {
         check_body: CheckBlock<'_>,
     ) -> StmtKind {
         let span = stmt.sequence.span;
+        if let ast::ExprKind::PackExpansion(_) = stmt.sequence.kind {
+            return self.pack_loop(name, stmt, check_body);
+        }
         let annotated = stmt.ty.as_ref().map(|ty| self.open_type(ty));
         let (protocol, maker) =
             if stmt.is_await { (Known::AsyncSequence, "makeAsyncIterator") } else { (Known::Sequence, "makeIterator") };
@@ -60,6 +64,19 @@ impl Checker {
             derive::bind(iterator, made),
             Stmt::new(StmtKind::While { label, conditions, body }, span),
         ])
+    }
+
+    /// `for x in repeat each xs`
+    fn pack_loop(&mut self, name: Option<ast::Ident>, stmt: &'static ast::ForStmt, check_body: CheckBlock<'_>) -> StmtKind {
+        let span = stmt.sequence.span;
+        let (element, count) = crate::solver::check_pack_elements(self, &stmt.sequence);
+        self.expansions.push(count);
+        let (label, (pattern, mut body)) =
+            self.scoped(|checker| checker.with_target(TargetKind::Loop, name, |checker| checker.for_body(stmt, element.ty, check_body)));
+        self.expansions.pop();
+        body.insert(0, Stmt::new(StmtKind::Binding { pattern, value: Some(element) }, span));
+        let position = self.temporary(self.cx.known_type(Known::Int), LocalKind::Var, span);
+        StmtKind::Block(Packs { cx: self.cx, signature: self.signature, span }.repeat(count, position, label, body))
     }
 
     /// The irrefutable pattern for each element, and what is done with it.

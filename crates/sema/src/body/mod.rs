@@ -32,6 +32,7 @@ use crate::module::ModuleChecker;
 use crate::solver::{self, Expected, Purpose, Term};
 use names::{Meaning, Names};
 use results::Results;
+pub use wrappers::is_projected;
 
 pub struct Checker {
     pub cx: &'static Context,

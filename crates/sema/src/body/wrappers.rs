@@ -4,7 +4,7 @@ use apus_diagnostics::Span;
 use apus_syntax::ast::{self, AttributeArguments};
 use apus_typed::visit::mutable::{self as visit, MutVisitor};
 use apus_typed::{Expr, ExprKind, Function, LocalId, LocalKind, Stmt};
-use apus_types::{DeclFlags, Ty, TyFlags, TyKind};
+use apus_types::{DeclFlags, DeclId, FunctionParam, FunctionType, Ty, TyFlags, TyKind};
 use rustc_hash::FxHashMap;
 use ustr::{Ustr, ustr};
 
@@ -35,7 +35,10 @@ impl Checker {
 
     /// The type of a wrapper's `wrappedValue`.
     pub(super) fn wrapped_type(&self, wrapper: Ty) -> Option<Ty> {
-        let &property = self.module.resolver.all_members(wrapper, ustr("wrappedValue"), self.signature).first()?;
+ self.property_type(wrapper, "wrappedValue") }
+
+ fn property_type(&self, wrapper: Ty, name: &str) -> Option<Ty> {
+        let &property = self.module.resolver.all_members(wrapper, ustr(name), self.signature).first()?;
         let substitutions = self.cx.context_substitutions(wrapper, property, self.signature)?;
         Some(self.cx.substituted_type(property, substitutions, self.signature))
     }
@@ -81,6 +84,37 @@ impl Checker {
         self.check(source_term(value.expect("there is a wrapper")), Expected::Type(types[0], Purpose::Initialization))
     }
 
+    /// `Wrapper(projectedValue: name)`
+    fn backing_of_projection(&mut self, wrapper: Wrapper, name: ast::Ident) -> Expr {
+        let label = Some(ast::Ident { name: ustr("projectedValue"), ..name });
+        let value = made_up(ast::ExprKind::Name(ast::DeclName { base: name, labels: None }), name.span);
+        let arguments = vec![ast::Argument { label, value, is_trailing: false }].leak();
+        self.backing_value(&[Wrapper { arguments, ..wrapper }], None, None)
+    }
+
+    /// Gives the parameters labelled `$x` the types of their wrappers' projected values.
+    pub fn retype_projected_params(self, function: DeclId, func: &'static ast::FuncDecl) {
+        let resolver = self.module.resolver;
+        let params = func.params.iter().map(|param| {
+            let plain = resolver.resolve_parameter(self.scope, &param.ty, param.specifiers, param.is_variadic, &mut Ty::error);
+            if !is_projected(param) {
+                return plain;
+            }
+            let wrapper = self.wrapper_types(&self.wrappers(&param.attributes), Some(plain.ty)).first().copied();
+            FunctionParam::new(wrapper.and_then(|wrapper| self.property_type(wrapper, "projectedValue")).unwrap_or_else(|| {
+                self.error(param.span, "this parameter has no projected value to pass with '$'");
+                Ty::error()
+            }))
+        });
+        let result = match (func.kind, &func.result) {
+            (ast::FuncKind::Init(ast::Failability::None), _) => self.cx.self_type(function),
+            (ast::FuncKind::Init(_), _) => Ty::optional(self.cx.self_type(function)),
+            (_, result) => result.as_ref().map_or(Ty::void(), |result| resolver.resolve_type(self.scope, result)),
+        };
+        let thrown = resolver.resolve_thrown(self.scope, &func.effects.throws);
+        self.cx.set_interface_type(function, Ty::function(FunctionType { thrown, is_async: func.effects.is_async, ..FunctionType::new(params, result) }));
+        }
+
     /// The backing value for a parameter that is in scope.
     pub(super) fn backing_of_param(&mut self, wrappers: &[Wrapper], param: LocalId) -> Expr {
         let local = &self.locals[param.index()];
@@ -118,18 +152,18 @@ impl Checker {
     }
 
     /// Wraps the argument of a parameter, if it has wrappers, under the parameter's name.
-    pub(super) fn wrapped_param(&mut self, attributes: &'static [ast::Attribute], param: LocalId) -> Option<Stmt> {
+    pub(super) fn wrapped_param(&mut self, attributes: &'static [ast::Attribute], param: LocalId, is_projected: bool) -> Option<Stmt> {
         let wrappers = Some(self.wrappers(attributes)).filter(|wrappers| !wrappers.is_empty())?;
         let local = &self.locals[param.index()];
         let name = ast::Ident { name: local.name, span: local.span };
-        let value = self.backing_of_param(&wrappers, param);
+        let value = if is_projected { self.backing_of_projection(wrappers[0], name) } else { self.backing_of_param(&wrappers, param) };
         Some(self.declare_wrapped(name, &wrappers, value, LocalKind::Let))
     }
 
     /// A closure parameter named `$x` receives a wrapper, whose wrapped value is `x`.
     pub(super) fn wrapped_closure_param(&mut self, param: &'static ast::ClosureParam) -> Option<Stmt> {
         let Meaning::Local(local) = self.names.get(param.name.name)? else { return None };
-        let Some(name) = param.name.name.strip_prefix('$') else { return self.wrapped_param(&param.attributes, local) };
+        let Some(name) = param.name.name.strip_prefix('$') else { return self.wrapped_param(&param.attributes, local, false) };
         let wrapped = self.member(self.local_expr(local, param.name.span), "wrappedValue");
         self.declare_alias(ustr(name), wrapped);
         None
@@ -158,6 +192,10 @@ impl Checker {
         self.declare(alias);
         self.aliases.insert(alias, place);
     }
+}
+
+pub fn is_projected(param: &ast::Param) -> bool {
+    param.label.is_some_and(|label| label.name.starts_with('$'))
 }
 
 pub fn made_up(kind: ast::ExprKind, span: Span) -> ast::Expr {

@@ -1,9 +1,9 @@
-//! A noncopyable value goes only where `~Copyable` lets it: not into other generic parameters or existentials.
+//! A noncopyable value goes into no array, and only into an existential that is `~Copyable`.
 
 use apus_diagnostics::Span;
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{Expr, ExprKind, Stmt, StmtKind};
-use apus_types::{DeclFlags, DeclId, GenericSignature, ModuleId, Substitutions, Ty};
+use apus_types::{ GenericSignature, ModuleId,  Ty};
 
 use super::Checked;
 
@@ -31,24 +31,7 @@ impl Walker<'_> {
         }
     }
 
-    fn arguments(&self, decl: DeclId, substitutions: Substitutions, span: Span) {
-        let cx = self.checked.module.cx;
-        // The library does not say which of its parameters may be noncopyable, but an array's is not among them.
-        let is_unmarked = decl.module == ModuleId::SWIFT && cx.parent_nominal(decl).unwrap_or(decl) != DeclId::ARRAY;
-        if substitutions.is_empty() || is_unmarked || cx.decl(decl).has(DeclFlags::LOCAL) {
-            return;
-        }
-        for (param, &argument) in cx
-            .generic_params(decl)
-            .params
-            .iter()
-            .zip(substitutions.iter())
-            .filter(|(param, _)| !param.allows_noncopyable)
-        {
-            self.require(argument, span, || format!("'{}' of '{}'", param.name, cx.qualified_name(decl)));
-        }
     }
-}
 
 impl<'t> Visitor<'t> for Walker<'_> {
     fn stmt(&mut self, stmt: &'t Stmt) {
@@ -63,11 +46,8 @@ impl<'t> Visitor<'t> for Walker<'_> {
     fn expr(&mut self, expr: &'t Expr) {
         let cx = self.checked.module.cx;
         match &expr.kind {
-            ExprKind::Call(call) => self.arguments(call.callee, call.substitutions, expr.span),
-            ExprKind::Array(_) if let Some((array, element)) = expr.ty.as_nominal() => {
-                self.arguments(array, element, expr.span)
-            }
-            ExprKind::Convert(value)
+            ExprKind::Array(_) if let Some(element) = expr.ty.array_element() => self.require(element, expr.span, || "an element of an array".to_owned()),
+ExprKind::Convert(value)
                 if expr.ty.as_existential().is_some() && cx.is_copyable(expr.ty, self.signature) =>
             {
                 self.require(value.ty, expr.span, || format!("'{}'", expr.ty.display_in(cx, self.signature)));

@@ -1,6 +1,7 @@
 //! Macro expansion. It rewrites syntax, after operators are folded and before any name is resolved.
 
 pub mod discovery;
+mod projection;
 mod testing;
 
 use apus_diagnostics::{Diagnostics, Span};
@@ -25,7 +26,8 @@ const EXPANDERS: [(&str, &dyn Expander); 1] = [("Testing", &testing::TestingMacr
 pub type Attached = FxHashMap<NodeId, Vec<ast::Attribute>>;
 
 pub fn expand(cx: &'static Context, units: &mut [SourceUnit], diagnostics: &Diagnostics) -> Attached {
-    let mut attached = Attached::default();
+    projection::add_overloads(units);
+let mut attached = Attached::default();
     for unit in units {
         for (module, expander) in EXPANDERS {
             let imports =
