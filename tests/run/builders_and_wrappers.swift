@@ -60,3 +60,13 @@ func shout(@Clamped(0...5) times: Int) {
     print(times, letter, $letter, _letter.range)
 }
 shout(times: 9)
+
+@propertyWrapper struct Marked {
+    let wrappedValue: Int
+    let projectedValue: String
+    init(wrappedValue: Int) { self.wrappedValue = wrappedValue; projectedValue = "plain" }
+    init(projectedValue: String) { wrappedValue = projectedValue.count; self.projectedValue = projectedValue }
+}
+func mark(@Marked size: Int) { print(size, $size) }
+mark(size: 1)
+mark($size: "four")
