@@ -8,7 +8,7 @@ use apus_sil::{
     AccessKind, Block, Body, BuiltinOp, Call, Callee, Exit, Function, FunctionId, Inst, LoadMode, Op, StoreMode,
     Typing, Value,
 };
-use apus_types::{Callable, DeclId, Ty, TyKind};
+use apus_types::{Callable, DeclId, Ty};
 use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -264,6 +264,9 @@ impl<'a> Effects<'a> {
             Op::Builtin(BuiltinOp::StoreUnaligned | BuiltinOp::Memcpy | BuiltinOp::Memmove | BuiltinOp::Memset, _) => {
                 wanted(Action::Other(Effect::WritesRaw))
             }
+            Op::Builtin(op, _) => {
+                !op.is_pure() && !only_reads_or_allocates(*op) && wanted(Action::Other(Effect::Unknown))
+            }
             Op::MakeClosure(_) => addresses(self.body, &inst.args).any(|address| wanted(Action::Write(address))),
             Op::Once(initializer) => self.any_summary_action(**initializer, wanted),
             Op::Apply(call) | Op::BeginApply(call) => self.any_call_action(at.block, call, &inst.args, wanted),
@@ -306,17 +309,25 @@ impl<'a> Effects<'a> {
     }
 }
 
-/// The runtime can call back into Swift only when it is given a type or a function; other C code always might.
+fn only_reads_or_allocates(op: BuiltinOp) -> bool {
+    let reads = [
+        BuiltinOp::LoadUnaligned,
+        BuiltinOp::MatchBytes,
+        BuiltinOp::TopBits,
+        BuiltinOp::AddressOfBorrowed,
+        BuiltinOp::FixLifetime,
+    ];
+    let allocates = [BuiltinOp::AllocateWithTail, BuiltinOp::StaticObject, BuiltinOp::SharingMarker, BuiltinOp::Forget];
+    let places = [BuiltinOp::ReserveObject, BuiltinOp::PlaceNext, BuiltinOp::ConfineNext];
+    reads.contains(&op) || allocates.contains(&op) || places.contains(&op)
+}
+
+/// C code may call back into Swift or synchronize with another thread, unless the library says that it does neither.
 pub fn summarize_imported(function: &Function) -> Summary {
-    let gives_code = |ty: Ty| {
-        ty.contains(|part| {
-            matches!(part.kind(), TyKind::Function(_) | TyKind::Metatype(_) | TyKind::ExistentialMetatype(_))
-        })
-    };
-    let is_leaf = function.id.is_in_library()
-        && !function.signature.is_async
-        && !function.signature.params.iter().any(|param| gives_code(param.ty));
-    Summary::from_iter([if is_leaf { Effect::WritesRaw } else { Effect::Unknown }])
+    match function.attributes.semantics {
+        Some(semantics) if semantics == "leaf" => Summary::from_iter([Effect::WritesRaw, Effect::Releases]),
+        _ => Summary::from_iter([Effect::Unknown]),
+    }
 }
 
 pub fn addresses<'a>(body: &'a Body, values: &'a [Value]) -> impl Iterator<Item = Value> + 'a {

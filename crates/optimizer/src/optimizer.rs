@@ -86,7 +86,9 @@ impl<'cx> Optimizer<'cx> {
         if function.body.is_empty() {
             self.knowledge.summaries.insert(id, summarize_imported(&function));
         } else {
+            self.specializations.in_progress.push(id);
             function = Arc::new(Pipeline::new(self, Arc::unwrap_or_clone(function)).optimize());
+            self.specializations.in_progress.pop();
         }
         let cycle = function
             .body

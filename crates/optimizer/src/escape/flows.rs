@@ -205,7 +205,8 @@ impl Flows<'_, '_> {
                 self.sites.push(Site { at, in_callee: None, bytes: None, loc: self.loc, node });
             }
             BuiltinOp::Eq | BuiltinOp::Ne | BuiltinOp::Ult | BuiltinOp::Ule | BuiltinOp::Slt | BuiltinOp::Sle => {}
-            BuiltinOp::IsUnique
+            BuiltinOp::StaticObject
+            | BuiltinOp::IsUnique
             | BuiltinOp::FixLifetime
             | BuiltinOp::EmptyStorage
             | BuiltinOp::Memset

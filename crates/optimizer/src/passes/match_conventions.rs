@@ -25,6 +25,7 @@ pub fn misfit_params(function: &Function, typing: Typing<'_>, deinits: &Deinits)
         let param = body.params()[index];
         matches!(body.ownership(param), Ownership::Owned | Ownership::Borrowed)
             && !deinits.may_run(typing, body.ty(param))
+            && typing.cx.is_copyable(body.ty(param), typing.generics)
     };
     let candidates: Vec<usize> =
         (0..function.signature.params.len()).filter(|_| !body.is_empty()).filter(is_candidate).collect();

@@ -10,20 +10,22 @@
 
 use apus_sil::analysis::{Cfg, Position};
 use apus_sil::{Body, Callee, Inst, Mode, Op, Ownership, Value};
+use apus_types::Context;
 use cranelift_entity::EntitySet;
 
 use super::split_owned::has_copied_part;
+use crate::deinits::is_destroyed_whole;
 use crate::support::{Edits, Use, Uses};
 
-pub fn sink_wrappers(body: &mut Body) -> bool {
+pub fn sink_wrappers(cx: &Context, body: &mut Body) -> bool {
     let mut changed = false;
-    while sink_outermost(body) {
+    while sink_outermost(cx, body) {
         changed = true;
     }
     changed
 }
 
-fn sink_outermost(body: &mut Body) -> bool {
+fn sink_outermost(cx: &Context, body: &mut Body) -> bool {
     let uses = Uses::new(body);
     let mut edits = Edits::default();
     // The uses of these values are changing, so they wait for the next sweep.
@@ -32,7 +34,11 @@ fn sink_outermost(body: &mut Body) -> bool {
         for index in (0..body.blocks[block].insts.len()).rev() {
             let inst = &body.blocks[block].insts[index];
             let [whole] = inst.results[..] else { continue };
-            if body.ownership(whole) != Ownership::Owned || moved.contains(whole) {
+            let container = if matches!(inst.op, Op::Payload(..)) { inst.args[0] } else { whole };
+            if body.ownership(whole) != Ownership::Owned
+                || moved.contains(whole)
+                || is_destroyed_whole(cx, body.ty(container))
+            {
                 continue;
             }
             if let Some(borrowing) = borrowing_form(body, &uses, inst) {

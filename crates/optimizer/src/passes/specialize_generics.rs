@@ -13,6 +13,8 @@ use crate::support::{Cloner, rough_size};
 use crate::{MAX_TYPE_DEPTH, Optimizer};
 
 const SHALLOW: usize = 3;
+/// How often a function may call itself on larger types.
+const MAX_GROWTH_STEPS: usize = 2;
 const MAX_DEEP_COPIES: usize = 24;
 /// A type that nests deeply and is this large is most likely one that doubles at every level.
 const MAX_DEEP_TYPE_BYTES: u32 = 512;
@@ -46,11 +48,19 @@ pub fn specialize_generics(body: &mut Body, optimizer: &mut Optimizer<'_>) -> bo
 pub struct Specializations {
     /// For each generic function, its copies for types that nest deeply.
     deep: FxHashMap<FunctionId, FxHashSet<Substitutions>>,
+    /// The functions being optimized, each waiting for the next.
+    pub in_progress: Vec<FunctionId>,
 }
 
 impl Specializations {
     pub fn request(&mut self, cx: &Context, function: FunctionId, types: Substitutions) -> Option<FunctionId> {
-        let depth = types.iter().map(|ty| ty.depth()).max()?;
+        let depth_of = |types: Substitutions| types.iter().map(|ty| ty.depth()).max();
+        let depth = depth_of(types)?;
+        let is_smaller_self = |caller: &&FunctionId| {
+            FunctionId { specialization: None, variant: 0, ..**caller } == function
+                && caller.specialization.and_then(depth_of).is_some_and(|smaller| smaller < depth)
+        };
+        (self.in_progress.iter().filter(is_smaller_self).count() < MAX_GROWTH_STEPS).then_some(())?;
         types.iter().all(|ty| ty.is_concrete() && ty.as_pack().is_none()).then_some(())?;
         if depth > SHALLOW {
             let is_small = |&ty: &Ty| rough_size(Typing::new(cx, GenericSignature::EMPTY), ty) <= MAX_DEEP_TYPE_BYTES;

@@ -16,6 +16,7 @@ use apus_types::{BuiltinType, Ty};
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::Level;
+use crate::deinits::is_destroyed_whole;
 use crate::support::{Replacements, is_constant_op};
 
 struct Simplifier<'a, 'cx> {
@@ -95,9 +96,16 @@ impl Simplifier<'_, '_> {
         if is_constant_op(&inst.op)
             && inst.args.iter().all(|&arg| self.constants.contains(arg) || self.constant(arg).is_some())
         {
+            if self.needs_owner(inst.result()) {
+                return;
+            }
             self.constants.insert(inst.result());
             self.builder.body.values[inst.result()].ownership = Ownership::Trivial;
         }
+    }
+
+    fn needs_owner(&self, value: Value) -> bool {
+        !self.builder.is_trivial(value) && is_destroyed_whole(self.builder.typing.cx, self.builder.ty(value))
     }
 
     fn definition(&self, value: Value) -> Option<&Inst> {
@@ -198,7 +206,7 @@ impl Simplifier<'_, '_> {
 
     fn fold_rearrangement(&mut self, inst: &mut Inst) -> Folded {
         let result = inst.result();
-        if inst.args.iter().all(|&arg| self.builder.is_trivial(arg)) {
+        if inst.args.iter().all(|&arg| self.builder.is_trivial(arg)) && !self.needs_owner(result) {
             self.builder.body.values[result].ownership = Ownership::Trivial;
         }
         let consumes = inst.op.consumes(0) && inst.args.first().is_some_and(|&arg| !self.builder.is_trivial(arg));

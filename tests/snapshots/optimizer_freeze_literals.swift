@@ -1,0 +1,3 @@
+// flags: -O -emit-sil
+// only: subject
+@inline(never) func subject() -> [Int] { [2, 3, 5] }

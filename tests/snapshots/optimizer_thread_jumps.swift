@@ -1,0 +1,7 @@
+// flags: -O -emit-sil
+// only: subject
+func subject(_ items: [Int]) -> Int {
+    var sum = 0
+    for item in items { sum &+= item }
+    return sum
+}
