@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 
 use apus_types::{
-    BuiltinType, Context, DeclFlags, DeclId, DeclKind, FunctionType, GenericSignature, List, Substitutions,
-    TupleElement, Ty, TyKind,
+    BuiltinType, Context, DeclId, DeclKind, FunctionType, GenericSignature, List, Substitutions, TupleElement, Ty,
+    TyKind,
 };
 use rustc_hash::FxHashMap;
 
@@ -104,10 +104,9 @@ impl<'cx> Typing<'cx> {
             TyKind::Function(function) => function.convention == apus_types::Convention::C,
             TyKind::Tuple(elements) => elements.iter().all(|element| self.is_trivial(element.ty)),
             TyKind::Nominal { decl, .. } => self.cached(&TRIVIAL, ty, || {
-                let decl = self.cx.decl(decl);
                 let mut parts = self.fields(ty).into_iter().chain(self.payloads(ty).iter().flatten().copied());
-                decl.kind != DeclKind::Class
-                    && !decl.has(DeclFlags::NONCOPYABLE)
+                !self.cx.is_class(decl)
+                    && self.cx.is_copyable(ty, self.generics)
                     && parts.all(|part| self.is_trivial(part))
             }),
             _ => false,

@@ -4,8 +4,8 @@ use ustr::Ustr;
 
 use crate::generics::Bounds;
 use crate::{
-    AssociatedConstraint, Context, DeclFlags, DeclId, DeclKind, Existential, GenericSignature, Known, List, ModuleId,
-    Requirement, Ty, TyKind,
+    AssociatedConstraint, Context, DeclFlags, DeclId, Existential, GenericSignature, Known, List, Requirement, Ty,
+    TyKind,
 };
 
 impl Context {
@@ -99,12 +99,7 @@ impl Context {
                     params.zip(args).all(|(param, arg)| param.allows_noncopyable || self.is_copyable(arg, signature))
                 })
             }
-            // The library's enums are as copyable as their payloads.
-            TyKind::Nominal { decl, args }
-                if decl.module == ModuleId::SWIFT && self.decl(decl).kind == DeclKind::Enum =>
-            {
-                args.iter().all(|&arg| self.is_copyable(arg, signature))
-            }
+
             _ => true,
         }
     }
