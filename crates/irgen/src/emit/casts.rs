@@ -60,6 +60,10 @@ impl Emitter<'_, '_> {
         if !(declarations::is_class(cx, target) && (declarations::is_class(cx, source) || is_class_existential)) {
             return None;
         }
+        // Foundation's classes also stand for boxed values, which only the runtime can tell.
+        if cx.library_decl("_Bridged").is_some_and(|bridged| cx.conforms(target, bridged, self.typing.generics)) {
+            return None;
+        }
         let object = self.first(val);
         let (class, wanted) = (self.class_of(object), self.metadata(target));
         let succeeded = match declarations::is_final_class(cx, target) {

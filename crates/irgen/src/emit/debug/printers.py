@@ -48,7 +48,7 @@ class EnumPrinter:
 
     def to_string(self):
         if self.is_optional:
-            return "nil" if self.payload is None else self.payload
+            return "nil" if self.payload is None else str(self.payload)
         return "." + self.case
 
     def children(self):
