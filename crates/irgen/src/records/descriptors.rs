@@ -18,6 +18,14 @@ impl Unit<'_> {
         if !self.records.reached.insert(nominal) {
             return;
         }
+        if let Some(bridged) = self.cx.is_class(nominal).then(|| self.cx.library_decl("_Bridged")).flatten()
+            && self.cx.nominal_conformance(nominal, bridged).is_some()
+            && let Some(image) = self.records.image
+        {
+            let descriptor = self.protocol_descriptor(bridged);
+            self.records.put(image, offset_of!(abi::Image, bridged), descriptor);
+            self.demand(Demand::ContainerCast);
+        }
         if self.cx.generic_signature(nominal).is_empty() {
             self.offer_conformances(nominal, None);
         } else {
@@ -127,7 +135,9 @@ impl Unit<'_> {
     }
 
     pub fn protocol_descriptor(&mut self, protocol: DeclId) -> Value {
-        if let Some(imported) = self.imported(Reference::Protocol(protocol)) { return imported; }
+        if let Some(imported) = self.imported(Reference::Protocol(protocol)) {
+            return imported;
+        }
         if let Some(&known) = self.records.descriptors.get(&protocol) {
             return known;
         }
@@ -135,7 +145,8 @@ impl Unit<'_> {
         let mut record = Record::of::<ProtocolDescriptor>();
         record.put(offset_of!(ProtocolDescriptor, name), self.string(self.cx.decl(protocol).name));
         record.put(offset_of!(ProtocolDescriptor, module), self.string(self.cx.module_name(protocol.module)));
-        let descriptor = self.open_shared_record(Reference::Protocol(protocol), &name, record); self.records.descriptors.insert(protocol, descriptor);
+        let descriptor = self.open_shared_record(Reference::Protocol(protocol), &name, record);
+        self.records.descriptors.insert(protocol, descriptor);
         self.demand(Demand::Protocol(protocol));
         descriptor
     }

@@ -26,6 +26,7 @@ type OrderedMap<K, V> = IndexMap<K, V, FxBuildHasher>;
 pub struct Records {
     /// Globals that may gain fields until emission ends.
     open: OrderedMap<Value, Record>,
+    image: Option<Value>,
     /// By canonical type.
     metadata: OrderedMap<Ty, Value>,
     patterns: FxHashMap<types::Parts, Value>,
@@ -58,7 +59,8 @@ impl Unit<'_> {
     }
 
     pub fn declare_image(&mut self) -> Value {
-        self.open_record("apus image", Record::of::<Image>())
+        let image = self.open_record("apus image", Record::of::<Image>());
+        *self.records.image.insert(image)
     }
 
     fn finish_image(&mut self, image: Value) {
@@ -72,13 +74,19 @@ impl Unit<'_> {
             self.records.put(image, start, self.array(&list));
             self.records.put(image, count, self.module.word(list.len() as u64));
         }
-        }
+    }
 
-    pub fn finish_records(&mut self, image: Option<Value>) {
-        image.into_iter().for_each(|image| self.finish_image(image));
+    pub fn finish_records(&mut self) {
+        self.records.image.into_iter().for_each(|image| self.finish_image(image));
         for (global, record) in std::mem::take(&mut self.records.open) {
             let (alignment, is_constant) = (record.alignment, !record.is_writable);
-            self.module.define_global(global, record.finish(self.module), alignment, self.linking.linkage(global), is_constant);
+            self.module.define_global(
+                global,
+                record.finish(self.module),
+                alignment,
+                self.linking.linkage(global),
+                is_constant,
+            );
         }
     }
 }

@@ -73,7 +73,7 @@ impl<'a> Unit<'a> {
         }
         self.define_counters();
         self.finish_share();
-        self.finish_records(image);
+        self.finish_records();
         if self.options.split.is_some() || self.module.function_named("main").is_none() {
             self.module.allow_shared_library();
         }
