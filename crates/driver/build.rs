@@ -9,7 +9,8 @@ use std::{env, fs};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// The crates that decide what is in a module file. Editing any other leaves the cached library valid.
-const FRONT_END: [&str; 9] = ["cimport", "diagnostics", "syntax", "types", "resolve", "typed", "sema", "sil", "silgen"];
+const FRONT_END: [&str; 10] =
+    ["cimport", "diagnostics", "lto", "syntax", "types", "resolve", "typed", "sema", "sil", "silgen"];
 
 /// What programs link: each archive's name in the environment, its crate and that crate's features.
 const ARCHIVES: [(&str, &str, &str); 3] =

@@ -60,7 +60,7 @@ impl Object {
     }
 }
 
-/// The thread-local variable `symbol::THREAD` (local-exec).
+/// The thread-local variable `symbol::THREAD` (initial-exec).
 ///
 /// Inline allocation for a nonzero size class `c`: take `p = free_lists[c]`; if it is null call
 /// `Entry::AllocateObject`; otherwise set `free_lists[c] = *p` and store the metadata and `Object::new_counts(c)`.

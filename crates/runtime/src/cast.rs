@@ -20,14 +20,9 @@ pub unsafe extern "C" fn apus_cast(result: *mut u8, value: *mut u8, from: Ty, to
     if to.role() == Role::Optional {
         return cast_to_optional(result, value, from, to);
     }
-    if cast_directly(result, value, from, to) {
-        return true;
-    }
-    match from.role() {
-        Role::Optional => apus_enum_case(value, from) == SOME && apus_cast(result, value, from.arguments()[0], to),
-        Role::AnyHashable => apus_cast(result, value, part(from, 0).1, to),
-        _ => (is_bridged(from) || is_bridged(to)) && cast_in_library(result, value, from, to),
-    }
+    cast_directly(result, value, from, to)
+        || cast_contents(result, value, from, to)
+        || (is_bridged(from) || is_bridged(to)) && cast_in_library(result, value, from, to)
 }
 
 /// Whether a type is one of Foundation's classes that convert to and from values.
@@ -66,7 +61,16 @@ unsafe fn cast_to_optional(result: *mut u8, value: *mut u8, from: Ty, to: Ty) ->
     if succeeded {
         apus_set_enum_case(result, SOME, to);
     }
-    succeeded || from.role() == Role::AnyHashable && apus_cast(result, value, part(from, 0).1, to)
+    succeeded || cast_contents(result, value, from, to)
+}
+
+/// Casts what an optional or `AnyHashable` holds.
+unsafe fn cast_contents(result: *mut u8, value: *mut u8, from: Ty, to: Ty) -> bool {
+    match from.role() {
+        Role::Optional => apus_enum_case(value, from) == SOME && apus_cast(result, value, from.arguments()[0], to),
+        Role::AnyHashable => apus_cast(result, value, part(from, 0).1, to),
+        _ => false,
+    }
 }
 
 /// Casts without looking inside an optional or `AnyHashable`.

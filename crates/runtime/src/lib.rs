@@ -10,6 +10,7 @@ extern crate alloc;
 mod cast;
 mod exclusivity;
 mod existential;
+mod foundation;
 mod futex;
 mod heap;
 mod io;

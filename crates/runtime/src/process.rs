@@ -42,8 +42,13 @@ unsafe fn catch_bad_accesses() {
         trap::write_to_stderr(b"Fatal error: Stack overflow or invalid memory access\n");
     }
 
-    add_signal_stack();
     let mut action: libc::sigaction = core::mem::zeroed();
+    // In a library, the host program may have a handler of its own.
+    libc::sigaction(libc::SIGSEGV, null(), &mut action);
+    if action.sa_sigaction != libc::SIG_DFL {
+        return;
+    }
+    add_signal_stack();
     action.sa_sigaction = report as *const () as usize;
     // Returning repeats the fault, which then kills the process.
     action.sa_flags = libc::SA_ONSTACK | libc::SA_RESETHAND;

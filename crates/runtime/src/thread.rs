@@ -19,6 +19,7 @@ pub struct Thread {
 global_asm!(
     ".section .tbss,\"awT\",@nobits",
     ".globl apus_thread",
+    ".hidden apus_thread",
     ".type apus_thread,@object",
     ".p2align 6",
     "apus_thread: .zero {size}",
@@ -31,7 +32,7 @@ global_asm!(
 pub fn current() -> *mut Thread {
     let thread;
     unsafe {
-        asm!("mov {0}, fs:0", "lea {0}, [{0} + apus_thread@tpoff]", out(reg) thread, options(pure, nomem, nostack, preserves_flags));
+        asm!("mov {0}, fs:0", "add {0}, qword ptr [rip + apus_thread@gottpoff]", out(reg) thread, options(pure, nomem, nostack));
     }
     thread
 }

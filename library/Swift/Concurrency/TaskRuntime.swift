@@ -17,6 +17,8 @@ internal func _runtimeStartTask(_ task: _TaskPointer, _ ramp: _TaskRamp, _ flags
 @_extern(c, "apus_task_escalate") internal func _runtimeEscalate(_ task: _TaskPointer, _ priority: UInt8)
 @_extern(c, "apus_task_locals") internal func _runtimeLocals() -> Builtin.RawPointer
 @_extern(c, "apus_task_unpark") internal func _runtimeUnpark(_ task: _TaskPointer)
+@_extern(c, "apus_task_allocate") internal func _runtimeAllocateOnTask(_ task: _TaskPointer, _ size: Int) -> UnsafeMutableRawPointer
+@_extern(c, "apus_task_free") internal func _runtimeFreeOnTask(_ task: _TaskPointer, _ memory: UnsafeMutableRawPointer)
 @_extern(c, "apus_exit") internal func _runtimeExit()
 
 /// Waits for the one matching `_runtimeUnpark`, which may come first.

@@ -37,11 +37,13 @@ public func withTaskCancellationHandler<T>(
 }
 
 public func withTaskPriorityEscalationHandler<T, E: Error>(
-  operation: () async throws(E) -> T, onPriorityEscalated handler: @escaping @Sendable (TaskPriority, TaskPriority) -> Void,
+  operation: () async throws(E) -> T, onPriorityEscalated handler: @Sendable (TaskPriority, TaskPriority) -> Void,
   isolation: isolated (any Actor)? = #isolation
 ) async throws(E) -> T {
+  typealias Handler = @Sendable (TaskPriority, TaskPriority) -> Void
+  let borrowed: Handler = withoutActuallyEscaping(handler) { (escaping: @escaping Handler) -> Handler in Builtin.bitcast(escaping) }
   let observer = _TaskObserver { (old: UInt8, new: UInt8) -> Void in
-    if new != 0 { handler(TaskPriority(rawValue: old), TaskPriority(rawValue: new)) }
+    if new != 0 { borrowed(TaskPriority(rawValue: old), TaskPriority(rawValue: new)) }
   }
   defer { observer.remove() }
   return try await operation()

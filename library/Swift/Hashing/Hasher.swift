@@ -1,6 +1,6 @@
 /// Random for each process, unless SWIFT_DETERMINISTIC_HASHING is set.
-@_extern(c, "apus_hash_seed") internal func _runtimeHashSeed() -> UInt64
-@_extern(c, "apus_hash_bytes")
+@_semantics("leaf") @_extern(c, "apus_hash_seed") internal func _runtimeHashSeed() -> UInt64
+@_semantics("leaf") @_extern(c, "apus_hash_bytes")
 internal func _runtimeHashBytes(_ bytes: UnsafeRawPointer?, _ count: Int, _ state: UInt64, _ key: UInt64) -> UInt64
 
 public protocol Hashable: Equatable {

@@ -1,7 +1,7 @@
 // Finding, replacing and splitting at runs of elements, in any collection.
 
 /// The start of the first occurrence in ASCII text, or -1.
-@_extern(c, "apus_string_find_ascii")
+@_semantics("leaf") @_extern(c, "apus_string_find_ascii")
 internal func _runtimeFindASCII(_ low: UInt64, _ object: _TextObject, _ start: Int, _ end: Int, _ otherLow: UInt64, _ other: _TextObject) -> Int
 
 /// A run of elements to look for, in time linear in the searched collection.

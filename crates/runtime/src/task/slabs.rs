@@ -10,8 +10,9 @@ const SMALLEST: usize = 512;
 /// Slabs stop doubling at this size.
 const LARGEST: usize = 256 << 10;
 
-/// Allocated with the task.
-pub type FirstSlab = [u128; 20];
+/// Allocated with the task, which it brings to a size that the heap does not round up.
+pub type FirstSlab = [u128; 19];
+const _: () = assert!(size_of::<Task>() == 512);
 
 #[repr(C, align(16))]
 pub struct Slab {
