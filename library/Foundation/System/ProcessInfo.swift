@@ -43,7 +43,7 @@ public final class ProcessInfo: NSObject, @unchecked Sendable {
   public static let processInfo = ProcessInfo()
 
   public var processName = Path(CommandLine.arguments.first ?? "").lastComponent
-  public var arguments: [String] { CommandLine.arguments }
+  public var arguments: [String] { [Bundle.executable] + CommandLine.arguments.dropFirst() }
   public var processIdentifier: Int32 { getpid() }
   public var processorCount: Int { sysconf(Int32(_SC_NPROCESSORS_CONF)) }
   public var activeProcessorCount: Int { sysconf(Int32(_SC_NPROCESSORS_ONLN)) }
@@ -101,7 +101,7 @@ open class Bundle: NSObject, @unchecked Sendable {
   public convenience init?(url: URL) { self.init(path: url.path) }
   public init(for type: AnyClass) { bundlePath = Path(Bundle.executable).parent.text }
 
-  private static var executable: String { Path("/proc/self/exe").resolved.text }
+  fileprivate static var executable: String { Path("/proc/self/exe").resolved.text }
   public static let main = Bundle(for: Bundle.self)
   public static var allBundles: [Bundle] { [main] }
 

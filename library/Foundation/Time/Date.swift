@@ -54,8 +54,10 @@ public struct Date: Comparable, Hashable, Strideable, Sendable {
 
 extension Date: CustomStringConvertible, CustomDebugStringConvertible, CustomReflectable, Codable {
   public var description: String {
-    let time = CivilTime(self, offset: 0)
-    return "\(padded(time.year, 4))-\(padded(time.month))-\(padded(time.day)) \(padded(time.hour)):\(padded(time.minute)):\(padded(time.second)) +0000"
+    var time = tm()
+    gmtime_r([split.seconds], &time)
+    let fields = [time.tm_mon + 1, time.tm_mday, time.tm_hour, time.tm_min, time.tm_sec].map { padded(Int($0)) }
+    return "\(padded(Int(time.tm_year) + 1900, 4))-\(fields[0])-\(fields[1]) \(fields[2]):\(fields[3]):\(fields[4]) +0000"
   }
 
   public var debugDescription: String { description }

@@ -73,6 +73,8 @@ struct DatePattern {
     case ("Z", 5): return offsetText(offset, separator: ":")
     case ("Z", ...3): return offsetText(offset, separator: "")
     case ("V", 2): return calendar.timeZone.identifier
+    case ("z", ...3) where calendar.locale?.region == .unitedStates:
+      return calendar.timeZone.americanAbbreviation(for: date) ?? calendar.timeZone.abbreviation(for: date)!
     case ("z", ...3), ("O", 1): return calendar.timeZone.abbreviation(for: date)!
     case ("Z", 4), ("O", 4): return offset == 0 ? "GMT" : "GMT" + offsetText(offset, separator: ":")
     default: unsupported("the field '\(String(repeating: letter, count: width))' in a date format")

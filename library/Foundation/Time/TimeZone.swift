@@ -119,12 +119,14 @@ public struct TimeZone: Hashable, Sendable, Codable, CustomStringConvertible, Cu
     return Date(seconds: after)
   }
 
-  /// English has letters only for North America's zones; the others go by their offsets.
+  /// American English has letters for North America's zones; all others go by their offsets.
+  func americanAbbreviation(for date: Date) -> String? {
+    guard let state = rules?.state(date.split.seconds), state.offset <= -3 * 3600 else { return nil }
+    let name = withUnsafeBytes(of: state.abbreviation) { String(decoding: $0.prefix { $0 != 0 }, as: UTF8.self) }
+    return TimeZone.abbreviationDictionary[name] == nil ? nil : name
+  }
+
   public func abbreviation(for date: Date = Date()) -> String? {
-    if let state = rules?.state(date.split.seconds), state.offset <= -3 * 3600 {
-      let name = withUnsafeBytes(of: state.abbreviation) { String(decoding: $0.prefix { $0 != 0 }, as: UTF8.self) }
-      if TimeZone.abbreviationDictionary[name] != nil { return name }
-    }
     let seconds = secondsFromGMT(for: date)
     let minutes: Int = abs(seconds) / 60 % 60
     return seconds == 0 ? "GMT" : "GMT\(seconds < 0 ? "-" : "+")\(abs(seconds) / 3600)\(minutes == 0 ? "" : ":" + padded(minutes))"

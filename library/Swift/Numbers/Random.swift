@@ -27,7 +27,7 @@ extension RandomNumberGenerator {
   }
 }
 
-@_extern(c, "apus_random") func _systemRandomWord() -> UInt64
+@_semantics("leaf") @_extern(c, "apus_random") func _systemRandomWord() -> UInt64
 
 public struct SystemRandomNumberGenerator: RandomNumberGenerator, Sendable {
   public init() {}

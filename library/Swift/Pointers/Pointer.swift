@@ -1,5 +1,5 @@
-@_extern(c, "apus_allocate") func _allocateMemory(_ size: Int, _ alignment: Int) -> Builtin.RawPointer
-@_extern(c, "apus_deallocate") func _deallocateMemory(_ pointer: Builtin.RawPointer)
+@_semantics("leaf") @_extern(c, "apus_allocate") func _allocateMemory(_ size: Int, _ alignment: Int) -> Builtin.RawPointer
+@_semantics("leaf") @_extern(c, "apus_deallocate") func _deallocateMemory(_ pointer: Builtin.RawPointer)
 
 /// What the four pointer types have in common. A raw pointer counts in bytes.
 public protocol _Pointer: Hashable, Strideable, CustomDebugStringConvertible, CustomReflectable, BitwiseCopyable
