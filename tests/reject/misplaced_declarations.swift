@@ -64,3 +64,8 @@ enum Mistyped: Int { case a = "a" } // error: is not of type 'Int'
 enum Uncounted: Double { case a = 1.5, b } // error: needs a raw value
 enum Computed: Int { case a = 1 + 1 } // error: must be a literal
 enum Late: Equatable, Int { case a } // error: must come first
+
+@resultBuilder struct Builder {} // error: 'buildBlock'
+@dynamicMemberLookup struct Proxy {} // error: 'subscript(dynamicMember:)'
+@dynamicCallable struct Callable {} // error: 'dynamicallyCall'
+@propertyWrapper struct Wrapper {} // error: 'wrappedValue'

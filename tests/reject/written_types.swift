@@ -41,3 +41,12 @@ protocol Maker { func make() -> some Plain } // error: use an associated type
 extension Missing {} // error: cannot find type 'Missing'
 extension (Int) -> Int {} // error: cannot be extended
 extension Plain: Equatable {} // error: cannot add a conformance
+
+func opaqueInput(_ f: (some Plain) -> Void) {} // error: parameter of a function type
+@available(*, unavailable, renamed: "Point") struct Dot {}
+@available(swift, obsoleted: 5) struct Spot {}
+@available(swift 4.2) struct Mark {}
+func renamed(_ x: Dot) {} // error: 'Dot' is unavailable: use 'Point'
+func obsolete(_ x: Spot) {} // error: 'Spot' is unavailable
+func current(_ x: Mark) {}
+@available(*, unavailable) func retired(_ x: Dot) {}

@@ -25,6 +25,15 @@ impl Resolver {
         })
     }
 
+    /// What to say at a use of an unavailable or deprecated declaration, with the reason that its attribute gives.
+    pub fn availability_message(&self, decl: DeclId) -> String {
+        let decl = self.cx.decl(decl);
+        let status = if decl.has(DeclFlags::UNAVAILABLE) { "unavailable" } else { "deprecated" };
+        let explanations = decl.attribute("available").into_iter().flat_map(|attribute| attribute.args.chunks_exact(2));
+        let reasons = explanations.map(|pair| if pair[0] == "renamed" { format!(": use '{}'", pair[1]) } else { format!(": {}", pair[1]) });
+        format!("'{}' is {status}{}", decl.full_name(), reasons.collect::<String>())
+    }
+
     /// The wrappers of a property, outermost first.
     pub fn wrappers(&self, property: DeclId) -> Vec<&'static ast::Attribute> {
         self.wrapper_types(property).map(|(attribute, _)| attribute).collect()

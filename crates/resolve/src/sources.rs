@@ -224,7 +224,7 @@ pub(crate) fn walk_type<'a>(repr: &'a TypeRepr, visit: &mut impl FnMut(&'a TypeR
     }
 }
 
-fn opaque_parts(repr: &TypeRepr) -> Vec<&TypeRepr> {
+pub(crate) fn opaque_parts(repr: &TypeRepr) -> Vec<&TypeRepr> {
     let mut parts = Vec::new();
     walk_type(repr, &mut |part| {
         if matches!(part.kind, TypeKind::Opaque(_)) {

@@ -1,7 +1,7 @@
 //! Where each modifier and attribute may stand.
 
 use apus_syntax::ast::{self, AccessorKind, AttributeArguments, ModifierKind};
-use apus_types::{DeclFlags, DeclKind};
+use apus_types::{DeclId, Ty, DeclFlags, DeclKind};
 
 use super::Checked;
 use crate::collect::access_level;
@@ -126,6 +126,9 @@ fn wrapper_fault(it: &Checked, attribute: &ast::Attribute) -> Option<&'static st
     Some(match &it.source.kind {
         _ if is_on_parameter => return None,
         ast::DeclKind::Var(var) if var.is_let => "a wrapped property must be a 'var'",
+        ast::DeclKind::Var(var) if var.bindings.iter().any(|binding| !matches!(binding.pattern.kind, ast::PatternKind::Name(_))) => {
+            "a wrapper applies only to a single variable"
+        }
         ast::DeclKind::Var(_) if it.owner().is_none() => "a global variable cannot have a wrapper",
         ast::DeclKind::Var(_) if it.is_requirement() => "a protocol requirement cannot have a wrapper",
         ast::DeclKind::Var(_) if it.syntax.accessors().iter().any(is_computed) => {
@@ -144,6 +147,19 @@ fn wrapper_fault(it: &Checked, attribute: &ast::Attribute) -> Option<&'static st
     })
 }
 
+fn members(it: &Checked, name: &str) -> &'static [DeclId] {
+    let base = if it.decl.kind.is_nominal() { it.cx.declared_type(it.id) } else { Ty::error() };
+    it.resolver.all_members(base, name.into(), it.cx.generic_signature(it.id))
+}
+
+fn has_member(it: &Checked, name: &str) -> bool {
+    !members(it, name).is_empty()
+}
+
+fn has_dynamic_member_subscript(it: &Checked) -> bool {
+    members(it, "subscript").iter().any(|&member| it.cx.decl(member).labels().next().flatten().is_some_and(|label| label == "dynamicMember"))
+}
+
 fn check_attribute(it: &Checked, attribute: &ast::Attribute) {
     let name = attribute.name.name;
     let AttributeArguments::Custom { ty, .. } = &attribute.arguments else {
@@ -153,9 +169,12 @@ fn check_attribute(it: &Checked, attribute: &ast::Attribute) {
                 "needs Objective-C, which this platform does not have"
             }
             "propertyWrapper" | "resultBuilder" if !is_type => "applies only to a struct, an enum or a class",
-            "propertyWrapper" if it.cx.members_named(it.id, "wrappedValue".into()).is_empty() => {
+            "propertyWrapper" if !has_member(it, "wrappedValue") => {
                 "needs a property named 'wrappedValue'"
             }
+            "resultBuilder" if !has_member(it, "buildBlock") && !has_member(it, "buildPartialBlock") => "needs a static method 'buildBlock'",
+            "dynamicMemberLookup" if !has_dynamic_member_subscript(it) => "needs a 'subscript(dynamicMember:)'",
+            "dynamicCallable" if !has_member(it, "dynamicallyCall") => "needs a method 'dynamicallyCall'",
             "discardableResult" if !matches!(it.decl.kind, DeclKind::Func | DeclKind::Init) => {
                 "applies only to functions"
             }

@@ -1,9 +1,10 @@
 //! The meaning of modifiers and attributes.
 
+use apus_syntax::LanguageMode;
 use apus_syntax::ast::{self, AttributeArgument, AttributeArguments, ModifierKind};
 use apus_types::{Access, Attribute, Decl, DeclFlags};
 
-pub(super) fn apply(decl: &mut Decl, source: &ast::Decl) {
+pub(super) fn apply(decl: &mut Decl, source: &ast::Decl, mode: LanguageMode) {
     for modifier in &source.modifiers {
         match access_level(modifier.kind) {
             Some(access) if modifier.detail.is_none() => decl.access = access,
@@ -15,9 +16,11 @@ pub(super) fn apply(decl: &mut Decl, source: &ast::Decl) {
         let name = attribute.name.name;
         decl.flags |= attribute_flag(&name, arguments);
         if name == "available" {
+ let status = availability(arguments, mode);
+ decl.flags |= status;
             let explains =
                 |argument: &&AttributeArgument| argument.label.is_some_and(|l| l == "message" || l == "renamed");
-            let explanations = arguments.iter().filter(explains).filter(|_| !availability(arguments).is_empty());
+            let explanations = arguments.iter().filter(explains).filter(|_| !status.is_empty());
             let args =
                 explanations.flat_map(|argument| [argument.label.unwrap_or_default(), argument.value.as_str().into()]);
             let args: Vec<_> = args.collect();
@@ -76,7 +79,7 @@ fn attribute_flag(name: &str, arguments: &[AttributeArgument]) -> DeclFlags {
         "_disfavoredOverload" => DeclFlags::DISFAVORED_OVERLOAD,
         "_marker" => DeclFlags::MARKER,
         "main" => DeclFlags::MAIN,
-        "available" => availability(arguments),
+        
         "propertyWrapper" => DeclFlags::PROPERTY_WRAPPER,
         "resultBuilder" | "_functionBuilder" => DeclFlags::RESULT_BUILDER,
         "dynamicMemberLookup" => DeclFlags::DYNAMIC_MEMBER_LOOKUP,
@@ -86,14 +89,27 @@ fn attribute_flag(name: &str, arguments: &[AttributeArgument]) -> DeclFlags {
     }
 }
 
-/// What one `@available` says on this platform. Those about other platforms say nothing.
-fn availability(arguments: &[AttributeArgument]) -> DeclFlags {
-    let says = |word: &str| {
-        arguments.iter().any(|argument| argument.label.map_or(argument.value == word, |label| label == word))
+/// What one `@available` says on this platform and in this language mode. Those about other platforms say nothing.
+fn availability(arguments: &[AttributeArgument], mode: LanguageMode) -> DeclFlags {
+    let labelled = |label: &str| arguments.iter().find(|argument| argument.label.is_some_and(|own| own == label));
+    let says = |word: &str| labelled(word).is_some() || arguments.iter().any(|argument| argument.label.is_none() && argument.value == word);
+    let current: [u32; 2] = match mode {
+        LanguageMode::Swift4 => [4, 1],
+        LanguageMode::Swift4_2 => [4, 2],
+        LanguageMode::Swift5 => [5, 10],
+        LanguageMode::Swift6 => [6, 2],
     };
-    match arguments.first().map(|argument| argument.value.as_str()) {
-        Some("*") if says("unavailable") => DeclFlags::UNAVAILABLE,
-        Some("*") if says("deprecated") => DeclFlags::DEPRECATED,
-        _ => DeclFlags::empty(),
+    let has_reached = |version: &str| version.trim().split('.').take(2).map(|number| number.parse::<u32>().unwrap_or(0)).le(current);
+    let is_past = |label: &str| labelled(label).map(|argument| has_reached(&argument.value));
+    let platform = arguments.first().map_or("", |argument| argument.value.as_str());
+    let (is_unavailable, is_deprecated) = match platform.strip_prefix("swift") {
+        Some("") => (is_past("obsoleted") == Some(true) || is_past("introduced") == Some(false), is_past("deprecated").unwrap_or(says("deprecated"))),
+        Some(version) => (!has_reached(version), false),
+        None => (platform == "*" && says("unavailable"), platform == "*" && says("deprecated")),
+    };
+    match (is_unavailable, is_deprecated) {
+        (true, _) => DeclFlags::UNAVAILABLE,
+        (false, true) => DeclFlags::DEPRECATED,
+        (false, false) => DeclFlags::empty(),
     }
 }

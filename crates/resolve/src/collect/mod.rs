@@ -144,7 +144,8 @@ impl Collector<'_> {
         }
         decl.access = self.default_access(kind);
         if let Some(source) = syntax.decl() {
-            attributes::apply(&mut decl, source);
+            let mode = self.resolver.units.first().map(|unit| unit.options.language_mode).unwrap_or_default();
+            attributes::apply(&mut decl, source, mode);
             if source.has_modifier(ModifierKind::Static) && self.is_in_class() {
                 decl.flags |= DeclFlags::FINAL;
             }

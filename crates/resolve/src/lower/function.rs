@@ -4,6 +4,7 @@ use apus_syntax::ast::{self, AttributeArguments, Throws, TypeKind, TypeRepr};
 use apus_types::{Convention, DeclId, FunctionIsolation, FunctionParam, FunctionType, Ownership, Ty};
 
 use super::{Lowering, Stage};
+use crate::sources::opaque_parts;
 
 pub(crate) fn ownership(specifiers: ast::ParamSpecifiers) -> Ownership {
     match specifiers.ownership {
@@ -25,6 +26,9 @@ fn is_parameter_attribute(attribute: &ast::Attribute) -> bool {
 
 impl Lowering<'_> {
     pub(super) fn function(&mut self, function: &ast::FunctionTypeRepr) -> Ty {
+        if let Some(opaque) = function.params.iter().flat_map(|param| opaque_parts(&param.ty)).next() {
+            return self.error(opaque.span, "'some' cannot be the parameter of a function type");
+        }
         let params = function.params.iter().map(|p| self.parameter(&p.ty, p.specifiers, p.is_variadic)).collect();
         let result = self.lower(&function.result);
         self.function_type(params, result, Some(&function.result), &function.effects)

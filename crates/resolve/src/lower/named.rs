@@ -201,9 +201,25 @@ impl Lowering<'_> {
         }
     }
 
+    /// What is itself unavailable or deprecated may use what is so too.
+    fn check_availability(&self, decl: DeclId, name: Ident) {
+        let (resolver, cx) = (self.resolver, self.resolver.cx);
+        let status = cx.decl(decl).flags & (DeclFlags::UNAVAILABLE | DeclFlags::DEPRECATED);
+        let excuses = |outer: DeclId| cx.decl(outer).has(status | DeclFlags::UNAVAILABLE);
+        if status.is_empty() || !matches!(self.stage, Stage::Checked(_)) || resolver.enclosing(self.scope).any(excuses) {
+            return;
+        }
+        let message = resolver.availability_message(decl);
+        resolver.diagnostics.emit(match status.contains(DeclFlags::UNAVAILABLE) {
+            true => Diagnostic::error(name.span, message),
+            false => Diagnostic::warning(name.span, message),
+        });
+    }
+
     /// A type declaration with the arguments of its context, and its own as written.
     fn specialize(&mut self, decl: DeclId, mut all: Arguments, name: Ident, written: &[TypeRepr]) -> Ty {
         let cx = self.resolver.cx;
+        self.check_availability(decl, name);
         if cx.is_protocol(decl) {
             return self.parameterized_protocol(decl, name, written);
         }
