@@ -13,3 +13,4 @@ struct Ticket: ~Copyable, Plain {} // error: requires 'Copyable'
 
 func peek(_ handle: borrowing Handle) {}
 func vague(_ handle: Handle) {} // error: must say 'borrowing'
+func gather(_ handles: [Handle]) {} // error: be copyable

@@ -330,3 +330,21 @@ fn c_targets_share_their_types_with_each_other_and_with_swift() {
     world.write("app/Sources/CShapes/include/shapes.h", "int broken(");
     assert!(world.fail("build").contains("error"));
 }
+
+#[test]
+fn imports_and_access_stop_where_they_should() {
+    let world = World::new();
+    let targets = r#"targets: [.target(name: "Inner"), .target(name: "Kit", dependencies: ["Inner"])]"#;
+    world.manifest("kit", &format!(r#"products: [.library(name: "Kit", targets: ["Kit"])], {targets}"#));
+    world.write("kit/Sources/Inner/Inner.swift", "package func shared() {}\npublic struct Part {}");
+    world.write("kit/Sources/Kit/Kit.swift", "import Inner\npublic func offered() { shared() }\nfunc own() {}");
+    world.app(
+        r#".package(path: "../kit")"#,
+        r#".product(name: "Kit", package: "kit")"#,
+        "import Kit\nimport Inner\noffered()\nown()\nshared()",
+    );
+    world.write("app/Sources/app/Other.swift", "import Kit\nfunc take(_ part: Part) {}");
+    let errors = world.scrub(&world.apus("build").stderr);
+    let located = errors.lines().filter_map(|line| line.strip_prefix("$WORLD/app/Sources/app/"));
+    expect![].assert_eq(&located.flat_map(|line| [line, "\n"]).collect::<String>());
+}

@@ -188,6 +188,7 @@ impl Filler<'_> {
             let is_vector =
                 is_in_registers && !is_passed_as_bytes(self.record) && !has_integer(self.record, 0, word..word + 8);
             let mut ty = match width {
+                2 if is_vector => "Swift.Float16".to_owned(),
                 4 if is_vector => "Swift.Float".to_owned(),
                 8 if is_vector => "Swift.Double".to_owned(),
                 _ => format!("Swift.UInt{}", width * 8),
@@ -236,7 +237,7 @@ fn has_integer(ty: Type, offset: usize, bytes: Range<usize>) -> bool {
     let size = ty.get_sizeof().unwrap_or(0);
     match ty.get_kind() {
         _ if offset >= bytes.end || offset + size <= bytes.start => false,
-        TypeKind::Float | TypeKind::Double => false,
+        TypeKind::Float16 | TypeKind::Float | TypeKind::Double => false,
         TypeKind::Record => ty.get_fields().unwrap_or_default().into_iter().any(|field| {
             let start = offset + field.get_offset_of_field().unwrap_or(0) / 8;
             match field.is_bit_field() {

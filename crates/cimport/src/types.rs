@@ -188,6 +188,7 @@ fn scalar(kind: TypeKind) -> Option<&'static str> {
         TypeKind::ULong => "UInt",
         TypeKind::LongLong => "Int64",
         TypeKind::ULongLong => "UInt64",
+        TypeKind::Float16 => "Float16",
         TypeKind::Float => "Float",
         TypeKind::Double => "Double",
         _ => return None,

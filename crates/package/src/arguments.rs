@@ -46,6 +46,8 @@ pub(crate) struct ExtraFlags {
     pub(crate) swift: Vec<String>,
     pub(crate) c: Vec<String>,
     pub(crate) linker: Vec<String>,
+    /// Compiles each release executable as one unit instead.
+    pub(crate) disables_thin_lto: bool,
 }
 
 #[derive(Default)]
@@ -119,6 +121,7 @@ impl Arguments {
             },
             "--show-bin-path" => self.shows_bin_path = true,
             "--build-tests" => self.builds_tests = true,
+            "--disable-thin-lto" => self.flags.disables_thin_lto = true,
             "--skip-build" => self.skips_build = true,
             "--force-resolved-versions"
             | "--disable-automatic-resolution"

@@ -21,6 +21,7 @@ mod resources;
 mod scheduler;
 mod settings;
 mod testing;
+mod thin_lto;
 mod traits;
 mod workspace;
 

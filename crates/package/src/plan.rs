@@ -1,7 +1,7 @@
 //! The commands that build a graph of modules.
 //!
-//! A Swift library becomes a module file, which holds its SIL. An executable is compiled against those, so the
-//! optimizer sees the whole program. A C target becomes object files and a module map.
+//! A Swift library becomes a module file, which holds its SIL, and a C target becomes objects and a module map. A debug
+//! executable is compiled against those in one command; a release one of several modules goes through `thin_lto`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -12,6 +12,7 @@ use crate::graph::{Graph, Module, ModuleId};
 use crate::layout::{inside, is_cxx};
 use crate::manifest::{TargetKind, Tool};
 use crate::scheduler::Task;
+use crate::thin_lto::{self, Unit};
 use crate::workspace::{self, Workspace};
 use crate::{resources, settings, testing};
 
@@ -26,6 +27,8 @@ struct Interface {
     module_map: Option<PathBuf>,
     /// Its module file, or its headers and module map.
     files: Vec<PathBuf>,
+    /// In a build with thin LTO.
+    unit: Option<Unit>,
     objects: Vec<PathBuf>,
     linker_flags: Vec<String>,
 }
@@ -40,7 +43,7 @@ pub(crate) struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    /// Plans every module of the graph, except that a Swift executable waits for `add_executable`.
+    /// Plans every module of the graph, except an executable that `add_executable` will compile in one command.
     pub(crate) fn new(workspace: &'a Workspace, graph: &'a Graph<'a>, extra: &'a ExtraFlags) -> Outcome<Self> {
         let products = workspace.products(graph.environment.configuration);
         let mut planner = Planner { workspace, graph, extra, products, interfaces: BTreeMap::new(), tasks: Vec::new() };
@@ -51,8 +54,13 @@ impl<'a> Planner<'a> {
             let mut interface = match module.target.kind {
                 TargetKind::System => system_library(module)?,
                 _ if !module.is_swift() => planner.c_target(module)?,
-                _ if module.is_executable() && !is_tested(ModuleId(id)) => Interface::default(),
-                _ => planner.swift_library(module)?,
+                _ if module.is_executable()
+                    && !is_tested(ModuleId(id))
+                    && !planner.imported(module).any(|other| other.unit.is_some()) =>
+                {
+                    Interface::default()
+                }
+                _ => planner.swift_module(module)?,
             };
             interface.linker_flags.extend(settings::linker_flags(module, &graph.environment)?);
             planner.interfaces.insert(ModuleId(id), interface);
@@ -122,13 +130,29 @@ impl<'a> Planner<'a> {
         Ok(task)
     }
 
-    fn swift_library(&mut self, module: &Module) -> Outcome<Interface> {
-        let file = self.folder(module).join(format!("{}.swiftmodule", module.name));
-        let mut task = self.swift_task(module, format!("Compiling {}", module.name), file.clone())?;
+    /// Plans the front end of a Swift module.
+    fn swift_module(&mut self, module: &Module) -> Outcome<Interface> {
+        let environment = &self.graph.environment;
+        let named = |folder: &str, extension: &str| {
+            self.folder(module).join(folder).join(format!("{}.{extension}", module.name))
+        };
+        let (file, description) = (named("Module", "swiftmodule"), format!("Compiling {}", module.name));
+        let (mut task, unit);
+        if environment.configuration == Configuration::Release && !self.extra.disables_thin_lto {
+            let (sil, summary) = (named("", "sib"), named("", "summary"));
+            task = self.swift_task(module, description, sil.clone())?;
+            task.flags(["-emit-sib"]).output("-emit-module-path", &file).output("-emit-module-summary-path", &summary);
+            let levels = settings::swift_flags(module, environment)?.into_iter().filter(|flag| flag.starts_with("-O"));
+            let flags = levels.chain(self.extra.swift.iter().cloned()).collect();
+            unit = Some(Unit { name: module.name.clone(), sil, summary, flags });
+        } else {
+            (task, unit) = (self.swift_task(module, description, file.clone())?, None);
+            task.flags(["-emit-module"]);
+        }
         let is_script = module.is_executable() && !starts_at_main_type(module)?;
-        task.flags(["-emit-module"]).flags((!is_script).then_some("-parse-as-library"));
+        task.flags((!is_script).then_some("-parse-as-library"));
         self.tasks.push(task);
-        Ok(Interface { files: vec![file], ..Interface::default() })
+        Ok(Interface { files: vec![file], unit, ..Interface::default() })
     }
 
     fn c_target(&mut self, module: &Module) -> Outcome<Interface> {
@@ -206,14 +230,24 @@ impl<'a> Planner<'a> {
 
     pub(crate) fn add_executable(&mut self, name: &str, id: ModuleId) -> Outcome<()> {
         let (module, output) = (self.graph.module(id), self.products.join(name));
-        let mut task = if module.is_swift() {
+        let interfaces = &self.interfaces;
+        let dependencies = module.dependencies.iter().rev().filter(|&&other| !self.graph.module(other).is_executable());
+        let linked: Vec<&Interface> = [&id].into_iter().chain(dependencies).map(|id| &interfaces[id]).collect();
+        let units: Vec<&Unit> = linked.iter().filter_map(|interface| interface.unit.as_ref()).collect();
+        let mut task = if interfaces[&id].unit.is_some() {
+            let (compiler, folder) = (&self.workspace.compiler, self.products.join(format!("{name}.product")));
+            let mut task = Task::new(format!("Linking {name}"), compiler, output);
+            thin_lto::add_tasks(compiler, name, &folder, &units, &mut self.tasks)
+                .iter()
+                .for_each(|object| _ = task.input(object));
+            task
+        } else if module.is_swift() {
             let mut task = self.swift_task(module, format!("Compiling and linking {name}"), output)?;
             task.flags(starts_at_main_type(module)?.then_some("-parse-as-library"));
             task
         } else {
             Task::new(format!("Linking {name}"), Path::new("cc"), output)
         };
-        let linked: Vec<&Interface> = [&self.interfaces[&id]].into_iter().chain(self.imported(module).rev()).collect();
         self.add_linked(&mut task, &linked);
         self.tasks.push(task);
         Ok(())

@@ -9,7 +9,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::{Mutex, PoisonError, mpsc};
 
 use crate::arguments::Verbosity;
 use crate::failure::{Failure, Outcome, fail};
@@ -20,7 +20,23 @@ pub(crate) struct Task {
     program: PathBuf,
     arguments: Vec<OsString>,
     inputs: Vec<PathBuf>,
-    output: PathBuf,
+    outputs: Vec<PathBuf>,
+}
+
+/// The hashes of files, each read once in a build: no task starts before its inputs are final.
+#[derive(Default)]
+pub(crate) struct Contents(Mutex<HashMap<PathBuf, blake3::Hash>>);
+
+impl Contents {
+    fn hash(&self, file: &Path) -> Outcome<blake3::Hash> {
+        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&hash) = known().get(file) {
+            return Ok(hash);
+        }
+        let hash = blake3::hash(&std::fs::read(file).map_err(Failure::cannot("read", file))?);
+        known().insert(file.to_owned(), hash);
+        Ok(hash)
+    }
 }
 
 fn size_and_time(path: &Path) -> String {
@@ -35,7 +51,7 @@ impl Task {
             program: program.to_owned(),
             arguments: vec!["-o".into(), output.clone().into()],
             inputs: Vec::new(),
-            output,
+            outputs: vec![output],
         }
     }
 
@@ -43,6 +59,12 @@ impl Task {
     pub(crate) fn input(&mut self, file: &Path) -> &mut Task {
         self.inputs.push(file.to_owned());
         self.flags([file])
+    }
+
+    /// A further file that the command writes, named by `flag`.
+    pub(crate) fn output(&mut self, flag: &str, file: &Path) -> &mut Task {
+        self.outputs.push(file.to_owned());
+        self.flags([flag]).flags([file])
     }
 
     /// Files that the command may find by itself.
@@ -56,27 +78,26 @@ impl Task {
         self
     }
 
-    fn fingerprint(&self) -> Outcome<blake3::Hash> {
+    fn fingerprint(&self, contents: &Contents) -> Outcome<blake3::Hash> {
         let mut hasher = blake3::Hasher::new();
         hasher.update(format!("{:?} {} {:?}", self.program, size_and_time(&self.program), self.arguments).as_bytes());
         for input in &self.inputs {
-            let contents = std::fs::read(input).map_err(Failure::cannot("read", input))?;
-            hasher.update(format!("{input:?} {}", contents.len()).as_bytes()).update(&contents);
+            hasher.update(input.as_os_str().as_encoded_bytes()).update(contents.hash(input)?.as_bytes());
         }
         Ok(hasher.finalize())
     }
 
     /// Calls `announce` if the command has to run. What it prints is passed on in one piece.
-    pub(crate) fn run_if_stale(&self, announce: &dyn Fn(&Task)) -> Outcome<()> {
-        let fingerprint = self.fingerprint()?;
-        let stamp = || format!("{fingerprint} {}", size_and_time(&self.output));
-        let stamp_path =
-            self.output.with_file_name(format!(".{}.stamp", self.output.file_name().unwrap_or_default().display()));
+    pub(crate) fn run_if_stale(&self, contents: &Contents, announce: &dyn Fn(&Task)) -> Outcome<()> {
+        let fingerprint = self.fingerprint(contents)?;
+        let stamp = || self.outputs.iter().fold(fingerprint.to_string(), |text, output| text + &size_and_time(output));
+        let first = &self.outputs[0];
+        let stamp_path = first.with_file_name(format!(".{}.stamp", first.file_name().unwrap_or_default().display()));
         if std::fs::read_to_string(&stamp_path).is_ok_and(|recorded| recorded == stamp()) {
             return Ok(());
         }
         announce(self);
-        workspace::create_parent(&self.output)?;
+        self.outputs.iter().try_for_each(|output| workspace::create_parent(output).map(drop))?;
         let finished = Command::new(&self.program).args(&self.arguments).stdin(Stdio::null()).output();
         let finished = finished.map_err(Failure::cannot("run", &self.program))?;
         _ = std::io::stderr().write_all(&[finished.stdout, finished.stderr].concat());
@@ -90,8 +111,11 @@ impl Task {
 
 /// After a failure, the tasks that do not depend on it still run, so that one build reports all independent errors.
 pub(crate) fn run(workspace: &Workspace, tasks: &[Task], jobs: usize) -> Outcome<()> {
-    let makers: HashMap<&Path, usize> =
-        tasks.iter().enumerate().map(|(index, task)| (task.output.as_path(), index)).collect();
+    let makers: HashMap<&Path, usize> = tasks
+        .iter()
+        .enumerate()
+        .flat_map(|(index, task)| task.outputs.iter().map(move |output| (output.as_path(), index)))
+        .collect();
     let mut waiting_for = vec![0; tasks.len()];
     let mut dependents = vec![Vec::new(); tasks.len()];
     for (index, task) in tasks.iter().enumerate() {
@@ -101,10 +125,10 @@ pub(crate) fn run(workspace: &Workspace, tasks: &[Task], jobs: usize) -> Outcome
         }
     }
     let mut ready: Vec<usize> = (0..tasks.len()).rev().filter(|&index| waiting_for[index] == 0).collect();
-    let started = AtomicUsize::new(0);
+    let (started, contents) = (AtomicUsize::new(0), Contents::default());
     let run_task = |task: &Task| {
         let number = started.fetch_add(1, Ordering::Relaxed) + 1;
-        task.run_if_stale(&|task| match workspace.verbosity {
+        task.run_if_stale(&contents, &|task| match workspace.verbosity {
             Verbosity::Commands => {
                 eprintln!("{} {}", task.program.display(), task.arguments.join(OsStr::new(" ")).display())
             }

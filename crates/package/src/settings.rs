@@ -44,6 +44,7 @@ pub(crate) fn swift_flags(module: &Module, environment: &Environment) -> Outcome
         Configuration::Debug => &["-Onone", "-DDEBUG"][..],
         Configuration::Release => &["-O"],
     });
+    flags.extend(["-package-name", &manifest.name]);
     flags.extend(is_fetched.then_some("-suppress-warnings"));
     flags.extend(environment.enabled_traits(module.package_position).flat_map(|name| ["-D", name]));
     for setting in applicable(module, environment, Tool::Swift)? {

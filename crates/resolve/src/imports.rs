@@ -10,8 +10,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use ustr::Ustr;
 
-/// A module lists those that it re-exports on an operator declaration of this name, which no source can spell.
-const EXPORTS: &str = "@_exported";
+/// A module records what it re-exports, and its package, as attributes of an operator declaration with this name,
+/// which no source can spell.
+const RECORD: &str = "@module";
+const EXPORTS: &str = "_exported";
+const PACKAGE: &str = "package";
 
 /// The module of a bridging header, which needs no import.
 const BRIDGED: &str = "__ObjC";
@@ -41,13 +44,22 @@ pub(crate) struct Imports {
     shared: Vec<ModuleId>,
 }
 
+fn recorded(cx: &Context, module: ModuleId, attribute: &str) -> &'static [Ustr] {
+    let record = cx.operators(RECORD.into()).iter().find(|record| record.module == module);
+    record.and_then(|&record| cx.decl(record).attribute(attribute)).map_or(&[], |attribute| &attribute.args)
+}
+
+/// Whether a module was compiled with the same `-package-name` as this one.
+pub(crate) fn is_in_same_package(cx: &Context, module: ModuleId) -> bool {
+    module == cx.module() || recorded(cx, module, PACKAGE) == recorded(cx, cx.module(), PACKAGE)
+}
+
 /// The module itself, then all that it re-exports.
 pub(crate) fn with_reexports(cx: &Context, module: ModuleId) -> SmallVec<[ModuleId; 4]> {
     let mut all = smallvec::smallvec![module];
     let mut next = 0;
     while let Some(&current) = all.get(next) {
-        let lists = cx.operators(EXPORTS.into()).iter().filter(|list| list.module == current);
-        for name in lists.flat_map(|&list| &cx.decl(list).attributes).flat_map(|attribute| &attribute.args) {
+        for name in recorded(cx, current, EXPORTS) {
             let exported = ModuleId::from_name(name);
             if !all.contains(&exported) {
                 all.push(exported);
@@ -80,9 +92,11 @@ impl Imports {
             }
         }
         imports.shared = imports.shared.iter().flat_map(|&module| with_reexports(cx, module)).collect();
-        if !exported.is_empty() {
-            let attributes = vec![Attribute { name: "_exported".into(), args: exported }];
-            cx.add_decl(Decl { attributes, ..Decl::new(DeclKind::Operator, EXPORTS.into(), None) });
+        let package: Vec<Ustr> = units.first().and_then(|unit| unit.options.package_name).into_iter().collect();
+        if !exported.is_empty() || !package.is_empty() {
+            let attributes =
+                [(EXPORTS, exported), (PACKAGE, package)].map(|(name, args)| Attribute { name: name.into(), args });
+            cx.add_decl(Decl { attributes: attributes.into(), ..Decl::new(DeclKind::Operator, RECORD.into(), None) });
         }
         imports
     }

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use super::{Manifest, select};
 use crate::failure::{Failure, Outcome, fail};
-use crate::scheduler::Task;
+use crate::scheduler::{Contents, Task};
 use crate::workspace::{Workspace, draft_folder};
 
 pub(crate) fn evaluate(workspace: &Workspace, folder: &Path) -> Outcome<Manifest> {
@@ -24,7 +24,7 @@ pub(crate) fn evaluate(workspace: &Workspace, folder: &Path) -> Outcome<Manifest
         "-swift-version",
         tools_version.language_mode(),
     ]);
-    task.run_if_stale(&|_| {})?;
+    task.run_if_stale(&Contents::default(), &|_| {})?;
 
     let draft = draft_folder(&program)?;
     let report = draft.path().join("manifest.json");

@@ -16,8 +16,8 @@ pub(super) fn apply(decl: &mut Decl, source: &ast::Decl, mode: LanguageMode) {
         let name = attribute.name.name;
         decl.flags |= attribute_flag(&name, arguments);
         if name == "available" {
- let status = availability(arguments, mode);
- decl.flags |= status;
+            let status = availability(arguments, mode);
+            decl.flags |= status;
             let explains =
                 |argument: &&AttributeArgument| argument.label.is_some_and(|l| l == "message" || l == "renamed");
             let explanations = arguments.iter().filter(explains).filter(|_| !status.is_empty());
@@ -25,6 +25,14 @@ pub(super) fn apply(decl: &mut Decl, source: &ast::Decl, mode: LanguageMode) {
                 explanations.flat_map(|argument| [argument.label.unwrap_or_default(), argument.value.as_str().into()]);
             let args: Vec<_> = args.collect();
             decl.attributes.extend((!args.is_empty()).then_some(Attribute { name, args }));
+        } else if name == "_silgen_name" && matches!(&source.kind, ast::DeclKind::Func(func) if func.body.is_none()) {
+            // The only symbols that a program can name this way are those of C functions.
+            let args = ["c"]
+                .into_iter()
+                .chain(arguments.iter().map(|argument| argument.value.as_str()))
+                .map(Into::into)
+                .collect();
+            decl.attributes.push(Attribute { name: "_extern".into(), args });
         } else if matches!(
             name.as_str(),
             "_defaultsToCallerLocation"
@@ -79,7 +87,7 @@ fn attribute_flag(name: &str, arguments: &[AttributeArgument]) -> DeclFlags {
         "_disfavoredOverload" => DeclFlags::DISFAVORED_OVERLOAD,
         "_marker" => DeclFlags::MARKER,
         "main" => DeclFlags::MAIN,
-        
+
         "propertyWrapper" => DeclFlags::PROPERTY_WRAPPER,
         "resultBuilder" | "_functionBuilder" => DeclFlags::RESULT_BUILDER,
         "dynamicMemberLookup" => DeclFlags::DYNAMIC_MEMBER_LOOKUP,
@@ -92,18 +100,24 @@ fn attribute_flag(name: &str, arguments: &[AttributeArgument]) -> DeclFlags {
 /// What one `@available` says on this platform and in this language mode. Those about other platforms say nothing.
 fn availability(arguments: &[AttributeArgument], mode: LanguageMode) -> DeclFlags {
     let labelled = |label: &str| arguments.iter().find(|argument| argument.label.is_some_and(|own| own == label));
-    let says = |word: &str| labelled(word).is_some() || arguments.iter().any(|argument| argument.label.is_none() && argument.value == word);
+    let says = |word: &str| {
+        labelled(word).is_some() || arguments.iter().any(|argument| argument.label.is_none() && argument.value == word)
+    };
     let current: [u32; 2] = match mode {
         LanguageMode::Swift4 => [4, 1],
         LanguageMode::Swift4_2 => [4, 2],
         LanguageMode::Swift5 => [5, 10],
         LanguageMode::Swift6 => [6, 2],
     };
-    let has_reached = |version: &str| version.trim().split('.').take(2).map(|number| number.parse::<u32>().unwrap_or(0)).le(current);
+    let has_reached =
+        |version: &str| version.trim().split('.').take(2).map(|number| number.parse::<u32>().unwrap_or(0)).le(current);
     let is_past = |label: &str| labelled(label).map(|argument| has_reached(&argument.value));
     let platform = arguments.first().map_or("", |argument| argument.value.as_str());
     let (is_unavailable, is_deprecated) = match platform.strip_prefix("swift") {
-        Some("") => (is_past("obsoleted") == Some(true) || is_past("introduced") == Some(false), is_past("deprecated").unwrap_or(says("deprecated"))),
+        Some("") => (
+            is_past("obsoleted") == Some(true) || is_past("introduced") == Some(false),
+            is_past("deprecated").unwrap_or(says("deprecated")),
+        ),
         Some(version) => (!has_reached(version), false),
         None => (platform == "*" && says("unavailable"), platform == "*" && says("deprecated")),
     };

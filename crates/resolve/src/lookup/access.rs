@@ -2,6 +2,7 @@
 
 use apus_types::{Access, DeclFlags, DeclId};
 
+use crate::imports::is_in_same_package;
 use crate::{Resolver, Scope};
 
 /// The extent of the source from which a declaration can be named, given what encloses it. Narrower ones come first.
@@ -30,8 +31,9 @@ impl Resolver {
     pub(crate) fn is_visible_in_module(&self, decl: DeclId) -> bool {
         let access = self.cx.decl(decl).access;
         decl.module == self.cx.module()
-            || access >= Access::Package
-            || (access == Access::Internal && self.imports.is_testable(decl.module, None))
+            || access >= Access::Public
+            || (access == Access::Package && is_in_same_package(self.cx, decl.module))
+            || (access >= Access::Internal && self.imports.is_testable(decl.module, None))
     }
 
     /// Whether `scope` may subclass a class or override a member, as far as access goes.
@@ -44,7 +46,10 @@ impl Resolver {
     fn permits(&self, access: Access, decl: DeclId, scope: Scope) -> bool {
         let cx = self.cx;
         match access {
-            Access::Open | Access::Public | Access::Package => true,
+            Access::Open | Access::Public => true,
+            Access::Package => {
+                is_in_same_package(cx, decl.module) || self.imports.is_testable(decl.module, Some(scope.file))
+            }
             _ if decl.module != cx.module() => {
                 access == Access::Internal && self.imports.is_testable(decl.module, Some(scope.file))
             }

@@ -124,7 +124,10 @@ impl<'a> Lowering<'a> {
             TypeKind::Tuple(elements) => self.tuple(elements),
             TypeKind::Paren(inner) => self.lower(inner),
             TypeKind::Function(function) => self.function(function),
-            TypeKind::Array(element) => Ty::array(self.lower(element)),
+            TypeKind::Array(element) => {
+                let element = self.lower(element);
+                self.apply(DeclId::ARRAY, &[element], span)
+            }
             TypeKind::Dictionary(key, value) => {
                 let arguments = [self.lower(key), self.lower(value)];
                 self.apply(DeclId::DICTIONARY, &arguments, span)

@@ -3,7 +3,8 @@
 use apus_diagnostics::{Diagnostic, Span};
 use apus_syntax::ast::{Ident, TypeRepr};
 use apus_types::{
-    AssociatedConstraint, DeclFlags, DeclId, DeclKind, Existential, GenericSignature, List, Query, Ty, TyFlags, TyKind,
+    AssociatedConstraint, DeclFlags, DeclId, DeclKind, Existential, GenericSignature, List, ModuleId, Query, Ty,
+    TyFlags, TyKind,
 };
 use smallvec::SmallVec;
 use ustr::Ustr;
@@ -206,7 +207,8 @@ impl Lowering<'_> {
         let (resolver, cx) = (self.resolver, self.resolver.cx);
         let status = cx.decl(decl).flags & (DeclFlags::UNAVAILABLE | DeclFlags::DEPRECATED);
         let excuses = |outer: DeclId| cx.decl(outer).has(status | DeclFlags::UNAVAILABLE);
-        if status.is_empty() || !matches!(self.stage, Stage::Checked(_)) || resolver.enclosing(self.scope).any(excuses) {
+        if status.is_empty() || !matches!(self.stage, Stage::Checked(_)) || resolver.enclosing(self.scope).any(excuses)
+        {
             return;
         }
         let message = resolver.availability_message(decl);
@@ -355,6 +357,20 @@ impl Lowering<'_> {
                 || argument.is_existential() && cx.parent_nominal(decl).is_some_and(|owner| cx.is_protocol(owner))
         }) {
             return true;
+        }
+        let own = cx
+            .generic_params(decl)
+            .params
+            .into_iter()
+            .zip(arguments)
+            .skip(arguments.len() - cx.decl(decl).generic_params.len());
+        // The library is trusted to move what it only stores.
+        if let Some((_, &argument)) = own
+            .filter(|_| cx.module() != ModuleId::SWIFT)
+            .find(|&(param, &argument)| !param.allows_noncopyable && !cx.is_copyable(argument, signature))
+        {
+            self.error(span, format!("'{}' requires that '{}' be copyable", cx.decl(decl).name, self.text(argument)));
+            return false;
         }
         let Some(unmet) = cx.unsatisfied_requirement(cx.generic_signature(decl), List::new(arguments), signature)
         else {
