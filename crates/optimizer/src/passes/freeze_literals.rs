@@ -21,7 +21,6 @@ struct Filling {
     elements: Vec<(u128, Value)>,
     /// The stores, and the instructions that compute their addresses.
     insts: Vec<Position>,
-    other_uses: Vec<Position>,
 }
 
 struct Finder<'a> {
@@ -46,10 +45,10 @@ pub fn freeze_literals(builder: &mut Builder<'_>) -> bool {
         else {
             continue;
         };
-        if let Some((operands, last, filling)) = finder.constant_contents(object, at, cx.stored_properties(class)) {
+        if let Some((operands, filling)) = finder.constant_contents(object, at, cx.stored_properties(class)) {
             filling.insts.into_iter().chain([at]).for_each(|at| edits.remove(at));
-            edits.insert_after(
-                last,
+            edits.insert_before(
+                at,
                 Inst::new(Op::Builtin(BuiltinOp::StaticObject, *types), operands, [object], allocation.loc),
             );
         }
@@ -58,21 +57,14 @@ pub fn freeze_literals(builder: &mut Builder<'_>) -> bool {
 }
 
 impl Finder<'_> {
-    /// The values of the properties and then of the elements, with the position of the last store.
-    fn constant_contents(
-        &self,
-        object: Value,
-        at: Position,
-        properties: &[DeclId],
-    ) -> Option<(Vec<Value>, Position, Filling)> {
+    /// The values of the properties and then of the elements.
+    fn constant_contents(&self, object: Value, at: Position, properties: &[DeclId]) -> Option<(Vec<Value>, Filling)> {
         let mut filling = Filling::default();
         self.uses.of(object).iter().for_each(|used| self.sort_use(used.at, at, &mut filling));
         filling.elements.sort();
         let count = filling.elements.len() as u128;
-        let last = filling.insts.iter().copied().max_by_key(|stored| stored.index)?;
         let is_full = count > 0 && (0..).zip(&filling.elements).all(|(index, element)| element.0 == index);
-        let is_read_early = filling.other_uses.iter().any(|used| used.block == at.block && used.index <= last.index);
-        (is_full && !is_read_early).then_some(())?;
+        is_full.then_some(())?;
 
         // Each property is a count or a capacity. With room to spare, the library may go on filling it unchecked.
         let stored = |property: &DeclId| {
@@ -83,7 +75,10 @@ impl Finder<'_> {
             .map(|property| Some(stored(property)?.2).filter(|&value| self.integer(value) == Some(count)));
         let operands: Vec<Value> =
             counts.chain(filling.elements.iter().map(|element| Some(element.1))).collect::<Option<_>>()?;
-        operands.iter().all(|&operand| self.is_constant(operand)).then_some((operands, last, filling))
+        let is_ready = |operand| {
+            self.definitions.position(operand).is_some_and(|made| made.block != at.block || made.index < at.index)
+        };
+        operands.iter().all(|&operand| is_ready(operand) && self.is_constant(operand)).then_some((operands, filling))
     }
 
     fn sort_use(&self, used: Position, allocation: Position, filling: &mut Filling) {
@@ -94,8 +89,6 @@ impl Finder<'_> {
             filling.properties.extend(found.properties);
             filling.elements.extend(found.elements);
             filling.insts.extend(found.insts);
-        } else {
-            filling.other_uses.push(used);
         }
     }
 

@@ -9,7 +9,8 @@
 //! The end of its life moves up to its last use, but never past anything that could notice.
 
 use apus_sil::analysis::{Cfg, Definitions, Lenders, Position, Root};
-use apus_sil::{Body, BuiltinOp, Function, Inst, Op, Ownership, Typing, Value};
+use apus_sil::{Body, BuiltinOp, Exit, Function, Inst, Op, Ownership, Typing, Value};
+use apus_types::{DeclId, ModuleId};
 use rustc_hash::FxHashSet;
 
 use crate::effects::{Effects, Knowledge};
@@ -85,7 +86,8 @@ impl Planner<'_> {
         let consumed = || consumers.iter().map(|used| used.at);
         let consumed_later = LiveRange::new(self.cfg, start, consumed().chain(destroys.iter().copied()));
         let mut needed = LiveRange::new(self.cfg, start, consumed().chain(readers.iter().copied()));
-        for barrier in self.barriers(root, start, &destroys, &consumers, &needed) {
+        let watched = if self.is_unobservable(root, &readers) { &[][..] } else { &destroys };
+        for barrier in self.barriers(root, start, watched, &consumers, &needed) {
             needed.extend(self.cfg, barrier);
             readers.insert(barrier);
         }
@@ -99,6 +101,18 @@ impl Planner<'_> {
             .map(|used| used.at)
             .collect::<FxHashSet<_>>();
         (family.consumers.len() - moves.len() < copies_before).then_some(family)
+    }
+
+    /// Whether nothing points into the value and no program relies on it to keep an object alive. Swift lets the
+    /// library's containers die at their last use; an enum qualifies when it is only switched on.
+    fn is_unobservable(&self, root: Value, readers: &FxHashSet<Position>) -> bool {
+        let ty = self.body.ty(root);
+        let switches = |at: &Position| {
+            at.inst(self.body).is_none() && matches!(self.body.blocks[at.block].terminator.exit, Exit::SwitchEnum(_))
+        };
+        let may_die_early =
+            |decl: DeclId| decl != DeclId::OPTIONAL && (decl.module == ModuleId::SWIFT || !readers.is_empty());
+        ty.nominal_decl().is_some_and(may_die_early) && readers.iter().all(switches) && !self.effects.may_run_deinit(ty)
     }
 
     /// Walks up from each destroy to the nearest instructions that it may not pass.

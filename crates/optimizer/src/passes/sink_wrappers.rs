@@ -58,8 +58,11 @@ fn sink_outermost(cx: &Context, body: &mut Body) -> bool {
 /// What the instruction becomes, if that gains anything.
 fn borrowing_form(body: &Body, uses: &Uses, inst: &Inst) -> Option<Op> {
     let whole = uses.of(inst.result());
-    let is_taken_apart =
-        || whole.iter().any(|used| matches!(used.op(body), Some(Op::Destroy | Op::Destructure | Op::Payload(..))));
+    let is_taken_apart = || {
+        whole
+            .iter()
+            .any(|used| matches!(used.op(body), Some(Op::Destroy | Op::Destructure | Op::Field(_) | Op::Payload(..))))
+    };
     let is_only_destroyed = || {
         whole.iter().any(|used| used.destroys(body))
             && whole.iter().all(|used| used.destroys(body) || !used.consumes(body))

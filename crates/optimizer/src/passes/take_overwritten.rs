@@ -1,4 +1,5 @@
-//! Moves a value out of memory, rather than copying it, when the memory is overwritten before anything looks again.
+//! Moves a value out of memory, rather than copying it, when the memory is overwritten or destroyed before anything
+//! looks again.
 //!
 //! ```text
 //! %1 = load [copy] %0                    %3 = load [take] %0
@@ -31,7 +32,8 @@ pub fn take_overwritten(function: &mut Function, typing: Typing<'_>, knowledge: 
             (0..).zip(&data.insts).map(move |(index, inst)| (Position { block, index }, inst))
         })
     };
-    let assignments: Vec<_> = positions().filter(|(_, inst)| inst.op == Op::Store(StoreMode::Assign)).collect();
+    let assignments: Vec<_> =
+        positions().filter(|(_, inst)| matches!(inst.op, Op::Store(StoreMode::Assign) | Op::DestroyAddr)).collect();
     if assignments.is_empty() {
         return false;
     }
@@ -39,7 +41,9 @@ pub fn take_overwritten(function: &mut Function, typing: Typing<'_>, knowledge: 
     let (dominators, borrowers) = (Dominators::new(&cfg), Borrowers::new(body, &Lenders::new(body, &cfg.order)));
     let effects = Effects::new(function, &cfg, &definitions, typing, knowledge);
     let mut overwrites = rustc_hash::FxHashMap::<_, Vec<Position>>::default();
-    assignments.iter().for_each(|(at, inst)| overwrites.entry(effects.place(inst.args[1])).or_default().push(*at));
+    assignments
+        .iter()
+        .for_each(|(at, inst)| overwrites.entry(effects.place(inst.args[inst.args.len() - 1])).or_default().push(*at));
 
     let (mut moves, mut claimed) = (Vec::new(), EntitySet::new());
     for (load, inst) in positions() {
@@ -89,7 +93,10 @@ fn take(body: &mut Body, found: &Move, edits: &mut Edits) {
         _ => edits.replace(results[0], taken),
     }
     for &store in &found.stores {
-        body.blocks[store.block].insts[store.index as usize].op = Op::Store(StoreMode::Initialize);
+        match &mut body.blocks[store.block].insts[store.index as usize].op {
+            Op::Store(mode) => *mode = StoreMode::Initialize,
+            _ => edits.remove(store),
+        }
         edits.insert_after(store, Inst::new(Op::Destroy, [taken], [], loc));
     }
     for &exit in &found.exits {

@@ -11,7 +11,7 @@ mod calls;
 mod casts;
 
 use apus_sil::analysis::{Cfg, Position};
-use apus_sil::{Block, Builder, Exit, Inst, LoadMode, Mode, Op, Ownership, StoreMode, Terminator, Value};
+use apus_sil::{Block, Builder, Exit, Inst, LoadMode, Mode, Op, Ownership, StoreMode, Terminator, Value, Values};
 use apus_types::{BuiltinType, Ty};
 use cranelift_entity::{EntitySet, SecondaryMap};
 
@@ -141,6 +141,7 @@ impl Simplifier<'_, '_> {
         let holds_trivial = |this: &Self, address| this.builder.typing.is_trivial(this.builder.ty(address));
         match inst.op {
             Op::Copy if is_trivial(self) => return Folded::Into(inst.args[0]),
+            Op::Copy => return self.copy_parts(inst.args[0]).map_or(Folded::Kept, Folded::Into),
             Op::Destroy if is_trivial(self) => return Folded::Removed,
             Op::DestroyAddr if holds_trivial(self, inst.args[0]) => return Folded::Removed,
             Op::Store(StoreMode::Assign) if holds_trivial(self, inst.args[1]) => {
@@ -202,6 +203,19 @@ impl Simplifier<'_, '_> {
     fn hides_existential(&self, dynamic_type: &Inst) -> bool {
         self.builder.ty(dynamic_type.args[0]).is_existential()
             && !self.builder.ty(dynamic_type.result()).is_existential()
+    }
+
+    /// Copies a borrowed wrapper part by part, so that each part can be moved alone.
+    fn copy_parts(&mut self, whole: Value) -> Option<Value> {
+        let Inst { op, args, .. } = self.definition(whole)?.clone();
+        let op = match op {
+            Op::Aggregate(Mode::Borrow) => Op::Aggregate(Mode::Take),
+            Op::Enum(case, Mode::Borrow) => Op::Enum(case, Mode::Take),
+            _ => return None,
+        };
+        let parts: Values =
+            args.into_iter().map(|part| self.copy_parts(part).unwrap_or_else(|| self.builder.copy(part))).collect();
+        Some(self.builder.owned(op, &parts, self.builder.ty(whole)))
     }
 
     fn fold_rearrangement(&mut self, inst: &mut Inst) -> Folded {
