@@ -70,3 +70,16 @@ class Square: Shape {
     super.init(sides: 4) // error: more than once
   }
 }
+
+func throughLocalFunction() {
+  var total = 0, other = 0
+  func add(to sum: inout Int) { sum += total }
+  add(to: &other)
+  add(to: &total) // error: overlapping accesses to 'total'
+}
+
+func borrowAndClose(_ first: borrowing Handle, _ second: consuming Handle) {}
+func both() {
+  let handle = Handle()
+  borrowAndClose(handle, handle) // error: 'handle' is used after it is consumed
+}

@@ -2,7 +2,7 @@
 //!
 //! Copying or destroying a trivial value emits nothing, so callers need not ask.
 
-use apus_types::{BuiltinType, DeclId, Substitutions, Ty, TyKind};
+use apus_types::{BuiltinType, Context, DeclFlags, DeclId, DeclKind, Substitutions, Ty, TyKind};
 use ustr::Ustr;
 
 use crate::{
@@ -80,8 +80,12 @@ impl<'cx> Builder<'cx> {
     }
 
     fn rearrange(&mut self, op: Op, mode: Mode, args: &[Value], ty: Ty) -> Value {
+        // A value with a deinitializer has that to run, whatever it is made of.
+        let has_deinit = || ty.nominal_decl().is_some_and(|decl| has_deinit(self.typing.cx, decl));
         let ownership = match mode {
-            _ if args.iter().all(|&arg| self.is_trivial(arg)) => Ownership::Trivial,
+            _ if !(mode == Mode::Take && has_deinit()) && args.iter().all(|&arg| self.is_trivial(arg)) => {
+                Ownership::Trivial
+            }
             Mode::Borrow => Ownership::Borrowed,
             Mode::Take => Ownership::Owned,
         };
@@ -237,4 +241,9 @@ impl Call {
             consumes: params.iter().map(|param| param.convention == Convention::Owned).collect(),
         }
     }
+}
+
+fn has_deinit(cx: &Context, nominal: DeclId) -> bool {
+    cx.decl(nominal).has(DeclFlags::NONCOPYABLE)
+        && cx.children(nominal).iter().any(|&member| cx.decl(member).kind == DeclKind::Deinit)
 }

@@ -20,6 +20,8 @@ pub struct Options {
     pub is_library: bool,
     /// Whether to run the verifier on every function.
     pub verify: bool,
+    /// Whether to name variables for debuggers.
+    pub names_variables: bool,
 }
 
 /// Every function that the module defines. One with errors is left out.

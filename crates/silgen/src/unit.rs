@@ -41,6 +41,15 @@ impl<'a> Unit<'a> {
         self.cx.requirement_protocol(member).is_some() || (!is_settled && self.cx.is_overridable(member))
     }
 
+    /// Whether the slot for reading a property or subscript is a coroutine, as it is when the value cannot be copied.
+    pub fn lends_through_table(&self, storage: DeclId) -> bool {
+        let read = Callable::new(storage, Entry::Read);
+        match self.cx.requirement_protocol(storage) {
+            Some(protocol) => self.cx.witness_slots(protocol).contains(&read),
+            None => self.cx.vtable_slot(read).is_some(),
+        }
+    }
+
     pub fn may_have_subclasses(&self, class: DeclId) -> bool {
         self.cx.decl(class).access == Access::Open || self.superclasses.contains(&class)
     }
@@ -118,10 +127,14 @@ impl<'a> Unit<'a> {
 
     fn add_vtable_entries(&self, member: DeclId, origins: &mut Origins) {
         let written = self.cx.decl(member).storage.written;
-        let accessors =
-            [(Entry::Get, Accessors::GET), (Entry::Set, Accessors::SET), (Entry::Modify, Accessors::MODIFY)];
+        let accessors = [
+            (Entry::Get, Accessors::GET),
+            (Entry::Read, Accessors::READ),
+            (Entry::Set, Accessors::SET),
+            (Entry::Modify, Accessors::MODIFY),
+        ];
         let unwritten = |entry| accessors.iter().any(|&(known, flag)| known == entry && !written.contains(flag));
-        for entry in [Entry::Body, Entry::Allocate, Entry::Get, Entry::Set, Entry::Modify] {
+        for entry in [Entry::Body, Entry::Allocate, Entry::Get, Entry::Read, Entry::Set, Entry::Modify] {
             let implementation = Callable::new(member, entry);
             let is_missing = matches!(entry, Entry::Set | Entry::Modify) && !self.cx.decl(member).storage.is_settable();
             if is_missing {

@@ -129,6 +129,8 @@ pub enum ExprKind {
     TryForce(Box<Expr>),
     /// `consume x`
     Consume(Box<Expr>),
+    /// `copy x`
+    Copy(Box<Expr>),
     /// `withoutActuallyEscaping`: a non-escaping function as a value of the node's escaping type.
     AssumeEscaping(Box<Expr>),
 }
@@ -172,18 +174,21 @@ pub struct StorageRef {
 #[derive(Debug, Clone)]
 pub struct Closure {
     /// `[a, weak b = c]`: each entry is a new local, set when the closure is formed. The value has the local's type.
-    pub capture_list: Vec<(LocalId, Expr)>, pub function: Function, pub isolation: ClosureIsolation, }
+    pub capture_list: Vec<(LocalId, Expr)>,
+    pub function: Function,
+    pub isolation: ClosureIsolation,
+}
 
 /// Where the body of a closure runs. An asynchronous one goes there itself.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ClosureIsolation {
- /// Wherever it is called.
- Inherited,
- /// On no actor.
- Concurrent,
- Global(DeclId),
- /// A parameter or a captured local, which may be optional.
- Actor(LocalId),
+    /// Wherever it is called.
+    Inherited,
+    /// On no actor.
+    Concurrent,
+    Global(DeclId),
+    /// A parameter or a captured local, which may be optional.
+    Actor(LocalId),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -92,12 +92,14 @@ pub struct Local {
     pub ty: Ty,
     pub kind: LocalKind,
     pub strength: Strength,
+    /// A `borrowing` or `consuming` parameter, which only `copy` copies.
+    pub needs_explicit_copy: bool,
     pub span: Span,
 }
 
 impl Local {
     pub fn new(name: Ustr, ty: Ty, kind: LocalKind, span: Span) -> Self {
-        Self { name, ty, kind, strength: Strength::Strong, span }
+        Self { name, ty, kind, strength: Strength::Strong, needs_explicit_copy: false, span }
     }
 }
 

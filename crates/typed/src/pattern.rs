@@ -27,10 +27,16 @@ pub enum PatternKind {
     Tuple(Vec<Pattern>),
     /// `payload` is empty to ignore the associated values, or has one pattern for each, or has one pattern for the
     /// tuple of them all. `x?` and `if let` use `Optional.some`.
-    EnumCase { case: DeclId, payload: Vec<Pattern> },
+    EnumCase {
+        case: DeclId,
+        payload: Vec<Pattern>,
+    },
     Boolean(bool),
     /// `is T` or `p as T`, where `T` is the inner pattern's type.
     Cast(Box<Pattern>),
     /// `test` is the `Bool` call of `~=`, in which the constant `subject` is the value being matched.
-    Expression { subject: LocalId, test: Box<Expr> },
+    Expression {
+        subject: LocalId,
+        test: Box<Expr>,
+    },
 }

@@ -173,6 +173,7 @@ macro_rules! visitor {
                 | ExprKind::TryOptional(operand)
                 | ExprKind::TryForce(operand)
                 | ExprKind::Consume(operand)
+                | ExprKind::Copy(operand)
                 | ExprKind::AssumeEscaping(operand) => v.expr(operand),
             }
         }

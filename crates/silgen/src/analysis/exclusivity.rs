@@ -1,20 +1,21 @@
 //! Reports overlapping accesses that can be seen in one call.
 //!
-//! While a call runs, its `inout` arguments are being modified and its non-escaping closures may access what they
+//! While a call runs, its `inout` arguments are being modified and its non-escaping closures, and local functions, may access what they
 //! capture. Two of those conflict when either modifies, and one's path of stored properties starts with the other's.
 //! Blind spots, left to the run-time check: class properties, and anything that another function does.
 
 use apus_diagnostics::{Diagnostic, Span};
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{Body, Expr, ExprKind, Local, LocalId, LocalKind};
-use apus_types::{DeclId, Entry, Ownership};
+use apus_types::{Callable, DeclId, Entry, Ownership};
 
 use super::mutation::mutates_base;
+use super::variables::Variables;
 use super::{is_non_escaping, operands, unconverted};
 use crate::unit::{Unit, is_global};
 
-pub(crate) fn check(unit: &Unit<'_>, body: &Body) {
-    Checker { unit, locals: &body.locals }.function(&body.function);
+pub(crate) fn check(unit: &Unit<'_>, body: &Body, variables: &Variables<'_>) {
+    Checker { unit, locals: &body.locals, variables }.function(&body.function);
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,6 +37,7 @@ struct Access {
 struct Checker<'a> {
     unit: &'a Unit<'a>,
     locals: &'a [Local],
+    variables: &'a Variables<'a>,
 }
 
 impl Checker<'_> {
@@ -78,7 +80,8 @@ impl Checker<'_> {
         if modified.is_empty() {
             return;
         }
-        let mut captured = Captured { checker: self, accesses: Vec::new() };
+        let mut captured = Captured { checker: self, accesses: Vec::new(), entered: Vec::new() };
+        captured.enter_callee(call);
         for operand in operands(call).filter(|operand| is_non_escaping(operand)) {
             if let ExprKind::Closure(closure) = &unconverted(operand).kind {
                 captured.function(&closure.function);
@@ -119,10 +122,30 @@ impl<'t> Visitor<'t> for Checker<'_> {
 struct Captured<'a> {
     checker: Checker<'a>,
     accesses: Vec<Access>,
+    entered: Vec<DeclId>,
+}
+
+impl Captured<'_> {
+    /// Adds what a local function does to the variables that it captures.
+    fn enter_callee(&mut self, expr: &Expr) {
+        let ExprKind::Call(call) = &expr.kind else { return };
+        let variables = self.checker.variables;
+        let Some(&function) = variables.local_functions.get(&Callable::new(call.callee, Entry::Body)) else { return };
+        if self.entered.contains(&call.callee) {
+            return;
+        }
+        self.entered.push(call.callee);
+        let outer = std::mem::take(&mut self.accesses);
+        self.function(function);
+        let captures = variables.captures(function);
+        self.accesses.retain(|access| matches!(access.path[0], Step::Local(local) if captures.contains(&local)));
+        self.accesses.extend(outer);
+    }
 }
 
 impl<'t> Visitor<'t> for Captured<'_> {
     fn expr(&mut self, expr: &'t Expr) {
+        self.enter_callee(expr);
         let Some(access) = self.checker.access(expr, false) else { return visit::walk_expr(self, expr) };
         self.accesses.push(access);
         let mut part = Some(expr);

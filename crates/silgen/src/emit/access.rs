@@ -387,6 +387,11 @@ impl Emitter<'_> {
         let storage = decl.storage;
         let available = if decl.has(DeclFlags::LOCAL) {
             storage.written
+        } else if accessor.dispatch == Dispatch::Dynamic
+            && intent == Intent::Read
+            && self.family.unit.lends_through_table(accessor.decl)
+        {
+            Accessors::READ | Accessors::SET | Accessors::MODIFY
         } else if accessor.dispatch == Dispatch::Dynamic || storage.has_observers() || storage.is_lazy {
             Accessors::GET | Accessors::SET | Accessors::MODIFY
         } else {

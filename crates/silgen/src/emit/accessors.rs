@@ -48,7 +48,7 @@ impl Emitter<'_> {
 
     /// Performs a request on the storage that it names, and returns.
     pub(super) fn serve(&mut self, request: Request) {
-        let intent = if request.entry == Entry::Get { Intent::Read } else { Intent::Modify };
+        let intent = if matches!(request.entry, Entry::Get | Entry::Read) { Intent::Read } else { Intent::Modify };
         let base = self.self_place(request.base);
         if let Some(value) = self.isolated_read(&base, &request.accessor) {
             return self.return_value(value);
@@ -64,6 +64,10 @@ impl Emitter<'_> {
                 let value = self.read(place);
                 return self.return_value(value);
             }
+            None if request.entry == Entry::Read => self.scoped(|this| {
+                let value = this.borrow(place).value;
+                this.b.effect(Op::Yield, &[value]);
+            }),
             None => self.yield_place(place),
         }
         self.finish();
@@ -89,7 +93,7 @@ impl Emitter<'_> {
         let place = self.underlying_place(self.self_place(request.base), request.accessor.clone());
         let getter = self.self_place(request.base).then(Component::Accessor(request.accessor.clone()));
         match (entry, request.new_value) {
-            (Entry::Get, _) => return self.serve_with(&request, &place),
+            (Entry::Get | Entry::Read, _) => return self.serve_with(&request, &place),
             (_, Some(value)) => self.set_observed(&request, &place, &getter, value),
             _ if storage.written.contains(Accessors::WILL_SET) || self.uses_old_value(decl) => {
                 let value = self.read(if storage.is_lazy { &getter } else { &place });

@@ -134,7 +134,7 @@ impl<'a> Emitter<'a> {
             Capture::Address => Binding::Memory(Memory::at(value)),
             Capture::Box => Binding::Memory(Memory { boxed: Some(value), ..Memory::at(self.b.project_box(value)) }),
         };
-        self.bindings.insert(local, binding);
+        self.set_binding(local, binding);
     }
 }
 

@@ -227,7 +227,7 @@ impl Emitter<'_> {
 
     /// A tuple or struct, borrowed if all its parts are.
     pub(super) fn aggregate(&mut self, parts: Vec<Managed>, ty: Ty) -> Managed {
-        if parts.iter().all(|part| part.cleanup.is_none()) {
+        if parts.iter().all(|part| part.cleanup.is_none()) && self.can_borrow(&parts, ty) {
             let values: Vec<Value> = parts.iter().map(|part| part.value).collect();
             return self.b.aggregate(ty, &values, Mode::Borrow).into();
         }
@@ -236,12 +236,17 @@ impl Emitter<'_> {
         self.manage(aggregate)
     }
 
+    /// A noncopyable value made of parts that can be copied is made owned, since it could not be copied later.
+    fn can_borrow(&self, parts: &[Managed], ty: Ty) -> bool {
+        !self.is_noncopyable(ty) || parts.iter().any(|part| self.is_noncopyable(self.b.ty(part.value)))
+    }
+
     pub(super) fn some(&mut self, payload: Managed, ty: Ty) -> Managed {
         self.make_enum(ty, SOME, payload)
     }
 
     pub(super) fn make_enum(&mut self, ty: Ty, case: u32, payload: Managed) -> Managed {
-        if payload.cleanup.is_none() {
+        if payload.cleanup.is_none() && self.can_borrow(&[payload], ty) {
             return self.b.make_enum(ty, case, Some(payload.value), Mode::Borrow).into();
         }
         let payload = self.forward(payload);

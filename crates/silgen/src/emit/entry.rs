@@ -117,7 +117,7 @@ fn attributes(cx: &Context, Callable { decl, entry }: Callable) -> Attributes {
 impl<'a> Family<'a> {
     fn define_written(&'a self, body: &'a Body) {
         let (cx, function) = (self.unit.cx, &body.function);
-        exclusivity::check(self.unit, body);
+        exclusivity::check(self.unit, body, &self.variables);
         match self.origin {
             Origin::Declared(callable) => {
                 self.define(

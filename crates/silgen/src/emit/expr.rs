@@ -1,7 +1,7 @@
 //! Expressions.
 
 use apus_sil::{Block, Mode, Op, StoreMode, Value};
-use apus_typed::{CastKind, Expr, ExprKind};
+use apus_typed::{CastKind, Expr, ExprKind, LocalKind};
 use apus_types::{BuiltinType, DeclId, Entry, Known, Ty, TyKind};
 
 use super::Emitter;
@@ -83,6 +83,10 @@ impl<'a> Emitter<'a> {
                 self.take(&place)
             }
             ExprKind::Consume(operand) => self.owned(operand),
+            ExprKind::Copy(operand) => {
+                let value = self.value(operand);
+                self.ensure_owned(value)
+            }
             ExprKind::AssumeEscaping(function) => {
                 let function = self.value(function).value;
                 self.b.convert(function, ty, Mode::Borrow).into()
@@ -95,7 +99,15 @@ impl<'a> Emitter<'a> {
 
     /// As `value`, for something that is put into another value: a noncopyable variable is consumed.
     pub(super) fn kept(&mut self, expr: &'a Expr) -> Managed {
-        if is_place(expr) && self.is_noncopyable(self.lower(expr.ty)) {
+        let is_moved = matches!(expr.kind, ExprKind::Local(local) if self.needs_explicit_copy(local));
+        if let ExprKind::Local(local) = expr.kind
+            && is_moved
+            && self.local(local).kind == LocalKind::Let
+        {
+            self.at(expr.span);
+            self.error(format!("'{0}' is borrowed and cannot be consumed; write 'copy {0}'", self.local(local).name));
+        }
+        if is_moved || (is_place(expr) && self.is_noncopyable(self.lower(expr.ty))) {
             let place = self.place(expr, Intent::Read);
             return self.take(&place);
         }
@@ -244,7 +256,8 @@ impl<'a> Emitter<'a> {
     pub(super) fn enum_case(&mut self, case: DeclId, arguments: Vec<Managed>, ty: Ty) -> Managed {
         let index = self.case_index(case);
         let Some(stored) = self.b.typing.payload(ty, index) else {
-            return self.b.make_enum(ty, index, None, Mode::Take).into();
+            let value = self.b.make_enum(ty, index, None, Mode::Take);
+            return self.manage(value);
         };
         let boxed = match *stored.kind() {
             TyKind::Box(content) => Some(content),

@@ -105,7 +105,7 @@ impl<'a> Emitter<'a> {
         let elements = (0..).zip(properties).flat_map(divide).chain((0..others).map(other)).collect();
         let variable = self.tracker.declare(&self.b, Variable { address, shape, name, is_being_built: true, elements });
         if let Some(local) = self.role.self_local {
-            self.bindings.insert(local, Binding::Memory(Memory { tracked: Some(variable), ..Memory::at(address) }));
+            self.set_binding(local, Binding::Memory(Memory { tracked: Some(variable), ..Memory::at(address) }));
         }
         variable
     }

@@ -1,6 +1,6 @@
 //! Where local variables live.
 
-use apus_sil::{Convention, Op, Param, StoreMode, Typing, Value};
+use apus_sil::{Convention, Inst, Op, Ownership, Param, StoreMode, Typing, Value};
 use apus_typed::{Local, LocalId, LocalKind, Strength};
 use apus_types::{Context, DeclId, DeclKind, Ty, TyKind};
 
@@ -78,6 +78,22 @@ impl<'a> Emitter<'a> {
         &self.family.variables.locals[local.index()]
     }
 
+    pub(super) fn set_binding(&mut self, local: LocalId, binding: Binding) {
+        let named = match binding {
+            Binding::Value(value) => Some(value.value),
+            Binding::Memory(memory) => Some(memory.address),
+            Binding::Alias(_) => None,
+        };
+        self.bindings.insert(local, binding);
+        let Some(Local { name, span, .. }) = self.family.variables.locals.get(local.index()) else { return };
+        // The type checker's temporaries have names like `$iterator`.
+        let is_hidden =
+            name.strip_prefix('$').is_some_and(|rest| !rest.starts_with(|first: char| first.is_ascii_digit()));
+        if let Some(value) = named.filter(|_| self.family.unit.options.names_variables && !is_hidden) {
+            self.b.push(Inst::new(Op::Variable(*name), [value], [], self.family.unit.loc(*span)));
+        }
+    }
+
     pub(super) fn stored_type(&self, local: LocalId) -> Ty {
         self.family.stored_type(self.b.typing, local)
     }
@@ -109,17 +125,29 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    /// Whether a local of a copyable type is treated as if it were not.
+    pub(super) fn needs_explicit_copy(&self, local: LocalId) -> bool {
+        let ty = self.stored_type(local);
+        self.local(local).needs_explicit_copy
+            && !self.family.unit.options.is_library
+            && !self.b.typing.is_trivial(ty)
+            && !self.is_noncopyable(ty)
+    }
+
     fn can_be_consumed(&self, local: LocalId) -> bool {
-        self.family.variables.usage(local).is_consumed || self.is_noncopyable(self.stored_type(local))
+        let is_moved = self.needs_explicit_copy(local) && self.local(local).kind == LocalKind::Var;
+        is_moved || self.family.variables.usage(local).is_consumed || self.is_noncopyable(self.stored_type(local))
     }
 
     /// Declares a local that lasts until the scope ends. A borrowed value must last that long.
     pub(super) fn bind(&mut self, local: LocalId, value: Managed) {
         let value = self.for_storage(value, self.stored_type(local));
-        let is_borrowed = value.cleanup.is_none() && self.is_noncopyable(self.b.ty(value.value));
+        let is_borrowed = value.cleanup.is_none()
+            && self.b.body.ownership(value.value) != Ownership::Trivial
+            && self.is_noncopyable(self.b.ty(value.value));
         let is_tracked = self.can_be_consumed(local) && !is_borrowed;
         if !is_tracked && self.family.capture(local) == Capture::Value {
-            self.bindings.insert(local, Binding::Value(value));
+            self.set_binding(local, Binding::Value(value));
             return;
         }
         let value = self.forward(value);
@@ -145,7 +173,7 @@ impl<'a> Emitter<'a> {
             (None, None) => self.cleanups.push(Cleanup::DestroyAddr(address)),
         }
         let memory = Memory { address, boxed, tracked };
-        self.bindings.insert(local, Binding::Memory(memory));
+        self.set_binding(local, Binding::Memory(memory));
         memory
     }
 
@@ -184,7 +212,7 @@ impl<'a> Emitter<'a> {
             self.note_all(variable, Action::Fill);
             self.cleanups.push(Cleanup::GiveBack(variable, self.tracker.all(variable)));
         }
-        self.bindings.insert(local, Binding::Memory(Memory { tracked, ..Memory::at(value.value) }));
+        self.set_binding(local, Binding::Memory(Memory { tracked, ..Memory::at(value.value) }));
     }
 }
 

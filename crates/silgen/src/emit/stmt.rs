@@ -1,7 +1,7 @@
 //! Statements, and where control can go from them.
 
 use apus_sil::{Exit, Op};
-use apus_typed::{Case, Condition, Expr, ExprKind, Label, Literal, Pattern, PatternKind, Stmt, StmtKind};
+use apus_typed::{Case, Condition, Expr, ExprKind, Label, Literal, Pattern, Stmt, StmtKind};
 use apus_types::Ty;
 
 use super::Emitter;
@@ -80,7 +80,7 @@ impl<'a> Emitter<'a> {
         let value = match value.kind {
             // A closure on the stack borrows its capture list, which must last as long as it does.
             ExprKind::Closure(_) => self.value(value),
-            _ if matches!(pattern.kind, PatternKind::Wildcard) => self.scoped_value(|this| this.kept(value)),
+
             _ => self.subject(value),
         };
         let never = self.destination();
@@ -181,6 +181,7 @@ impl<'a> Emitter<'a> {
         self.scoped(|this| {
             let subject = match this.is_noncopyable(this.lower(subject.ty)) {
                 true => this.value(subject),
+                false if matches!(subject.kind, ExprKind::Local(_)) => this.value(subject),
                 false => this.subject(subject),
             };
             this.match_cases(subject, cases, done);
