@@ -2,7 +2,7 @@
 //!
 //! Copying or destroying a trivial value emits nothing, so callers need not ask.
 
-use apus_types::{BuiltinType, Context, DeclFlags, DeclId, DeclKind, Substitutions, Ty, TyKind};
+use apus_types::{BuiltinType, DeclFlags, DeclId, DeclKind, Substitutions, Ty, TyKind};
 use ustr::Ustr;
 
 use crate::{
@@ -81,9 +81,10 @@ impl<'cx> Builder<'cx> {
 
     fn rearrange(&mut self, op: Op, mode: Mode, args: &[Value], ty: Ty) -> Value {
         // A value with a deinitializer has that to run, whatever it is made of.
-        let has_deinit = || ty.nominal_decl().is_some_and(|decl| has_deinit(self.typing.cx, decl));
         let ownership = match mode {
-            _ if !(mode == Mode::Take && has_deinit()) && args.iter().all(|&arg| self.is_trivial(arg)) => {
+            _ if !(mode == Mode::Take && self.typing.has_deinit(ty))
+                && args.iter().all(|&arg| self.is_trivial(arg)) =>
+            {
                 Ownership::Trivial
             }
             Mode::Borrow => Ownership::Borrowed,
@@ -243,7 +244,11 @@ impl Call {
     }
 }
 
-fn has_deinit(cx: &Context, nominal: DeclId) -> bool {
-    cx.decl(nominal).has(DeclFlags::NONCOPYABLE)
-        && cx.children(nominal).iter().any(|&member| cx.decl(member).kind == DeclKind::Deinit)
+impl Typing<'_> {
+    /// Whether destroying a struct or enum runs code of its own.
+    pub fn has_deinit(self, ty: Ty) -> bool {
+        let noncopyable = ty.nominal_decl().filter(|&decl| self.cx.decl(decl).has(DeclFlags::NONCOPYABLE));
+        let members = noncopyable.map_or(&[][..], |decl| self.cx.children(decl));
+        members.iter().any(|&member| self.cx.decl(member).kind == DeclKind::Deinit)
+    }
 }

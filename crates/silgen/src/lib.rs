@@ -20,6 +20,8 @@ pub struct Options {
     pub is_library: bool,
     /// Whether to run the verifier on every function.
     pub verify: bool,
+    /// Whether another module may import this one as `@testable`, and so subclass its classes.
+    pub is_testable: bool,
     /// Whether to name variables for debuggers.
     pub names_variables: bool,
 }

@@ -35,10 +35,21 @@ impl<'a> Unit<'a> {
 
     /// Whether a use of a member must go through a witness table or a vtable.
     pub fn is_dispatched(&self, member: DeclId) -> bool {
-        let is_settled = member.module == self.cx.module()
-            && self.cx.decl(member).access != Access::Open
-            && !self.overridden.contains(&member);
+        let is_settled =
+            member.module == self.cx.module() && !self.is_open(member) && !self.overridden.contains(&member);
         self.cx.requirement_protocol(member).is_some() || (!is_settled && self.cx.is_overridable(member))
+    }
+
+    /// Whether another module may subclass a class, or override a member. Initializers follow their class.
+    fn is_open(&self, id: DeclId) -> bool {
+        let decl = self.cx.decl(id);
+        match decl.parent {
+            Some(class) if decl.kind == DeclKind::Init => self.is_open(class),
+            _ => {
+                decl.access == Access::Open
+                    || (self.options.is_testable && decl.access >= Access::Internal && !decl.has(DeclFlags::FINAL))
+            }
+        }
     }
 
     /// Whether the slot for reading a property or subscript is a coroutine, as it is when the value cannot be copied.
@@ -51,7 +62,7 @@ impl<'a> Unit<'a> {
     }
 
     pub fn may_have_subclasses(&self, class: DeclId) -> bool {
-        self.cx.decl(class).access == Access::Open || self.superclasses.contains(&class)
+        (self.cx.is_class(class) && self.is_open(class)) || self.superclasses.contains(&class)
     }
 
     pub fn loc(&self, span: Span) -> Loc {

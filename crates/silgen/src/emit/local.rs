@@ -2,7 +2,7 @@
 
 use apus_sil::{Convention, Inst, Op, Ownership, Param, StoreMode, Typing, Value};
 use apus_typed::{Local, LocalId, LocalKind, Strength};
-use apus_types::{Context, DeclId, DeclKind, Ty, TyKind};
+use apus_types::{DeclId, Ty, TyKind};
 
 use super::cleanup::{Cleanup, Managed};
 use super::place::Place;
@@ -184,7 +184,7 @@ impl<'a> Emitter<'a> {
         let (shape, elements) = match (boxed, ty.nominal_decl()) {
             (Some(boxed), _) => (Shape::Boxed(boxed), vec![whole]),
             (None, Some(decl))
-                if self.is_noncopyable(ty) && !self.b.typing.fields(ty).is_empty() && !has_deinit(self.cx, decl) =>
+                if self.is_noncopyable(ty) && !self.b.typing.fields(ty).is_empty() && !self.b.typing.has_deinit(ty) =>
             {
                 let field = |(index, &property): (u32, &DeclId)| Element {
                     name: format!("{name}.{}", self.cx.decl(property).name).as_str().into(),
@@ -222,9 +222,4 @@ pub(super) fn referent(stored: Ty) -> Option<Ty> {
         TyKind::Weak(ty) | TyKind::Unowned(ty) | TyKind::Unmanaged(ty) => Some(ty),
         _ => None,
     }
-}
-
-/// A value with a deinitializer cannot be consumed in parts.
-fn has_deinit(cx: &Context, nominal: DeclId) -> bool {
-    cx.children(nominal).iter().any(|&member| cx.decl(member).kind == DeclKind::Deinit)
 }
