@@ -57,3 +57,7 @@ func count() async -> Int {
     return counter.count
 }
 print(await count(), await depth(500_000))
+
+@inline(never) func peek(_ pointer: UnsafePointer<Int>) async -> Int { await pause(0) + pointer.pointee }
+@inline(never) func lend(_ seed: Int) async -> Int { var lent = seed * 3; return await peek(&lent) }
+print(await lend(14))

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use super::Flow;
 use crate::convention::Abi;
 use crate::emit::Emitter;
-use crate::layout::Layout;
+use crate::layout::{Layout, ScalarKind};
 
 #[derive(Clone, Copy)]
 pub enum Home {
@@ -123,30 +123,27 @@ impl Plan {
                 point.position.inst(body).map_or(&body.blocks[point.position.block].terminator.args, |inst| &inst.args);
             pending.extend(point.live.iter().chain(operands));
         }
-        // Nothing says how long a raw pointer is used for.
-        let makes_pointer = |op: &Op| matches!(op, Op::AddressToPointer | Op::Builtin(BuiltinOp::AddressOfBorrowed, _));
-        pending.extend(body.insts().filter(|inst| makes_pointer(&inst.op)).map(|inst| inst.args[0]));
-        // Nor which references are to an object in a slot.
-        let slots = body
-            .insts()
-            .filter(|inst| matches!(inst.op, Op::Builtin(BuiltinOp::ReserveObject | BuiltinOp::AddressOfBorrowed, _)));
+        // Nothing says which references are to an object in a slot.
+        let slots = body.insts().filter(|inst| matches!(inst.op, Op::Builtin(BuiltinOp::ReserveObject, _)));
         self.pinned.extend(slots.map(sil::Inst::result));
         while let Some(value) = pending.pop() {
             let inst = flow.definitions.inst(body, value);
-            let may_hold_stack_memory = inst.is_some_and(|inst| match &inst.op {
-                Op::MakeClosure(closure) => closure.on_stack,
-                op => matches!(op, Op::Convert(_)),
-            });
+            let is_pointer = holds_raw_pointer(e, body, value);
+            let may_hold_stack_memory = is_pointer
+                || inst.is_some_and(|inst| match &inst.op {
+                    Op::MakeClosure(closure) => closure.on_stack,
+                    op => matches!(op, Op::Convert(_)),
+                });
             if !(may_hold_stack_memory || is_in_memory(e, body, flow, value)) || !self.pinned.insert(value) {
                 continue;
             }
             match (inst, flow.definitions.block(value)) {
-                (Some(inst), _) if has_own_memory(&inst.op) => {}
+                (Some(inst), _) if has_own_memory(&inst.op) && !is_pointer => {}
                 (Some(inst), _) => pending.extend(&inst.args),
                 (None, Some(block)) => {
                     let index = body.blocks[block].params.iter().position(|&param| param == value).unwrap_or_default();
                     let edges = flow.cfg.predecessors[block].iter().map(|&from| &body.blocks[from].terminator);
-                    let is_passed_by_address = e.layout(body.ty(value)).is_none();
+                    let is_passed_by_address = is_pointer || e.layout(body.ty(value)).is_none();
                     pending.extend(
                         edges
                             .filter(|edge| is_passed_by_address && edge.exit == Exit::Jump)
@@ -157,6 +154,12 @@ impl Plan {
             }
         }
     }
+}
+
+/// Whether a value is or wraps an unsafe pointer, which may have been made from any operand of its definition.
+fn holds_raw_pointer(e: &Emitter<'_, '_>, body: &Body, value: Value) -> bool {
+    let layout = e.direct(body.ty(value)).filter(|layout| layout.abi.is_trivial);
+    layout.is_some_and(|layout| layout.scalars().iter().any(|scalar| scalar.kind == ScalarKind::Pointer))
 }
 
 /// Whether the result never points into the memory of an operand.

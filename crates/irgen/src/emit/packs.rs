@@ -29,7 +29,7 @@ impl Emitter<'_, '_> {
     /// An unsigned field of a pack's metadata, as a word.
     fn pack_field(&mut self, pack: Ty, offset: usize, bits: u32) -> Value {
         let metadata = self.metadata(pack);
-        let field = self.b.load(self.module.integer(bits.into()), self.b.offset(metadata, offset as u64), 2);
+        let field = self.b.load(self.module.integer(bits), self.b.offset(metadata, offset as u64), 2);
         self.b.resize(self.invariant(field), self.module.integer(64), false)
     }
 
