@@ -348,3 +348,21 @@ fn imports_and_access_stop_where_they_should() {
     let located = errors.lines().filter_map(|line| line.strip_prefix("$WORLD/app/Sources/app/"));
     expect![].assert_eq(&located.flat_map(|line| [line, "\n"]).collect::<String>());
 }
+
+#[test]
+fn result_builders_cross_modules() {
+    let world = World::new();
+    world
+        .manifest("app", r#"targets: [.target(name: "Sums"), .executableTarget(name: "app", dependencies: ["Sums"])]"#);
+    world.write(
+        "app/Sources/Sums/Sums.swift",
+        "@resultBuilder public enum Sum<T: Numeric> { public static func buildBlock(_ all: T...) -> T { all.reduce(0, +) } }
+        public func total<T>(from start: T, @Sum<T> _ terms: () -> T) -> T { start + terms() }
+        public protocol Bill { @Sum<Int> var amount: Int { get } }",
+    );
+    world.write(
+        "app/Sources/app/main.swift",
+        "import Sums\nstruct Lunch: Bill { var amount: Int { 3; 4 } }\nprint(total(from: 1) { 2; Lunch().amount })",
+    );
+    assert_eq!(world.succeed("run -c release"), "10\n");
+}

@@ -1,9 +1,17 @@
 //! Attributes that name a type: property wrappers and result builders.
 
 use apus_syntax::ast::{self, AccessorKind, AttributeArguments};
-use apus_types::{Context, DeclFlags, DeclId, DeclKind, Implicit, Ty};
+use apus_types::{Context, Decl, DeclFlags, DeclId, DeclKind, Implicit, Ty};
+use ustr::Ustr;
 
 use crate::{Resolver, Scope, Syntax};
+
+const BUILDER: &str = "@builder";
+
+/// `position` is that of a parameter, or `None` for the declaration itself.
+fn builder_alias(position: Option<usize>) -> Ustr {
+    position.map_or(BUILDER.into(), |index| format!("{BUILDER}{index}").as_str().into())
+}
 
 /// Whether an initializer's first parameter is `wrappedValue:`.
 pub(crate) fn takes_wrapped_value(cx: &Context, init: DeclId) -> bool {
@@ -30,7 +38,8 @@ impl Resolver {
         let decl = self.cx.decl(decl);
         let status = if decl.has(DeclFlags::UNAVAILABLE) { "unavailable" } else { "deprecated" };
         let explanations = decl.attribute("available").into_iter().flat_map(|attribute| attribute.args.chunks_exact(2));
-        let reasons = explanations.map(|pair| if pair[0] == "renamed" { format!(": use '{}'", pair[1]) } else { format!(": {}", pair[1]) });
+        let reasons = explanations
+            .map(|pair| if pair[0] == "renamed" { format!(": use '{}'", pair[1]) } else { format!(": {}", pair[1]) });
         format!("'{}' is {status}{}", decl.full_name(), reasons.collect::<String>())
     }
 
@@ -94,7 +103,44 @@ impl Resolver {
         })
     }
 
+    /// Records the builders of a declaration and of its parameters for other modules, which have no syntax to read:
+    /// each becomes a type alias inside the declaration, named by `builder_alias`.
+    pub(crate) fn declare_builders(&self, decl: DeclId) {
+        let syntax = self.syntax(decl);
+        let own = syntax
+            .decl()
+            .filter(|_| self.cx.requirement_protocol(decl).is_some())
+            .map(|source| (None, &source.attributes));
+        let params = syntax.params().iter().enumerate().map(|(index, param)| (Some(index), &param.attributes));
+        for (position, attributes) in own.into_iter().chain(params) {
+            if self.custom_attributes(self.scope_of(decl), attributes, DeclFlags::RESULT_BUILDER).next().is_some() {
+                self.cx.add_decl(Decl {
+                    span: self.span(decl),
+                    ..Decl::new(DeclKind::TypeAlias, builder_alias(position), Some(decl))
+                });
+            }
+        }
+    }
+
+    /// The type of an alias that `declare_builders` made.
+    pub(crate) fn aliased_builder(&self, alias: DeclId) -> Option<Ty> {
+        let Decl { name, parent, .. } = *self.cx.decl(alias);
+        match name.strip_prefix(BUILDER)?.parse() {
+            Ok(index) => self.parameter_result_builder(parent?, index),
+            Err(_) => self.written_result_builder(parent?),
+        }
+    }
+
+    fn imported_builder(&self, decl: DeclId, position: Option<usize>) -> Option<Ty> {
+        let alias =
+            self.cx.children(decl).iter().find(|&&child| self.cx.decl(child).name == builder_alias(position))?;
+        Some(self.cx.interface_type(*alias))
+    }
+
     pub(crate) fn written_result_builder(&self, decl: DeclId) -> Option<Ty> {
+        if decl.module != self.cx.module() {
+            return self.imported_builder(decl, None);
+        }
         let syntax = self.syntax(decl);
         let getter = syntax.accessors().iter().find(|accessor| accessor.kind == AccessorKind::Get);
         self.builder_among(decl, &syntax.decl()?.attributes).or_else(|| self.builder_among(decl, &getter?.attributes))
@@ -117,6 +163,7 @@ impl Resolver {
                     signature,
                 ))
             }
+            _ if decl.module != cx.module() => self.imported_builder(decl, Some(index)),
             _ => self.builder_among(decl, &self.syntax(decl).params().get(index)?.attributes),
         }
     }

@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use ustr::Ustr;
 
+use crate::Resolver;
+
 /// A module records what it re-exports, and its package, as attributes of an operator declaration with this name,
 /// which no source can spell.
 const RECORD: &str = "@module";
@@ -42,6 +44,8 @@ pub(crate) struct Imports {
     files: FxHashMap<FileId, FileImports>,
     /// What every file sees: the bridging header, and what any of them imports with `@_exported`.
     shared: Vec<ModuleId>,
+    /// What any file imports with `@preconcurrency`.
+    preconcurrency: Vec<ModuleId>,
 }
 
 fn recorded(cx: &Context, module: ModuleId, attribute: &str) -> &'static [Ustr] {
@@ -85,6 +89,9 @@ impl Imports {
                 };
                 file.add(cx, diagnostics, module, import);
                 file.testable.extend(decl.attribute("testable").map(|_| module));
+                imports
+                    .preconcurrency
+                    .extend(decl.attribute("preconcurrency").into_iter().flat_map(|_| with_reexports(cx, module)));
                 if decl.attribute("_exported").is_some() {
                     imports.shared.push(module);
                     exported.push(name.name);
@@ -125,6 +132,13 @@ impl Imports {
             Some(file) => self.files.get(&file).is_some_and(|file| file.testable.contains(&module)),
             None => module != ModuleId::SWIFT && self.files.values().any(|file| file.testable.contains(&module)),
         }
+    }
+}
+
+impl Resolver {
+    /// Whether some file imports the module with `@preconcurrency`, which excuses its types from being `Sendable`.
+    pub fn is_preconcurrency_import(&self, module: ModuleId) -> bool {
+        self.imports.preconcurrency.contains(&module)
     }
 }
 

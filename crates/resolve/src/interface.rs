@@ -26,6 +26,7 @@ impl Resolver {
             }
             Syntax::TypeAlias(..) => self.written_type(decl, &mut Lowering::new(self, scope, Stage::Structural)),
             Syntax::Var(_, binding) => self.variable_type(decl, binding),
+            Syntax::None => self.aliased_builder(decl).unwrap_or_else(Ty::error),
             _ => self.written_type(decl, &mut self.interface_lowering(decl)),
         }
     }

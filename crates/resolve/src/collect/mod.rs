@@ -129,6 +129,9 @@ impl Collector<'_> {
         let name = decl.name;
         let id = self.resolver.cx.add_decl(decl);
         self.resolver.sources.record(id, node, syntax);
+        if matches!(syntax, Syntax::Func(..) | Syntax::Subscript(..) | Syntax::Var(..)) {
+            self.resolver.declare_builders(id);
+        }
         if let Some(block) = self.place.block {
             self.resolver.sources.add_local(name, Local { block, decl: id });
         }
