@@ -155,7 +155,7 @@ fn c_calls_a_static_and_a_shared_library() {
       @_cdecl("width") public func width(_ n: Int32) -> Int32 { Int32("\(Pair(first: n, second: n))".count) }"#;
     build.write("Text.swift", library.as_bytes());
     build.write("use.c", b"int width(int);\nint main(void) { return width(7) != 32; }\n");
-    for (flags, file) in [("-static", "libText.a"), ("", "./libText.so")] {
+    for (flags, file) in [("-static", "libText.a"), ("-O", "./libText.so")] {
         build.apusc(&format!("-emit-library {flags} Text.swift -module-name Text"));
         let cc = Command::new("cc").args(["use.c", file, "-lm", "-o", "use"]).current_dir(&build.0).output().unwrap();
         assert!(cc.status.success(), "{}", String::from_utf8_lossy(&cc.stderr));

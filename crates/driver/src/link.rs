@@ -62,7 +62,7 @@ pub fn link(objects: &[Vec<u8>], imported: &[&StoredModule], options: &Options) 
         "-Wl,--as-needed",
     ]);
     match options.stage {
-        Stage::Library => cc.arg("-shared"),
+        Stage::Library => cc.args(["-shared", "-Wl,--exclude-libs,ALL"]),
         _ => cc.arg("-no-pie").args(options.static_executable.then_some("-static")),
     };
 

@@ -37,6 +37,8 @@ pub struct Unit<'a> {
     pub current: Option<FunctionId>,
     functions: functions::Functions,
     pub linking: linking::Linking,
+    /// Whether the program has no entry point, and so may become a shared library.
+    is_library: bool,
     symbols: symbols::Symbols,
     ready: VecDeque<Job<'a>>,
     /// None once the demand has been made.
@@ -53,7 +55,7 @@ impl<'a> Unit<'a> {
             program,
             layouts,
             records,
-            current: None,
+            current: None, is_library: false,
             linking: linking::Linking::new(options),
             functions,
             symbols,
@@ -65,6 +67,11 @@ impl<'a> Unit<'a> {
     /// Emits the program's entry points and everything that they reach.
     pub fn emit_program(&mut self) {
         self.functions.meets_foreign_code = self.options.split.as_ref().is_some_and(|split| split.may_start_threads);
+        let main = apus_sil::Origin::Main.into();
+        self.is_library = match &self.options.split {
+            Some(split) => !split.linked.contains(&main),
+            None => self.program.function(main).is_none(),
+        };
         let image = self.linking.defines_records().then(|| self.declare_image());
         self.emit_share();
         image.into_iter().for_each(|image| self.emit_roots(image));
@@ -74,7 +81,7 @@ impl<'a> Unit<'a> {
         self.define_counters();
         self.finish_share();
         self.finish_records();
-        if self.options.split.is_some() || self.module.function_named("main").is_none() {
+        if self.is_library {
             self.module.allow_shared_library();
         }
         self.module.finish();
