@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::failure::{Failure, Outcome};
 use crate::modules::{About, FrontEnd, Functions, Loader, Source, instantiated_types};
-use crate::options::{Options, Stage};
+use crate::options::{DebugInfo, Options, Stage};
 use crate::{back_end, files, link, lto};
 
 /// What the front end ended with.
@@ -108,9 +108,12 @@ fn run_front_end(front_end: &mut FrontEnd, options: &Options) -> Outcome<Product
         Stage::DumpAst => return Ok(Product::Text(apus_typed::dump(cx, &typed))),
         _ => {}
     }
+    let names_variables =
+        options.debug_info == DebugInfo::Full && options.optimizer.level == apus_optimizer::Level::None;
+    let verify = options.optimizer.verify;
     let module = front_end.lower(
         &typed,
-        &apus_silgen::Options { is_library: false, verify: options.optimizer.verify, ..Default::default() },
+        &apus_silgen::Options { is_library: false, verify, is_testable: options.is_testable, names_variables },
     )?;
     if options.stage == Stage::RawSil {
         return Ok(Product::Text(

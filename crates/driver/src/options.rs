@@ -76,6 +76,7 @@ pub struct Options {
     pub link_args: Vec<OsString>,
     pub static_executable: bool,
     pub runtime_stats: bool,
+    pub is_testable: bool,
     pub debug_info: DebugInfo,
     pub static_library: bool,
     /// Where to write the module file, besides the output.
@@ -150,9 +151,10 @@ impl Options {
             // The language mode decides how strictly concurrency is checked.
             "-strict-concurrency=complete" | "-strict-concurrency=targeted" | "-strict-concurrency=minimal" => {}
             "-package-name" => self.parse.package_name = Some(text(value()?).into()),
-            // Manifests pass these to tune swiftc. Every module can be tested, and is optimized with all the others.
+            // Manifests pass these to tune swiftc. Every module is optimized with all the others.
             "-Xfrontend" | "-enable-experimental-feature" => _ = value()?,
-            "-enable-testing" | "-cross-module-optimization" => {}
+            "-cross-module-optimization" => {}
+            "-enable-testing" => self.is_testable = true,
             _ if flag.starts_with("-I") => self.search.folders.push(flag[2..].into()),
             _ if flag.starts_with("-D") => self.parse.defines.push(flag[2..].into()),
             _ if flag.starts_with("-l") || flag.starts_with("-L") => self.link_args.push(flag.into()),
