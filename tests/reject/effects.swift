@@ -37,3 +37,20 @@ struct Holder {
         checked // error: not marked with 'try'
     }
 }
+
+@rethrows protocol Source { func next() throws -> Int }
+struct Calm: Source { func next() -> Int { 1 } }
+struct Stormy: Source { func next() throws -> Int { throw Other() } }
+func first(of source: some Source) rethrows -> Int { try source.next() }
+
+func byConformance() {
+    _ = first(of: Calm())
+    _ = first(of: Stormy()) // error: not marked with 'try'
+}
+
+func throughLocalFunctions(_ body: () throws -> Int) rethrows {
+    func repeated(_ count: Int) throws { if count > 0 { _ = try body(); try repeated(count - 1) } }
+    func own() throws { _ = try risky() }
+    try repeated(2)
+    try own() // error: may throw only when one of its parameters does
+}

@@ -3,6 +3,7 @@
 use apus_syntax::ast::{self, ExprKind, PatternKind, StmtKind, TryKind};
 use apus_syntax::visit::{self, Visitor};
 use apus_typed::Stmt;
+use apus_typed::visit::mutable::{self as typed_visit, MutVisitor};
 use apus_types::{Ty, TyKind};
 
 use super::results::Results;
@@ -17,14 +18,32 @@ impl Checker {
     ) -> (Vec<Stmt>, Ty) {
         let thrown = if thrown.has_var() { Ty::any_error() } else { thrown };
         let frame = Frame { is_async, ..Frame::new(FrameKind::Closure, Results::of(result), thrown) };
-        let (statements, frame) = self.with_frame(frame, |checker| {
+        let (mut statements, frame) = self.with_frame(frame, |checker| {
             let mut statements: Vec<_> =
                 closure.params.iter().flatten().filter_map(|param| checker.wrapped_closure_param(param)).collect();
             statements.extend(checker.function_body(&closure.body, builder));
             statements
         });
-        let result = frame.results.ty;
+        let mut result = frame.results.ty;
+        if frame.has_open_nil {
+            if result.has_var() {
+                self.error(closure.body.span, "cannot infer the result type of a closure that returns only 'nil'");
+                result = Ty::error();
+            }
+            typed_visit::walk_stmts(&mut OpenNils(result), &mut statements);
+        }
         (statements, if matches!(result.kind(), TyKind::Var(_)) || result.has_var() { Ty::void() } else { result })
+    }
+}
+
+/// Gives each `nil` that was returned too early the closure's result type.
+struct OpenNils(Ty);
+
+impl MutVisitor for OpenNils {
+    fn expr(&mut self, expr: &mut apus_typed::Expr) {
+        if expr.ty.has_var() {
+            expr.ty = self.0;
+        }
     }
 }
 

@@ -11,6 +11,7 @@ use super::entry::returning;
 use super::names::Meaning;
 use super::results::Results;
 use super::{Checker, Frame, FrameKind};
+use crate::checks::throwing::Rethrown;
 use crate::module::accessor_entry;
 use crate::solver::Purpose;
 
@@ -55,7 +56,7 @@ impl Checker {
         };
         let (self_local, params) = (self.declare_self(callable), self.declare_params(&func.params, &ty));
         if decl.has(DeclFlags::RETHROWS) {
-            self.facts.rethrown.extend(&params);
+            self.facts.rethrown.extend(params.iter().copied().map(Rethrown::Param));
         }
         let frame = match decl.kind {
             DeclKind::Init => Frame::new(
@@ -65,8 +66,11 @@ impl Checker {
             ),
             _ => Frame::new(FrameKind::Function, Results::of_declaration(ty.result, callable.decl), ty.thrown),
         };
-        let wrapped =
-            func.params.iter().zip(&params).filter_map(|(param, &local)| self.wrapped_param(&param.attributes, local, super::is_projected(param)));
+        let wrapped = func
+            .params
+            .iter()
+            .zip(&params)
+            .filter_map(|(param, &local)| self.wrapped_param(&param.attributes, local, super::is_projected(param)));
         let prologue: Vec<_> = wrapped.collect();
         let mut function = self.framed(frame, self_local, params, func.name.span, func.body.as_ref()?, callable.decl);
         function.statements.splice(..0, prologue);

@@ -64,6 +64,8 @@ struct Frame {
     is_async: bool,
     /// The enclosing statements that matter to a jump, innermost last.
     targets: Vec<Target>,
+    /// Whether a `return nil` came before the result type was known.
+    has_open_nil: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -94,7 +96,7 @@ enum TargetKind {
 
 impl Frame {
     fn new(kind: FrameKind, results: Results, thrown: Ty) -> Frame {
-        Frame { kind, results, produced: None, thrown, is_async: false, targets: Vec::new() }
+        Frame { kind, results, produced: None, thrown, is_async: false, targets: Vec::new(), has_open_nil: false }
     }
 }
 

@@ -228,6 +228,13 @@ impl Checker {
                 }
                 _ => self.error(value.span, "'nil' is the only value that an initializer can return"),
             },
+            (FrameKind::Closure, Some(ast::Expr { kind: ast::ExprKind::Nil, .. }))
+                if result.has_var() && result.optional_payload().is_some() =>
+            {
+                // A later `return` may tell which optional this is.
+                self.frame.has_open_nil = true;
+                return StmtKind::Return(Some(derive::nil(self.cx, result, span)));
+            }
             (_, Some(value)) => return StmtKind::Return(Some(self.return_value(Term::Source(value)))),
             (_, None) if matches!(result.kind(), TyKind::Var(_)) => self.frame.results.ty = Ty::void(),
             (_, None) if result.is_void() || result.has_error() => {}

@@ -82,6 +82,8 @@ pub(super) fn check(checked: Checked<'_>) {
         start: Some(0),
     };
     let throwing = Throwing { cx: checked.module.cx, signature: checked.signature, rethrown: &checked.facts.rethrown };
+    let rethrown = super::throwing::with_local_functions(throwing, &checked.body.function);
+    let throwing = Throwing { rethrown: &rethrown, ..throwing };
     let mut walker = Walker { checked, throwing, here: top_level, tries: spans(false), awaits: spans(true) };
     if let Some(callable) = checked.callable {
         walker.here = walker.surroundings_of(callable);

@@ -4,6 +4,7 @@ mod constants;
 mod copying;
 mod effects;
 pub mod exhaustiveness;
+mod inlinable;
 mod mutability;
 mod script;
 mod self_use;
@@ -41,7 +42,7 @@ pub struct Facts {
     /// The locals whose type is written `T!`.
     pub implicitly_unwrapped: FxHashSet<LocalId>,
     /// The parameters of `rethrows` functions.
-    pub rethrown: Vec<LocalId>,
+    pub rethrown: Vec<throwing::Rethrown>,
     /// Whether the compiler wrote the body, although its declaration is in the source.
     pub is_generated: bool,
     /// The synchronous calls and accesses that need `await` because they are on another actor.
@@ -92,6 +93,7 @@ pub fn check_body(
     self_use::check(checked);
     script::check(checked);
     constants::check(checked);
+    inlinable::check(checked);
     copying::check(checked);
     let mutated = mutability::check(checked);
     if !checked.is_partial {

@@ -2,7 +2,7 @@
 
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{Call, Case, Expr, ExprKind, LocalId, Stmt, StmtKind};
-use apus_types::{Context, DeclFlags, FunctionType, GenericSignature, Requirement, Ty};
+use apus_types::{Context, DeclFlags, DeclId, FunctionType, GenericSignature, Requirement, Ty};
 
 use super::exhaustiveness::is_irrefutable;
 
@@ -22,8 +22,15 @@ fn join(a: Option<Thrown>, b: Option<Thrown>) -> Option<Thrown> {
 pub struct Throwing<'a> {
     pub cx: &'a Context,
     pub signature: GenericSignature,
-    /// The parameters of the enclosing `rethrows` functions.
-    pub rethrown: &'a [LocalId],
+    pub rethrown: &'a [Rethrown],
+}
+
+/// Something that a `rethrows` function may call without handling its errors.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rethrown {
+    Param(LocalId),
+    /// A local function that throws only what such things do.
+    Function(DeclId),
 }
 
 /// Whether the clauses catch every error.
@@ -78,6 +85,12 @@ impl Throwing<'_> {
             {
                 self.of_function_value(lent).is_some_and(|thrown| thrown.is_rethrown)
             }
+            ExprKind::Call(call) if self.rethrown.contains(&Rethrown::Function(call.callee)) => true,
+            ExprKind::Call(call)
+                if self.cx.requirement_protocol(call.callee).is_some_and(|protocol| self.is_rethrowing(protocol)) =>
+            {
+                call.substitutions[0].is_type_parameter()
+            }
             ExprKind::Apply { function, .. } => {
                 self.of_function_value(function).is_some_and(|thrown| thrown.is_rethrown)
             }
@@ -96,7 +109,7 @@ impl Throwing<'_> {
         let cx = self.cx;
         let through = |requirement: Requirement| {
             let Requirement::Conforms(subject, protocol) = requirement else { return None };
-            cx.decl(protocol).attribute("rethrows")?;
+            self.is_rethrowing(protocol).then_some(())?;
             let subject = cx.substitute_in(subject, call.callee, call.substitutions, self.signature);
             let throws = match cx.associated_type_named(protocol, "Failure".into()) {
                 Some(_) => !cx.member_type(subject, "Failure".into(), self.signature).is_never(),
@@ -115,6 +128,10 @@ impl Throwing<'_> {
             throws.then_some(Thrown { ty: Ty::any_error(), is_rethrown: subject.has_param() })
         };
         cx.generic_signature(call.callee).requirements.into_iter().map(through).fold(None, join)
+    }
+
+    fn is_rethrowing(self, protocol: DeclId) -> bool {
+        self.cx.decl(protocol).attribute("rethrows").is_some()
     }
 
     fn of_arguments(self, call: &Call) -> Option<Thrown> {
@@ -139,9 +156,47 @@ impl Throwing<'_> {
             }
             ExprKind::DefaultArgument => None,
             kind => {
-                let is_rethrown = matches!(kind, ExprKind::Local(local) if self.rethrown.contains(local));
+                let is_rethrown =
+                    matches!(kind, ExprKind::Local(local) if self.rethrown.contains(&Rethrown::Param(*local)));
                 Some(Thrown { ty: Ty::any_error(), is_rethrown })
             }
+        }
+    }
+}
+
+/// What is rethrown already, and the local functions of a body that throw only when that does.
+pub fn with_local_functions(throwing: Throwing<'_>, body: &apus_typed::Function) -> Vec<Rethrown> {
+    struct Finder<'t>(Vec<&'t apus_typed::LocalFunction>);
+    impl<'t> Visitor<'t> for Finder<'t> {
+        fn stmt(&mut self, stmt: &'t Stmt) {
+            if let StmtKind::Function(local) = &stmt.kind {
+                self.0.push(local);
+            }
+            visit::walk_stmt(self, stmt);
+        }
+    }
+    let mut finder = Finder(Vec::new());
+    if !throwing.rethrown.is_empty() {
+        finder.function(body);
+    }
+    // They may call each other, so all are assumed to qualify until shown otherwise.
+    loop {
+        let assumed: Vec<_> = finder
+            .0
+            .iter()
+            .map(|local| Rethrown::Function(local.callable.decl))
+            .chain(throwing.rethrown.iter().copied())
+            .collect();
+        finder.0.retain(|local| {
+            let inner = Throwing {
+                signature: throwing.cx.generic_signature(local.callable.decl),
+                rethrown: &assumed,
+                ..throwing
+            };
+            inner.of_statements(&local.function.statements).is_none_or(|thrown| thrown.is_rethrown)
+        });
+        if finder.0.len() + throwing.rethrown.len() == assumed.len() {
+            return assumed;
         }
     }
 }
