@@ -273,12 +273,13 @@ impl Module {
 
     /// Has the loader call a function. A module has at most one.
     pub fn add_constructor(&self, function: Value) {
-        const LAST: u64 = 0xffff;
+        // `llvm.global_ctors` would go in `.ctors`, which LLD does not run.
+        let mut entry = self.add_global("constructor", function, 8, Linkage::Internal, false).0;
         unsafe {
-            let mut fields = [self.int(32, LAST).0, function.0, self.null().0];
-            let mut entry = core::LLVMConstStructInContext(self.context, fields.as_mut_ptr(), 3, 0);
+            core::LLVMSetSection(entry, c".init_array".as_ptr());
             let list = core::LLVMConstArray2(core::LLVMTypeOf(entry), &mut entry, 1);
-            let global = core::LLVMAddGlobal(self.raw, core::LLVMTypeOf(list), c"llvm.global_ctors".as_ptr());
+            let global = core::LLVMAddGlobal(self.raw, core::LLVMTypeOf(list), c"llvm.used".as_ptr());
+            core::LLVMSetSection(global, c"llvm.metadata".as_ptr());
             core::LLVMSetInitializer(global, list);
             core::LLVMSetLinkage(global, LLVMLinkage::LLVMAppendingLinkage);
         }

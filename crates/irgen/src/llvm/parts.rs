@@ -98,9 +98,9 @@ impl Division {
                 return Err("a module could not be read back".into());
             }
             let code = functions(module.raw).zip(&self.owners).filter(|&(_, &owner)| owner != part).map(|(it, _)| it);
-            let constructors = core::LLVMGetNamedGlobal(module.raw, c"llvm.global_ctors".as_ptr());
-            if part != 0 && !constructors.is_null() {
-                core::LLVMDeleteGlobal(constructors);
+            let kept = core::LLVMGetNamedGlobal(module.raw, c"llvm.used".as_ptr());
+            if part != 0 && !kept.is_null() {
+                core::LLVMDeleteGlobal(kept);
             }
             let data = variables(module.raw).filter(|&it| part != 0 && !is_private_constant(it));
             for foreign in code.chain(data).filter(|&it| core::LLVMIsDeclaration(it) == 0) {
