@@ -20,8 +20,8 @@ use super::variables::{Var, as_var};
 const MANY_SOURCES: usize = 5;
 
 pub enum Decision {
-    /// Try these types for a variable, in order.
-    Bind { var: Var, node: NodeId, candidates: Vec<(Ty, Option<Penalty>)>, may_postpone: bool },
+    /// Try these types for a variable, in order. The `rival` is tried even if one works, and wins with a better score.
+    Bind { var: Var, node: NodeId, candidates: Vec<(Ty, Option<Penalty>)>, may_postpone: bool, rival: Option<Ty> },
     /// Make progress on the constraint at this position.
     Force(usize),
 }
@@ -82,6 +82,8 @@ pub struct Bounds {
     /// Some pending constraint will bind it.
     is_output: bool,
     is_nested: bool,
+/// A lower bound is the payload of an optional whose type was known beforehand.
+is_payload: bool,
     is_operand: bool,
     is_blocking: bool,
     is_statement_result: bool,
@@ -105,7 +107,7 @@ impl Bounds {
             sinks: SmallVec::new(),
             sources: 0,
             is_output: false,
-            is_nested: false,
+            is_nested: false, is_payload: false,
             is_operand: false,
             is_blocking: false,
             is_statement_result: false,
@@ -184,8 +186,12 @@ impl System<'_> {
             let is_guess = bounds.sources > 0 && urgency < Urgency::Premature || urgency == Urgency::StatementResult;
             let candidates = self.binding_candidates(&graph, var, is_guess);
             if !candidates.is_empty() {
-                let may_postpone = !self.search.is_greedy() && forced.is_some() && urgency < Urgency::Premature;
-                return Some(Decision::Bind { var, node: bounds.node, candidates, may_postpone });
+                // As in swiftc, `print(flag ? 2.5 + x : 1)` joins its branches as `Any`, where the literal can stay an `Int`.
+let has_literal = bounds.literals.iter().any(|kind| kind != LiteralKind::Nil && !kind.is_collection());
+let is_contested = has_literal && !bounds.is_payload && bounds.protocols.is_empty() && bounds.upper[..] == [(Ty::any(), false)];
+let rival = (is_contested && !bounds.lower.is_empty()).then(Ty::any);
+let may_postpone = !self.search.is_greedy() && forced.is_some() && urgency < Urgency::Premature;
+                return Some(Decision::Bind { var, node: bounds.node, candidates, may_postpone, rival });
             }
         }
         forced.map(|(_, index)| Decision::Force(index))
@@ -280,6 +286,7 @@ impl System<'_> {
                     if is_top && as_var(from).is_none() && bounds.lower.last() != Some(&from) {
                         bounds.lower.push(from);
                         bounds.is_argument |= how.is_argument();
+bounds.is_payload |= self.vars.resolve(own) != from && !matches!(self.tree[node].kind, NodeKind::OptionalChain(_));
                     }
                 });
             }

@@ -416,7 +416,7 @@ impl System<'_> {
             return Err(self.fail(Failure { node: component.constraints[0].node, reason: Reason::Uninferred }, 0));
         };
         match decision {
-            Decision::Bind { var, node, candidates, may_postpone } => {
+            Decision::Bind { var, node, candidates, may_postpone, rival } => {
                 let mut found = self.first_of(candidates.into_iter(), |system, (ty, penalty)| {
                     system.attempt(component, None, bound, |system| {
                         penalty.into_iter().for_each(|penalty| system.penalize(penalty));
@@ -425,7 +425,11 @@ impl System<'_> {
                         if system.facts.is_collection(ty) { system.require_well_formed(node, ty) } else { Ok(()) }
                     })
                 });
-                if may_postpone && matches!(found, Err(Rejection::Failed)) {
+                if let (Some(rival), Ok(first)) = (rival, &found) && !first.score.is_milder_than(Penalty::NonDefaultLiteral) {
+ let second = self.attempt(component, None, first.score, |system| system.equate(node, Ty::var(var), rival));
+ if second.as_ref().is_ok_and(|second| second.score < first.score) { found = second; }
+}
+if may_postpone && matches!(found, Err(Rejection::Failed)) {
                     found = self.attempt(component, None, bound, |system| {
                         system.vars.update(var, |info| info.is_postponed = true);
                         Ok(())
