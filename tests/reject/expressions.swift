@@ -1,6 +1,7 @@
 // Each fault is reported once, at the operand that has it, however long the expression.
 struct Point { var x = 0; static var origin = 1; func move(by: Int, label: String = "") {} }
 struct File: ~Copyable {}
+class Base { init() {} }
 func identity<T>(_ value: T) {}
 func twin(_: Int, _: Any) {}
 func twin(_: Any, _: Int) {}
@@ -34,6 +35,9 @@ func faults(i: Int, d: Double, s: String, o: Int?, xs: [Int], p: Point, name: St
   let mixed = [1, "a"] // error: needs its type written
   let open = { $0 } // error: cannot infer the type of a closure parameter
   twin(i, i) // error: ambiguous use of 'twin'
+  _ = type(of: Base()).init() // error: 'required' initializer
+  _ = type(of: p)() // error: write '.init'
+  print(&i) // error: which is not inout
   keep(body) // error: non-escaping function
   identity(File()) // error: be copyable
 }

@@ -30,7 +30,7 @@ enum Suit: Error { case clubs, hearts; static var best: Suit { .hearts }; var ot
 struct Flags: OptionSet { let rawValue: Int; static let a = Flags(rawValue: 1), b = Flags(rawValue: 2) }
 let suit: Suit? = .best.other, flags: Flags = [.a, .b]
 print(suit == .clubs, suit == .none, [Suit.clubs, .hearts].contains(.best), flags.contains(.a), flags == [], flags.subtracting([.a]).rawValue)
-show(numbers.isEmpty ? .clubs : Suit.hearts); show(suit ?? .hearts); show(Optional<Suit>.some(.clubs))
+show(numbers.isEmpty ? .clubs : Suit.hearts); show(suit ?? .hearts); show(Optional<Suit>.some(.clubs)!)
 
 class Animal { func speak() -> String { "..." } }
 class Dog: Animal { override func speak() -> String { "woof" } }

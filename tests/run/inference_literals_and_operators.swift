@@ -26,3 +26,5 @@ print(total, bits, words, table); show(forced); show(forced + 1); show(forced.de
 (total, bits) = (1, 2); (_, words) = (0, []); print(total, bits, words)
 show(Int.max - 1); show(.pi * d); show(d * .pi); show(u == .max); show(i.isMultiple(of: 2) && !(d > 3) || s.isEmpty)
 show(-(1 + 2)); show(2 * -d); show(1 - 1 / 3.0); show(Character("a").asciiValue! - 97); show(UInt8(ascii: "a") + 1)
+let missing: Double? = nil
+print(i > 9 ? d : 1, i > 9 ? 1.5 : 2, missing ?? 0, missing?.magnitude ?? 0)

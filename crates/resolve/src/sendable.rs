@@ -41,7 +41,8 @@ impl Question<'_> {
     fn holds_for(&mut self, ty: Ty) -> bool {
         let cx = self.resolver.cx;
         match *ty.kind() {
-            TyKind::Nominal { .. } if self.open.len() > MAX_DEPTH || self.open.contains(&ty) => true,
+            TyKind::Nominal { decl, .. } if self.resolver.is_preconcurrency_import(decl.module) => true,
+TyKind::Nominal { .. } if self.open.len() > MAX_DEPTH || self.open.contains(&ty) => true,
             TyKind::Nominal { decl, args } => {
                 self.open.push(ty);
                 let holds = self.holds_for_nominal(ty, decl, args);

@@ -28,7 +28,8 @@ struct Here {
 struct Passing {
     is_sending: bool,
     inherits_actor: bool,
-}
+/// The type is `@isolated(any)`.
+keeps_actor: bool, }
 
 struct Walker<'a> {
     cx: &'static Context,
@@ -182,7 +183,8 @@ impl Walker<'_> {
             self.aliases.extend(original.map(|original| (*local, original)));
         }
         let Some(ty) = ty.as_function() else { return };
-        let domain = self.closure_domain(closure, ty, passing, span);
+        if let ClosureIsolation::Global(actor) = closure.isolation { self.check_conversion(actor, ty, passing, span); }
+let domain = self.closure_domain(closure, ty, passing, span);
         closure.isolation = match domain {
             Domain::Nonisolated => ClosureIsolation::Concurrent,
             Domain::Caller => ClosureIsolation::Inherited,
@@ -191,7 +193,7 @@ impl Walker<'_> {
         };
         if matches!(domain, Domain::Global(_) | Domain::Actor(_)) && ty.isolated_param().is_none() {
             let is_same = matches!(domain, Domain::Actor(_)) || domain == self.here.domain;
-            self.boundaries.insert(span, if is_same { Boundary::SameActor } else { Boundary::EntersActor });
+            self.boundaries.insert(span, if is_same { Boundary::Stays } else { Boundary::Enters });
         }
         let unshared = self.here.unshared.filter(|_| !ty.is_escaping);
         self.within(Here { domain, is_async: ty.is_async, unshared }, &mut closure.function);
@@ -220,7 +222,7 @@ impl Walker<'_> {
         let is_same = match isolation {
             Isolation::Inherited => return,
             Isolation::Concurrent if matches!(self.here.domain, Domain::Nonisolated) => return,
-            Isolation::Concurrent => return self.boundaries.extend([(expr.span, Boundary::LeavesActor)]),
+            Isolation::Concurrent => return self.boundaries.extend([(expr.span, Boundary::Leaves)]),
             Isolation::Global(actor) => self.here.domain == Domain::Global(actor),
             Isolation::Instance => base.is_some_and(|base| self.is_current_actor(base)),
             Isolation::Parameter(index) => match arguments.get(usize::from(index)) {
@@ -230,13 +232,22 @@ impl Walker<'_> {
                 Some(_) => false,
             },
         };
-        self.boundaries.insert(expr.span, if is_same { Boundary::SameActor } else { Boundary::EntersActor });
+        self.boundaries.insert(expr.span, if is_same { Boundary::Stays } else { Boundary::Enters });
         if !is_same {
             self.cross(expr, decl, isolation);
         }
     }
 
-    fn is_unshared(&self, storage: &StorageRef) -> bool {
+    /// A synchronous function may leave its global actor out of its type only if it can never be called off that actor.
+fn check_conversion(&self, actor: DeclId, to: &FunctionType, passing: Passing, span: Span) {
+ let stays = self.here.domain == Domain::Global(actor) && !to.is_sendable && !passing.is_sending;
+ let is_kept = to.is_async || passing.keeps_actor || to.isolation == FunctionIsolation::Global(actor);
+ if !is_kept && !stays && self.resolver.is_strictly_concurrent() {
+  self.resolver.diagnostics.error(span, format!("this conversion loses the function's global actor '{}'", self.cx.decl(actor).name));
+ }
+}
+
+fn is_unshared(&self, storage: &StorageRef) -> bool {
         let base = storage.base.as_ref().and_then(|base| self.actor_local(base));
         base.is_some() && base == self.here.unshared && self.cx.decl(storage.decl).storage.is_stored
     }
@@ -248,7 +259,9 @@ impl Walker<'_> {
             self.facts.hops.insert(expr.span);
             return;
         }
-        let subject = decl.map_or("this function".into(), |decl| format!("'{}'", cx.decl(decl).full_name()));
+        // Nothing crosses, so nothing more is said about it.
+self.boundaries.remove(&expr.span);
+let subject = decl.map_or("this function".into(), |decl| format!("'{}'", cx.decl(decl).full_name()));
         let owner = match isolation {
             Isolation::Global(actor) => format!("the global actor '{}'", cx.decl(actor).name),
             _ if matches!(self.here.domain, Domain::Actor(_)) => "another actor".into(),
@@ -286,8 +299,7 @@ impl Walker<'_> {
         };
         first.into_iter().for_each(|first| self.expr(first));
         for (index, argument) in arguments.iter_mut().enumerate() {
-            self.passing = Passing {
-                is_sending: params.get(index).is_some_and(|param| param.is_sending),
+            self.passing = Passing { keeps_actor: false, is_sending: params.get(index).is_some_and(|param| param.is_sending),
                 inherits_actor: decls.get(index).is_some_and(|param| param.inherits_actor),
             };
             if self.passing.inherits_actor {
@@ -318,14 +330,17 @@ impl MutVisitor for Walker<'_> {
                 return;
             }
             ExprKind::Call(call) if self.cx.decl(call.callee).parent.is_some_and(|owner| self.cx.decl(owner).name == ISOLATED_FUNCTION) => {
-let [actor, function] = &mut call.arguments[..] else { return };
- self.passing = passing;
+let [actor, function] = &mut call.arguments[..] else { return }; self.passing = Passing { keeps_actor: true, ..passing };
  self.expr(function);
  if let Some(known) = self.known_isolation(domain_of(function), actor.ty, actor.span) { *actor = known; }
  return;
 }
 ExprKind::Call(_) | ExprKind::Delegate { .. } | ExprKind::Apply { .. } => return self.call(expr),
-            ExprKind::Convert(_) => self.passing = passing,
+            ExprKind::Convert(inner) => {
+ if let (Some(FunctionIsolation::Global(actor)), Some(to)) = (inner.ty.as_function().map(|from| from.isolation), expr.ty.as_function()) {
+  self.check_conversion(actor, to, passing, expr.span);
+ }
+ self.passing = passing; }
             ExprKind::Open { existential, local, .. } => {
                 let original = self.actor_local(existential);
                 self.aliases.extend(original.map(|original| (*local, original)));

@@ -34,10 +34,11 @@ enum Domain {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Boundary {
     /// Both are on one actor.
-    SameActor,
-    EntersActor,
+    Stays,
+    /// What is used is on an actor that its user is not on.
+    Enters,
     /// An actor calls an asynchronous function that is not isolated.
-    LeavesActor,
+    Leaves,
 }
 
 /// What the checks of one body share.

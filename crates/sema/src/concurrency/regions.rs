@@ -200,10 +200,10 @@ impl Analysis<'_> {
         analyze(self.around, &closure.function, expr.ty.as_function(), &received);
         match boundary {
             // It runs on this actor, to which what it has captured now belongs.
-            Some(Boundary::SameActor) if is_sent => {
+            Some(Boundary::Stays) if is_sent => {
                 region.into_iter().for_each(|region| self.state.raise(region, Status::Owned))
             }
-            Some(Boundary::EntersActor) => self.send(region, expr.span),
+            Some(Boundary::Enters) => self.send(region, expr.span),
             _ => return region,
         }
         None
@@ -224,7 +224,7 @@ impl Analysis<'_> {
             .boundaries
             .get(&expr.span)
             .copied()
-            .filter(|&boundary| boundary != Boundary::LeavesActor || !is_library);
+            .filter(|&boundary| boundary != Boundary::Leaves || !is_library);
         let params = parameters(cx, expr);
         let operands = base.map(|base| (base, false)).into_iter().chain(
             arguments
@@ -234,7 +234,7 @@ impl Analysis<'_> {
         );
         let (mut kept, mut sent) = (None, Vec::new());
         for (operand, is_sending) in operands {
-            let is_sent = is_sending || boundary == Some(Boundary::EntersActor);
+            let is_sent = is_sending || boundary == Some(Boundary::Enters);
             let region = match &operand.kind {
                 ExprKind::Closure(closure) => {
                     self.closure(operand, closure, is_sent).filter(|_| !self.around.is_sendable(operand.ty))
@@ -245,7 +245,7 @@ impl Analysis<'_> {
                 sent.push((region, operand.span));
                 continue;
             }
-            if boundary == Some(Boundary::LeavesActor) {
+            if boundary == Some(Boundary::Leaves) {
                 self.require_disconnected(region, operand.span);
             }
             kept = self.state.merge(kept, region);
@@ -253,7 +253,7 @@ impl Analysis<'_> {
         sent.into_iter().for_each(|(region, span)| self.send(region, span));
         let is_global = matches!(&expr.kind, ExprKind::Storage(storage) if storage.base.is_none() || cx.decl(storage.decl).is_static());
         let is_unchecked = callee.is_some_and(|callee| cx.decl(callee).has(apus_types::DeclFlags::NONISOLATED));
-        if boundary == Some(Boundary::SameActor) || is_global && !is_unchecked {
+        if boundary == Some(Boundary::Stays) || is_global && !is_unchecked {
             let owner = self.state.fresh(Status::Owned);
             kept = self.state.merge(kept, Some(owner));
         }

@@ -87,7 +87,7 @@ impl Walker<'_> {
         let is_handed_over = cx.decl(decl).kind == DeclKind::Init
             || cx.decl(decl).kind != DeclKind::Var
                 && cx.interface_type(decl).as_function().is_some_and(|function| function.has_sending_result);
-        if around.boundaries.get(&expr.span) == Some(&Boundary::EntersActor)
+        if around.boundaries.get(&expr.span) == Some(&Boundary::Enters)
             && cx.isolation(decl).is_actor()
             && !is_handed_over
             && !around.is_sendable(expr.ty)

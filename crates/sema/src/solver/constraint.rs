@@ -158,6 +158,7 @@ pub enum Reason {
     /// The arguments do not fit the parameters of this declaration or function type.
     Arguments(Result<DeclId, Ty>),
     MissingInOut(Ty),
+NeedlessInOut(Ty),
     NotCallable(Ty),
     NotOptional(Ty),
     NotPack,
@@ -190,7 +191,8 @@ impl Reason {
             Self::NoOverload { base, is_indirect } => Self::NoOverload { base: base.map(f), is_indirect },
             Self::Arguments(callee) => Self::Arguments(callee.map_err(f)),
             Self::MissingInOut(ty) => Self::MissingInOut(f(ty)),
-            Self::NotCallable(ty) => Self::NotCallable(f(ty)),
+            Self::NeedlessInOut(ty) => Self::NeedlessInOut(f(ty)),
+Self::NotCallable(ty) => Self::NotCallable(f(ty)),
             Self::NotOptional(ty) => Self::NotOptional(f(ty)),
             Self::Unerasable(ty) => Self::Unerasable(f(ty)),
             Self::ClosureArity { .. } | Self::Statements(_) | Self::Uninferred | Self::NotPack | Self::AlreadyReported => self,

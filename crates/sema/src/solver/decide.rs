@@ -51,7 +51,9 @@ enum Urgency {
     /// A variable bounded only from above or by literals.
     Loose,
     JoinedClosure,
-    Overload,
+/// The base of a `.name` for which only protocols are expected.
+ProtocolMember,
+Overload,
     /// A variable that still has something to learn.
     Premature,
     Output,
@@ -119,7 +121,9 @@ impl Bounds {
         let has_lower = !self.lower.is_empty();
         let has_literal = !self.literals.without(LiteralKind::Nil).is_empty();
         if !has_lower && !has_literal && self.upper.is_empty() {
-            return (self.default.is_some() || self.implicit_member.is_some()).then_some(Urgency::Default);
+            let is_protocol_member = self.implicit_member.is_some() && !self.is_operand;
+let is_defaulted = self.default.is_some() || self.implicit_member.is_some();
+return is_defaulted.then_some(if is_protocol_member { Urgency::ProtocolMember } else { Urgency::Default });
         }
         let is_sink = self.sinks.is_empty();
         Some(match () {
@@ -189,7 +193,7 @@ impl System<'_> {
                 // As in swiftc, `print(flag ? 2.5 + x : 1)` joins its branches as `Any`, where the literal can stay an `Int`.
 let has_literal = bounds.literals.iter().any(|kind| kind != LiteralKind::Nil && !kind.is_collection());
 let is_contested = has_literal && !bounds.is_payload && bounds.protocols.is_empty() && bounds.upper[..] == [(Ty::any(), false)];
-let rival = (is_contested && !bounds.lower.is_empty()).then(Ty::any);
+let rival = (is_contested && (!bounds.lower.is_empty() || bounds.literals.iter().count() > 1)).then(Ty::any);
 let may_postpone = !self.search.is_greedy() && forced.is_some() && urgency < Urgency::Premature;
                 return Some(Decision::Bind { var, node: bounds.node, candidates, may_postpone, rival });
             }
@@ -286,7 +290,7 @@ let may_postpone = !self.search.is_greedy() && forced.is_some() && urgency < Urg
                     if is_top && as_var(from).is_none() && bounds.lower.last() != Some(&from) {
                         bounds.lower.push(from);
                         bounds.is_argument |= how.is_argument();
-bounds.is_payload |= self.vars.resolve(own) != from && !matches!(self.tree[node].kind, NodeKind::OptionalChain(_));
+bounds.is_payload |= self.vars.resolve(own) != from && !matches!(self.tree[node].kind, NodeKind::OptionalChain(inner) if self.type_of(inner).optional_payload().is_none());
                     }
                 });
             }

@@ -26,11 +26,13 @@ pub struct Facts {
     pub cache: &'static Cache,
 }
 
+type OperatorName = (Ustr, Option<Fixity>);
+
 /// Answers that hold for a whole compilation. Each thread has its own, so none is locked.
 #[derive(Default)]
 pub struct Cache {
     pub shapes: RefCell<FxHashMap<DeclId, &'static Shape>>,
-    pub operators: RefCell<FxHashMap<(Ustr, Option<Fixity>), Rc<[Candidate]>>>,
+    pub operators: RefCell<FxHashMap<OperatorName, Rc<[Candidate]>>>,
     pub comparisons: RefCell<FxHashMap<Comparison, bool>>,
     conformances: RefCell<FxHashMap<(DeclId, DeclId), bool>>,
     types: RefCell<FxHashMap<Known, Ty>>,

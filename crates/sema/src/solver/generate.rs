@@ -103,7 +103,7 @@ impl System<'_> {
             NodeKind::OptionalChain(operand) | NodeKind::TryOptional(operand) => {
                 Ty::optional(self.derived(node, *operand, Derivation::Flattened)?)
             }
-            NodeKind::InOut(operand) | NodeKind::TryForce(operand) | NodeKind::Consume(operand) => {
+            NodeKind::InOut(operand) | NodeKind::TryForce(operand) | NodeKind::Consume(operand) | NodeKind::Copy(operand) => {
                 self.generate(*operand)?
             }
             NodeKind::Force(operand) | NodeKind::BindOptional(operand) => {

@@ -72,7 +72,12 @@ impl System<'_> {
             self.record(node, Record::MemberType(ty));
             return self.use_value(node, Ty::metatype(ty), false);
         }
-        let is_dynamic_subscript = reference
+        if let Some((nominal, args)) = base.metatype_instance().and_then(Ty::as_nominal).filter(|_| candidates.is_empty())
+ && let Some(position) = super::prepare::find_integer(&self.facts.cx.generic_params(nominal).params, reference.name) {
+ self.record(node, Record::MemberType(args[position]));
+ return self.use_value(node, self.facts.known_type(apus_types::Known::Int), false);
+}
+let is_dynamic_subscript = reference
             .arguments
             .iter()
             .flatten()

@@ -292,9 +292,7 @@ fn bound_above(&mut self, node: NodeId, var: Var, to: Ty, how: Conversion) -> Ou
         if as_var(place).is_some() || as_var(to).is_some() {
             return self.suspend(node, Kind::InOutToPointer { place, to });
         }
-        let Some(pointer) = self.facts.pointer(to) else {
-            return Reason::Mismatch { from: place, to, how: Conversion::Argument }.at(node);
-        };
+        let Some(pointer) = self.facts.pointer(to) else { return Reason::NeedlessInOut(to).at(node); };
         self.penalize(Penalty::ValueToPointer);
         let Some(pointee) = pointer.pointee else { return Ok(()) };
         let is_whole_array = pointee == self.vars.resolve(place);

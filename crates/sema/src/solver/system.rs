@@ -47,7 +47,7 @@ pub enum Record {
     Choice(Choice),
     /// The node is an existential operand, and this is the type of its contents.
     Opened(Ty),
-    /// The node's name is this type, nested in the type that its base is.
+    /// The node's name is this type or integer argument, of the type that its base is.
     MemberType(Ty),
     /// An index into [`System::statements`].
     Statements(usize),

@@ -90,6 +90,7 @@ pub enum NodeKind {
     TryOptional(NodeId),
     TryForce(NodeId),
     Consume(NodeId),
+Copy(NodeId),
     TypeOf(NodeId),
     AssumeEscaping(NodeId),
     /// `repeat pattern`. `shape` is a copy of a pack that the pattern mentions, which gives the count.

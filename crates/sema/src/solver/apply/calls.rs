@@ -1,9 +1,9 @@
 //! Uses of declarations, and calls.
 
-use apus_diagnostics::{Diagnostic, Span};
+use apus_diagnostics::Span;
 use apus_typed::{self as typed, Expr, ExprKind};
 use apus_types::{
-    DeclFlags, DeclKind, DefaultArgument, Entry, FunctionParam, FunctionType, MagicLiteral, ModuleId, Ownership, Ty,
+    DeclFlags, DeclKind, DefaultArgument, Entry, FunctionParam, FunctionType, MagicLiteral, Ownership, Ty,
 };
 
 use super::closures::{forwarding_params, make_closure};
@@ -24,7 +24,10 @@ impl Applier<'_> {
         let base = self.tree.base(node).map(|base| self.value(host, base));
         let (value, is_called) = match (self.choices.get(&(node, false)).copied(), base) {
             (Some(choice), base) => self.use_declaration(host, node, choice, base),
-            (None, _) if let Some(&ty) = self.member_types.get(&node) => (metatype(ty, span), false),
+            (None, _) if let Some(&ty) = self.member_types.get(&node) => {
+ let is_integer = self.type_of(node) == self.facts.known_type(apus_types::Known::Int) && reference.arguments.is_none();
+ let packs = crate::packs::Packs { cx: self.facts.cx, signature: self.facts.signature, span };
+ (if is_integer { packs.integer(ty) } else { metatype(ty, span) }, false) }
             (None, Some(tuple)) => {
                 let elements = tuple.ty.as_tuple().unwrap_or_default();
                 let index = elements.iter().position(|element| element.label == Some(reference.name));
@@ -60,20 +63,7 @@ impl Applier<'_> {
     ) -> (Expr, bool) {
         let shape = self.facts.shape(choice.decl);
         let span = self.tree[node].span;
-        self.check_availability(host, node, shape);
-        self.check_copyability(host, node, shape, choice);
-        if !shape.decl.kind.is_storage()
-            && self.tree.reference(node).is_some_and(|component| component.access.is_some())
-        {
-            self.error(
-                host,
-                span,
-                format!(
-                    "a key path cannot refer to '{}', which is not a property or a subscript",
-                    shape.decl.full_name()
-                ),
-            );
-        }
+        self.check_use(host, node, choice, base.as_ref());
         let ty = match shape.signature.has_packs() {
             true => self.variadic_type(host, node, shape, choice),
             false => self.facts.cx.substitute(shape.ty, shape.signature, choice.substitutions, self.facts.signature),
@@ -108,38 +98,6 @@ impl Applier<'_> {
             opened.into_iter().rev().fold(call, |body, (operand, existential)| self.open(operand, existential, body)),
             true,
         )
-    }
-
-    /// A generic parameter stands for a copyable type unless it says `~Copyable`. The library is not held to that.
-    fn check_copyability(&mut self, host: &dyn Host, node: NodeId, shape: &Shape, choice: Choice) {
-        let facts = self.facts;
-        let mut own = shape.signature.params.iter().zip(choice.substitutions).skip(shape.outer_params);
-        if shape.id.module != ModuleId::SWIFT
-            && let Some((param, ty)) =
-                own.find(|(param, ty)| !param.allows_noncopyable && !facts.cx.is_copyable(*ty, facts.signature))
-        {
-            let message = format!(
-                "'{}' requires that '{}' be copyable, which '{}' is not",
-                shape.decl.full_name(),
-                param.name,
-                facts.display(ty)
-            );
-            self.error(host, self.tree[node].span, message);
-        }
-    }
-
-    fn check_availability(&mut self, host: &dyn Host, node: NodeId, shape: &Shape) {
-        let span = self.tree.reference(node).map_or(self.tree[node].span, |reference| reference.span);
-        if shape.decl.has(DeclFlags::UNAVAILABLE) {
-            self.error(host, span, format!("'{}' is unavailable", shape.decl.full_name()));
-        } else if shape.decl.has(DeclFlags::DEPRECATED) {
-            let cx = self.facts.cx;
-            let mut context = self.facts.scope.decl.into_iter().flat_map(|decl| cx.ancestors(decl));
-            if !context.any(|decl| cx.decl(decl).has(DeclFlags::DEPRECATED)) {
-                host.diagnostics()
-                    .emit(Diagnostic::warning(span, format!("'{}' is deprecated", shape.decl.full_name())));
-            }
-        }
     }
 
     /// A closure that calls the declaration. The base is evaluated once, when the closure is made.

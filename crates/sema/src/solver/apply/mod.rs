@@ -5,6 +5,7 @@ mod closures;
 mod key_paths;
 mod literals;
 mod packs;
+mod rules;
 
 use apus_diagnostics::Span;
 use apus_typed::{self as typed, Expr, ExprKind, LocalId};
@@ -192,7 +193,8 @@ impl<'a> Applier<'a> {
             NodeKind::OptionalChain(operand) => ExprKind::OptionalChain(Box::new(self.value_as(host, *operand, ty))),
             NodeKind::TryOptional(operand) => ExprKind::TryOptional(Box::new(self.value_as(host, *operand, ty))),
             NodeKind::TryForce(operand) => ExprKind::TryForce(self.boxed(host, *operand)),
-            NodeKind::Consume(operand) => ExprKind::Consume(self.boxed(host, *operand)),
+            NodeKind::Copy(operand) => ExprKind::Copy(self.boxed(host, *operand)),
+NodeKind::Consume(operand) => ExprKind::Consume(self.boxed(host, *operand)),
             NodeKind::TypeOf(operand) => ExprKind::TypeOf(self.boxed(host, *operand)),
             NodeKind::AssumeEscaping(operand) => ExprKind::AssumeEscaping(self.boxed(host, *operand)),
         };

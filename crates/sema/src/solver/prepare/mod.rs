@@ -13,6 +13,8 @@ use apus_types::{Fixity, Known, MagicLiteral, TupleElement, Ty};
 use rustc_hash::FxHashMap;
 use ustr::{Ustr, ustr};
 
+pub use packs::find_integer;
+
 use super::facts::Facts;
 use super::host::{Host, Term};
 use super::literals::LiteralKind;
@@ -192,7 +194,7 @@ impl Builder {
             }
             ExprKind::PackExpansion(_) => return self.expansion(host, expr, ExpansionPlace::Statement),
             ExprKind::PackElement(values) => NodeKind::Each(self.value(host, values)),
-            ExprKind::Paren(inner) | ExprKind::Unsafe(inner) | ExprKind::Copy(inner) => return self.value(host, inner),
+            ExprKind::Paren(inner) | ExprKind::Unsafe(inner)  => return self.value(host, inner),
             ExprKind::DotSelf(inner) => return self.base(host, inner),
             ExprKind::Super => return self.super_reference(host, span),
             ExprKind::Closure(closure) => return self.closure(host, closure, span),
@@ -240,7 +242,8 @@ impl Builder {
                 NodeKind::Branches(statement, self.variables_used_in(host, std::slice::from_ref(statement), true))
             }
             ExprKind::TupleIndex { base, index } => NodeKind::TupleElement(self.base(host, base), *index as usize),
-            ExprKind::Consume(operand) => NodeKind::Consume(self.value(host, operand)),
+            ExprKind::Copy(operand) => NodeKind::Copy(self.value(host, operand)),
+ExprKind::Consume(operand) => NodeKind::Consume(self.value(host, operand)),
             ExprKind::Tuple(elements) => {
                 let element = |e: &'static ast::Argument| Argument {
                     label: e.label.map(|label| label.name),

@@ -32,7 +32,7 @@ impl Visitor<'static> for Mentions {
     }
 }
 
-fn find_integer(params: &[GenericParam], name: Ustr) -> Option<usize> {
+pub fn find_integer(params: &[GenericParam], name: Ustr) -> Option<usize> {
     params.iter().rposition(|param| param.name == name).filter(|&at| params[at].kind == GenericParamKind::Integer)
 }
 

@@ -1,0 +1,79 @@
+//! The rules about using a declaration that play no part in choosing it.
+
+use apus_diagnostics::Diagnostic;
+use apus_typed::{Expr, ExprKind};
+use apus_types::{DeclFlags, DeclKind, ModuleId};
+
+use super::Applier;
+use crate::solver::candidates::Shape;
+use crate::solver::host::Host;
+use crate::solver::system::Choice;
+use crate::solver::tree::NodeId;
+
+impl Applier<'_> {
+pub(super) fn check_use(&mut self, host: &dyn Host, node: NodeId, choice: Choice, base: Option<&Expr>) {
+let (shape, span) = (self.facts.shape(choice.decl), self.tree[node].span);
+self.check_availability(host, node, shape);
+        self.check_copyability(host, node, shape, choice);
+if let (DeclKind::Init, Some(base)) = (shape.decl.kind, base) { self.check_construction(host, shape, choice, base); }
+        if !shape.decl.kind.is_storage()
+            && self.tree.reference(node).is_some_and(|component| component.access.is_some())
+        {
+            self.error(
+                host,
+                span,
+                format!(
+                    "a key path cannot refer to '{}', which is not a property or a subscript",
+                    shape.decl.full_name()
+                ),
+            );
+        }
+}
+
+/// An initializer on a type that is only known at run time must be named, and be one that every subclass has.
+fn check_construction(&mut self, host: &dyn Host, shape: &Shape, choice: Choice, base: &Expr) {
+ let cx = self.facts.cx;
+ let Some(instance) = base.ty.metatype_instance() else { return };
+ let is_written = matches!(base.kind, ExprKind::Metatype);
+ let class = shape.owner.filter(|&owner| cx.is_class(owner)).and(instance.without_dynamic_self().nominal_decl().or(shape.owner));
+ let may_be_subclass = (!is_written || instance.nominal_decl().is_none()) && class.is_some_and(|class| !cx.decl(class).has(DeclFlags::FINAL | DeclFlags::ACTOR));
+ if choice.is_indirect && !is_written {
+  self.error(host, base.span, "initializing from a metatype value must name the initializer: write '.init'");
+ } else if may_be_subclass && !shape.decl.has(DeclFlags::REQUIRED) {
+  self.error(host, base.span, format!("constructing a '{}' from a metatype value needs a 'required' initializer", self.facts.display(instance)));
+ }
+}
+
+    /// A generic parameter stands for a copyable type unless it says `~Copyable`. The library is not held to that.
+    fn check_copyability(&mut self, host: &dyn Host, node: NodeId, shape: &Shape, choice: Choice) {
+        let facts = self.facts;
+        let mut own = shape.signature.params.iter().zip(choice.substitutions).skip(shape.outer_params);
+        if shape.id.module != ModuleId::SWIFT
+            && let Some((param, ty)) =
+                own.find(|(param, ty)| !param.allows_noncopyable && !facts.cx.is_copyable(*ty, facts.signature))
+        {
+            let message = format!(
+                "'{}' requires that '{}' be copyable, which '{}' is not",
+                shape.decl.full_name(),
+                param.name,
+                facts.display(ty)
+            );
+            self.error(host, self.tree[node].span, message);
+        }
+    }
+
+    fn check_availability(&mut self, host: &dyn Host, node: NodeId, shape: &Shape) {
+        let span = self.tree.reference(node).map_or(self.tree[node].span, |reference| reference.span);
+        if shape.decl.has(DeclFlags::UNAVAILABLE) {
+            self.error(host, span, self.facts.resolver.availability_message(shape.id));
+        } else if shape.decl.has(DeclFlags::DEPRECATED) {
+            let cx = self.facts.cx;
+            let mut context = self.facts.scope.decl.into_iter().flat_map(|decl| cx.ancestors(decl));
+            if !context.any(|decl| cx.decl(decl).has(DeclFlags::DEPRECATED)) {
+                host.diagnostics()
+                    .emit(Diagnostic::warning(span, self.facts.resolver.availability_message(shape.id)));
+            }
+        }
+    }
+
+}
