@@ -346,7 +346,13 @@ fn imports_and_access_stop_where_they_should() {
     world.write("app/Sources/app/Other.swift", "import Kit\nfunc take(_ part: Part) {}");
     let errors = world.scrub(&world.apus("build").stderr);
     let located = errors.lines().filter_map(|line| line.strip_prefix("$WORLD/app/Sources/app/"));
-    expect![].assert_eq(&located.flat_map(|line| [line, "\n"]).collect::<String>());
+    expect![[r#"
+        Other.swift:2:19: error: cannot find type 'Part' in scope
+        Other.swift:2:19: note: add 'import Inner' to this file
+        main.swift:4:1: error: cannot find 'own' in scope
+        main.swift:5:1: error: cannot find 'shared' in scope
+    "#]]
+    .assert_eq(&located.flat_map(|line| [line, "\n"]).collect::<String>());
 }
 
 #[test]
@@ -357,7 +363,7 @@ fn result_builders_cross_modules() {
     world.write(
         "app/Sources/Sums/Sums.swift",
         "@resultBuilder public enum Sum<T: Numeric> { public static func buildBlock(_ all: T...) -> T { all.reduce(0, +) } }
-        public func total<T>(from start: T, @Sum<T> _ terms: () -> T) -> T { start + terms() }
+        public func total<T: Numeric>(from start: T, @Sum<T> _ terms: () -> T) -> T { start + terms() }
         public protocol Bill { @Sum<Int> var amount: Int { get } }",
     );
     world.write(

@@ -48,7 +48,7 @@ pub(crate) fn translate<'tu>(
             && !field.is_indirect
             && field.name.is_some()
             && field.alignment <= alignment
-            && field.bytes().start % field.alignment == 0
+            && field.bytes().start.is_multiple_of(field.alignment)
     };
     // Some stored property must give the struct its alignment; fillers alone always do.
     let is_aligned =

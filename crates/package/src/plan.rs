@@ -125,7 +125,9 @@ impl<'a> Planner<'a> {
             workspace::write(&path, text.as_bytes())?;
             task.input(&path);
         }
-        task.flags(settings::swift_flags(module, environment)?);
+        let has_tests = self.graph.modules.values().any(|module| module.target.kind == TargetKind::Test);
+        let is_testable = has_tests || environment.configuration == Configuration::Debug;
+        task.flags(settings::swift_flags(module, environment)?).flags(is_testable.then_some("-enable-testing"));
         self.add_imports(&mut task, self.imported(module), settings::c_flags(module, environment, Tool::C)?);
         Ok(task)
     }
