@@ -181,6 +181,10 @@ impl Parser<'_> {
         let reader = &mut self.reader;
         let opening = if let Some(kind) = ["?:", "?>", "?=", "?!", "?<=", "?<!"].into_iter().find(|kind| reader.eat(kind)) {
             kind
+        } else if reader.eat("?@") {
+            // Our own syntax, for RegexBuilder: `(?@OPTIONS:PATTERN)` embeds a whole pattern.
+            reader.options |= reader.until(":")?.parse::<u32>().unwrap_or(0);
+            "?:"
         } else if reader.eat("?#") {
             return reader.until(")").map(|_| String::new());
         } else if reader.eat("?P=") {

@@ -78,3 +78,23 @@ extension AnyHashable: CustomStringConvertible, CustomDebugStringConvertible {
   public var description: String { String(describing: base) }
   public var debugDescription: String { "AnyHashable(\(String(reflecting: base)))" }
 }
+
+extension Set where Element == AnyHashable {
+  @discardableResult
+  public mutating func insert<Concrete: Hashable>(_ newMember: Concrete) -> (inserted: Bool, memberAfterInsert: Concrete) {
+    let outcome: (inserted: Bool, memberAfterInsert: AnyHashable) = insert(AnyHashable(newMember))
+    return (inserted: outcome.inserted, memberAfterInsert: outcome.memberAfterInsert.base as? Concrete ?? newMember)
+  }
+
+  @discardableResult
+  public mutating func update<Concrete: Hashable>(with newMember: Concrete) -> Concrete? {
+    guard let old: AnyHashable = update(with: AnyHashable(newMember)) else { return nil }
+    return old.base as? Concrete ?? newMember
+  }
+
+  @discardableResult
+  public mutating func remove<Concrete: Hashable>(_ member: Concrete) -> Concrete? {
+    guard let old: AnyHashable = remove(AnyHashable(member)) else { return nil }
+    return old.base as? Concrete ?? member
+  }
+}

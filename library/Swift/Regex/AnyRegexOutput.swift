@@ -2,6 +2,8 @@
 @_extern(c, "apus_tuple_count") internal func _runtimeTupleCount(_ type: Any.Type) -> Int
 /// Returns an element's type, and appends its label to the string at `label`.
 @_extern(c, "apus_tuple_element") internal func _runtimeTupleElement(_ type: Any.Type, _ index: Int, _ label: Builtin.RawPointer) -> Any.Type
+@_extern(c, "apus_cast")
+internal func _runtimeCast(_ result: Builtin.RawPointer, _ value: Builtin.RawPointer, _ from: Any.Type, _ to: Any.Type) -> Bool
 @_extern(c, "apus_field_offset") internal func _runtimeFieldOffset(_ type: Any.Type, _ index: Int) -> Int
 
 /// Whether a match with these captures can be given as a `type`.
@@ -32,6 +34,7 @@ public struct AnyRegexOutput: RandomAccessCollection {
   public struct Element {
     internal let _capture: _RegexCapture
     public let substring: Substring?
+    internal var _transformed: Any? = nil
 
     public var name: String? { _capture.name }
     public var type: Any.Type { _capture.type }
@@ -42,7 +45,7 @@ public struct AnyRegexOutput: RandomAccessCollection {
     }
 
     public var value: Any? {
-      guard let text = substring else { return nil }
+      guard let text = substring, _transformed == nil else { return _transformed }
       return text
     }
   }
@@ -50,6 +53,7 @@ public struct AnyRegexOutput: RandomAccessCollection {
   internal let _text: Substring
   internal let _offsets: [Int]
   internal let _captures: [_RegexCapture]
+  internal var _transformed: [Int: Any] = [:]
 
   internal init(_text text: Substring, _bounds bounds: [Int], _captures captures: [_RegexCapture]) {
     _text = text
@@ -66,7 +70,7 @@ public struct AnyRegexOutput: RandomAccessCollection {
     let start = _offsets[2 * position]
     if start < 0 { return Element(_capture: capture, substring: nil) }
     let text = Substring(_text._base, _from: _text._start + start, to: _text._start + _offsets[2 * position + 1])
-    return Element(_capture: capture, substring: text)
+    return Element(_capture: capture, substring: text, _transformed: _transformed[position])
   }
 
   public subscript(name: String) -> Element? { first { (element: Element) -> Bool in element.name == name } }
@@ -76,15 +80,31 @@ public struct AnyRegexOutput: RandomAccessCollection {
     return .some(_values(as: outputType))
   }
 
+  /// Returns whether every transform accepted its capture.
+  internal mutating func _applyTransforms() throws -> Bool {
+    for index in 0..<endIndex {
+      guard let transform = _captures[index].transform, let text = self[index].substring else { continue }
+      guard let value = try transform(text) else { return false }
+      _transformed[index] = value
+    }
+    return true
+  }
+
   internal func _values<Output>(as outputType: Output.Type) -> Output {
     if Bool(_value: Builtin.isSameType(Output.self, AnyRegexOutput.self)) { return Builtin.bitcast(self) }
+    if _runtimeTupleCount(outputType) < 0 { return self[0].value as! Output }
     let result = UnsafeMutablePointer<Output>.allocate(capacity: 1)
     defer { result.deallocate() }
-    for index in 0..<endIndex {
-      let offset: Int = endIndex == 1 ? 0 : _runtimeFieldOffset(outputType, index)
-      // An optional substring holds a substring in the same bits.
-      let text: Substring? = _captures[index].isOptional ? self[index].substring : self[index].substring ?? Substring()
-      Builtin.initialize(Builtin.advance(result._rawValue, offset._value), text)
+    var position = 0
+    for element in self where !element._capture.isHidden {
+      var label = String()
+      let type: Any.Type = _runtimeTupleElement(outputType, position, Builtin.addressOf(&label))
+      let place = Builtin.advance(result._rawValue, _runtimeFieldOffset(outputType, position)._value)
+      var value: Any? = element.value
+      let fits = _runtimeCast(place, Builtin.addressOf(&value), Optional<Any>.self, type)
+      Builtin.fixLifetime(value)
+      _precondition(fits, "A capture that must match did not")
+      position += 1
     }
     return result.move()
   }

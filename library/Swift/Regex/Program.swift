@@ -30,37 +30,59 @@ internal struct _RegexError: Error, CustomStringConvertible {
   let description: String
 }
 
-internal struct _RegexCapture {
-  let name: String?
-  let isOptional: Bool
+public struct _RegexCapture {
+  public var name: String?
+  public var isOptional: Bool
+  /// Whether a typed output leaves it out.
+  public var isHidden: Bool = false
+  /// Gives the capture's value, or nil to reject the match.
+  public var transform: ((Substring) throws -> Any?)? = nil
+
+  public init(name: String?, isOptional: Bool) {
+    self.name = name
+    self.isOptional = isOptional
+  }
 }
 
-/// A compiled pattern.
+/// A pattern, compiled when it is first needed.
 internal final class _RegexProgram {
   let source: String
   let options: UInt32
-  let handle: OpaquePointer
+  /// Whether RegexBuilder made it, so that it can join others without a group of its own.
+  var isComposed: Bool = false
+  let compiled = _Guarded<OpaquePointer?>(nil)
   /// The whole match comes first.
-  let captures: [_RegexCapture]
+  var captures: [_RegexCapture]
 
-  init(_ source: String, options: UInt32) {
-    let handle: OpaquePointer = source._withBytes { (bytes: UnsafeBufferPointer<UInt8>) -> OpaquePointer in
-      _regexNew(bytes.baseAddress!._rawValue, bytes.count, options)
-    }
-    var captures: [_RegexCapture] = [_RegexCapture(name: nil, isOptional: false)]
+  init(_ source: String, options: UInt32, captures: [_RegexCapture]) {
+    self.source = source
+    self.options = options
+    self.captures = captures
+  }
+
+  convenience init(_ source: String, options: UInt32) {
+    self.init(source, options: options, captures: [_RegexCapture(name: nil, isOptional: false)])
     for index in 0..<_regexCaptureCount(handle) {
       var count = 0
       let start = _regexCaptureName(handle, index, Builtin.addressOf(&count))
       let name: String? = count == 0 ? nil : String(_repairing: start, count: count)
       captures.append(_RegexCapture(name: name, isOptional: _regexCaptureIsOptional(handle, index)))
     }
-    self.source = source
-    self.options = options
-    self.handle = handle
-    self.captures = captures
   }
 
-  deinit { _regexFree(handle) }
+  deinit {
+    if let handle = compiled.withLock({ (handle: inout OpaquePointer?) -> OpaquePointer? in handle }) { _regexFree(handle) }
+  }
+
+  var handle: OpaquePointer {
+    compiled.withLock { (handle: inout OpaquePointer?) -> OpaquePointer in
+      if let known = handle { return known }
+      handle = self.source._withBytes { (bytes: UnsafeBufferPointer<UInt8>) -> OpaquePointer in
+        _regexNew(bytes.baseAddress!._rawValue, bytes.count, self.options)
+      }
+      return handle!
+    }
+  }
 
   func checked() throws -> _RegexProgram {
     var count = 0
@@ -76,7 +98,16 @@ internal final class _RegexProgram {
     try text._withUTF8 { (bytes: UnsafeBufferPointer<UInt8>) throws -> R in
       let subject = _regexSubject(self.handle, bytes.baseAddress!._rawValue, bytes.count)
       defer { _regexFreeSubject(subject) }
-      return try body { (from: String.Index) throws -> AnyRegexOutput? in try self.match(subject, text, from, extent) }
+      return try body { (from: String.Index) throws -> AnyRegexOutput? in
+        var start = from
+        while var output = try self.match(subject, text, start, extent) {
+          if try output._applyTransforms() { return output }
+          start = output[0].range!.lowerBound
+          if extent != _RegexExtent.anywhere || start >= text.endIndex { break }
+          start = text.index(after: start)
+        }
+        return nil
+      }
     }
   }
 
@@ -85,6 +116,7 @@ internal final class _RegexProgram {
     let status: Int = bounds.withUnsafeMutableBufferPointer { (buffer: inout UnsafeMutableBufferPointer<Int>) -> Int in
       _regexMatch(self.handle, subject, from._offset - text._start, extent.rawValue, buffer.baseAddress!._rawValue)
     }
+    if status < 0 { _ = try checked() }
     if status < 0 { throw _RegexError(description: "the regex is too complex to match") }
     return status == 0 ? nil : AnyRegexOutput(_text: text, _bounds: bounds, _captures: captures)
   }

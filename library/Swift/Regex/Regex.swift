@@ -22,6 +22,19 @@ public struct RegexWordBoundaryKind: Hashable, Sendable {
   public static var simple: RegexWordBoundaryKind { RegexWordBoundaryKind(_isSimple: true) }
 }
 
+/// Part of a regex: text that can stand in a sequence, and its captures.
+public struct _RegexPattern {
+  public var source: String
+  public var captures: [_RegexCapture]
+
+  public init(_ source: String, _ captures: [_RegexCapture] = []) {
+    self.source = source
+    self.captures = captures
+  }
+
+  public init(verbatim text: String) { self.init("\\Q" + text.replacing("\\E", with: "\\E\\\\E\\Q") + "\\E") }
+}
+
 public struct Regex<Output>: RegexComponent {
   public typealias RegexOutput = Output
   internal let _program: _RegexProgram
@@ -52,6 +65,22 @@ public struct Regex<Output>: RegexComponent {
   }
 
   public var regex: Regex<Output> { self }
+
+  /// For RegexBuilder, which joins patterns as text.
+  public init(_pattern pattern: _RegexPattern) {
+    _program = _RegexProgram(pattern.source, options: 0, captures: [_RegexCapture(name: nil, isOptional: false)] + pattern.captures)
+    _program.isComposed = true
+  }
+
+  public var _pattern: _RegexPattern {
+    let captures = [_RegexCapture](_program.captures.dropFirst())
+    let options: UInt32 = _program.options & ~_RegexOption.verbatim.rawValue
+    var source = _program.source
+    if options != _program.options { source = _RegexPattern(verbatim: source).source }
+    // A last comment ends only at a newline.
+    if options & _RegexOption.extended.rawValue != 0 { source += "\n" }
+    return _RegexPattern(_program.isComposed && options == 0 ? source : "(?@\(options):\(source))", captures)
+  }
 
   public func contains(captureNamed name: String) -> Bool {
     _program.captures.contains { (capture: _RegexCapture) -> Bool in capture.name == name }
@@ -98,7 +127,8 @@ public struct Regex<Output>: RegexComponent {
 
   internal func _setting(_ option: _RegexOption, _ isOn: Bool) -> Regex<Output> {
     let options: UInt32 = isOn ? _program.options | option.rawValue : _program.options & ~option.rawValue
-    return options == _program.options ? self : Regex<Output>(_program: _RegexProgram(_program.source, options: options))
+    if options == _program.options { return self }
+    return Regex<Output>(_program: _RegexProgram(_program.source, options: options, captures: _program.captures))
   }
 
   public func ignoresCase(_ isOn: Bool = true) -> Regex<Output> { _setting(.ignoresCase, isOn) }
@@ -123,5 +153,6 @@ extension Regex where Output == AnyRegexOutput {
 
 extension Regex.Match where Output == AnyRegexOutput {
   public init<OtherOutput>(_ match: Regex<OtherOutput>.Match) { self.init(_erased: match._erased) }
+  public subscript(dynamicMember keyPath: KeyPath<(Substring, _doNotUse: ()), Substring>) -> Substring { _erased[0].substring! }
   public subscript(name: String) -> AnyRegexOutput.Element? { _erased[name] }
 }

@@ -176,12 +176,14 @@ fn double_to_half(value: f64) -> u64 {
 /// The number with the fewest decimal places that rounds to a Float16.
 fn shortest_half(bits: u64) -> f64 {
     let value = half_to_double(bits);
-    let rounded = |places| {
+    // The nearer neighbor comes first, but at a power of two only the farther may round back.
+    let neighbors = |places| {
         let scale = 10u64.pow(places) as f64;
         let (whole, excess) = ((value * scale) as u64, value * scale - (value * scale) as u64 as f64);
-        (whole + u64::from(excess > 0.5 || excess == 0.5 && whole % 2 == 1)) as f64 / scale
+        let up = u64::from(excess > 0.5 || excess == 0.5 && whole % 2 == 1);
+        [whole + up, whole + 1 - up].map(|digits| digits as f64 / scale)
     };
-    (0..14).map(rounded).find(|&candidate| double_to_half(candidate) == bits).unwrap_or(value)
+    (0..14).flat_map(neighbors).find(|&candidate| double_to_half(candidate) == bits).unwrap_or(value)
 }
 
 #[unsafe(no_mangle)]
