@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use apus_sil::Typing;
-use apus_types::{BuiltinType, Context, Decl, DeclFlags, DeclId, DeclKind, ModuleId, Ty, TyKind};
+use apus_types::{BuiltinType, Context, Decl, DeclId, DeclKind, ModuleId, Ty, TyKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Deinits {
@@ -18,11 +18,6 @@ fn is_written_deinit(decl: &Decl) -> bool {
 
 pub fn has_written_deinit(cx: &Context, nominal: DeclId) -> bool {
     cx.children(nominal).iter().any(|&member| is_written_deinit(cx.decl(member)))
-}
-
-/// Whether destroying a struct or enum does more than destroy its parts, so that it must stay whole.
-pub fn is_destroyed_whole(cx: &Context, ty: Ty) -> bool {
-    ty.nominal_decl().is_some_and(|decl| cx.decl(decl).has(DeclFlags::NONCOPYABLE) && has_written_deinit(cx, decl))
 }
 
 /// Whether the module being compiled has a deinitializer that a program could notice running.

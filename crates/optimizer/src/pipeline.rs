@@ -136,7 +136,7 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
         self.build(Pass::Simplify, |builder, optimizer| {
             let changed = simplify(builder, optimizer.options.level);
             merge_blocks(&mut builder.body);
-            remove_dead_code(&mut builder.body);
+            remove_dead_code(builder.typing, &mut builder.body);
             changed
         })
     }
@@ -150,7 +150,7 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
             changed |= self.build(Pass::PromoteSlots, |builder, _| promote_slots(builder));
             changed |= self.build(Pass::ThreadJumps, |builder, _| thread_jumps(&mut builder.body));
             changed |= self.with_effects(Pass::ShortenLifetimes, shorten_lifetimes);
-            changed |= self.build(Pass::SinkWrappers, |builder, _| sink_wrappers(builder.typing.cx, &mut builder.body));
+            changed |= self.build(Pass::SinkWrappers, |builder, _| sink_wrappers(builder.typing, &mut builder.body));
             changed |= self.build(Pass::OpenExistentials, open_existentials);
             changed |= self.with_effects(Pass::BorrowCopies, borrow_copies);
             // Moving a value out of its place is for the copies that could not be borrowed.

@@ -14,15 +14,13 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::merge_blocks::merge_blocks;
-use crate::deinits::is_destroyed_whole;
 use crate::support::{Edits, Replacements, Variable};
 
 pub fn promote_slots(builder: &mut Builder<'_>) -> bool {
     let mut changed = false;
     loop {
         let usage = Usage::of(&builder.body);
-        let must_stay =
-            |slot: Value| usage.projected.contains(slot) && is_destroyed_whole(builder.typing.cx, builder.ty(slot));
+        let must_stay = |slot: Value| usage.projected.contains(slot) && builder.typing.has_deinit(builder.ty(slot));
         let whole = |slot: &&Value| !usage.escaping.contains(**slot) && !must_stay(**slot);
         let (split, promoted): (Vec<Value>, Vec<Value>) =
             usage.slots.iter().filter(whole).partition(|&&slot| usage.projected.contains(slot));

@@ -8,19 +8,19 @@
 //! ```
 
 use apus_sil::analysis::{Cfg, Definitions};
-use apus_sil::{Body, Exit, Inst, LoadMode, Op, Ownership, Value};
+use apus_sil::{Body, Exit, Inst, LoadMode, Mode, Op, Ownership, Typing, Value};
 use cranelift_entity::EntitySet;
 
 use super::merge_blocks::remove_param;
 
-pub fn remove_dead_code(body: &mut Body) {
+pub fn remove_dead_code(typing: Typing<'_>, body: &mut Body) {
     let cfg = Cfg::new(body);
-    let live = live_values(body, &cfg);
+    let live = live_values(typing, body, &cfg);
     for &block in &cfg.order {
         let mut insts = std::mem::take(&mut body.blocks[block].insts);
         insts.retain(|inst| match inst.op {
             Op::Destroy => live.contains(inst.args[0]),
-            _ => !is_removable(body, inst) || inst.results.iter().any(|&result| live.contains(result)),
+            _ => !is_removable(typing, body, inst) || inst.results.iter().any(|&result| live.contains(result)),
         });
         body.blocks[block].insts = insts;
         if cfg.predecessors[block].first().is_some_and(|&from| body.blocks[from].terminator.exit == Exit::Jump) {
@@ -33,15 +33,15 @@ pub fn remove_dead_code(body: &mut Body) {
     }
 }
 
-fn live_values(body: &Body, cfg: &Cfg) -> EntitySet<Value> {
+fn live_values(typing: Typing<'_>, body: &Body, cfg: &Cfg) -> EntitySet<Value> {
     let definitions = Definitions::new(body);
     let mut pending: Vec<Value> = Vec::new();
     for data in cfg.order.iter().map(|&block| &body.blocks[block]) {
         pending.extend(data.params.iter().filter(|&&param| body.ownership(param) == Ownership::Owned));
         for inst in &data.insts {
             let ends_removable =
-                || definitions.inst(body, inst.args[0]).is_some_and(|source| is_removable(body, source));
-            if !(is_removable(body, inst) || matches!(inst.op, Op::Destroy) && ends_removable()) {
+                || definitions.inst(body, inst.args[0]).is_some_and(|source| is_removable(typing, body, source));
+            if !(is_removable(typing, body, inst) || matches!(inst.op, Op::Destroy) && ends_removable()) {
                 pending.extend(&inst.args);
             }
         }
@@ -66,11 +66,12 @@ fn live_values(body: &Body, cfg: &Cfg) -> EntitySet<Value> {
 }
 
 /// Whether the instruction can go, along with the destroys of its result, when nothing else uses that.
-fn is_removable(body: &Body, inst: &Inst) -> bool {
+fn is_removable(typing: Typing<'_>, body: &Body, inst: &Inst) -> bool {
     let consumes_nothing = || {
         !(0..).zip(&inst.args).any(|(index, &arg)| inst.op.consumes(index) && body.ownership(arg) == Ownership::Owned)
     };
     match &inst.op {
+        Op::Aggregate(Mode::Take) | Op::Enum(_, Mode::Take) if typing.has_deinit(body.ty(inst.result())) => false,
         Op::Integer(_) | Op::Float(_) | Op::Bytes(_) | Op::Metatype | Op::Undefined | Op::Field(_) | Op::CaseIndex => {
             true
         }

@@ -9,23 +9,21 @@
 //! `simplify` can then see through the borrowed whole, and the lifetime passes treat each part alone.
 
 use apus_sil::analysis::{Cfg, Position};
-use apus_sil::{Body, Callee, Inst, Mode, Op, Ownership, Value};
-use apus_types::Context;
+use apus_sil::{Body, Callee, Inst, Mode, Op, Ownership, Typing, Value};
 use cranelift_entity::EntitySet;
 
 use super::split_owned::has_copied_part;
-use crate::deinits::is_destroyed_whole;
 use crate::support::{Edits, Use, Uses};
 
-pub fn sink_wrappers(cx: &Context, body: &mut Body) -> bool {
+pub fn sink_wrappers(typing: Typing<'_>, body: &mut Body) -> bool {
     let mut changed = false;
-    while sink_outermost(cx, body) {
+    while sink_outermost(typing, body) {
         changed = true;
     }
     changed
 }
 
-fn sink_outermost(cx: &Context, body: &mut Body) -> bool {
+fn sink_outermost(typing: Typing<'_>, body: &mut Body) -> bool {
     let uses = Uses::new(body);
     let mut edits = Edits::default();
     // The uses of these values are changing, so they wait for the next sweep.
@@ -37,7 +35,7 @@ fn sink_outermost(cx: &Context, body: &mut Body) -> bool {
             let container = if matches!(inst.op, Op::Payload(..)) { inst.args[0] } else { whole };
             if body.ownership(whole) != Ownership::Owned
                 || moved.contains(whole)
-                || is_destroyed_whole(cx, body.ty(container))
+                || typing.has_deinit(body.ty(container))
             {
                 continue;
             }
@@ -59,9 +57,9 @@ fn sink_outermost(cx: &Context, body: &mut Body) -> bool {
 fn borrowing_form(body: &Body, uses: &Uses, inst: &Inst) -> Option<Op> {
     let whole = uses.of(inst.result());
     let is_taken_apart = || {
-        whole
-            .iter()
-            .any(|used| matches!(used.op(body), Some(Op::Destroy | Op::Destructure | Op::Field(_) | Op::Payload(..))))
+        whole.iter().any(|used| {
+            used.op(body).is_some_and(|op| matches!(op, Op::Destroy | Op::Field(_)) || undoes(op, &inst.op))
+        })
     };
     let is_only_destroyed = || {
         whole.iter().any(|used| used.destroys(body))

@@ -11,7 +11,6 @@
 use apus_sil::analysis::{Cfg, Dominators, Position};
 use apus_sil::{Body, Builder, Inst, Mode, Op, Ownership, Value, Values};
 
-use crate::deinits::is_destroyed_whole;
 use crate::support::{Edits, Use, Uses};
 
 pub fn has_copied_part(body: &Body, uses: &Uses, value: Value) -> bool {
@@ -32,9 +31,10 @@ pub fn split_owned(builder: &mut Builder<'_>) -> bool {
                 && has_copied_part(body, &uses, inst.result())
         })
     };
-    let owned = body.values.keys().filter(|&value| {
-        body.ownership(value) == Ownership::Owned && !is_destroyed_whole(builder.typing.cx, body.ty(value))
-    });
+    let owned = body
+        .values
+        .keys()
+        .filter(|&value| body.ownership(value) == Ownership::Owned && !builder.typing.has_deinit(body.ty(value)));
     let candidates: Vec<(Value, Position)> =
         owned.filter_map(|value| Some((value, uses.of(value).iter().find(is_copied_projection)?.at))).collect();
     if candidates.is_empty() {

@@ -16,7 +16,6 @@ use apus_types::{BuiltinType, Ty};
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::Level;
-use crate::deinits::is_destroyed_whole;
 use crate::support::{Replacements, is_constant_op};
 
 struct Simplifier<'a, 'cx> {
@@ -105,7 +104,7 @@ impl Simplifier<'_, '_> {
     }
 
     fn needs_owner(&self, value: Value) -> bool {
-        !self.builder.is_trivial(value) && is_destroyed_whole(self.builder.typing.cx, self.builder.ty(value))
+        !self.builder.is_trivial(value) && self.builder.typing.has_deinit(self.builder.ty(value))
     }
 
     fn definition(&self, value: Value) -> Option<&Inst> {
