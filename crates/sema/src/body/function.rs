@@ -174,6 +174,9 @@ impl Checker {
             };
             let local = self.new_local(param.name.name, declared.ty, kind, param.name.span);
             self.note_annotation(local, Some(&param.ty));
+            // The library is written with implicit copies of such parameters.
+            self.locals[local.index()].needs_explicit_copy = self.cx.module() != apus_types::ModuleId::SWIFT
+                && matches!(param.specifiers.ownership, ast::Ownership::Borrowing | ast::Ownership::Consuming);
             if param.name.name != "_" {
                 self.declare_unique(local);
             }
