@@ -23,7 +23,7 @@ pub struct ModuleChecker {
     pub attached_macros: Attached,
     /// The hidden variable that holds the value of each global or static `let (a, b) = value`.
     pub pattern_values: FxHashMap<ast::NodeId, DeclId>,
-/// The initial values that were already checked to find the types of their variables.
+    /// The initial values that were already checked to find the types of their variables.
     initial_values: Mutex<FxHashMap<DeclId, Option<Body>>>,
     default_types: Mutex<FxHashMap<(DeclId, usize), Option<Ty>>>,
 }
@@ -62,7 +62,8 @@ impl ModuleChecker {
             diagnostics,
             resolver,
             attached_macros,
-            pattern_values: declare_pattern_values(cx, resolver), initial_values: Mutex::default(),
+            pattern_values: declare_pattern_values(cx, resolver),
+            initial_values: Mutex::default(),
             default_types: Mutex::default(),
         }));
         resolver.set_inference(Box::leak(Box::new(VariableTypes(module))));
@@ -71,7 +72,9 @@ impl ModuleChecker {
 
     pub fn check(&'static self, units: &'static [SourceUnit], main_file: Option<FileId>) -> Module {
         for decl in self.cx.source_decls() {
-            if let Syntax::Func(_, func) = self.resolver.syntax(decl) && func.params.iter().any(is_projected) {
+            if let Syntax::Func(_, func) = self.resolver.syntax(decl)
+                && func.params.iter().any(is_projected)
+            {
                 Checker::new(self, self.resolver.scope_of(decl)).retype_projected_params(decl, func);
             }
         }
@@ -157,7 +160,7 @@ impl ModuleChecker {
                 accessor_entries(&binding.accessors).chain(self.storage_entries(id).iter().copied()).collect()
             }
             Syntax::Case(..) => Vec::new(),
-_ if matches!(decl.implicit, Some(Implicit::PatternValue(_))) => vec![Entry::InitialValue],
+            _ if matches!(decl.implicit, Some(Implicit::PatternValue(_))) => vec![Entry::InitialValue],
 
             _ => return derive::entry(self.cx, id).map(|entry| Callable::new(id, entry)).into_iter().collect(),
         };

@@ -67,12 +67,18 @@ impl Checker {
     }
 
     /// `for x in repeat each xs`
-    fn pack_loop(&mut self, name: Option<ast::Ident>, stmt: &'static ast::ForStmt, check_body: CheckBlock<'_>) -> StmtKind {
+    fn pack_loop(
+        &mut self,
+        name: Option<ast::Ident>,
+        stmt: &'static ast::ForStmt,
+        check_body: CheckBlock<'_>,
+    ) -> StmtKind {
         let span = stmt.sequence.span;
         let (element, count) = crate::solver::check_pack_elements(self, &stmt.sequence);
         self.expansions.push(count);
-        let (label, (pattern, mut body)) =
-            self.scoped(|checker| checker.with_target(TargetKind::Loop, name, |checker| checker.for_body(stmt, element.ty, check_body)));
+        let (label, (pattern, mut body)) = self.scoped(|checker| {
+            checker.with_target(TargetKind::Loop, name, |checker| checker.for_body(stmt, element.ty, check_body))
+        });
         self.expansions.pop();
         body.insert(0, Stmt::new(StmtKind::Binding { pattern, value: Some(element) }, span));
         let position = self.temporary(self.cx.known_type(Known::Int), LocalKind::Var, span);

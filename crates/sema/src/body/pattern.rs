@@ -214,7 +214,9 @@ impl Checker {
                 return promoted(self, Pattern::new(PatternKind::Boolean(*value), innermost, span), ty);
             }
             _ => {
-                return self.case_pattern(expr, ty, bindings).unwrap_or_else(|| self.match_operator(expr, ty, bindings));
+                return self
+                    .case_pattern(expr, ty, bindings)
+                    .unwrap_or_else(|| self.match_operator(expr, ty, bindings));
             }
         };
         Pattern::new(kind, ty, span)

@@ -35,9 +35,10 @@ impl Checker {
 
     /// The type of a wrapper's `wrappedValue`.
     pub(super) fn wrapped_type(&self, wrapper: Ty) -> Option<Ty> {
- self.property_type(wrapper, "wrappedValue") }
+        self.property_type(wrapper, "wrappedValue")
+    }
 
- fn property_type(&self, wrapper: Ty, name: &str) -> Option<Ty> {
+    fn property_type(&self, wrapper: Ty, name: &str) -> Option<Ty> {
         let &property = self.module.resolver.all_members(wrapper, ustr(name), self.signature).first()?;
         let substitutions = self.cx.context_substitutions(wrapper, property, self.signature)?;
         Some(self.cx.substituted_type(property, substitutions, self.signature))
@@ -96,15 +97,18 @@ impl Checker {
     pub fn retype_projected_params(self, function: DeclId, func: &'static ast::FuncDecl) {
         let resolver = self.module.resolver;
         let params = func.params.iter().map(|param| {
-            let plain = resolver.resolve_parameter(self.scope, &param.ty, param.specifiers, param.is_variadic, &mut Ty::error);
+            let plain =
+                resolver.resolve_parameter(self.scope, &param.ty, param.specifiers, param.is_variadic, &mut Ty::error);
             if !is_projected(param) {
                 return plain;
             }
             let wrapper = self.wrapper_types(&self.wrappers(&param.attributes), Some(plain.ty)).first().copied();
-            FunctionParam::new(wrapper.and_then(|wrapper| self.property_type(wrapper, "projectedValue")).unwrap_or_else(|| {
-                self.error(param.span, "this parameter has no projected value to pass with '$'");
-                Ty::error()
-            }))
+            FunctionParam::new(
+                wrapper.and_then(|wrapper| self.property_type(wrapper, "projectedValue")).unwrap_or_else(|| {
+                    self.error(param.span, "this parameter has no projected value to pass with '$'");
+                    Ty::error()
+                }),
+            )
         });
         let result = match (func.kind, &func.result) {
             (ast::FuncKind::Init(ast::Failability::None), _) => self.cx.self_type(function),
@@ -112,8 +116,11 @@ impl Checker {
             (_, result) => result.as_ref().map_or(Ty::void(), |result| resolver.resolve_type(self.scope, result)),
         };
         let thrown = resolver.resolve_thrown(self.scope, &func.effects.throws);
-        self.cx.set_interface_type(function, Ty::function(FunctionType { thrown, is_async: func.effects.is_async, ..FunctionType::new(params, result) }));
-        }
+        self.cx.set_interface_type(
+            function,
+            Ty::function(FunctionType { thrown, is_async: func.effects.is_async, ..FunctionType::new(params, result) }),
+        );
+    }
 
     /// The backing value for a parameter that is in scope.
     pub(super) fn backing_of_param(&mut self, wrappers: &[Wrapper], param: LocalId) -> Expr {
@@ -152,18 +159,29 @@ impl Checker {
     }
 
     /// Wraps the argument of a parameter, if it has wrappers, under the parameter's name.
-    pub(super) fn wrapped_param(&mut self, attributes: &'static [ast::Attribute], param: LocalId, is_projected: bool) -> Option<Stmt> {
+    pub(super) fn wrapped_param(
+        &mut self,
+        attributes: &'static [ast::Attribute],
+        param: LocalId,
+        is_projected: bool,
+    ) -> Option<Stmt> {
         let wrappers = Some(self.wrappers(attributes)).filter(|wrappers| !wrappers.is_empty())?;
         let local = &self.locals[param.index()];
         let name = ast::Ident { name: local.name, span: local.span };
-        let value = if is_projected { self.backing_of_projection(wrappers[0], name) } else { self.backing_of_param(&wrappers, param) };
+        let value = if is_projected {
+            self.backing_of_projection(wrappers[0], name)
+        } else {
+            self.backing_of_param(&wrappers, param)
+        };
         Some(self.declare_wrapped(name, &wrappers, value, LocalKind::Let))
     }
 
     /// A closure parameter named `$x` receives a wrapper, whose wrapped value is `x`.
     pub(super) fn wrapped_closure_param(&mut self, param: &'static ast::ClosureParam) -> Option<Stmt> {
         let Meaning::Local(local) = self.names.get(param.name.name)? else { return None };
-        let Some(name) = param.name.name.strip_prefix('$') else { return self.wrapped_param(&param.attributes, local, false) };
+        let Some(name) = param.name.name.strip_prefix('$') else {
+            return self.wrapped_param(&param.attributes, local, false);
+        };
         let wrapped = self.member(self.local_expr(local, param.name.span), "wrappedValue");
         self.declare_alias(ustr(name), wrapped);
         None

@@ -3,7 +3,7 @@
 use apus_diagnostics::Span;
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{Expr, ExprKind, Stmt, StmtKind};
-use apus_types::{ GenericSignature, ModuleId,  Ty};
+use apus_types::{GenericSignature, ModuleId, Ty};
 
 use super::Checked;
 
@@ -30,8 +30,7 @@ impl Walker<'_> {
             );
         }
     }
-
-    }
+}
 
 impl<'t> Visitor<'t> for Walker<'_> {
     fn stmt(&mut self, stmt: &'t Stmt) {
@@ -46,8 +45,10 @@ impl<'t> Visitor<'t> for Walker<'_> {
     fn expr(&mut self, expr: &'t Expr) {
         let cx = self.checked.module.cx;
         match &expr.kind {
-            ExprKind::Array(_) if let Some(element) = expr.ty.array_element() => self.require(element, expr.span, || "an element of an array".to_owned()),
-ExprKind::Convert(value)
+            ExprKind::Array(_) if let Some(element) = expr.ty.array_element() => {
+                self.require(element, expr.span, || "an element of an array".to_owned())
+            }
+            ExprKind::Convert(value)
                 if expr.ty.as_existential().is_some() && cx.is_copyable(expr.ty, self.signature) =>
             {
                 self.require(value.ty, expr.span, || format!("'{}'", expr.ty.display_in(cx, self.signature)));

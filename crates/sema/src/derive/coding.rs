@@ -21,7 +21,8 @@ pub fn source(checker: &mut Checker, member: DeclId) -> Option<String> {
         Implicit::Encode => false,
         implicit => return Some(key_member(cx, nominal, implicit)),
     };
-    let mut writer = Writer { checker, cx, nominal, self_type: cx.self_type(member), is_decoding, span: decl.span, placeholders: 0 };
+    let mut writer =
+        Writer { checker, cx, nominal, self_type: cx.self_type(member), is_decoding, span: decl.span, placeholders: 0 };
     let keys = writer.key_type(ustr("CodingKeys"))?;
     let open = if is_decoding { "let container = try" } else { "var container =" };
     let start = format!("{open} argument.container(keyedBy: {})\n", writer.type_name(keys));
@@ -31,14 +32,18 @@ pub fn source(checker: &mut Checker, member: DeclId) -> Option<String> {
 
 fn key_member(cx: &Context, nominal: DeclId, implicit: Implicit) -> String {
     let has_raw = |known| cx.raw_type(nominal) == Some(cx.known_type(known));
-    let each_case = |line: fn(Ustr) -> String| cx.enum_cases(nominal).iter().map(|&case| line(cx.decl(case).name)).collect::<String>();
+    let each_case = |line: fn(Ustr) -> String| {
+        cx.enum_cases(nominal).iter().map(|&case| line(cx.decl(case).name)).collect::<String>()
+    };
     let by_raw_value = || "guard let key = Self(rawValue: argument) else { return nil }\nself = key".to_owned();
     match implicit {
         Implicit::KeyString if has_raw(Known::String) => "return rawValue".to_owned(),
         Implicit::KeyInt if has_raw(Known::Int) => "return rawValue".to_owned(),
         Implicit::InitKeyString if has_raw(Known::String) => by_raw_value(),
         Implicit::InitKeyInt if has_raw(Known::Int) => by_raw_value(),
-        Implicit::KeyString => format!("switch self {{\n{}}}", each_case(|name| format!("case .`{name}`: return ##\"{name}\"##\n"))),
+        Implicit::KeyString => {
+            format!("switch self {{\n{}}}", each_case(|name| format!("case .`{name}`: return ##\"{name}\"##\n")))
+        }
         Implicit::InitKeyString => {
             each_case(|name| format!("if argument == ##\"{name}\"## {{ self = .`{name}`; return }}\n")) + "return nil"
         }
@@ -62,7 +67,8 @@ impl Writer<'_> {
     }
 
     fn fail<T>(&self, at: Span, reason: String) -> Option<T> {
-        let message = format!("type '{}' does not conform to protocol '{:?}'", self.cx.decl(self.nominal).name, self.protocol());
+        let message =
+            format!("type '{}' does not conform to protocol '{:?}'", self.cx.decl(self.nominal).name, self.protocol());
         self.checker.diagnostics().emit(Diagnostic::error(self.span, message).with_note(at, reason));
         None
     }
@@ -91,12 +97,15 @@ impl Writer<'_> {
     /// Each case of a key type, as an expression, with the position among `names` of what it is the key of.
     fn keys(&mut self, keys: Ty, names: &[Ustr]) -> Option<Vec<(Ustr, usize)>> {
         let cases = self.cx.enum_cases(keys.nominal_decl()?);
-let key = |&case: &DeclId| {
+        let key = |&case: &DeclId| {
             let decl = self.cx.decl(case);
             let Some(position) = names.iter().position(|&name| name == decl.name) else {
                 return self.fail(decl.span, format!("the key '{}' matches nothing that is stored", decl.name));
             };
-            Some((self.placeholder(Expr::new(ExprKind::EnumCase { case, arguments: Vec::new() }, keys, self.span)), position))
+            Some((
+                self.placeholder(Expr::new(ExprKind::EnumCase { case, arguments: Vec::new() }, keys, self.span)),
+                position,
+            ))
         };
         cases.iter().map(key).collect()
     }
@@ -118,8 +127,13 @@ let key = |&case: &DeclId| {
         let (names, properties): (Vec<_>, Vec<_>) = coded_properties(self.cx, self.nominal).unzip();
         let (keys, mut text) = (self.keys(keys, &names)?, String::new());
         for (position, &property) in properties.iter().enumerate().filter(|_| self.is_decoding) {
-            if !keys.iter().any(|&(_, keyed)| keyed == position) && !self.checker.resolver().is_default_initializable(property) {
-                return self.fail(self.cx.decl(property).span, format!("'{}' has neither a key nor a default value", names[position]));
+            if !keys.iter().any(|&(_, keyed)| keyed == position)
+                && !self.checker.resolver().is_default_initializable(property)
+            {
+                return self.fail(
+                    self.cx.decl(property).span,
+                    format!("'{}' has neither a key nor a default value", names[position]),
+                );
             }
         }
         for (key, position) in keys {
@@ -142,11 +156,15 @@ let key = |&case: &DeclId| {
         for (key, position) in self.keys(keys, &names)? {
             text += &self.case(cases[position], key)?;
         }
-        let context = |description| format!(".init(codingPath: container.codingPath, debugDescription: \"{description}\")");
+        let context =
+            |description| format!(".init(codingPath: container.codingPath, debugDescription: \"{description}\")");
         Some(if self.is_decoding {
             let error = context("Invalid number of keys found, expected one.");
-            let mismatch = format!("throw Swift.DecodingError.typeMismatch({}, {error})", self.type_name(self.self_type));
-            format!("let keys = container.allKeys\nguard keys.count == 1 else {{ {mismatch} }}\nswitch keys[0] {{\n{text}}}")
+            let mismatch =
+                format!("throw Swift.DecodingError.typeMismatch({}, {error})", self.type_name(self.self_type));
+            format!(
+                "let keys = container.allKeys\nguard keys.count == 1 else {{ {mismatch} }}\nswitch keys[0] {{\n{text}}}"
+            )
         } else {
             let error = context("Case cannot be encoded because it is not defined in CodingKeys.");
             format!("switch self {{\n{text}default: throw Swift.EncodingError.invalidValue(self, {error})\n}}")
@@ -160,18 +178,24 @@ let key = |&case: &DeclId| {
         let nested = format!("container.nestedContainer(keyedBy: {}, forKey: {key})", self.type_name(keys));
         let mut calls = vec![None; names.len()];
         for (key, position) in self.keys(keys, &names)? {
-            calls[position] = Some(self.transfer("nested", key, &format!("value{position}"), types[position], decl.span)?);
+            calls[position] =
+                Some(self.transfer("nested", key, &format!("value{position}"), types[position], decl.span)?);
         }
-        let parenthesized = |parts: Vec<String>| if names.is_empty() { String::new() } else { format!("({})", parts.join(", ")) };
+        let parenthesized =
+            |parts: Vec<String>| if names.is_empty() { String::new() } else { format!("({})", parts.join(", ")) };
         if !self.is_decoding {
             let bindings = parenthesized((0..names.len()).map(|position| format!("let value{position}")).collect());
             let calls: String = calls.into_iter().flatten().map(|call| call + "\n").collect();
             return Some(format!("case .`{}`{bindings}:\nvar nested = {nested}\n{calls}", decl.name));
         }
-        if let Some(position) = (0..names.len()).find(|&position| calls[position].is_none() && decl.params[position].default.is_none()) {
+        if let Some(position) =
+            (0..names.len()).find(|&position| calls[position].is_none() && decl.params[position].default.is_none())
+        {
             return self.fail(decl.span, format!("'{}' has neither a key nor a default value", names[position]));
         }
-        let labelled = |(label, call): (Option<Ustr>, Option<String>)| Some(label.map_or(String::new(), |label| format!("`{label}`: ")) + &call?);
+        let labelled = |(label, call): (Option<Ustr>, Option<String>)| {
+            Some(label.map_or(String::new(), |label| format!("`{label}`: ")) + &call?)
+        };
         let arguments = parenthesized(decl.labels().zip(calls).filter_map(labelled).collect());
         Some(format!("case .`{0}`:\nlet nested = try {nested}\nself = .`{0}`{arguments}\n", decl.name))
     }

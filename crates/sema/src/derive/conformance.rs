@@ -18,7 +18,9 @@ pub fn entry(cx: &Context, decl: DeclId) -> Option<Entry> {
         Implicit::Equals | Implicit::LessThan | Implicit::HashInto | Implicit::Encode => Some(Entry::Body),
         Implicit::RawValue | Implicit::AllCases | Implicit::KeyString | Implicit::KeyInt => Some(Entry::Get),
         Implicit::Decode if cx.is_class(cx.parent_nominal(decl)?) => Some(Entry::Initialize),
-Implicit::InitRawValue | Implicit::Decode | Implicit::InitKeyString | Implicit::InitKeyInt => Some(Entry::Allocate),
+        Implicit::InitRawValue | Implicit::Decode | Implicit::InitKeyString | Implicit::InitKeyInt => {
+            Some(Entry::Allocate)
+        }
         _ => None,
     }
 }
@@ -50,7 +52,9 @@ pub fn function(checker: &mut Checker, callable: Callable) -> Option<Function> {
         _ => {
             let source = super::coding::source(checker, callable.decl)?;
             checker.generated_statements(callable.decl, &params, &source)
-        } }; Some(Function { self_local: Some(self_local), params, statements, span, end: span })
+        }
+    };
+    Some(Function { self_local: Some(self_local), params, statements, span, end: span })
 }
 
 struct Deriver<'a> {

@@ -27,7 +27,7 @@ pub type Attached = FxHashMap<NodeId, Vec<ast::Attribute>>;
 
 pub fn expand(cx: &'static Context, units: &mut [SourceUnit], diagnostics: &Diagnostics) -> Attached {
     projection::add_overloads(units);
-let mut attached = Attached::default();
+    let mut attached = Attached::default();
     for unit in units {
         for (module, expander) in EXPANDERS {
             let imports =

@@ -20,7 +20,12 @@ pub fn add_overloads(units: &mut [SourceUnit]) {
         let mut added = Vec::new();
         for item in &mut unit.items {
             if let StmtKind::Decl(decl) = &mut item.kind {
-                let statement = |copy: Decl| Stmt { id: copy.id, span: copy.span, label: None, kind: StmtKind::Decl(Box::new(copy)) };
+                let statement = |copy: Decl| Stmt {
+                    id: copy.id,
+                    span: copy.span,
+                    label: None,
+                    kind: StmtKind::Decl(Box::new(copy)),
+                };
                 added.extend(copier.overloads(decl).into_iter().map(statement));
             }
         }
@@ -35,9 +40,8 @@ fn is_custom(param: &ast::Param) -> bool {
 fn has_custom_parameter(decl: &Decl) -> bool {
     match &decl.kind {
         DeclKind::Func(func) => func.params.iter().any(is_custom),
-        DeclKind::Nominal(ast::NominalDecl { members, .. }) | DeclKind::Extension(ast::ExtensionDecl { members, .. }) => {
-            members.iter().any(has_custom_parameter)
-        }
+        DeclKind::Nominal(ast::NominalDecl { members, .. })
+        | DeclKind::Extension(ast::ExtensionDecl { members, .. }) => members.iter().any(has_custom_parameter),
         _ => false,
     }
 }
@@ -68,14 +72,23 @@ impl Copier<'_> {
     /// Adds the copies of a type's methods to it, or returns those of a function.
     fn overloads(&mut self, decl: &mut Decl) -> Vec<Decl> {
         let projected: Vec<(usize, Ustr)> = match &mut decl.kind {
-            DeclKind::Nominal(ast::NominalDecl { members, .. }) | DeclKind::Extension(ast::ExtensionDecl { members, .. }) => {
+            DeclKind::Nominal(ast::NominalDecl { members, .. })
+            | DeclKind::Extension(ast::ExtensionDecl { members, .. }) => {
                 let added: Vec<_> = members.iter_mut().flat_map(|member| self.overloads(member)).collect();
                 members.extend(added);
                 return Vec::new();
             }
             DeclKind::Func(func) => {
-                let spelled = |(index, param): (usize, &ast::Param)| Some((index, *self.labels.get(&Ustr::from(&format!("${}", param.label?.name)))?));
-                func.params.iter().enumerate().filter(|(_, param)| is_custom(param)).filter_map(spelled).take(MAX_PROJECTED).collect()
+                let spelled = |(index, param): (usize, &ast::Param)| {
+                    Some((index, *self.labels.get(&Ustr::from(&format!("${}", param.label?.name)))?))
+                };
+                func.params
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, param)| is_custom(param))
+                    .filter_map(spelled)
+                    .take(MAX_PROJECTED)
+                    .collect()
             }
             _ => return Vec::new(),
         };

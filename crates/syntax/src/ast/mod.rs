@@ -35,8 +35,8 @@ pub struct SourceUnit {
     /// Declarations appear as [`StmtKind::Decl`].
     pub items: Vec<Stmt>,
     pub node_count: u32,
-/// The language mode and features that it was parsed under.
-pub options: crate::ParseOptions,
+    /// The language mode and features that it was parsed under.
+    pub options: crate::ParseOptions,
     /// Whether a member or a top-level declaration failed to parse, and is missing from the tree.
     pub lost_declarations: bool,
 }

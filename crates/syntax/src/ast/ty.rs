@@ -188,26 +188,26 @@ impl TypeRepr {
         }
     }
 
-/// Moves the specifiers of a parameter out of its type.
-pub fn split_specifiers(self) -> (ParamSpecifiers, TypeRepr) {
-    match self.kind {
-        TypeKind::Specified { specifier, base } if specifier != TypeSpecifier::Nonisolated => {
-            let (mut specifiers, ty) = base.split_specifiers();
-            match specifier {
-                TypeSpecifier::Inout => specifiers.ownership = Ownership::Inout,
-                TypeSpecifier::Borrowing => specifiers.ownership = Ownership::Borrowing,
-                TypeSpecifier::Consuming => specifiers.ownership = Ownership::Consuming,
-                TypeSpecifier::Shared => specifiers.ownership = Ownership::Shared,
-                TypeSpecifier::Owned => specifiers.ownership = Ownership::Owned,
-                TypeSpecifier::Sending => specifiers.is_sending = true,
-                TypeSpecifier::Isolated => specifiers.is_isolated = true,
-                TypeSpecifier::Const | TypeSpecifier::Nonisolated => {}
+    /// Moves the specifiers of a parameter out of its type.
+    pub fn split_specifiers(self) -> (ParamSpecifiers, TypeRepr) {
+        match self.kind {
+            TypeKind::Specified { specifier, base } if specifier != TypeSpecifier::Nonisolated => {
+                let (mut specifiers, ty) = base.split_specifiers();
+                match specifier {
+                    TypeSpecifier::Inout => specifiers.ownership = Ownership::Inout,
+                    TypeSpecifier::Borrowing => specifiers.ownership = Ownership::Borrowing,
+                    TypeSpecifier::Consuming => specifiers.ownership = Ownership::Consuming,
+                    TypeSpecifier::Shared => specifiers.ownership = Ownership::Shared,
+                    TypeSpecifier::Owned => specifiers.ownership = Ownership::Owned,
+                    TypeSpecifier::Sending => specifiers.is_sending = true,
+                    TypeSpecifier::Isolated => specifiers.is_isolated = true,
+                    TypeSpecifier::Const | TypeSpecifier::Nonisolated => {}
+                }
+                (specifiers, ty)
             }
-            (specifiers, ty)
+            kind => (ParamSpecifiers::default(), TypeRepr { span: self.span, kind }),
         }
-        kind => (ParamSpecifiers::default(), TypeRepr { span: self.span, kind }),
     }
-}
 
     pub fn without_parens(&self) -> &TypeRepr {
         match &self.kind {

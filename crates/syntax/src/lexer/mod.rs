@@ -158,7 +158,7 @@ impl<'a> Lexer<'a> {
                 let end = self.source[next..line_end].find('\'').map_or(line_end, |length| next + length + 1);
                 (TokenKind::Invalid("string literals are written with '\"', not single quotes"), end)
             }
-_ if is_identifier_head(first) => {
+            _ if is_identifier_head(first) => {
                 let end = self.word_end(next);
                 (if is_keyword(&self.source[start..end]) { TokenKind::Keyword } else { TokenKind::Identifier }, end)
             }

@@ -66,7 +66,9 @@ impl Parser<'_> {
             closure.params = Some(self.separated(|p| p.closure_param(false))?);
         }
         let mut names = std::collections::BTreeSet::new();
-        if let Some(repeated) = closure.params.iter().flatten().find(|param| param.name.name != "_" && !names.insert(param.name.name)) {
+        if let Some(repeated) =
+            closure.params.iter().flatten().find(|param| param.name.name != "_" && !names.insert(param.name.name))
+        {
             self.error(repeated.name.span, format!("invalid redeclaration of '{}'", repeated.name.name));
         }
         closure.effects = self.effects()?;

@@ -57,7 +57,7 @@ impl<'a> Parser<'a> {
             }
             "#error" | "#warning" => self.message_directive()?,
             "#sourceLocation" => self.source_location()?,
-_ => return Ok(false),
+            _ => return Ok(false),
         }
         Ok(true)
     }
@@ -67,7 +67,10 @@ _ => return Ok(false),
         let presumed = match &self.builtin_arguments()?[..] {
             [] => None,
             [file, line] if let Ok(number @ 1..) = line.value.parse() => Some((file.value.clone(), number)),
-            _ => return self.fail(start, "expected '#sourceLocation(file: \"path\", line: number)' or '#sourceLocation()'"),
+            _ => {
+                return self
+                    .fail(start, "expected '#sourceLocation(file: \"path\", line: number)' or '#sourceLocation()'");
+            }
         };
         if self.is_active {
             self.source.renumber(self.since(start).end, presumed);

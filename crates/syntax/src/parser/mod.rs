@@ -29,7 +29,13 @@ const NESTING_COST: u32 = 16;
 pub fn parse(file: &SourceFile, options: &ParseOptions, diagnostics: &Diagnostics) -> SourceUnit {
     if u32::try_from(file.text.len()).is_err() {
         diagnostics.error(Span::new(file.id, 0, 0), "source file is larger than 4 GiB");
-        return SourceUnit { file: file.id, items: Vec::new(), node_count: 0, lost_declarations: true, options: options.clone() };
+        return SourceUnit {
+            file: file.id,
+            items: Vec::new(),
+            node_count: 0,
+            lost_declarations: true,
+            options: options.clone(),
+        };
     }
     let mut parser = Parser::new(file, options);
     let items = parser.top_level();

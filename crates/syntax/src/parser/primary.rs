@@ -57,7 +57,9 @@ impl Parser<'_> {
     fn parenthesized(&mut self) -> Parsed<ExprKind> {
         let mut elements = self.parenthesized_arguments()?;
         let mut labels = std::collections::BTreeSet::new();
-        if let Some(repeated) = elements.iter().filter_map(|element| element.label).find(|label| !labels.insert(label.name)) {
+        if let Some(repeated) =
+            elements.iter().filter_map(|element| element.label).find(|label| !labels.insert(label.name))
+        {
             self.error(repeated.span, format!("a tuple cannot have the label '{}' twice", repeated.name));
         }
         Ok(match &elements[..] {

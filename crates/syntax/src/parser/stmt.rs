@@ -16,7 +16,7 @@ impl Parser<'_> {
                 return items;
             }
             self.lost_declarations = true;
-self.error(self.here(), format!("extraneous '{}' at top level", self.token().text));
+            self.error(self.here(), format!("extraneous '{}' at top level", self.token().text));
             self.bump();
         }
     }
@@ -27,9 +27,9 @@ self.error(self.here(), format!("extraneous '{}' at top level", self.token().tex
 
     fn statement_item(&mut self, out: &mut Vec<Stmt>) -> Parsed<()> {
         let (start, is_global) = (self.here(), !self.mode.in_braces && self.at_decl());
-        let result = self.directive(out, Self::statement_items).and_then(|is_directive| {
-            if is_directive { Ok(()) } else { self.stmt().map(|stmt| out.push(stmt)) }
-        });
+        let result = self
+            .directive(out, Self::statement_items)
+            .and_then(|is_directive| if is_directive { Ok(()) } else { self.stmt().map(|stmt| out.push(stmt)) });
         if result.is_err() {
             self.lost_declarations |= is_global || self.at_end();
             out.push(Stmt { id: self.node_id(), span: start, label: None, kind: StmtKind::Error });

@@ -4,8 +4,8 @@ use apus_diagnostics::Span;
 
 use super::{Failed, Parsed, Parser};
 use crate::ast::{
-    Effects, FunctionTypeParam, FunctionTypeRepr, GenericParam, GenericParamKind, Ident,
-    Requirement, RequirementKind, Throws, TupleTypeElement, TypeKind, TypeRepr, TypeSpecifier,
+    Effects, FunctionTypeParam, FunctionTypeRepr, GenericParam, GenericParamKind, Ident, Requirement, RequirementKind,
+    Throws, TupleTypeElement, TypeKind, TypeRepr, TypeSpecifier,
 };
 use crate::lexer::{TokenKind, number};
 
