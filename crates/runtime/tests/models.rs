@@ -1,5 +1,6 @@
 //! Explores every interleaving of the scheduler's lock-free protocols.
-#![allow(unsafe_op_in_unsafe_fn)]
+// The threads of `loom` need not be `Send`: it checks each access to shared data itself.
+#![allow(unsafe_op_in_unsafe_fn, clippy::arc_with_non_send_sync)]
 
 #[path = "../src/task/protocol/actor_lock.rs"]
 mod actor_lock;
