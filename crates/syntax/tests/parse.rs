@@ -198,16 +198,18 @@ fn recovery_reports_each_error_once() {
     check(
         "f(1, 2\nlet a = 0b12\nstruct S { func (x) {}\n var ok = \"\\q\" }\nb c\n}\nlast",
         expect![[r#"
-        struct S
-        name b
-        name last
-        t:2:1: error: expected ',' or ')', found keyword 'let'
-        t:2:9: error: invalid digit in number literal
-        t:3:17: error: expected a function name, found '('
-        t:4:13: error: invalid escape sequence in literal
-        t:5:3: error: expected ';' or a new line between consecutive statements, found 'c'
-        t:6:1: error: extraneous '}' at top level
-    "#]],
+            error
+            error
+            struct S
+            name b
+            name last
+            t:2:1: error: expected ',' or ')', found keyword 'let'
+            t:2:9: error: invalid digit in number literal
+            t:3:17: error: expected a function name, found '('
+            t:4:13: error: invalid escape sequence in literal
+            t:5:3: error: expected ';' or a new line between consecutive statements, found 'c'
+            t:6:1: error: extraneous '}' at top level
+        "#]],
     );
 }
 
