@@ -98,10 +98,12 @@ impl Finder<'_> {
         found.insts.push(at);
         let source = match (&inst.op, source.map(|source| (&source.op, &source.args))) {
             (Op::Store(StoreMode::Initialize), Some((Op::PropertyAddr(property), _))) => {
-                return Some(found.properties.push((*property, at, inst.args[0])));
+                found.properties.push((*property, at, inst.args[0]));
+                return Some(());
             }
             (Op::Store(StoreMode::Initialize), Some((_, args))) => {
-                return Some(found.elements.push((self.integer(args[1])?, inst.args[0])));
+                found.elements.push((self.integer(args[1])?, inst.args[0]));
+                return Some(());
             }
             (Op::PropertyAddr(_) | Op::Builtin(BuiltinOp::Element, _), None) => Some(inst),
             (Op::Builtin(BuiltinOp::TailPointer, _), None) | (Op::PointerToAddress, Some(_)) => source,
