@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use apus_diagnostics::{Diagnostic, Diagnostics, FileId, Span};
 use apus_resolve::{Inference, Resolver, Scope, Syntax};
 use apus_syntax::ast::{self, SourceUnit};
-use apus_typed::{Body, Module};
+use apus_typed::{Body, Module, PatternPart};
 use apus_types::{Callable, Context, Decl, DeclFlags, DeclId, DeclKind, DefaultArgument, Entry, Implicit, Ty};
 use parking_lot::Mutex;
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
@@ -21,7 +21,7 @@ pub struct ModuleChecker {
     pub diagnostics: &'static Diagnostics,
     pub resolver: &'static Resolver,
     pub attached_macros: Attached,
-    /// The hidden variable that holds the value of each global or static `let (a, b) = value`.
+    /// The hidden variable that holds the value of each global or member `let (a, b) = value`.
     pub pattern_values: FxHashMap<ast::NodeId, DeclId>,
     /// The initial values that were already checked to find the types of their variables.
     initial_values: Mutex<FxHashMap<DeclId, Option<Body>>>,
@@ -93,7 +93,27 @@ impl ModuleChecker {
             decl.kind.has_members()
                 || (decl.kind == DeclKind::Var && decl.parent.is_none() && !decl.has(DeclFlags::LOCAL))
         };
-        Module { declarations: self.cx.source_decls().filter(is_listed).collect(), bodies, main }
+        let pattern_parts = self.cx.source_decls().filter_map(|id| Some((id, self.pattern_part(id)?))).collect();
+        Module { declarations: self.cx.source_decls().filter(is_listed).collect(), bodies, main, pattern_parts }
+    }
+
+    fn pattern_part(&self, property: DeclId) -> Option<PatternPart> {
+        let Syntax::Var(_, binding) = self.resolver.syntax(property) else { return None };
+        let whole = *self.pattern_values.get(&binding.id).filter(|&&whole| !self.cx.decl(whole).storage.is_stored)?;
+        let (mut pattern, mut path) = (&binding.pattern, Vec::new());
+        while let ast::PatternKind::Tuple(elements) = &pattern.kind {
+            let index = self.element_binding(elements, property)?;
+            path.push(index as u32);
+            pattern = &elements[index].pattern;
+        }
+        Some(PatternPart { whole, path })
+    }
+
+    /// The element of a tuple pattern that declares a variable.
+    pub fn element_binding(&self, elements: &[ast::TuplePatternElement], variable: DeclId) -> Option<usize> {
+        elements.iter().position(|element| {
+            element.pattern.declared_names().iter().any(|&(id, _)| self.resolver.decl_at(id) == Some(variable))
+        })
     }
 
     /// The type that a parameter must have for a call to use its default, if that is narrower than the declared one.
@@ -253,18 +273,24 @@ impl ModuleChecker {
     }
 }
 
-/// The variables of one pattern are each initialized on first use, but their value is computed once.
+/// The value of a pattern is computed once for all its variables. That of globals is stored, since each is initialized
+/// on first use; that of instance properties is taken apart by the initializer that computes it.
 fn declare_pattern_values(cx: &Context, resolver: &Resolver) -> FxHashMap<ast::NodeId, DeclId> {
     let mut values = FxHashMap::default();
     for id in cx.source_decls().collect::<Vec<_>>() {
         let decl = cx.decl(id);
         if let Syntax::Var(_, binding @ ast::PatternBinding { initializer: Some(_), .. }) = resolver.syntax(id)
             && matches!(binding.pattern.kind, ast::PatternKind::Tuple(_))
-            && (decl.parent.is_none() || decl.is_static())
+            && (decl.parent.is_none() || !decl.has(DeclFlags::LOCAL))
             && !decl.has(DeclFlags::SCRIPT_VARIABLE)
         {
             let (name, implicit) = (format!("({}, ...)", decl.name).into(), Some(Implicit::PatternValue(id)));
-            values.entry(binding.id).or_insert_with(|| cx.add_decl(Decl { name, implicit, ..decl.clone() }));
+            let mut whole = Decl { name, implicit, ..decl.clone() };
+            if decl.parent.is_some() && !decl.is_static() {
+                whole.storage = Default::default();
+                whole.flags |= DeclFlags::FINAL;
+            }
+            values.entry(binding.id).or_insert_with(|| cx.add_decl(whole));
         }
     }
     values

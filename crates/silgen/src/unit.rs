@@ -2,7 +2,7 @@
 
 use apus_diagnostics::{Diagnostics, Span};
 use apus_sil::{Loc, Origin};
-use apus_typed::{Body, Module};
+use apus_typed::{Body, Module, PatternPart};
 use apus_types::{Access, Accessors, Callable, Context, DeclFlags, DeclId, DeclKind, Entry, Implicit};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -15,6 +15,7 @@ pub(crate) struct Unit<'a> {
     pub options: Options,
     pub module: &'a Module,
     bodies: FxHashMap<Callable, &'a Body>,
+    pattern_parts: FxHashMap<DeclId, &'a PatternPart>,
     overridden: FxHashSet<DeclId>,
     superclasses: FxHashSet<DeclId>,
 }
@@ -26,11 +27,16 @@ impl<'a> Unit<'a> {
         let bodies = module.bodies.iter().map(|(callable, body)| (*callable, body)).collect();
         let overridden = cx.source_decls().filter_map(|decl| cx.overridden(decl)).collect();
         let superclasses = cx.source_decls().filter_map(|decl| cx.superclass_decl(decl)).collect();
-        Self { cx, diagnostics, options, module, bodies, overridden, superclasses }
+        let pattern_parts = module.pattern_parts.iter().map(|(property, part)| (*property, part)).collect();
+        Self { cx, diagnostics, options, module, bodies, pattern_parts, overridden, superclasses }
     }
 
     pub fn body(&self, callable: Callable) -> Option<&'a Body> {
         self.bodies.get(&callable).copied()
+    }
+
+    pub fn pattern_part(&self, property: DeclId) -> Option<&'a PatternPart> {
+        self.pattern_parts.get(&property).copied()
     }
 
     /// Whether a use of a member must go through a witness table or a vtable.

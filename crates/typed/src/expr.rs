@@ -197,3 +197,18 @@ pub enum CastKind {
     Conditional,
     Forced,
 }
+
+/// The library's struct for an `@isolated(any)` function: its actor, then the function.
+pub const ISOLATED_FUNCTION: &str = "_IsolatedFunction";
+
+impl Expr {
+    /// The `@isolated(any)` value that this synchronous function is taken from. Its caller must go to the actor.
+    pub fn isolated_source(&self, cx: &apus_types::Context) -> Option<&Expr> {
+        let ExprKind::Storage(storage) = &self.kind else { return None };
+        let is_synchronous = self.ty.as_function().is_some_and(|ty| !ty.is_async);
+        storage.base.as_ref().filter(|_| {
+            is_synchronous
+                && cx.decl(storage.decl).parent.is_some_and(|owner| Some(owner) == cx.library_decl(ISOLATED_FUNCTION))
+        })
+    }
+}

@@ -10,7 +10,7 @@ mod stmt;
 pub mod visit;
 
 pub use dump::dump;
-pub use expr::{Call, CastKind, Closure, ClosureIsolation, Expr, ExprKind, Literal, StorageRef};
+pub use expr::{Call, CastKind, Closure, ClosureIsolation, Expr, ExprKind, ISOLATED_FUNCTION, Literal, StorageRef};
 pub use pattern::{Pattern, PatternKind};
 pub use stmt::{Case, CaseItem, Condition, Label, Stmt, StmtKind};
 
@@ -30,6 +30,17 @@ pub struct Module {
     pub bodies: Vec<(Callable, Body)>,
     /// Top-level code, or for `@main` a body that calls `main()`. It has no parameters and may throw `any Error`.
     pub main: Option<Body>,
+    /// The instance properties that get their initial values from a tuple pattern.
+    pub pattern_parts: Vec<(DeclId, PatternPart)>,
+}
+
+/// Where one variable of `var (a, b) = value` finds its initial value.
+#[derive(Debug, Clone)]
+pub struct PatternPart {
+    /// A hidden variable whose `InitialValue` is the whole tuple.
+    pub whole: DeclId,
+    /// The variable's position in each tuple, outermost first.
+    pub path: Vec<u32>,
 }
 
 /// A function together with the variables of everything nested in it.

@@ -92,12 +92,12 @@ impl Checker {
             return value;
         }
         let whole = match self.module.pattern_values.get(&binding.id) {
-            Some(&shared) if shared != variable => {
+            Some(&shared) if shared == variable => return self.binding_value(decl, binding, initializer),
+            Some(&shared) if self.cx.decl(shared).storage.is_stored => {
                 let base = self.cx.parent_nominal(shared).map(|_| derive::metatype(self.cx.self_type(shared), span));
                 derive::own_variable(self.cx, shared, base, self.cx.interface_type(shared), span)
             }
-            Some(_) => return self.binding_value(decl, binding, initializer),
-            None => self.binding_value(decl, binding, initializer),
+            _ => self.binding_value(decl, binding, initializer),
         };
         self.project(&binding.pattern, whole, variable).unwrap_or_else(|| {
             self.error(binding.pattern.span, "this pattern does not match the shape of its value");
@@ -111,10 +111,7 @@ impl Checker {
         if value.ty.has_error() {
             return Some(value);
         }
-        let binds = |element: &ast::TuplePatternElement| {
-            element.pattern.declared_names().iter().any(|&(id, _)| self.module.resolver.decl_at(id) == Some(variable))
-        };
-        let index = elements.iter().position(binds)?;
+        let index = self.module.element_binding(elements, variable)?;
         let (ty, span) = (value.ty.as_tuple().filter(|types| types.len() == elements.len())?[index].ty, value.span);
         self.project(
             &elements[index].pattern,

@@ -28,8 +28,9 @@ struct Here {
 struct Passing {
     is_sending: bool,
     inherits_actor: bool,
-/// The type is `@isolated(any)`.
-keeps_actor: bool, }
+    /// The type is `@isolated(any)`.
+    keeps_actor: bool,
+}
 
 struct Walker<'a> {
     cx: &'static Context,
@@ -80,16 +81,20 @@ pub(super) fn infer(
 
 /// Where a function value runs, as far as its text or its type shows.
 fn domain_of(function: &Expr) -> Domain {
- match (&function.kind, function.ty.as_function().map(|ty| ty.isolation)) {
-  (ExprKind::Closure(closure), _) => match closure.isolation {
-    ClosureIsolation::Global(actor) => Domain::Global(actor),
-    ClosureIsolation::Actor(actor) if !closure.function.params.contains(&actor) && closure.capture_list.is_empty() => Domain::Actor(actor),
-    _ => Domain::Nonisolated,
-  },
-  (_, Some(FunctionIsolation::Global(actor))) => Domain::Global(actor),
-  (ExprKind::Convert(inner), _) => domain_of(inner),
-  _ => Domain::Nonisolated,
- }
+    match (&function.kind, function.ty.as_function().map(|ty| ty.isolation)) {
+        (ExprKind::Closure(closure), _) => match closure.isolation {
+            ClosureIsolation::Global(actor) => Domain::Global(actor),
+            ClosureIsolation::Actor(actor)
+                if !closure.function.params.contains(&actor) && closure.capture_list.is_empty() =>
+            {
+                Domain::Actor(actor)
+            }
+            _ => Domain::Nonisolated,
+        },
+        (_, Some(FunctionIsolation::Global(actor))) => Domain::Global(actor),
+        (ExprKind::Convert(inner), _) => domain_of(inner),
+        _ => Domain::Nonisolated,
+    }
 }
 
 impl Walker<'_> {
@@ -106,7 +111,7 @@ impl Walker<'_> {
             Isolation::Parameter(index) => {
                 actor(function.params.iter().rev().nth(decl.params.len() - 1 - usize::from(index)).copied())
             }
-            _ if is_actor_initializer && is_async => actor(function.self_local),
+            _ if is_actor_initializer && is_async && !decl.has(DeclFlags::NONISOLATED) => actor(function.self_local),
             Isolation::Inherited if decl.has(DeclFlags::LOCAL) && !decl.has(DeclFlags::NONISOLATED) => self.here.domain,
             Isolation::Inherited if is_async => Domain::Caller,
             Isolation::Inherited | Isolation::Concurrent => Domain::Nonisolated,
@@ -183,8 +188,10 @@ impl Walker<'_> {
             self.aliases.extend(original.map(|original| (*local, original)));
         }
         let Some(ty) = ty.as_function() else { return };
-        if let ClosureIsolation::Global(actor) = closure.isolation { self.check_conversion(actor, ty, passing, span); }
-let domain = self.closure_domain(closure, ty, passing, span);
+        if let ClosureIsolation::Global(actor) = closure.isolation {
+            self.check_conversion(actor, ty, passing, span);
+        }
+        let domain = self.closure_domain(closure, ty, passing, span);
         closure.isolation = match domain {
             Domain::Nonisolated => ClosureIsolation::Concurrent,
             Domain::Caller => ClosureIsolation::Inherited,
@@ -214,6 +221,7 @@ let domain = self.closure_domain(closure, ty, passing, span);
                 match function.ty.as_function().map(|ty| (ty.isolation, ty.isolated_param())) {
                     Some((FunctionIsolation::Global(actor), _)) => (None, Isolation::Global(actor), None, arguments),
                     Some((_, Some(index))) => (None, Isolation::Parameter(index as u16), None, arguments),
+                    _ if function.isolated_source(cx).is_some() => (None, Isolation::Instance, None, arguments),
                     _ => return,
                 }
             }
@@ -239,15 +247,18 @@ let domain = self.closure_domain(closure, ty, passing, span);
     }
 
     /// A synchronous function may leave its global actor out of its type only if it can never be called off that actor.
-fn check_conversion(&self, actor: DeclId, to: &FunctionType, passing: Passing, span: Span) {
- let stays = self.here.domain == Domain::Global(actor) && !to.is_sendable && !passing.is_sending;
- let is_kept = to.is_async || passing.keeps_actor || to.isolation == FunctionIsolation::Global(actor);
- if !is_kept && !stays && self.resolver.is_strictly_concurrent() {
-  self.resolver.diagnostics.error(span, format!("this conversion loses the function's global actor '{}'", self.cx.decl(actor).name));
- }
-}
+    fn check_conversion(&self, actor: DeclId, to: &FunctionType, passing: Passing, span: Span) {
+        let stays = self.here.domain == Domain::Global(actor) && !to.is_sendable && !passing.is_sending;
+        let is_kept = to.is_async || passing.keeps_actor || to.isolation == FunctionIsolation::Global(actor);
+        if !is_kept && !stays && self.resolver.is_strictly_concurrent() {
+            self.resolver.diagnostics.error(
+                span,
+                format!("this conversion loses the function's global actor '{}'", self.cx.decl(actor).name),
+            );
+        }
+    }
 
-fn is_unshared(&self, storage: &StorageRef) -> bool {
+    fn is_unshared(&self, storage: &StorageRef) -> bool {
         let base = storage.base.as_ref().and_then(|base| self.actor_local(base));
         base.is_some() && base == self.here.unshared && self.cx.decl(storage.decl).storage.is_stored
     }
@@ -260,8 +271,8 @@ fn is_unshared(&self, storage: &StorageRef) -> bool {
             return;
         }
         // Nothing crosses, so nothing more is said about it.
-self.boundaries.remove(&expr.span);
-let subject = decl.map_or("this function".into(), |decl| format!("'{}'", cx.decl(decl).full_name()));
+        self.boundaries.remove(&expr.span);
+        let subject = decl.map_or("this function".into(), |decl| format!("'{}'", cx.decl(decl).full_name()));
         let owner = match isolation {
             Isolation::Global(actor) => format!("the global actor '{}'", cx.decl(actor).name),
             _ if matches!(self.here.domain, Domain::Actor(_)) => "another actor".into(),
@@ -274,7 +285,9 @@ let subject = decl.map_or("this function".into(), |decl| format!("'{}'", cx.decl
     }
 
     /// The value of `#isolation` in a domain, unless only the run time can tell.
-    fn known_isolation(&self, domain: Domain, ty: Ty, span: Span) -> Option<Expr> { let cx = self.cx; let actor = match domain {
+    fn known_isolation(&self, domain: Domain, ty: Ty, span: Span) -> Option<Expr> {
+        let cx = self.cx;
+        let actor = match domain {
             Domain::Caller => return None,
             Domain::Nonisolated => return Some(derive::nil(cx, ty, span)),
             Domain::Actor(actor) => Expr::new(ExprKind::Local(actor), self.locals[actor.index()].ty, span),
@@ -299,7 +312,9 @@ let subject = decl.map_or("this function".into(), |decl| format!("'{}'", cx.decl
         };
         first.into_iter().for_each(|first| self.expr(first));
         for (index, argument) in arguments.iter_mut().enumerate() {
-            self.passing = Passing { keeps_actor: false, is_sending: params.get(index).is_some_and(|param| param.is_sending),
+            self.passing = Passing {
+                keeps_actor: false,
+                is_sending: params.get(index).is_some_and(|param| param.is_sending),
                 inherits_actor: decls.get(index).is_some_and(|param| param.inherits_actor),
             };
             if self.passing.inherits_actor {
@@ -329,18 +344,35 @@ impl MutVisitor for Walker<'_> {
                 }
                 return;
             }
-            ExprKind::Call(call) if self.cx.decl(call.callee).parent.is_some_and(|owner| self.cx.decl(owner).name == ISOLATED_FUNCTION) => {
-let [actor, function] = &mut call.arguments[..] else { return }; self.passing = Passing { keeps_actor: true, ..passing };
- self.expr(function);
- if let Some(known) = self.known_isolation(domain_of(function), actor.ty, actor.span) { *actor = known; }
- return;
-}
-ExprKind::Call(_) | ExprKind::Delegate { .. } | ExprKind::Apply { .. } => return self.call(expr),
+            ExprKind::Call(call)
+                if self
+                    .cx
+                    .decl(call.callee)
+                    .parent
+                    .is_some_and(|owner| self.cx.decl(owner).name == ISOLATED_FUNCTION) =>
+            {
+                let [actor, function] = &mut call.arguments[..] else { return };
+                self.passing = Passing { keeps_actor: true, ..passing };
+                self.expr(function);
+                if let Some(known) = self.known_isolation(domain_of(function), actor.ty, actor.span) {
+                    *actor = known;
+                }
+                return;
+            }
+            ExprKind::Call(_) | ExprKind::Delegate { .. } | ExprKind::Apply { .. } => return self.call(expr),
             ExprKind::Convert(inner) => {
- if let (Some(FunctionIsolation::Global(actor)), Some(to)) = (inner.ty.as_function().map(|from| from.isolation), expr.ty.as_function()) {
-  self.check_conversion(actor, to, passing, expr.span);
- }
- self.passing = passing; }
+                if inner.isolated_source(self.cx).is_some()
+                    && expr.ty.as_function().is_some_and(|to| to.is_async || passing.keeps_actor)
+                {
+                    self.resolver.diagnostics.error(expr.span, "converting a synchronous '@isolated(any)' function to this type is not supported yet; call it in a closure");
+                }
+                if let (Some(FunctionIsolation::Global(actor)), Some(to)) =
+                    (inner.ty.as_function().map(|from| from.isolation), expr.ty.as_function())
+                {
+                    self.check_conversion(actor, to, passing, expr.span);
+                }
+                self.passing = passing;
+            }
             ExprKind::Open { existential, local, .. } => {
                 let original = self.actor_local(existential);
                 self.aliases.extend(original.map(|original| (*local, original)));

@@ -17,8 +17,7 @@ use rustc_hash::FxHashMap;
 
 use crate::checks::Facts;
 
-/// The library's struct for an `@isolated(any)` function: its actor, then the function.
-pub const ISOLATED_FUNCTION: &str = "_IsolatedFunction";
+pub use apus_typed::ISOLATED_FUNCTION;
 
 /// Where a piece of code runs.
 #[derive(Clone, Copy, PartialEq, Eq)]

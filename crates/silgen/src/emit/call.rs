@@ -7,6 +7,7 @@ use apus_types::{Callable, DeclFlags, DeclId, DeclKind, DefaultArgument, Entry, 
 use super::Emitter;
 use super::access::Intent;
 use super::cleanup::{Cleanup, Managed};
+use super::isolation::Executor;
 use super::place::Place;
 use crate::analysis::unconverted;
 
@@ -260,7 +261,13 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn apply(&mut self, expr: &'a Expr, function: &'a Expr, arguments: &'a [Expr]) -> Managed {
-        let callee = self.operand(function).value;
+        let (callee, actor) = match function.isolated_source(self.cx) {
+            Some(source) => {
+                let pair = self.operand(source).value;
+                (self.b.field(pair, 1), Some(Executor::Actor(self.b.field(pair, 0))))
+            }
+            None => (self.operand(function).value, None),
+        };
         let target = self.value_target(callee);
         let is_consumed = |index: usize| target.signature.params[index].convention == Convention::Owned;
         let pending: Vec<Pending<'a>> = arguments
@@ -270,7 +277,7 @@ impl<'a> Emitter<'a> {
             .collect();
         self.at(expr.span);
         let arguments: Vec<Managed> = pending.into_iter().map(|argument| self.complete(argument)).collect();
-        self.switch_to(self.executor_of_value(callee, &arguments));
+        self.switch_to(actor.unwrap_or_else(|| self.executor_of_value(callee, &arguments)));
         let result = self.invoke(&target, arguments, None);
         self.convert(result, self.lower(expr.ty))
     }
@@ -315,7 +322,13 @@ impl<'a> Emitter<'a> {
 
     fn default_argument(&mut self, callee: DeclId, index: usize, substitutions: Substitutions) -> Managed {
         match self.cx.decl(callee).params[index].default {
-            Some(DefaultArgument::Property(property)) => self.initial_value(property, substitutions),
+            Some(DefaultArgument::Property(property)) => {
+                if self.family.unit.pattern_part(property).is_some() {
+                    let name = self.cx.decl(property).name;
+                    self.error(format!("missing argument for '{name}': a property of a tuple pattern has no default"));
+                }
+                self.initial_value(property, substitutions)
+            }
             Some(DefaultArgument::Inherited(inherited)) => {
                 self.default_argument(inherited, index, self.inherited_substitutions(callee, substitutions, inherited))
             }

@@ -23,7 +23,7 @@ pub(super) enum Cleanup<'a> {
     KeepAlive(Value),
     /// Checks that borrowed elements were not consumed meanwhile.
     EndBorrow(Tracked, std::ops::Range<usize>),
-    /// Returns to the executor that this token names.
+    /// Returns to the executor that this token, or the one at this address, names.
     SwitchBack(Value),
     Writeback(Box<Writeback>),
     Defer(&'a [Stmt]),

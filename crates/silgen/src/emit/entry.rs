@@ -12,7 +12,7 @@ use apus_types::{
 };
 
 use super::cleanup::Managed;
-use super::isolation::{Executor, deinit_isolation, deinits};
+use super::isolation::{Arrival, Executor, deinit_isolation, deinits};
 use super::local::Binding;
 use super::{Emitter, Family};
 use crate::analysis::variables::Variables;
@@ -33,6 +33,8 @@ pub(super) struct Role<'a> {
     /// How many cleanups outlast the body: those of the parameters and `self`.
     pub depth: usize,
     pub executor: Executor,
+    /// Present in an initializer that is isolated to the actor it builds.
+    pub arrival: Option<Arrival>,
     /// Present in a closure.
     pub isolation: Option<ClosureIsolation>,
 }
@@ -231,7 +233,10 @@ impl<'a> Emitter<'a> {
             self.role.self_local = function.self_local;
             self.bind_dynamic_self();
             match (callable.entry, function.self_local, base) {
-                (Entry::Allocate | Entry::Initialize, ..) => self.begin_initializer(callable, base, Some(function)),
+                (Entry::Allocate | Entry::Initialize, ..) => {
+                    self.begin_initializer(callable, base, Some(function));
+                    self.expect_arrival(callable.decl);
+                }
                 (Entry::Wrap, _, Some(base)) => self.begin_init_accessor(callable.decl, base.value),
                 (_, Some(local), Some(base)) => self.bind_parameter(local, base, params[function.params.len()]),
                 (_, Some(local), None) => {

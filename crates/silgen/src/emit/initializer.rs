@@ -51,11 +51,13 @@ impl<'a> Emitter<'a> {
         self.cleanups.push(Cleanup::Release(variable));
         self.role.built = Some(variable);
 
+        let (depth, mut tuple) = (self.cleanups.len(), None);
         for (index, &property) in
             properties.iter().enumerate().filter(|(_, property)| has_initial_value(cx, **property))
         {
             let substitutions = self.type_arguments(self.b.ty(address));
-            let value = self.scoped_result(|this| this.stored_initial_value(property, substitutions));
+            let value = self.property_initial_value(property, substitutions, &mut tuple);
+            let value = self.forward(value);
             let field = self.tracker.variable(variable).address_of(&mut self.b, &[index as u32]);
             self.b.store(value, field, StoreMode::Initialize);
             self.tracker.note(
@@ -66,6 +68,7 @@ impl<'a> Emitter<'a> {
                 self.span,
             );
         }
+        self.close_scope(depth);
         let is_memberwise = cx.decl(callable.decl).implicit == Some(Implicit::MemberwiseInit);
         for &property in cx.children(nominal).iter().filter(|_| shape != Shape::Whole && !is_memberwise) {
             if self.has_init_accessor(property)
@@ -135,16 +138,37 @@ impl<'a> Emitter<'a> {
 
     /// What a variable's memory starts with.
     pub(super) fn stored_initial_value(&mut self, variable: DeclId, substitutions: Substitutions) -> Managed {
-        let stored = self.b.typing.substitute(
-            self.cx.storage_type(variable),
-            self.cx.generic_signature(variable),
-            substitutions,
-        );
+        let stored = self.storage_type(variable, substitutions);
         if self.cx.decl(variable).storage.is_lazy {
             return self.none(stored).into();
         }
         let value = self.initial_value(variable, substitutions);
         self.for_storage(value, stored)
+    }
+
+    /// What an instance property's memory starts with. `tuple` keeps the value of the latest tuple pattern, for the
+    /// rest of its properties.
+    fn property_initial_value(
+        &mut self,
+        property: DeclId,
+        substitutions: Substitutions,
+        tuple: &mut Option<(DeclId, Value)>,
+    ) -> Managed {
+        let Some(part) = self.family.unit.pattern_part(property) else {
+            let value = self.scoped_result(|this| this.stored_initial_value(property, substitutions));
+            return self.manage(value);
+        };
+        let whole = match *tuple {
+            Some((known, whole)) if known == part.whole => whole,
+            _ => self.initial_value(part.whole, substitutions).value,
+        };
+        *tuple = Some((part.whole, whole));
+        let value = part.path.iter().fold(whole, |value, &index| self.b.field(value, index));
+        self.for_storage(value.into(), self.storage_type(property, substitutions))
+    }
+
+    fn storage_type(&self, variable: DeclId, substitutions: Substitutions) -> Ty {
+        self.b.typing.substitute(self.cx.storage_type(variable), self.cx.generic_signature(variable), substitutions)
     }
 
     pub(super) fn finish_initializer(&mut self, variable: Tracked) {
@@ -313,7 +337,7 @@ impl<'a> Emitter<'a> {
 
     fn build_memberwise(&mut self, initializer: DeclId, nominal: DeclId, arguments: &[Managed], ty: Ty) {
         let params = &self.cx.decl(initializer).params;
-        let mut fields = Vec::new();
+        let (mut fields, mut tuple) = (Vec::new(), None);
         for (&property, &stored) in self.cx.stored_properties(nominal).iter().zip(self.b.typing.fields(ty).iter()) {
             let wrapped = match self.cx.decl(property).implicit {
                 Some(Implicit::WrapperStorage(wrapped)) => Some(wrapped),
@@ -335,7 +359,7 @@ impl<'a> Emitter<'a> {
                     self.invoke(&self.value_target(arguments[index].value), Vec::new(), None)
                 }
                 Some(index) => self.for_storage(arguments[index], stored),
-                None => self.stored_initial_value(property, self.type_arguments(ty)),
+                None => self.property_initial_value(property, self.type_arguments(ty), &mut tuple),
             };
             fields.push(field);
         }

@@ -3,7 +3,7 @@
 //! Whoever switches, switches back. The caller of a declaration moves to that declaration's executor for the length of
 //! the call, and an async closure moves itself. So a call between functions of the same isolation costs nothing.
 
-use apus_sil::{BuiltinOp, Convention, LoadMode, Op, Param, Signature, Value};
+use apus_sil::{BuiltinOp, Convention, LoadMode, Op, Param, Signature, StoreMode, Value};
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{ClosureIsolation, Expr, ExprKind, Function};
 use apus_types::{
@@ -15,6 +15,7 @@ use super::access::Intent;
 use super::call::Dispatch;
 use super::cleanup::{Cleanup, Managed};
 use super::place::{Accessor, Place, Root};
+use crate::initialization::Action;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Executor {
@@ -25,6 +26,13 @@ pub(super) enum Executor {
     /// That of an actor, or of an optional one.
     Actor(Value),
     GlobalActor(DeclId),
+}
+
+/// The stack slots with which an actor's async initializer moves to the actor, once, when `self` is complete.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival {
+    has_arrived: Value,
+    token: Value,
 }
 
 impl Emitter<'_> {
@@ -83,6 +91,42 @@ impl Emitter<'_> {
         };
         self.switch_to(executor);
         self.role.executor = executor;
+    }
+
+    /// Prepares an initializer to move to the actor that it builds, if it is isolated to it.
+    pub(super) fn expect_arrival(&mut self, initializer: DeclId) {
+        let cx = self.cx;
+        let is_isolated = self.signature.is_async
+            && cx.parent_nominal(initializer).is_some_and(|owner| cx.decl(owner).has(DeclFlags::ACTOR))
+            && !cx.decl(initializer).has(DeclFlags::NONISOLATED)
+            && !matches!(cx.isolation(initializer), Isolation::Global(_) | Isolation::Parameter(_));
+        let Some(stay) = cx.library_decl("_enterOptionalActor").filter(|_| is_isolated) else { return };
+        let no_actor = cx.interface_type(stay).as_function().expect("it is a function").params[0].ty;
+        let no_actor = self.none(no_actor);
+        let token = self.call_library("_enterOptionalActor", &[], vec![no_actor.into()]);
+        let no = self.b.integer(0, BuiltinType::Int1);
+        let arrival = Arrival { has_arrived: self.temporary(no.into()), token: self.temporary(token) };
+        self.cleanups.push(Cleanup::SwitchBack(arrival.token));
+        self.role.executor = Executor::Inherited;
+        self.role.arrival = Some(arrival);
+        self.arrive_if_complete();
+    }
+
+    pub(super) fn arrive_if_complete(&mut self) {
+        let (Some(arrival), Some(variable)) = (self.role.arrival, self.role.built) else { return };
+        let done = self.destination();
+        self.note_all(variable, Action::Ask);
+        let is_complete = self.b.integer(0, BuiltinType::Int1);
+        self.require(is_complete, true, done);
+        let has_arrived = self.b.load(arrival.has_arrived, LoadMode::Copy);
+        self.require(has_arrived, false, done);
+        let actor = self.b.load(self.tracker.variable(variable).address, LoadMode::Borrow);
+        let token = self.call_library("_enterActor", &[self.b.ty(actor)], vec![actor.into()]);
+        self.b.store(token.value, arrival.token, StoreMode::Initialize);
+        let yes = self.b.integer(1, BuiltinType::Int1);
+        self.b.store(yes, arrival.has_arrived, StoreMode::Initialize);
+        self.b.jump(done.block, &[]);
+        self.b.block = done.block;
     }
 
     /// Whether a call on `executor` needs a switch. Synchronous code is known to be there already.
@@ -230,6 +274,7 @@ impl<'t> Visitor<'t> for Awaits<'_> {
             ExprKind::Apply { function, .. } => function.ty.as_function().is_some_and(|ty| {
                 ty.is_async
                     || ty.params.iter().any(|param| param.is_isolated)
+                    || function.isolated_source(self.cx).is_some()
                     || matches!(ty.isolation, FunctionIsolation::Global(actor) if is_elsewhere(actor))
             }),
             _ => false,

@@ -38,7 +38,10 @@ impl<'a> Emitter<'a> {
     pub(super) fn statement(&mut self, statement: &'a Stmt) {
         self.at(statement.span);
         match &statement.kind {
-            StmtKind::Expr(expr) => self.scoped(|this| _ = this.value(expr)),
+            StmtKind::Expr(expr) => {
+                self.scoped(|this| _ = this.value(expr));
+                self.arrive_if_complete();
+            }
             StmtKind::Binding { pattern, value } => self.binding(pattern, value.as_ref()),
             StmtKind::Function(_) => {}
             StmtKind::Block(body) => self.block(body),
