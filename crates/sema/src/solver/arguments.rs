@@ -50,6 +50,13 @@ impl Parameters<'_> {
             && later.all(|at| self.is_omissible(at))
     }
 
+    /// Before Swift 6, a lone trailing closure goes to the last of several parameters that it fits equally.
+    fn yields_to_later(&self, index: usize) -> bool {
+        let closure =
+            |at: usize| without_optionals(self.types[at].argument_type()).as_function().map(|f| (f.params, f.result));
+        self.is_omissible(index) && (index + 1..self.types.len()).any(|at| closure(at) == closure(index))
+    }
+
     pub fn match_arguments(&self, arguments: &[Argument]) -> Result<Matching, Mismatch> {
         let mut matching = Matching::new();
         let mut next = 0;
@@ -58,7 +65,10 @@ impl Parameters<'_> {
             let claims = arguments.get(next).is_some_and(|argument| {
                 let is_first_trailing = argument.is_trailing && (next == 0 || !arguments[next - 1].is_trailing);
                 match is_first_trailing {
-                    true => self.takes_trailing_closure(index, arguments.get(next + 1)),
+                    true => {
+                        self.takes_trailing_closure(index, arguments.get(next + 1))
+                            && !(argument.scans_backward && next + 1 == arguments.len() && self.yields_to_later(index))
+                    }
                     false => argument.label == self.label(index),
                 }
             });

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use apus_types::{
-    Decl, DeclFlags, DeclId, DeclKind, Fixity, FunctionIsolation, FunctionParam, FunctionType, GenericSignature,
-    Isolation, Requirement, Ty, TyKind,
+    Decl, DeclFlags, DeclId, DeclKind, Entry, Fixity, FunctionIsolation, FunctionParam, FunctionType, GenericSignature,
+    Isolation, Ownership, Requirement, Ty, TyKind,
 };
 use smallvec::SmallVec;
 use ustr::Ustr;
@@ -17,6 +17,8 @@ pub struct Candidate {
     pub shape: &'static Shape,
     /// Found by `.name` in the payload of the optional that the context asks for.
     pub is_in_payload: bool,
+    /// A mutating method on an immutable base, which has overloads that are not mutating.
+    pub mutates_constant: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -178,8 +180,17 @@ impl Facts {
         FunctionType { isolation, is_sendable, is_escaping: true, ..function }
     }
 
+    pub fn is_mutating(&self, shape: &Shape) -> bool {
+        shape.decl.kind == DeclKind::Func
+            && !shape.is_static()
+            && self.cx.self_ownership(shape.id, Entry::Body) == Ownership::InOut
+    }
+
     pub fn candidates(&self, decls: &[DeclId]) -> Rc<[Candidate]> {
-        decls.iter().map(|&decl| Candidate { shape: self.shape(decl), is_in_payload: false }).collect()
+        decls
+            .iter()
+            .map(|&decl| Candidate { shape: self.shape(decl), is_in_payload: false, mutates_constant: false })
+            .collect()
     }
 
     pub fn operators(&self, name: Ustr, fixity: Option<Fixity>) -> Rc<[Candidate]> {

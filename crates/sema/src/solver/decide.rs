@@ -51,9 +51,9 @@ enum Urgency {
     /// A variable bounded only from above or by literals.
     Loose,
     JoinedClosure,
-/// The base of a `.name` for which only protocols are expected.
-ProtocolMember,
-Overload,
+    /// The base of a `.name` for which only protocols are expected.
+    ProtocolMember,
+    Overload,
     /// A variable that still has something to learn.
     Premature,
     Output,
@@ -84,8 +84,10 @@ pub struct Bounds {
     /// Some pending constraint will bind it.
     is_output: bool,
     is_nested: bool,
-/// A lower bound is the payload of an optional whose type was known beforehand.
-is_payload: bool,
+    /// A lower bound is the payload of an optional whose type was known beforehand.
+    is_payload: bool,
+    /// A binary operator on literals alone converts to it.
+    has_arithmetic: bool,
     is_operand: bool,
     is_blocking: bool,
     is_statement_result: bool,
@@ -109,7 +111,9 @@ impl Bounds {
             sinks: SmallVec::new(),
             sources: 0,
             is_output: false,
-            is_nested: false, is_payload: false,
+            is_nested: false,
+            is_payload: false,
+            has_arithmetic: false,
             is_operand: false,
             is_blocking: false,
             is_statement_result: false,
@@ -122,8 +126,8 @@ impl Bounds {
         let has_literal = !self.literals.without(LiteralKind::Nil).is_empty();
         if !has_lower && !has_literal && self.upper.is_empty() {
             let is_protocol_member = self.implicit_member.is_some() && !self.is_operand;
-let is_defaulted = self.default.is_some() || self.implicit_member.is_some();
-return is_defaulted.then_some(if is_protocol_member { Urgency::ProtocolMember } else { Urgency::Default });
+            let is_defaulted = self.default.is_some() || self.implicit_member.is_some();
+            return is_defaulted.then_some(if is_protocol_member { Urgency::ProtocolMember } else { Urgency::Default });
         }
         let is_sink = self.sinks.is_empty();
         Some(match () {
@@ -191,10 +195,13 @@ impl System<'_> {
             let candidates = self.binding_candidates(&graph, var, is_guess);
             if !candidates.is_empty() {
                 // As in swiftc, `print(flag ? 2.5 + x : 1)` joins its branches as `Any`, where the literal can stay an `Int`.
-let has_literal = bounds.literals.iter().any(|kind| kind != LiteralKind::Nil && !kind.is_collection());
-let is_contested = has_literal && !bounds.is_payload && bounds.protocols.is_empty() && bounds.upper[..] == [(Ty::any(), false)];
-let rival = (is_contested && (!bounds.lower.is_empty() || bounds.literals.iter().count() > 1)).then(Ty::any);
-let may_postpone = !self.search.is_greedy() && forced.is_some() && urgency < Urgency::Premature;
+                let has_literal = bounds.literals.iter().any(|kind| kind != LiteralKind::Nil && !kind.is_collection());
+                let is_contested = (has_literal && !bounds.is_payload || bounds.has_arithmetic)
+                    && bounds.protocols.is_empty()
+                    && bounds.upper[..] == [(Ty::any(), false)];
+                let rival =
+                    (is_contested && (!bounds.lower.is_empty() || bounds.literals.iter().count() > 1)).then(Ty::any);
+                let may_postpone = !self.search.is_greedy() && forced.is_some() && urgency < Urgency::Premature;
                 return Some(Decision::Bind { var, node: bounds.node, candidates, may_postpone, rival });
             }
         }
@@ -261,6 +268,21 @@ let may_postpone = !self.search.is_greedy() && forced.is_some() && urgency < Urg
             && self.statement_inputs(node).into_iter().all(|input| self.vars.is_ground(self.types[input.index()]))
     }
 
+    /// Whether a closure in the chain of calls that ends at `node` has `ty` for a result that it does not declare.
+    /// swiftc gives the literals around such a chain their default types before it looks into the closure.
+    fn is_inferred_from_closure(&self, node: NodeId, ty: Ty) -> bool {
+        let chain = std::iter::successors(Some(node), |&link| self.tree.base(link));
+        chain.flat_map(|link| self.tree.arguments(link).unwrap_or_default()).any(|argument| {
+            self.tree
+                .closure(argument.value)
+                .is_some_and(|closure| closure.result.is_none() && closure.key_path.is_none())
+                && self
+                    .type_of(argument.value)
+                    .as_function()
+                    .is_some_and(|function| without_optionals(self.vars.resolve(function.result)) == ty)
+        })
+    }
+
     /// Adds what one constraint says about variables.
     fn survey(&self, graph: &mut Graph, constraint: &Constraint) {
         let node = constraint.node;
@@ -286,11 +308,16 @@ let may_postpone = !self.search.is_greedy() && forced.is_some() && urgency < Urg
                     }
                     false => bounds.is_nested = true,
                 });
+                let is_arithmetic = self.tree[node].is_arithmetic
+                    && self.tree.arguments(node).is_some_and(|operands| operands.len() == 2);
                 mark(to, &|bounds, is_top| {
+                    bounds.has_arithmetic |= is_top && is_arithmetic;
                     if is_top && as_var(from).is_none() && bounds.lower.last() != Some(&from) {
                         bounds.lower.push(from);
                         bounds.is_argument |= how.is_argument();
-bounds.is_payload |= self.vars.resolve(own) != from && !matches!(self.tree[node].kind, NodeKind::OptionalChain(inner) if self.type_of(inner).optional_payload().is_none());
+                        bounds.is_payload |= self.vars.resolve(own) != from
+                            && !self.is_inferred_from_closure(node, from)
+                            && !matches!(self.tree[node].kind, NodeKind::OptionalChain(inner) if self.type_of(inner).optional_payload().is_none());
                     }
                 });
             }
@@ -366,14 +393,17 @@ fn spread(graph: &mut Graph) {
         }
     }
     // Statements need to hear of a bound on their result even if it is some variables away.
-for index in 0..graph.len() {
- if graph[index].is_statement_result && graph[index].upper.is_empty() {
-  let chain = std::iter::successors(Some(&graph[index]), |bounds| graph.get(&bounds.sinks.iter().find(|sink| !sink.1)?.0));
-  let upper = chain.take(graph.len()).map(|bounds| bounds.upper.clone()).find(|upper| !upper.is_empty());
-  graph[index].upper = upper.unwrap_or_default();
- }
-}
-for index in 0..graph.len() { if graph[index].is_pending || !graph[index].lower.is_empty() {
+    for index in 0..graph.len() {
+        if graph[index].is_statement_result && graph[index].upper.is_empty() {
+            let chain = std::iter::successors(Some(&graph[index]), |bounds| {
+                graph.get(&bounds.sinks.iter().find(|sink| !sink.1)?.0)
+            });
+            let upper = chain.take(graph.len()).map(|bounds| bounds.upper.clone()).find(|upper| !upper.is_empty());
+            graph[index].upper = upper.unwrap_or_default();
+        }
+    }
+    for index in 0..graph.len() {
+        if graph[index].is_pending || !graph[index].lower.is_empty() {
             for (sink, _) in graph[index].sinks.clone() {
                 graph.entry(sink).and_modify(|bounds| bounds.sources += 1);
             }

@@ -27,6 +27,7 @@ mod host;
 mod key_paths;
 mod literals;
 mod localize;
+mod mutability;
 mod overloads;
 mod packs;
 mod prepare;

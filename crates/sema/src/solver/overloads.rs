@@ -31,6 +31,7 @@ impl System<'_> {
             return self.suspend(node, Kind::Member { base });
         }
         let Some(reference) = self.tree.reference(node) else { return Ok(()) };
+        self.chosen[node.index()] = None;
         if let Some(element) =
             base.as_tuple().into_iter().flatten().find(|element| element.label == Some(reference.name))
         {
@@ -72,12 +73,15 @@ impl System<'_> {
             self.record(node, Record::MemberType(ty));
             return self.use_value(node, Ty::metatype(ty), false);
         }
-        if let Some((nominal, args)) = base.metatype_instance().and_then(Ty::as_nominal).filter(|_| candidates.is_empty())
- && let Some(position) = super::prepare::find_integer(&self.facts.cx.generic_params(nominal).params, reference.name) {
- self.record(node, Record::MemberType(args[position]));
- return self.use_value(node, self.facts.known_type(apus_types::Known::Int), false);
-}
-let is_dynamic_subscript = reference
+        if let Some((nominal, args)) =
+            base.metatype_instance().and_then(Ty::as_nominal).filter(|_| candidates.is_empty())
+            && let Some(position) =
+                super::prepare::find_integer(&self.facts.cx.generic_params(nominal).params, reference.name)
+        {
+            self.record(node, Record::MemberType(args[position]));
+            return self.use_value(node, self.facts.known_type(apus_types::Known::Int), false);
+        }
+        let is_dynamic_subscript = reference
             .arguments
             .iter()
             .flatten()
@@ -91,6 +95,7 @@ let is_dynamic_subscript = reference
             self.rewrites.extend(rewrite.map(|rewrite| (node, rewrite)));
             return Reason::NoMember(base).at(node);
         }
+        self.mark_unusable_mutators(node, &mut candidates);
         self.require_one_of(node, Some(base), candidates.into(), false)
     }
 
@@ -108,7 +113,10 @@ let is_dynamic_subscript = reference
             let decl = facts.cx.decl(decl);
             if instance.is_some() { is_static(decl) || decl.kind == DeclKind::Func } else { !is_static(decl) }
         });
-        decls.into_iter().map(|decl| Candidate { shape: facts.shape(decl), is_in_payload }).collect()
+        decls
+            .into_iter()
+            .map(|decl| Candidate { shape: facts.shape(decl), is_in_payload, mutates_constant: false })
+            .collect()
     }
 
     pub fn require_one_of(
@@ -253,6 +261,7 @@ let is_dynamic_subscript = reference
     pub fn choose(&mut self, node: NodeId, overload: &Overload, candidate: Candidate) -> Outcome {
         let shape = candidate.shape;
         let is_curried = shape.is_curried_on(overload.base);
+        self.chosen[node.index()] = Some(shape);
         self.penalize_choice(node, candidate, is_curried);
         self.grant_access(node, |facts| facts.access(shape))?;
         // The root of a key path is a value like any other, even if it is a type or an existential.
@@ -302,7 +311,7 @@ let is_dynamic_subscript = reference
     fn penalize_choice(&mut self, node: NodeId, candidate: Candidate, is_curried: bool) {
         let shape = candidate.shape;
         let penalties = [
-            (shape.decl.has(DeclFlags::UNAVAILABLE), Penalty::Unavailable),
+            (shape.decl.has(DeclFlags::UNAVAILABLE) || candidate.mutates_constant, Penalty::Unavailable),
             (self.tree[node].is_mutated && shape.is_read_only() && shape.is_in_protocol(), Penalty::LastResort),
             (is_curried || shape.decl.has(DeclFlags::DISFAVORED_OVERLOAD), Penalty::Disfavored),
             (candidate.is_in_payload, Penalty::MemberThroughOptional),

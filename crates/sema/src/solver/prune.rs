@@ -174,7 +174,9 @@ impl System<'_> {
 
     fn may_be_callable(&self, ty: Ty) -> bool {
         let ty = without_optionals(ty);
-        ty.nominal_decl().is_none() || self.facts.isolated_function(ty).is_some() || !self.facts.resolver.all_members(ty, "callAsFunction".into(), self.facts.signature).is_empty()
+        ty.nominal_decl().is_none()
+            || self.facts.isolated_function(ty).is_some()
+            || !self.facts.resolver.all_members(ty, "callAsFunction".into(), self.facts.signature).is_empty()
             || self.facts.is_marked(ty, DeclFlags::DYNAMIC_CALLABLE)
     }
 
@@ -214,8 +216,13 @@ impl System<'_> {
             };
             (ty, is_final) = (specialized, true);
         }
-        if self.facts.isolated_function(without_optionals(ty)).is_some() || matches!(operand, Operand::Known(actual) if self.facts.isolated_function(actual).is_some()) { return Fit::Possible; }
-let core = without_optionals(ty); let is_open = as_var(core).is_some() || !is_final && core.is_type_parameter();
+        if self.facts.isolated_function(without_optionals(ty)).is_some()
+            || matches!(operand, Operand::Known(actual) if self.facts.isolated_function(actual).is_some())
+        {
+            return Fit::Possible;
+        }
+        let core = without_optionals(ty);
+        let is_open = as_var(core).is_some() || !is_final && core.is_type_parameter();
         let is_possible = match operand {
             Operand::Known(actual) if is_final && actual == ty => return Fit::Exact,
             Operand::Arithmetic if is_final && self.facts.is_expressible_by(ty, LiteralKind::Integer) => {
@@ -353,6 +360,7 @@ let core = without_optionals(ty); let is_open = as_var(core).is_some() || !is_fi
         is_plain
             && suitability.worst >= needed
             && !suitability.uses_defaults
+            && !candidate.mutates_constant
             && (!site.is_operator || site.is_anchored())
             && !(self.tree[site.node].is_mutated && shape.is_read_only())
     }

@@ -97,6 +97,7 @@ enum KeyPart {
     /// On a variable: a conformance, or what an associated type is.
     Requirement(Option<Var>, Result<apus_types::DeclId, ustr::Ustr>, Ty),
     Postponed(usize),
+    ImmutableBase,
 }
 
 #[derive(Default)]
@@ -396,6 +397,11 @@ impl System<'_> {
                     if let Kind::Convert { how, .. } = constraint.kind {
                         key.push(KeyPart::Conversion(how));
                     }
+                    if let Kind::Overload(overload) = &constraint.kind
+                        && overload.candidates.iter().any(|candidate| candidate.mutates_constant)
+                    {
+                        key.push(KeyPart::ImmutableBase);
+                    }
                     self.for_each_type(constraint, &mut |ty| key.push(KeyPart::Type(renumber(ty))));
                 }
             }
@@ -425,11 +431,16 @@ impl System<'_> {
                         if system.facts.is_collection(ty) { system.require_well_formed(node, ty) } else { Ok(()) }
                     })
                 });
-                if let (Some(rival), Ok(first)) = (rival, &found) && !first.score.is_milder_than(Penalty::NonDefaultLiteral) {
- let second = self.attempt(component, None, first.score, |system| system.equate(node, Ty::var(var), rival));
- if second.as_ref().is_ok_and(|second| second.score < first.score) { found = second; }
-}
-if may_postpone && matches!(found, Err(Rejection::Failed)) {
+                if let (Some(rival), Ok(first)) = (rival, &found)
+                    && !first.score.is_milder_than(Penalty::NonDefaultLiteral)
+                {
+                    let second =
+                        self.attempt(component, None, first.score, |system| system.equate(node, Ty::var(var), rival));
+                    if second.as_ref().is_ok_and(|second| second.score < first.score) {
+                        found = second;
+                    }
+                }
+                if may_postpone && matches!(found, Err(Rejection::Failed)) {
                     found = self.attempt(component, None, bound, |system| {
                         system.vars.update(var, |info| info.is_postponed = true);
                         Ok(())

@@ -4,6 +4,7 @@ use apus_typed as typed;
 use apus_types::{DeclId, Substitutions, Ty, TyKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::candidates::Shape;
 use super::closures::CheckedStatements;
 use super::constraint::{Constraint, Conversion, Derivation, Kind, Outcome, Reason};
 use super::dynamic::Rewrite;
@@ -21,6 +22,8 @@ pub struct System<'a> {
     pub vars: Variables,
     /// The type of each node. Those inside a closure are set anew whenever it meets a context.
     pub types: Vec<Ty>,
+    /// The declaration that each node was last committed to.
+    pub chosen: Vec<Option<&'static Shape>>,
     pub frame: Frame,
     pub search: Search,
     pub statements: Vec<CheckedStatements>,
@@ -70,6 +73,7 @@ impl<'a> System<'a> {
             tree,
             vars: Variables::default(),
             types: vec![Ty::void(); tree.len()],
+            chosen: vec![None; tree.len()],
             frame: Frame::default(),
             search: Search::new(tree.len()),
             statements: Vec::new(),

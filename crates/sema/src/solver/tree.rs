@@ -90,11 +90,15 @@ pub enum NodeKind {
     TryOptional(NodeId),
     TryForce(NodeId),
     Consume(NodeId),
-Copy(NodeId),
+    Copy(NodeId),
     TypeOf(NodeId),
     AssumeEscaping(NodeId),
     /// `repeat pattern`. `shape` is a copy of a pack that the pattern mentions, which gives the count.
-    Expansion { pattern: NodeId, shape: NodeId, place: ExpansionPlace },
+    Expansion {
+        pattern: NodeId,
+        shape: NodeId,
+        place: ExpansionPlace,
+    },
     /// `each values`
     Each(NodeId),
     /// Has been reported.
@@ -149,11 +153,13 @@ pub struct Argument {
     pub label: Option<Ustr>,
     pub value: NodeId,
     pub is_trailing: bool,
+    /// A trailing closure that follows the rule from before Swift 6.
+    pub scans_backward: bool,
 }
 
 impl Argument {
     pub fn unlabeled(value: NodeId) -> Self {
-        Self { label: None, value, is_trailing: false }
+        Self { label: None, value, is_trailing: false, scans_backward: false }
     }
 }
 
@@ -316,6 +322,14 @@ impl Tree {
 
     pub fn is_operator(&self, id: NodeId) -> bool {
         self.reference(id).is_some_and(|reference| matches!(reference.scope, Scope::Operator(_)))
+    }
+
+    /// The closure of which a variable is a parameter, and its position there.
+    pub fn parameter(&self, variable: NodeId) -> Option<(NodeId, usize, &ClosureParam)> {
+        (variable.0..self.nodes.len() as u32).map(NodeId).find_map(|id| {
+            let mut params = self.closure(id)?.params.iter().enumerate();
+            params.find(|(_, param)| param.variable == variable).map(|(position, param)| (id, position, param))
+        })
     }
 
     /// The innermost closure whose single expression contains a node.

@@ -3,7 +3,7 @@
 use apus_diagnostics::Span;
 use apus_typed::{self as typed, Expr, ExprKind};
 use apus_types::{
-    DeclFlags, DeclKind, DefaultArgument, Entry, FunctionParam, FunctionType, MagicLiteral, Ownership, Ty,
+    DeclFlags, DeclKind, DefaultArgument, Entry, FunctionParam, FunctionType, MagicLiteral, ModuleId, Ownership, Ty,
 };
 
 use super::closures::{forwarding_params, make_closure};
@@ -25,9 +25,11 @@ impl Applier<'_> {
         let (value, is_called) = match (self.choices.get(&(node, false)).copied(), base) {
             (Some(choice), base) => self.use_declaration(host, node, choice, base),
             (None, _) if let Some(&ty) = self.member_types.get(&node) => {
- let is_integer = self.type_of(node) == self.facts.known_type(apus_types::Known::Int) && reference.arguments.is_none();
- let packs = crate::packs::Packs { cx: self.facts.cx, signature: self.facts.signature, span };
- (if is_integer { packs.integer(ty) } else { metatype(ty, span) }, false) }
+                let is_integer = self.type_of(node) == self.facts.known_type(apus_types::Known::Int)
+                    && reference.arguments.is_none();
+                let packs = crate::packs::Packs { cx: self.facts.cx, signature: self.facts.signature, span };
+                (if is_integer { packs.integer(ty) } else { metatype(ty, span) }, false)
+            }
             (None, Some(tuple)) => {
                 let elements = tuple.ty.as_tuple().unwrap_or_default();
                 let index = elements.iter().position(|element| element.label == Some(reference.name));
@@ -208,10 +210,7 @@ impl Applier<'_> {
             let ty = if instance == base.ty { class } else { Ty::metatype(class) };
             base = base.converted(ty);
         }
-        let is_mutating = shape.decl.kind == DeclKind::Func
-            && !shape.is_static()
-            && facts.cx.self_ownership(shape.id, Entry::Body) == Ownership::InOut;
-        Some(if is_mutating { inout(base) } else { base })
+        Some(if facts.is_mutating(shape) { inout(base) } else { base })
     }
 
     /// One argument for each parameter, and the existential operands that must be opened around the call.
@@ -249,7 +248,13 @@ impl Applier<'_> {
                 ([], Some(DefaultArgument::Magic(magic))) => {
                     // As in swiftc, the position of a call is that of its opening parenthesis.
                     let at = self.tree.reference(node).map_or(span, |reference| reference.span.at_end());
-                    let literal = magic_value(host, magic, at);
+                    // The library's `#file` is the concise one, whatever the mode of its caller.
+                    let is_concise = magic == MagicLiteral::File
+                        && [true, false]
+                            .into_iter()
+                            .find_map(|is_indirect| self.choices.get(&(node, is_indirect)))
+                            .is_some_and(|choice| choice.decl.module == ModuleId::SWIFT);
+                    let literal = magic_value(host, if is_concise { MagicLiteral::FileId } else { magic }, at);
                     self.literal(host, &literal, without_optionals(param.ty), span).converted(param.ty)
                 }
                 ([], _) => Expr::new(ExprKind::DefaultArgument, param.ty, span),

@@ -157,6 +157,7 @@ impl Builder {
             label: argument.label.map(|label| label.name),
             value: self.argument(host, &argument.value),
             is_trailing: argument.is_trailing,
+            scans_backward: argument.is_trailing && !self.facts.resolver.has_feature("ForwardTrailingClosures"),
         };
         arguments.iter().map(argument).collect()
     }
@@ -194,7 +195,7 @@ impl Builder {
             }
             ExprKind::PackExpansion(_) => return self.expansion(host, expr, ExpansionPlace::Statement),
             ExprKind::PackElement(values) => NodeKind::Each(self.value(host, values)),
-            ExprKind::Paren(inner) | ExprKind::Unsafe(inner)  => return self.value(host, inner),
+            ExprKind::Paren(inner) | ExprKind::Unsafe(inner) => return self.value(host, inner),
             ExprKind::DotSelf(inner) => return self.base(host, inner),
             ExprKind::Super => return self.super_reference(host, span),
             ExprKind::Closure(closure) => return self.closure(host, closure, span),
@@ -243,7 +244,7 @@ impl Builder {
             }
             ExprKind::TupleIndex { base, index } => NodeKind::TupleElement(self.base(host, base), *index as usize),
             ExprKind::Copy(operand) => NodeKind::Copy(self.value(host, operand)),
-ExprKind::Consume(operand) => NodeKind::Consume(self.value(host, operand)),
+            ExprKind::Consume(operand) => NodeKind::Consume(self.value(host, operand)),
             ExprKind::Tuple(elements) => {
                 let element = |e: &'static ast::Argument| Argument {
                     label: e.label.map(|label| label.name),
@@ -451,6 +452,7 @@ pub fn magic_value(host: &dyn Host, magic: MagicLiteral, span: Span) -> Literal 
         MagicLiteral::Line => return integer(line),
         MagicLiteral::Column => return integer(column),
         MagicLiteral::FilePath => path.into(),
+        MagicLiteral::File if !host.resolver().has_feature("ConciseMagicFile") => path.into(),
         MagicLiteral::File | MagicLiteral::FileId => {
             format!("{module}/{}", path.rsplit('/').next().unwrap_or(path)).into()
         }
