@@ -44,6 +44,10 @@ impl InliningPolicy {
             || site.args.iter().any(|&arg| self.closures.contains(&arg));
         let limit = match callee.attributes.inlining {
             Inlining::Never => return false,
+            // Specializing it was refused, and inlining would be specializing by other means.
+            _ if !site.substitutions.is_empty() && site.substitutions.iter().all(|ty| ty.is_concrete()) => {
+                return false;
+            }
             Inlining::Transparent | Inlining::Always => usize::MAX,
             Inlining::Default if self.failing.contains(site.block) || self.caller_size > LARGEST_CALLER => TINY,
             Inlining::Default if self.level == Level::Size => {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use apus_sil::{Call, Callee, Function, FunctionId, Inlining, Program, Typing};
+use apus_sil::{Call, Callee, Function, FunctionId, Program, Typing};
 use apus_types::{Context, Substitutions};
 use rustc_hash::FxHashMap;
 
@@ -16,6 +16,9 @@ use crate::pipeline::Pipeline;
 use crate::remarks::{Remark, Remarks};
 use crate::variants::{Change, Variant, Variants, apply_change};
 use crate::{Level, Options, Source, inlining_policy, targets};
+
+/// Stops a recursive function from making variants of itself for ever.
+const MAX_NESTED_VARIANTS: usize = 3;
 
 #[derive(Clone)]
 pub(crate) struct Optimized {
@@ -114,7 +117,17 @@ impl<'cx> Optimizer<'cx> {
     /// The callee, if it is one that a variant can be made of.
     pub(crate) fn changeable_callee(&mut self, call: &Call) -> Option<FunctionId> {
         let Callee::Function(callee, substitutions) = call.callee else { return None };
-        (substitutions.is_empty() && self.variants.can_change(callee) && self.has_body(callee)).then_some(callee)
+        let nested = self
+            .specializations
+            .in_progress
+            .iter()
+            .filter(|caller| caller.origin == callee.origin && caller.variant != 0)
+            .count();
+        (substitutions.is_empty()
+            && nested < MAX_NESTED_VARIANTS
+            && self.variants.can_change(callee)
+            && self.has_body(callee))
+        .then_some(callee)
     }
 
     /// Whether `id` is a variant for that very parameter, which must not be changed back.
@@ -156,9 +169,7 @@ impl<'cx> Optimizer<'cx> {
 
     /// Whether inlining `callee` would bring in a call that leads back to it and could be inlined in turn.
     pub(crate) fn would_unroll(&self, callee: &Optimized) -> bool {
-        callee.function.attributes.inlining == Inlining::Default
-            && callee.size > inlining_policy::TINY
-            && callee.cycle.iter().any(|&id| self.finished(id).is_some())
+        callee.size > inlining_policy::TINY && callee.cycle.iter().any(|&id| self.finished(id).is_some())
     }
 
     /// A guess, which only decides whether confining objects is worth the code.

@@ -18,6 +18,7 @@ use crate::support::{Cloner, Replacements, calls};
 
 pub struct Site<'a> {
     pub callee: FunctionId,
+    pub substitutions: Substitutions,
     pub args: &'a [Value],
     /// The block that held the call when the pass began.
     pub block: Block,
@@ -38,7 +39,9 @@ pub fn inline(builder: &mut Builder<'_>, mut choose: impl FnMut(Site<'_>) -> Opt
     let mut chosen = FxHashMap::default();
     for (at, call, args) in calls(&builder.body) {
         let Callee::Function(callee, substitutions) = call.callee else { continue };
-        if let Some(function) = choose(Site { callee, args, block: at.block }).filter(|function| can_inline(function)) {
+        if let Some(function) =
+            choose(Site { callee, substitutions, args, block: at.block }).filter(|function| can_inline(function))
+        {
             chosen.insert(at, (function, substitutions));
         }
     }

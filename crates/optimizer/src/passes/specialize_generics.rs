@@ -4,7 +4,7 @@
 //! apply `max(_:_:)` <Int> %0, %1     =>     apply `max(_:_:)<Int>` %0, %1
 //! ```
 
-use apus_sil::{Body, Builder, Callee, Function, FunctionId, Op, Program, Typing};
+use apus_sil::{Body, Builder, Callee, Function, FunctionId, Op, Origin, Program, Typing};
 use apus_types::{Context, GenericSignature, Substitutions, Ty};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -48,20 +48,27 @@ pub fn specialize_generics(body: &mut Body, optimizer: &mut Optimizer<'_>) -> bo
 pub struct Specializations {
     /// For each generic function, its copies for types that nest deeply.
     deep: FxHashMap<FunctionId, FxHashSet<Substitutions>>,
+    /// How many calls on ever larger types led a function, or its closures, to each copy.
+    growth: FxHashMap<(Origin, Substitutions), usize>,
     /// The functions being optimized, each waiting for the next.
     pub in_progress: Vec<FunctionId>,
 }
 
 impl Specializations {
+    fn growth_steps(&mut self, origin: Origin, types: Substitutions) -> usize {
+        let weight = |types: Substitutions| types.iter().map(|ty| ty.depth()).sum::<usize>();
+        let callers =
+            self.in_progress.iter().filter(|caller| caller.origin == origin).filter_map(|caller| caller.specialization);
+        let smaller = callers.filter(|&earlier| weight(earlier) < weight(types));
+        let steps =
+            smaller.map(|earlier| self.growth.get(&(origin, earlier)).map_or(1, |steps| steps + 1)).max().unwrap_or(0);
+        *self.growth.entry((origin, types)).or_insert(steps)
+    }
+
     pub fn request(&mut self, cx: &Context, function: FunctionId, types: Substitutions) -> Option<FunctionId> {
-        let depth_of = |types: Substitutions| types.iter().map(|ty| ty.depth()).max();
-        let depth = depth_of(types)?;
-        let is_smaller_self = |caller: &&FunctionId| {
-            FunctionId { specialization: None, variant: 0, ..**caller } == function
-                && caller.specialization.and_then(depth_of).is_some_and(|smaller| smaller < depth)
-        };
-        (self.in_progress.iter().filter(is_smaller_self).count() < MAX_GROWTH_STEPS).then_some(())?;
+        let depth = types.iter().map(|ty| ty.depth()).max()?;
         types.iter().all(|ty| ty.is_concrete() && ty.as_pack().is_none()).then_some(())?;
+        (self.growth_steps(function.origin, types) < MAX_GROWTH_STEPS).then_some(())?;
         if depth > SHALLOW {
             let is_small = |&ty: &Ty| rough_size(Typing::new(cx, GenericSignature::EMPTY), ty) <= MAX_DEEP_TYPE_BYTES;
             let made = self.deep.entry(function).or_default();

@@ -1,7 +1,7 @@
 //! Built-in operations on constants, and questions about types. The rest of arithmetic is left to LLVM: folding here
 //! only has to decide the branches that would otherwise make a function look too big to inline.
 
-use apus_sil::{BuiltinOp, Inst, Value};
+use apus_sil::{BuiltinOp, Inst, Op, Value};
 use apus_types::{BuiltinType, Ty, TyKind};
 
 use super::Simplifier;
@@ -22,6 +22,18 @@ impl Simplifier<'_, '_> {
         };
         let ty = self.integer_type(inst.result())?;
         Some(self.builder.integer(value, ty))
+    }
+
+    /// Turns the sum of a checked addition into a plain one, which LLVM can keep in a constant even of an address.
+    pub(super) fn make_wrapping(&self, field: &mut Inst) {
+        if matches!(field.op, Op::Field(0))
+            && self.constants.contains(field.args[0])
+            && let Some(Inst {
+                op: Op::Builtin(BuiltinOp::UaddOverflow | BuiltinOp::SaddOverflow, types), args, ..
+            }) = self.definition(field.args[0])
+        {
+            (field.op, field.args) = (Op::Builtin(BuiltinOp::Add, *types), args.clone());
+        }
     }
 
     fn integer_type(&self, value: Value) -> Option<BuiltinType> {

@@ -64,6 +64,7 @@ impl Simplifier<'_, '_> {
         for mut inst in insts {
             self.replacements.rewrite(&mut inst.args);
             self.builder.loc = inst.loc;
+            self.make_wrapping(&mut inst);
             self.note_constant(&inst);
             match self.fold(&mut inst) {
                 Folded::Kept => self.builder.push(inst),
