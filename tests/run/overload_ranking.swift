@@ -52,3 +52,14 @@ print(trail { 1 }, trail { 1 } second: { 2 }, trail(first: nil) { 2 } third: { 3
 func text<T: BinaryFloatingPoint>(_ value: T) -> String { "float \(value)" }
 func text<T>(_ value: T) -> String { "any \(value)" }
 print(text(1), text(1.5), "\(1) \(v.x > 0 ? 500 : 200)")
+
+func gather(_ a: Int, _ b: Int, _ c: Int) -> String { "three" }
+func gather(_ a: Int, _ b: Int) -> String { "two" }
+func gather(_ values: Int...) -> String { "any number" }
+func tagged(_ tag: String, _ a: Int, _ b: Int) -> String { "fixed" }
+func tagged(_ tag: String, _ values: Int...) -> String { "open" }
+print(gather(), gather(1), gather(1, 2), gather(1, 2, 3), gather(1, 2, 3, 4), tagged("", 1), tagged("", 1, 2))
+func third<T: BinaryFloatingPoint>(_ value: T) -> String { "float \(value)" }
+func third<T: Collection>(_ value: T) -> String { "collection \(value)" }
+func third<T>(_ value: T) -> String { "any \(value)" }
+print(third(1), third(1.5))

@@ -28,3 +28,8 @@ func check(_ step: Int, _ stop: Int) throws { if step == stop { throw Stop(at: s
   return "end"
 }
 for stop in 0...7 { print((try? crowded(stop)) ?? "threw") }
+
+enum Impossible {}
+func fromNever<T>(_ value: Never) -> T {}
+func fromImpossible(_ count: Int, _ value: (Int, Impossible)) -> String {}
+print([Never]().map(fromNever) as [Int], [(Int, Impossible)]().map { fromImpossible(1, $0) })

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use apus_types::{GenericSignature, Substitutions,DeclId, Ty};
+use apus_types::{DeclId, GenericSignature, Substitutions, Ty};
 use ustr::Ustr;
 
 use super::candidates::Candidate;
@@ -71,7 +71,12 @@ pub enum Kind {
         value: Ty,
     },
     /// `result` is `template`, a list with expansions, once the lengths of the packs among `args` are known.
-    Expand { template: Ty, signature: GenericSignature, args: Substitutions, result: Ty },
+    Expand {
+        template: Ty,
+        signature: GenericSignature,
+        args: Substitutions,
+        result: Ty,
+    },
     /// What `ty` is when nothing else says.
     Default {
         ty: Ty,
@@ -99,6 +104,9 @@ pub struct Overload {
     pub candidates: Rc<[Candidate]>,
     /// Whether this is the initializer or `callAsFunction` of a value that the node calls.
     pub is_indirect: bool,
+    /// Whether lookup found just two generic functions. As in swiftc, the more specialized is then chosen even if a
+    /// literal must give up its default type for it.
+    pub is_generic_pair: bool,
     /// A digest of what was known when the candidates were last pruned.
     pub pruned_at: u64,
 }
@@ -158,7 +166,7 @@ pub enum Reason {
     /// The arguments do not fit the parameters of this declaration or function type.
     Arguments(Result<DeclId, Ty>),
     MissingInOut(Ty),
-NeedlessInOut(Ty),
+    NeedlessInOut(Ty),
     NotCallable(Ty),
     NotOptional(Ty),
     NotPack,
@@ -192,10 +200,14 @@ impl Reason {
             Self::Arguments(callee) => Self::Arguments(callee.map_err(f)),
             Self::MissingInOut(ty) => Self::MissingInOut(f(ty)),
             Self::NeedlessInOut(ty) => Self::NeedlessInOut(f(ty)),
-Self::NotCallable(ty) => Self::NotCallable(f(ty)),
+            Self::NotCallable(ty) => Self::NotCallable(f(ty)),
             Self::NotOptional(ty) => Self::NotOptional(f(ty)),
             Self::Unerasable(ty) => Self::Unerasable(f(ty)),
-            Self::ClosureArity { .. } | Self::Statements(_) | Self::Uninferred | Self::NotPack | Self::AlreadyReported => self,
+            Self::ClosureArity { .. }
+            | Self::Statements(_)
+            | Self::Uninferred
+            | Self::NotPack
+            | Self::AlreadyReported => self,
         }
     }
 }

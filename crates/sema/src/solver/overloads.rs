@@ -140,7 +140,19 @@ impl System<'_> {
         {
             candidates = self.suiting_context(node, &candidates);
         }
-        self.require_overload(node, Overload { base, candidates, is_indirect, pruned_at: 0 })
+        // The library's overload sets are not those that swiftc counts.
+        let is_plain_generic = |&Candidate { shape, .. }: &Candidate| {
+            shape.is_generic()
+                && !shape.is_penalized()
+                && shape.id.module != apus_types::ModuleId::SWIFT
+                && shape.params.is_some_and(|params| {
+                    params
+                        .iter()
+                        .all(|param| super::relate::without_optionals(param.ty) == param.ty && param.ty != Ty::any())
+                })
+        };
+        let is_generic_pair = candidates.len() == 2 && candidates.iter().all(is_plain_generic);
+        self.require_overload(node, Overload { base, candidates, is_indirect, is_generic_pair, pruned_at: 0 })
     }
 
     /// Of two overloads that differ only in being `async`, keeps the one that the surrounding code is. In asynchronous

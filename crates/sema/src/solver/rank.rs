@@ -56,6 +56,12 @@ impl Preference {
     }
 }
 
+/// The number of parameters, where a variadic one counts once for each of the arguments at `positions` that it takes.
+fn width(shape: &Shape, positions: impl Iterator<Item = u16> + Clone) -> usize {
+    let repeats = positions.clone().zip(positions.skip(1)).filter(|(one, next)| one == next).count();
+    shape.params.unwrap_or_default().len() + repeats
+}
+
 impl System<'_> {
     /// The candidates, most promising first.
     pub fn order_candidates(&mut self, node: NodeId, overload: &Overload) -> Vec<Candidate> {
@@ -137,10 +143,12 @@ impl System<'_> {
         let (of_a, of_b) = (positions(a), positions(b));
         let pairs = |x: &[u16], y: &[u16]| x.iter().copied().zip(y.iter().copied()).collect();
         let module = self.facts.cx.module();
-        let slack = |shape: &Shape| {
+        let slack = |shape: &Shape, positions: &[u16]| {
             let params = shape.params.unwrap_or_default();
-            (params.len(), params.iter().any(|param| param.is_variadic || param.ty.is_pack_expansion()))
+            let is_variadic = params.iter().any(|param| param.is_variadic || param.ty.is_pack_expansion());
+            (width(shape, positions.iter().copied()), is_variadic)
         };
+        let (slack_a, slack_b) = (slack(a, &of_a), slack(b, &of_b));
         let flags = |shape: &Shape| {
             [DeclFlags::FAILABLE, DeclFlags::CONVENIENCE, DeclFlags::DEPRECATED].map(|flag| shape.decl.has(flag))
         };
@@ -148,7 +156,7 @@ impl System<'_> {
             self.is_as_specialized(node, a, b, pairs(&of_a, &of_b)),
             self.is_as_specialized(node, b, a, pairs(&of_b, &of_a)),
         )
-        .or_else(|| if a.decl.kind == b.decl.kind { Preference::by(slack(a), slack(b)) } else { Preference::Neither })
+        .or_else(|| if a.decl.kind == b.decl.kind { Preference::by(slack_a, slack_b) } else { Preference::Neither })
         .or_else(|| Preference::by(a.id.module != module, b.id.module != module))
         .or_else(|| Preference::by(flags(a), flags(b)))
         .or_else(|| Preference::by(a.is_in_protocol(), b.is_in_protocol()))
@@ -180,8 +188,8 @@ impl System<'_> {
             _ => {}
         }
         // What needs default arguments to stand in for the other is not a special case of it.
-        let count = |shape: &Shape| shape.params.unwrap_or_default().len();
-        count(special) <= count(general) && self.holds(node, special, general, Some(params))
+        width(special, params.iter().map(|pair| pair.0)) <= width(general, params.iter().map(|pair| pair.1))
+            && self.holds(node, special, general, Some(params))
     }
 
     /// Whether the body of `special` could forward to `general`.

@@ -498,7 +498,7 @@ impl System<'_> {
         for candidate in self.order_candidates(node, overload) {
             if best
                 .as_ref()
-                .is_some_and(|(chosen, solution)| self.is_pointless(node, *chosen, solution.score, candidate))
+                .is_some_and(|(chosen, solution)| self.is_pointless(node, overload, *chosen, solution.score, candidate))
             {
                 continue;
             }
@@ -523,7 +523,14 @@ impl System<'_> {
     }
 
     /// Whether `candidate` need not be tried, given that `chosen` has led to a solution with this score.
-    fn is_pointless(&mut self, node: NodeId, chosen: Candidate, score: Score, candidate: Candidate) -> bool {
+    fn is_pointless(
+        &mut self,
+        node: NodeId,
+        overload: &Overload,
+        chosen: Candidate,
+        score: Score,
+        candidate: Candidate,
+    ) -> bool {
         let is_concrete = |candidate: Candidate| candidate.shape.signature.is_empty();
         if self.tree.is_operator(node)
             && is_concrete(chosen)
@@ -543,7 +550,9 @@ impl System<'_> {
             && !chosen.shape.is_generic()
             && chosen.shape.requirements.len() <= 1
             && score.is_milder_than(Penalty::MemberThroughOptional);
-        (score == Score::ZERO || is_same_type) && self.compare(node, chosen.shape, candidate.shape) == Preference::First
+        let is_favored = overload.is_generic_pair && score.is_milder_than(Penalty::FunctionConversion);
+        (score == Score::ZERO || is_same_type || is_favored)
+            && self.compare(node, chosen.shape, candidate.shape) == Preference::First
     }
 }
 

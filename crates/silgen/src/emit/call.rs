@@ -142,7 +142,10 @@ impl<'a> Emitter<'a> {
         self.manage(value)
     }
 
-    fn is_uninhabited(&self, ty: Ty) -> bool {
+    pub(super) fn is_uninhabited(&self, ty: Ty) -> bool {
+        if let Some(elements) = ty.as_tuple() {
+            return elements.iter().any(|element| self.is_uninhabited(element.ty));
+        }
         ty.nominal_decl()
             .is_some_and(|decl| self.cx.decl(decl).kind == DeclKind::Enum && self.cx.enum_cases(decl).is_empty())
     }

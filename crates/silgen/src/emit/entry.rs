@@ -275,6 +275,10 @@ impl<'a> Emitter<'a> {
         }
         let result = self.signature.result;
         if !result.is_void() {
+            // Nothing can call a function that takes an impossible value.
+            if self.signature.params.iter().any(|param| self.is_uninhabited(param.ty)) {
+                return self.unreachable();
+            }
             let message = match result.is_never() {
                 true => {
                     "this function returns 'Never', but does not call another that never returns on every path".into()
