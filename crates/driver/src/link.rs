@@ -45,7 +45,8 @@ fn runtime_archives(objects: &[Vec<u8>], options: &Options) -> Outcome<Vec<PathB
 pub fn link(objects: &[Vec<u8>], imported: &[&StoredModule], options: &Options) -> Outcome<()> {
     let runtime = runtime_archives(objects, options)?;
     let folder = files::scratch_folder()?;
-    let made = objects.iter().map(Vec::as_slice).chain(imported.iter().filter_map(|module| module.about.object.as_deref()));
+    let made =
+        objects.iter().map(Vec::as_slice).chain(imported.iter().filter_map(|module| module.about.object.as_deref()));
     let write = |(number, object): (usize, &[u8])| {
         let path = folder.path().join(format!("{number}.o"));
         std::fs::write(&path, object).map_err(Failure::cannot("write", &path)).map(|()| path)
@@ -85,7 +86,12 @@ fn archive<'a>(inputs: impl Iterator<Item = &'a Path>, options: &Options) -> Out
     let archiver = Path::new(concat!(env!("LLVM_SYS_221_PREFIX"), "/bin/llvm-ar"));
     files::produce(&options.output_path(), |draft| {
         let inputs = inputs.map(|input| Path::new(".").join(input));
-        let status = Command::new(archiver).arg("qcsLD").arg(draft).args(inputs).status().map_err(Failure::cannot("run", archiver))?;
+        let status = Command::new(archiver)
+            .arg("qcsLD")
+            .arg(draft)
+            .args(inputs)
+            .status()
+            .map_err(Failure::cannot("run", archiver))?;
         status.success().then_some(()).ok_or_else(|| Failure::new(format!("archiving failed ({status})")))
     })
 }

@@ -84,7 +84,12 @@ fn finish(backend: &Backend, module: &Module, options: &Options) -> Result<Vec<V
     }])
 }
 
-fn translate(cx: &Context, program: &mut dyn Program, options: &Options, module: &Module) -> Result<Vec<Reference>, Error> {
+fn translate(
+    cx: &Context,
+    program: &mut dyn Program,
+    options: &Options,
+    module: &Module,
+) -> Result<Vec<Reference>, Error> {
     let mut unit = Unit::new(cx, options, module, program);
     catch_unwind(AssertUnwindSafe(|| unit.emit_program())).map_err(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
@@ -93,5 +98,8 @@ fn translate(cx: &Context, program: &mut dyn Program, options: &Options, module:
             unit.current.and_then(|id| unit.program.function(id)).map(|function| function.loc).unwrap_or_default();
         Error {
             message: format!("internal error while generating code for {subject}: {}", cause.unwrap_or_default()),
-            loc, } })?;
- Ok(unit.linking.references()) }
+            loc,
+        }
+    })?;
+    Ok(unit.linking.references())
+}

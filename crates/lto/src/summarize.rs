@@ -78,7 +78,7 @@ impl Builder<'_> {
 
         let (id, signature) = (self.id(Fact::Function(function.id)), &function.signature);
         self.summary.defined.push(id);
- let has_body = !function.body.is_empty();
+        let has_body = !function.body.is_empty();
         let is_export = has_body && function.attributes.c_name.is_some();
         if is_export || function.id == Origin::Main.into() {
             self.summary.roots.push(id);

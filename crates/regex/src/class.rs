@@ -58,7 +58,11 @@ fn property(reader: &mut Reader, terminator: &str, is_negated: bool) -> Result<M
 }
 
 fn numbered(reader: &mut Reader, radix: u32, length: usize) -> Result<Member, Error> {
-    let digits = if reader.eat("{") { reader.until("}")?.trim() } else { reader.take_while(length, |digit| digit.is_digit(radix)) };
+    let digits = if reader.eat("{") {
+        reader.until("}")?.trim()
+    } else {
+        reader.take_while(length, |digit| digit.is_digit(radix))
+    };
     match u32::from_str_radix(digits, radix).ok().or(digits.is_empty().then_some(0)).and_then(char::from_u32) {
         Some(scalar) => Ok(Member::Character(reader.alphabet.character(scalar.encode_utf8(&mut [0; 4])))),
         None => reader.fail("expected the number of a Unicode scalar"),
@@ -120,12 +124,16 @@ pub fn bracketed(reader: &mut Reader, depth: usize) -> Result<String, Error> {
         if class.len() > start && reader.eat("]") {
             return Ok(class + "]");
         }
-        if let Some(operator) = ["&&", "--", "~~"].into_iter().find(|operator| class.len() > start && reader.eat(operator)) {
+        if let Some(operator) =
+            ["&&", "--", "~~"].into_iter().find(|operator| class.len() > start && reader.eat(operator))
+        {
             class += operator;
             continue;
         }
         class += &match member(reader, depth)? {
-            Member::Character(first) if !reader.rest.starts_with("-]") && !reader.rest.starts_with("--") && reader.eat("-") => {
+            Member::Character(first)
+                if !reader.rest.starts_with("-]") && !reader.rest.starts_with("--") && reader.eat("-") =>
+            {
                 match member(reader, depth)? {
                     Member::Character(last) if first <= last => format!("{}-{}", escaped(first), escaped(last)),
                     _ => return reader.fail("invalid character class range"),

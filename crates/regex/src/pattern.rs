@@ -82,8 +82,12 @@ impl Parser<'_> {
     }
 
     fn quantifier(&mut self, first_capture: usize) -> Result<String, Error> {
-        let symbol = [("*", (0, None)), ("+", (1, None)), ("?", (0, Some(1)))].into_iter().find(|(symbol, _)| self.reader.eat(symbol));
-        let Some((least, most)) = symbol.map(|(_, counts)| counts).or_else(|| self.counts()) else { return Ok(String::new()) };
+        let symbol = [("*", (0, None)), ("+", (1, None)), ("?", (0, Some(1)))]
+            .into_iter()
+            .find(|(symbol, _)| self.reader.eat(symbol));
+        let Some((least, most)) = symbol.map(|(_, counts)| counts).or_else(|| self.counts()) else {
+            return Ok(String::new());
+        };
         if least == 0 {
             self.make_optional(first_capture);
         }
@@ -121,8 +125,14 @@ impl Parser<'_> {
         } else if reader.eat("\\") {
             return self.escape();
         } else if reader.eat(".") {
-            return Ok(if reader.has(DOT_MATCHES_NEWLINES) { "(?s:.)".into() } else { class::named(reader, "newline", true) });
-        } else if let Some((_, anchor, look)) = [("^", r"\A", "<!"), ("$", r"\z", "!")].iter().find(|(text, ..)| reader.eat(text)) {
+            return Ok(if reader.has(DOT_MATCHES_NEWLINES) {
+                "(?s:.)".into()
+            } else {
+                class::named(reader, "newline", true)
+            });
+        } else if let Some((_, anchor, look)) =
+            [("^", r"\A", "<!"), ("$", r"\z", "!")].iter().find(|(text, ..)| reader.eat(text))
+        {
             let other = class::named(reader, "newline", true);
             return Ok(if reader.has(MULTILINE) { format!("(?{look}{other})") } else { String::from(*anchor) });
         } else if reader.rest.starts_with(['*', '+', '?']) {
@@ -179,41 +189,46 @@ impl Parser<'_> {
     fn group(&mut self) -> Result<String, Error> {
         let outer_options = self.reader.options;
         let reader = &mut self.reader;
-        let opening = if let Some(kind) = ["?:", "?>", "?=", "?!", "?<=", "?<!"].into_iter().find(|kind| reader.eat(kind)) {
-            kind
-        } else if reader.eat("?@") {
-            // Our own syntax, for RegexBuilder: `(?@OPTIONS:PATTERN)` embeds a whole pattern.
-            reader.options |= reader.until(":")?.parse::<u32>().unwrap_or(0);
-            "?:"
-        } else if reader.eat("?#") {
-            return reader.until(")").map(|_| String::new());
-        } else if reader.eat("?P=") {
-            return self.named_reference(")");
-        } else if let Some((_, end)) = [("?<", ">"), ("?P<", ">"), ("?'", "'")].into_iter().find(|(start, _)| reader.eat(start)) {
-            let name = reader.until(end)?;
-            if !name.starts_with(|first: char| !first.is_numeric()) || !name.chars().all(|c| c.is_alphanumeric() || c == '_') {
-                return reader.fail("a capture's name must be an identifier");
-            }
-            if self.captures.iter().any(|capture| capture.name.as_deref() == Some(name)) {
-                return reader.fail("a capture's name must be unique");
-            }
-            self.captures.push(Capture { name: Some(name.into()), is_optional: false });
-            ""
-        } else if reader.eat("?") {
-            read_options(reader);
-            if reader.eat(")") {
-                return Ok(String::new());
-            }
-            if !reader.eat(":") {
-                return reader.fail("unsupported group or option");
-            }
-            "?:"
-        } else if reader.has(options::NAMED_CAPTURES_ONLY) {
-            "?:"
-        } else {
-            self.captures.push(Capture { name: None, is_optional: false });
-            ""
-        };
+        let opening =
+            if let Some(kind) = ["?:", "?>", "?=", "?!", "?<=", "?<!"].into_iter().find(|kind| reader.eat(kind)) {
+                kind
+            } else if reader.eat("?@") {
+                // Our own syntax, for RegexBuilder: `(?@OPTIONS:PATTERN)` embeds a whole pattern.
+                reader.options |= reader.until(":")?.parse::<u32>().unwrap_or(0);
+                "?:"
+            } else if reader.eat("?#") {
+                return reader.until(")").map(|_| String::new());
+            } else if reader.eat("?P=") {
+                return self.named_reference(")");
+            } else if let Some((_, end)) =
+                [("?<", ">"), ("?P<", ">"), ("?'", "'")].into_iter().find(|(start, _)| reader.eat(start))
+            {
+                let name = reader.until(end)?;
+                if !name.starts_with(|first: char| !first.is_numeric())
+                    || !name.chars().all(|c| c.is_alphanumeric() || c == '_')
+                {
+                    return reader.fail("a capture's name must be an identifier");
+                }
+                if self.captures.iter().any(|capture| capture.name.as_deref() == Some(name)) {
+                    return reader.fail("a capture's name must be unique");
+                }
+                self.captures.push(Capture { name: Some(name.into()), is_optional: false });
+                ""
+            } else if reader.eat("?") {
+                read_options(reader);
+                if reader.eat(")") {
+                    return Ok(String::new());
+                }
+                if !reader.eat(":") {
+                    return reader.fail("unsupported group or option");
+                }
+                "?:"
+            } else if reader.has(options::NAMED_CAPTURES_ONLY) {
+                "?:"
+            } else {
+                self.captures.push(Capture { name: None, is_optional: false });
+                ""
+            };
         self.depth += 1;
         if self.depth > DEEPEST_NESTING {
             return self.reader.fail("the group is nested too deeply");

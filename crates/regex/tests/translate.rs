@@ -37,5 +37,6 @@ fn patterns_translate_or_are_refused() {
         4: invalid character class range
         12: a capture's name must be unique
         5: a backreference names a capture that does not exist
-    "#]].assert_eq(&patterns.map(describe).concat());
+    "#]]
+    .assert_eq(&patterns.map(describe).concat());
 }

@@ -42,7 +42,7 @@ impl Question<'_> {
         let cx = self.resolver.cx;
         match *ty.kind() {
             TyKind::Nominal { decl, .. } if self.resolver.is_preconcurrency_import(decl.module) => true,
-TyKind::Nominal { .. } if self.open.len() > MAX_DEPTH || self.open.contains(&ty) => true,
+            TyKind::Nominal { .. } if self.open.len() > MAX_DEPTH || self.open.contains(&ty) => true,
             TyKind::Nominal { decl, args } => {
                 self.open.push(ty);
                 let holds = self.holds_for_nominal(ty, decl, args);

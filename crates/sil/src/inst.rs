@@ -110,10 +110,10 @@ pub enum Op {
     FailIf(Ustr),
 
     /// `value or address`: gives it the name of a variable, for debuggers.
-Variable(Ustr),
+    Variable(Ustr),
 
-/// `value -> owned`
-Copy,
+    /// `value -> owned`
+    Copy,
     /// `owned`
     Destroy,
 

@@ -27,12 +27,14 @@ pub trait Format: Serialize + Deserialize<'static> {
     fn decode(bytes: &'static [u8], path: &Path) -> Outcome<Self> {
         let fail = |why: &str| Failure::new(format!("cannot use '{}': {why}", path.display()));
         let damaged = || fail("it is truncated or damaged; build it again");
-        let bytes = bytes.strip_prefix(Self::MAGIC).ok_or_else(|| fail(&format!("it is not {} of Apus", Self::NAME)))?;
+        let bytes =
+            bytes.strip_prefix(Self::MAGIC).ok_or_else(|| fail(&format!("it is not {} of Apus", Self::NAME)))?;
         let (stamp, bytes) = bytes.split_at_checked(STAMP.len()).ok_or_else(damaged)?;
         if stamp != STAMP.as_bytes() {
             return Err(fail("another build of Apus wrote it; build it again"));
         }
-        let (_, contents) = bytes.split_first_chunk::<32>().filter(|(sum, rest)| blake3::hash(rest) == **sum).ok_or_else(damaged)?;
+        let (_, contents) =
+            bytes.split_first_chunk::<32>().filter(|(sum, rest)| blake3::hash(rest) == **sum).ok_or_else(damaged)?;
         postcard::from_bytes(contents).map_err(|_| damaged())
     }
 
@@ -130,7 +132,9 @@ impl Trailer {
 
     /// None for any other object.
     pub fn of(object: &'static [u8], path: &Path) -> Outcome<Option<Trailer>> {
-        let Some((rest, length)) = object.strip_suffix(Self::MAGIC).and_then(|rest| rest.split_last_chunk()) else { return Ok(None) };
+        let Some((rest, length)) = object.strip_suffix(Self::MAGIC).and_then(|rest| rest.split_last_chunk()) else {
+            return Ok(None);
+        };
         Self::decode(&rest[rest.len().saturating_sub(u64::from_le_bytes(*length) as usize)..], path).map(Some)
     }
 }

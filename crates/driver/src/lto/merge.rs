@@ -15,7 +15,8 @@ use crate::modules::{Loader, SearchPaths, summary_of};
 use crate::options::Options;
 
 pub fn merge(options: &Options) -> Outcome<()> {
-    let mut inputs: Vec<ModuleSummary> = options.lto.summaries.par_iter().map(|path| ModuleSummary::read(path)).collect::<Outcome<_>>()?;
+    let mut inputs: Vec<ModuleSummary> =
+        options.lto.summaries.par_iter().map(|path| ModuleSummary::read(path)).collect::<Outcome<_>>()?;
     // A module has more dependencies than any of them has, and the order of the arguments must not matter.
     inputs.sort_by_key(|input| (input.dependencies.len(), input.own.module.as_str()));
     check_inputs(&inputs)?;
@@ -31,7 +32,9 @@ pub fn merge(options: &Options) -> Outcome<()> {
             }
             if modules[&name] != expected {
                 let user = own.module;
-                return Err(Failure::new(format!("module '{user}' is stale: '{name}' has changed since; build '{user}' again")));
+                return Err(Failure::new(format!(
+                    "module '{user}' is stale: '{name}' has changed since; build '{user}' again"
+                )));
             }
         }
         modules.insert(own.module, identity);
@@ -49,7 +52,12 @@ pub fn merge(options: &Options) -> Outcome<()> {
     }
     let part = |(position, sib)| {
         let summary: &Summary = &summaries[position];
-        Part { module: summary.module, sib, linked: liveness.linked_functions(position), live: liveness.live_names(position) }
+        Part {
+            module: summary.module,
+            sib,
+            linked: liveness.linked_functions(position),
+            live: liveness.live_names(position),
+        }
     };
     let merged = Merged {
         modules: modules.into_iter().collect(),
@@ -76,7 +84,12 @@ fn check_inputs(inputs: &[ModuleSummary]) -> Outcome<()> {
 }
 
 /// A module that `user` imports, and whose summary is not among the arguments.
-fn dependency(name: Ustr, user: Ustr, foreign: &mut Vec<(Identity, Summary)>, loader: &mut Loader) -> Outcome<(Identity, Summary)> {
+fn dependency(
+    name: Ustr,
+    user: Ustr,
+    foreign: &mut Vec<(Identity, Summary)>,
+    loader: &mut Loader,
+) -> Outcome<(Identity, Summary)> {
     if let Some(position) = foreign.iter().position(|(_, summary)| summary.module == name) {
         return Ok(foreign.swap_remove(position));
     }

@@ -36,10 +36,14 @@ pub fn run(options: &Options) -> Outcome<()> {
 pub fn write_sib(encoded: Vec<u8>, imported: &[&StoredModule], options: &Options) -> Outcome<()> {
     let module = StoredModule::decode(encoded.leak()).map_err(Failure::new)?;
     // Later steps lack the flags with which C modules were found, so those travel along.
-    let is_foreign = |module: &&&StoredModule| module.is_cached && !SearchPaths::default().can_import(&module.file.name());
+    let is_foreign =
+        |module: &&&StoredModule| module.is_cached && !SearchPaths::default().can_import(&module.file.name());
     let foreign: Vec<&StoredModule> = imported.iter().filter(is_foreign).copied().collect();
     let path = options.output_path();
-    files::write(&path, &Sib { module: module.bytes, foreign: foreign.iter().map(|module| module.bytes).collect() }.encode())?;
+    files::write(
+        &path,
+        &Sib { module: module.bytes, foreign: foreign.iter().map(|module| module.bytes).collect() }.encode(),
+    )?;
     let Some(summary_path) = &options.lto.summary_output else { return Ok(()) };
     let summary = ModuleSummary {
         identity: module.identity,
@@ -77,7 +81,8 @@ impl Program {
         let mut loader = Loader::new(SearchPaths::default());
         let mut modules = Vec::new();
         for &(name, identity) in &merged.modules {
-            let module = given.get(&name).copied().map_or_else(|| provided_module(name, &mut loader), |it| Ok(Some(it)))?;
+            let module =
+                given.get(&name).copied().map_or_else(|| provided_module(name, &mut loader), |it| Ok(Some(it)))?;
             let module = module.filter(|module| module.identity == identity).ok_or_else(|| stale(name))?;
             cx.import(module.file);
             modules.push(module);
@@ -87,7 +92,9 @@ impl Program {
 }
 
 fn stale(module: Ustr) -> Failure {
-    Failure::new(format!("the merged summary is stale: module '{module}' has changed since; run -cross-module-opt again"))
+    Failure::new(format!(
+        "the merged summary is stale: module '{module}' has changed since; run -cross-module-opt again"
+    ))
 }
 
 fn read(path: &Path) -> Outcome<&'static [u8]> {

@@ -32,7 +32,11 @@ fn find_sib(part: &Part, summary: &Path, options: &Options) -> Outcome<PathBuf> 
     let folders = summary.parent().into_iter().chain(options.search.folders.iter().map(PathBuf::as_path));
     let moved = folders.map(|folder| folder.join(part.sib.file_name().unwrap_or_default()));
     std::iter::once(part.sib.clone()).chain(moved).find(|path| path.is_file()).ok_or_else(|| {
-        Failure::new(format!("cannot find '{}', the SIL of module '{}'; add its folder with -I", part.sib.display(), part.module))
+        Failure::new(format!(
+            "cannot find '{}', the SIL of module '{}'; add its folder with -I",
+            part.sib.display(),
+            part.module
+        ))
     })
 }
 
@@ -41,9 +45,11 @@ pub fn compile(path: &Path, options: &Options) -> Outcome<()> {
     let summary_path = options.lto.merged.as_deref().ok_or_else(needed)?;
     let (summary, sib) = (read(summary_path)?, read(path)?);
     let merged = Merged::decode(summary, summary_path)?;
-    let module = StoredModule::decode(Sib::decode(sib, path)?.module).map_err(Failure::cannot("use", path))?.file.name();
+    let module =
+        StoredModule::decode(Sib::decode(sib, path)?.module).map_err(Failure::cannot("use", path))?.file.name();
     let position = merged.parts.iter().position(|part| part.module == module);
-    let position = position.ok_or_else(|| Failure::new(format!("module '{module}' is not in '{}'", summary_path.display())))?;
+    let position =
+        position.ok_or_else(|| Failure::new(format!("module '{module}' is not in '{}'", summary_path.display())))?;
     let open = |part: &Part| {
         let path = if part.module == module { path.to_owned() } else { find_sib(part, summary_path, options)? };
         Ok((Sib::read(&path)?, path))
@@ -74,7 +80,9 @@ pub fn link(options: &Options) -> Outcome<()> {
     let Some((first, first_path)) = trailers.first() else { return crate::link::link(&[], &[], options) };
     if let Some((_, path)) = trailers.iter().find(|(trailer, _)| trailer.program != first.program) {
         let (first, other) = (first_path.display(), path.display());
-        return Err(Failure::new(format!("'{first}' and '{other}' were compiled against different merged summaries; compile them again")));
+        return Err(Failure::new(format!(
+            "'{first}' and '{other}' were compiled against different merged summaries; compile them again"
+        )));
     }
     let holder = trailers.iter().find(|(trailer, _)| !trailer.merged.is_empty());
     let (holder, path) = holder.ok_or_else(|| Failure::new("the object of a module of this program is not given"))?;
@@ -82,7 +90,8 @@ pub fn link(options: &Options) -> Outcome<()> {
     let (mut sibs, mut references) = (Vec::new(), IndexSet::new());
     for part in &merged.parts {
         let found = trailers.iter().find(|(trailer, _)| trailer.module == part.module);
-        let (trailer, path) = found.ok_or_else(|| Failure::new(format!("the object of module '{}' is not given", part.module)))?;
+        let (trailer, path) =
+            found.ok_or_else(|| Failure::new(format!("the object of module '{}' is not given", part.module)))?;
         sibs.push((Sib::decode(trailer.sib, path)?, path.to_path_buf()));
         references.extend(trailer.references.iter().copied());
     }

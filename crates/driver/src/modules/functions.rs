@@ -53,7 +53,8 @@ pub struct Functions<'cx> {
     known: FxHashMap<FunctionId, Option<Arc<Function>>>,
     exports: Vec<FunctionId>,
     /// Sorted. None when any type may be.
-    instantiated: Option<Vec<DeclId>>, }
+    instantiated: Option<Vec<DeclId>>,
+}
 
 impl<'cx> Functions<'cx> {
     pub fn new(cx: &'cx Context, module: apus_sil::Module, instantiated: Option<Vec<DeclId>>) -> Self {

@@ -43,7 +43,8 @@ pub struct StoredModule {
     /// The whole file.
     pub bytes: &'static [u8],
     /// Whether it came from the cache, as bundled and C modules do.
-    pub is_cached: bool, }
+    pub is_cached: bool,
+}
 
 pub fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().and_then(|metadata| metadata.modified()).ok()

@@ -100,7 +100,21 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
     ) -> Self {
         let (values, blocks, pending, half, facts, scopes) = Default::default();
         let outermost_scope = e.scope;
-        Translator { e, function, body: &function.body, flow, abi, outputs, values, blocks, pending, half, facts, scopes, outermost_scope }
+        Translator {
+            e,
+            function,
+            body: &function.body,
+            flow,
+            abi,
+            outputs,
+            values,
+            blocks,
+            pending,
+            half,
+            facts,
+            scopes,
+            outermost_scope,
+        }
     }
 
     /// Emits every block that emitted code leads to.

@@ -24,8 +24,8 @@ use apus_types::{GenericSignature, Ty};
 pub use awaits::Continuation;
 pub use calls::{Incoming, Outputs, Prepared, Returned};
 pub use counting::Count;
-pub use frames::{Buffer, Frame, Source};
 pub use debug::Scope;
+pub use frames::{Buffer, Frame, Source};
 pub use generics::Fact;
 pub use objects::{Placement, TAIL_OFFSET};
 use rustc_hash::FxHashMap;
@@ -74,7 +74,8 @@ impl<'u, 'a> Emitter<'u, 'a> {
         b.enter(start);
         let typing = Typing::new(unit.cx, generics);
         let (facts, traps) = Default::default();
-        let mut emitter = Emitter { unit, module, b, typing, function, stack, facts, loc: Loc::default(), scope: None, traps };
+        let mut emitter =
+            Emitter { unit, module, b, typing, function, stack, facts, loc: Loc::default(), scope: None, traps };
         body(&mut emitter);
         emitter.stack.close(start);
     }

@@ -171,7 +171,9 @@ impl Unit<'_> {
 
     pub fn witness_table(&mut self, conformance: Conformance, specialized: Option<Ty>) -> Value {
         let reference = Reference::Table(conformance, specialized);
-        if let Some(imported) = self.imported(reference) { return imported; }
+        if let Some(imported) = self.imported(reference) {
+            return imported;
+        }
         if let Some(&known) = self.records.witness_tables.get(&(conformance, specialized)) {
             return known;
         }

@@ -78,12 +78,18 @@ impl Unit<'_> {
             return metadata;
         }
         let ty = canonical(self.cx, ty);
-        if let Some(imported) = self.imported(Reference::Metadata(ty)) { return imported; }
+        if let Some(imported) = self.imported(Reference::Metadata(ty)) {
+            return imported;
+        }
         let record = match ty.nominal_decl().filter(|&decl| self.cx.is_class(decl)) {
             Some(class) => Record::with_tail::<ClassMetadata>(self.vtable_slots(class).len()),
             None => Record::of::<Metadata>(),
         };
-        let metadata = self.open_shared_record(Reference::Metadata(ty), &format!("metadata of {}", ty.display(self.cx)), record.writable());
+        let metadata = self.open_shared_record(
+            Reference::Metadata(ty),
+            &format!("metadata of {}", ty.display(self.cx)),
+            record.writable(),
+        );
         self.records.metadata.insert(ty, metadata);
         self.later(move |unit| unit.define_metadata(ty, metadata));
         metadata
@@ -146,10 +152,12 @@ impl Unit<'_> {
             return self.static_metadata(ty);
         }
         if !self.linking.defines_records() {
-            let reference = Reference::Pattern { ty, parameters: List::new(scope.parameters), generics: scope.generics };
+            let reference =
+                Reference::Pattern { ty, parameters: List::new(scope.parameters), generics: scope.generics };
             return self.imported(reference).expect("the pattern is in another object");
         }
-        let parts = self.parts(ty, scope); if let Some(&known) = self.records.patterns.get(&parts) {
+        let parts = self.parts(ty, scope);
+        if let Some(&known) = self.records.patterns.get(&parts) {
             return known;
         }
         let record = self.pattern_record(&parts);

@@ -39,7 +39,9 @@ impl Linking {
     pub(super) fn new(options: &Options) -> Linking {
         match options.split.as_ref().map(|split| &split.share) {
             None => Linking::default(),
-            Some(Share::Code(own)) => Linking { imports: Some(IndexMap::default()), own: own.iter().copied().collect(), ..Linking::default() },
+            Some(Share::Code(own)) => {
+                Linking { imports: Some(IndexMap::default()), own: own.iter().copied().collect(), ..Linking::default() }
+            }
             Some(Share::Records(wanted)) => Linking { wanted: wanted.iter().copied().collect(), ..Linking::default() },
         }
     }
@@ -105,7 +107,9 @@ impl Unit<'_> {
         match reference {
             Reference::Demand(demand) => self.demand(demand),
             Reference::Metadata(ty) => _ = self.static_metadata(ty),
-            Reference::Pattern { ty, parameters, generics } => self.export_pattern(reference, ty, Scope::new(&parameters, generics)),
+            Reference::Pattern { ty, parameters, generics } => {
+                self.export_pattern(reference, ty, Scope::new(&parameters, generics))
+            }
             Reference::Protocol(protocol) => _ = self.protocol_descriptor(protocol),
             Reference::Table(conformance, specialized) => _ = self.witness_table(conformance, specialized),
             Reference::Variable(variable, ty) => {
@@ -124,10 +128,23 @@ impl Unit<'_> {
         let mut builder = sil::Builder::new(Typing::new(self.cx, generics), &[], loc);
         builder.effect(Op::Once(Box::new(initializer)), &[]);
         builder.body.blocks[sil::Body::ENTRY].terminator = Terminator::new(Exit::Unreachable, [], [], loc);
-        let signature = sil::Signature { generics, params: Vec::new(), result: Ty::void(), thrown: None, yields: None, is_async: false };
+        let signature = sil::Signature {
+            generics,
+            params: Vec::new(),
+            result: Ty::void(),
+            thrown: None,
+            yields: None,
+            is_async: false,
+        };
         let abi = Abi::declared(&self.layouts, self.cx, &signature);
         let pointer = self.add_function("initial values", &abi, Linkage::Internal);
-        let function = sil::Function { id: initializer, signature, attributes: sil::Attributes::default(), loc, body: builder.body };
+        let function = sil::Function {
+            id: initializer,
+            signature,
+            attributes: sil::Attributes::default(),
+            loc,
+            body: builder.body,
+        };
         body::define(self, &Declared { pointer, abi: Rc::new(abi), sil: Arc::new(function) });
         assert!(self.records.static_initializers[&initializer], "two objects disagree on whether a global is constant");
     }

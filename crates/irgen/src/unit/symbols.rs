@@ -147,7 +147,8 @@ impl Unit<'_> {
     pub fn runtime_global(&self, name: &str) -> Value {
         if self.is_library && name == abi::symbol::SINGLE_THREADED {
             // Only a function can be declared so that a shared library finds it in another.
-            let declare = || self.module.add_function(name, self.module.void().function(&[]), Convention::C, Linkage::External);
+            let declare =
+                || self.module.add_function(name, self.module.void().function(&[]), Convention::C, Linkage::External);
             return self.module.function_named(name).unwrap_or_else(|| declare().pointer);
         }
         self.module.global_named(name).unwrap_or_else(|| self.module.declare_global(name))
@@ -242,7 +243,8 @@ impl Unit<'_> {
     pub fn once_token(&mut self, initializer: FunctionId) -> Value {
         self.shared(Helper::OnceToken(initializer), |unit| {
             let reference = Reference::OnceToken(initializer);
-            unit.imported(reference).unwrap_or_else(|| unit.open_shared_record(reference, "once", Record::of::<u64>().writable()))
+            unit.imported(reference)
+                .unwrap_or_else(|| unit.open_shared_record(reference, "once", Record::of::<u64>().writable()))
         })
     }
 }

@@ -19,9 +19,15 @@ pub(super) fn check(it: &Checked) {
                 }
             }
         }
-        DeclKind::Var => { check_variable(it); check_override(it); }
-        DeclKind::Func | DeclKind::Subscript => { check_isolated_params(it); check_override(it); }
-DeclKind::Init => check_isolated_params(it),
+        DeclKind::Var => {
+            check_variable(it);
+            check_override(it);
+        }
+        DeclKind::Func | DeclKind::Subscript => {
+            check_isolated_params(it);
+            check_override(it);
+        }
+        DeclKind::Init => check_isolated_params(it),
         _ => {}
     }
 }
@@ -123,11 +129,16 @@ fn check_witnesses(it: &Checked, conformance: Conformance) {
 
 /// Callers go to the actor of the member that they name, so a synchronous override cannot ask for another.
 fn check_override(it: &Checked) {
- let Some(overridden) = it.cx.overridden(it.id) else { return };
- let is_async = it.decl.storage.is_async || it.decl.kind == DeclKind::Func && it.cx.interface_type(it.id).as_function().is_some_and(|function| function.is_async);
- if !is_async && it.cx.isolation(it.id).is_actor() && it.cx.isolation(it.id) != it.cx.isolation(overridden) {
-  it.error(format!("'{}' has a different actor isolation from the member that it overrides", it.decl.full_name()));
- }
+    let Some(overridden) = it.cx.overridden(it.id) else { return };
+    let is_async = it.decl.storage.is_async
+        || it.decl.kind == DeclKind::Func
+            && it.cx.interface_type(it.id).as_function().is_some_and(|function| function.is_async);
+    if !is_async && it.cx.isolation(it.id).is_actor() && it.cx.isolation(it.id) != it.cx.isolation(overridden) {
+        it.error(format!(
+            "'{}' has a different actor isolation from the member that it overrides",
+            it.decl.full_name()
+        ));
+    }
 }
 
 fn check_variable(it: &Checked) {

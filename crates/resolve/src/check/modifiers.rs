@@ -1,7 +1,7 @@
 //! Where each modifier and attribute may stand.
 
 use apus_syntax::ast::{self, AccessorKind, AttributeArguments, ModifierKind};
-use apus_types::{DeclId, Ty, DeclFlags, DeclKind};
+use apus_types::{DeclFlags, DeclId, DeclKind, Ty};
 
 use super::Checked;
 use crate::collect::access_level;
@@ -126,7 +126,9 @@ fn wrapper_fault(it: &Checked, attribute: &ast::Attribute) -> Option<&'static st
     Some(match &it.source.kind {
         _ if is_on_parameter => return None,
         ast::DeclKind::Var(var) if var.is_let => "a wrapped property must be a 'var'",
-        ast::DeclKind::Var(var) if var.bindings.iter().any(|binding| !matches!(binding.pattern.kind, ast::PatternKind::Name(_))) => {
+        ast::DeclKind::Var(var)
+            if var.bindings.iter().any(|binding| !matches!(binding.pattern.kind, ast::PatternKind::Name(_))) =>
+        {
             "a wrapper applies only to a single variable"
         }
         ast::DeclKind::Var(_) if it.owner().is_none() => "a global variable cannot have a wrapper",
@@ -157,7 +159,9 @@ fn has_member(it: &Checked, name: &str) -> bool {
 }
 
 fn has_dynamic_member_subscript(it: &Checked) -> bool {
-    members(it, "subscript").iter().any(|&member| it.cx.decl(member).labels().next().flatten().is_some_and(|label| label == "dynamicMember"))
+    members(it, "subscript")
+        .iter()
+        .any(|&member| it.cx.decl(member).labels().next().flatten().is_some_and(|label| label == "dynamicMember"))
 }
 
 fn check_attribute(it: &Checked, attribute: &ast::Attribute) {
@@ -169,10 +173,10 @@ fn check_attribute(it: &Checked, attribute: &ast::Attribute) {
                 "needs Objective-C, which this platform does not have"
             }
             "propertyWrapper" | "resultBuilder" if !is_type => "applies only to a struct, an enum or a class",
-            "propertyWrapper" if !has_member(it, "wrappedValue") => {
-                "needs a property named 'wrappedValue'"
+            "propertyWrapper" if !has_member(it, "wrappedValue") => "needs a property named 'wrappedValue'",
+            "resultBuilder" if !has_member(it, "buildBlock") && !has_member(it, "buildPartialBlock") => {
+                "needs a static method 'buildBlock'"
             }
-            "resultBuilder" if !has_member(it, "buildBlock") && !has_member(it, "buildPartialBlock") => "needs a static method 'buildBlock'",
             "dynamicMemberLookup" if !has_dynamic_member_subscript(it) => "needs a 'subscript(dynamicMember:)'",
             "dynamicCallable" if !has_member(it, "dynamicallyCall") => "needs a method 'dynamicallyCall'",
             "discardableResult" if !matches!(it.decl.kind, DeclKind::Func | DeclKind::Init) => {

@@ -94,7 +94,9 @@ fn stored_fault(it: &Checked) -> Option<&'static str> {
         || !it.cx.identity(it.cx.generic_signature(it.id)).iter().all(|argument| argument.is_concrete());
     Some(match () {
         () if !storage.is_stored => return None,
-        () if !storage.has_initial_value && !it.syntax.opaque_results().is_empty() => "a stored variable of a 'some' type needs an initial value",
+        () if !storage.has_initial_value && !it.syntax.opaque_results().is_empty() => {
+            "a stored variable of a 'some' type needs an initial value"
+        }
         () if is_field && it.container() == Some(DeclKind::Extension) => "an extension cannot add a stored property",
         () if is_field && it.container() == Some(DeclKind::Enum) => "an enum cannot have a stored property",
         () if it.decl.is_static() && is_in_generic_type() => {

@@ -78,22 +78,29 @@ impl System<'_> {
             Reason::NotConforming(ty, protocol) => {
                 format!("type '{}' does not conform to '{}'", show(ty), self.facts.cx.decl(protocol).name)
             }
-            Reason::NotClass(ty) if self.tree.reference(node).is_none() => format!("a value of type '{}' is not an instance of a class", show(ty)),
-Reason::NotClass(ty) => format!("{} requires that '{}' be a class type", self.subject(node), show(ty)),
+            Reason::NotClass(ty) if self.tree.reference(node).is_none() => {
+                format!("a value of type '{}' is not an instance of a class", show(ty))
+            }
+            Reason::NotClass(ty) => format!("{} requires that '{}' be a class type", self.subject(node), show(ty)),
             Reason::Literal(ty, LiteralKind::Nil) => {
                 format!("'nil' cannot be used as a value of the non-optional type '{}'", show(ty))
             }
             Reason::Literal(ty, kind) => {
                 format!("cannot convert {} literal to expected type '{}'", describe_literal(kind), show(ty))
             }
-            Reason::NoAssociatedType(ty, _) if matches!(self.tree[node].kind, NodeKind::Array(_) | NodeKind::Dictionary(_)) => {
- format!("cannot convert this collection literal to expected type '{}'", show(ty)) }
-Reason::NoAssociatedType(ty, name) => format!("type '{}' has no associated type '{name}'", show(ty)),
+            Reason::NoAssociatedType(ty, _)
+                if matches!(self.tree[node].kind, NodeKind::Array(_) | NodeKind::Dictionary(_)) =>
+            {
+                format!("cannot convert this collection literal to expected type '{}'", show(ty))
+            }
+            Reason::NoAssociatedType(ty, name) => format!("type '{}' has no associated type '{name}'", show(ty)),
             Reason::MissingInOut(ty) => {
                 format!("passing a value of type '{}' to an inout parameter requires '&'", show(ty))
             }
-            Reason::NeedlessInOut(ty) => format!("'&' is used for a parameter of type '{}', which is not inout", show(ty)),
-Reason::NotCallable(ty) => match ty.metatype_instance() {
+            Reason::NeedlessInOut(ty) => {
+                format!("'&' is used for a parameter of type '{}', which is not inout", show(ty))
+            }
+            Reason::NotCallable(ty) => match ty.metatype_instance() {
                 Some(instance) => format!("type '{}' has no accessible initializers", show(instance)),
                 None if ty.optional_payload().is_some() => must_unwrap(&show(ty), "be called"),
                 None => format!("cannot call a value of non-function type '{}'", show(ty)),

@@ -103,9 +103,10 @@ impl System<'_> {
             NodeKind::OptionalChain(operand) | NodeKind::TryOptional(operand) => {
                 Ty::optional(self.derived(node, *operand, Derivation::Flattened)?)
             }
-            NodeKind::InOut(operand) | NodeKind::TryForce(operand) | NodeKind::Consume(operand) | NodeKind::Copy(operand) => {
-                self.generate(*operand)?
-            }
+            NodeKind::InOut(operand)
+            | NodeKind::TryForce(operand)
+            | NodeKind::Consume(operand)
+            | NodeKind::Copy(operand) => self.generate(*operand)?,
             NodeKind::Force(operand) | NodeKind::BindOptional(operand) => {
                 let optional = self.generate(*operand)?;
                 self.payload(node, optional)?

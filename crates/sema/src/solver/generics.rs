@@ -106,7 +106,8 @@ impl System<'_> {
             return self.suspend(node, Kind::Conforms(ty, protocol));
         }
         if let Some(elements) = ty.as_pack() {
-            return (0..elements.len()).try_for_each(|position| self.conform(node, ty.pack_element(position), protocol));
+            return (0..elements.len())
+                .try_for_each(|position| self.conform(node, ty.pack_element(position), protocol));
         }
         if !ty.has_var() || ty.nominal_decl().is_none() {
             return if self.facts.conforms(ty, protocol) {

@@ -81,7 +81,6 @@ pub enum Term {
     Array(Vec<Term>, Span),
     /// One element of this `repeat`, paired with the metatype of its count.
     PackElements(&'static ast::Expr),
-    
 }
 
 /// What the surroundings require of an expression. A `Ty::var` in a type is a hole for the solver to fill.

@@ -155,7 +155,8 @@ impl System<'_> {
             return if fits { Ok(()) } else { Reason::Literal(ty, kind).at(node) };
         }
         if let (Some(count), NodeKind::Array(elements)) = (self.facts.inline_array_count(ty), &self.tree[node].kind) {
-            self.equate(node, count, Ty::new(TyKind::Integer(elements.len() as i64))).or_else(|_| Reason::Literal(ty, kind).at(node))?;
+            self.equate(node, count, Ty::new(TyKind::Integer(elements.len() as i64)))
+                .or_else(|_| Reason::Literal(ty, kind).at(node))?;
         }
         if self.facts.is_default_type(ty, kind) || kind == LiteralKind::Nil && ty.optional_payload().is_some() {
             return Ok(());

@@ -64,16 +64,28 @@ impl System<'_> {
     fn known_pack(&self, expansion: Ty, signature: GenericSignature, args: &[Ty]) -> Option<&'static [Ty]> {
         let (pattern, count) = expansion.as_expansion()?;
         let packs = std::iter::once(count).chain(signature.packs_in(pattern));
-        packs.filter_map(|pack| signature.position_of(pack)).find_map(|position| self.vars.shallow(args[position]).as_pack())
+        packs
+            .filter_map(|pack| signature.position_of(pack))
+            .find_map(|position| self.vars.shallow(args[position]).as_pack())
     }
 
     /// The pack that an expansion becomes when its packs have the shape of `slots`, which this requires of them.
-    fn open_expansion(&mut self, node: NodeId, expansion: Ty, slots: &[Ty], signature: GenericSignature, args: &[Ty]) -> Outcome<Ty> {
+    fn open_expansion(
+        &mut self,
+        node: NodeId,
+        expansion: Ty,
+        slots: &[Ty],
+        signature: GenericSignature,
+        args: &[Ty],
+    ) -> Outcome<Ty> {
         let Some((pattern, count)) = expansion.as_expansion() else { return Ok(expansion) };
-        let counts: Vec<Option<Ty>> = slots.iter().map(|&slot| self.vars.shallow(slot).as_expansion().map(|(_, count)| count)).collect();
+        let counts: Vec<Option<Ty>> =
+            slots.iter().map(|&slot| self.vars.shallow(slot).as_expansion().map(|(_, count)| count)).collect();
         let repeated = |element: Ty, count: Option<Ty>| count.map_or(element, |count| Ty::expansion(element, count));
         let mut packs: SmallVec<[(usize, Ty); 2]> = SmallVec::new();
-        for position in std::iter::once(count).chain(signature.packs_in(pattern)).filter_map(|pack| signature.position_of(pack)) {
+        for position in
+            std::iter::once(count).chain(signature.packs_in(pattern)).filter_map(|pack| signature.position_of(pack))
+        {
             let pack = Ty::pack(counts.iter().map(|&count| repeated(self.vars.fresh(), count)));
             self.equate(node, args[position], pack)?;
             packs.push((position, pack));
@@ -94,14 +106,30 @@ impl System<'_> {
         Ok(self.vars.shallow(result))
     }
 
-    pub fn expand(&mut self, node: NodeId, template: Ty, signature: GenericSignature, args: Substitutions, result: Ty) -> Outcome {
+    pub fn expand(
+        &mut self,
+        node: NodeId,
+        template: Ty,
+        signature: GenericSignature,
+        args: Substitutions,
+        result: Ty,
+    ) -> Outcome {
         let elements = list_elements(template, template);
-        let width = |element: Ty| if element.is_pack_expansion() { self.known_pack(element, signature, &args).map(<[Ty]>::len) } else { Some(1) };
+        let width = |element: Ty| {
+            if element.is_pack_expansion() {
+                self.known_pack(element, signature, &args).map(<[Ty]>::len)
+            } else {
+                Some(1)
+            }
+        };
         let widths: Vec<Option<usize>> = elements.iter().map(|&element| width(element)).collect();
         if let Some(unknown) = widths.iter().position(Option::is_none) {
             // The one expansion of unknown length takes what the other elements leave.
             let actual = self.vars.shallow(result);
-            let (before, after) = (widths[..unknown].iter().copied().sum::<Option<usize>>(), widths[unknown + 1..].iter().copied().sum::<Option<usize>>());
+            let (before, after) = (
+                widths[..unknown].iter().copied().sum::<Option<usize>>(),
+                widths[unknown + 1..].iter().copied().sum::<Option<usize>>(),
+            );
             let (Some(before), Some(after), None) = (before, after, as_var(actual)) else {
                 return self.suspend(node, Kind::Expand { template, signature, args, result });
             };
@@ -125,7 +153,13 @@ impl System<'_> {
     }
 
     /// States a requirement on packs for each of their elements. False if it is an ordinary one.
-    pub fn open_pack_requirement(&mut self, node: NodeId, requirement: Requirement, signature: GenericSignature, args: &[Ty]) -> Outcome<bool> {
+    pub fn open_pack_requirement(
+        &mut self,
+        node: NodeId,
+        requirement: Requirement,
+        signature: GenericSignature,
+        args: &[Ty],
+    ) -> Outcome<bool> {
         let sides = Ty::tuple([requirement.subject(), requirement.constraint().unwrap_or(Ty::void())]);
         let Some(&count) = signature.packs_in(sides).first() else { return Ok(false) };
         let each = |ty: Ty| Ty::pack([Ty::expansion(ty, count)]);
@@ -148,7 +182,13 @@ impl System<'_> {
     }
 
     /// Relates the arguments for one `repeat` parameter to it.
-    pub fn pass_pack(&mut self, node: NodeId, expansion: Ty, arguments: &[Argument], callee: Option<&Instance>) -> Outcome {
+    pub fn pass_pack(
+        &mut self,
+        node: NodeId,
+        expansion: Ty,
+        arguments: &[Argument],
+        callee: Option<&Instance>,
+    ) -> Outcome {
         let slots: Vec<Ty> = arguments.iter().map(|argument| self.type_of(argument.value)).collect();
         let pack = match callee {
             Some(callee) => self.open_expansion(node, expansion, &slots, callee.shape.signature, &callee.args)?,

@@ -96,13 +96,19 @@ impl System<'_> {
     /// Requires that a value of `from` can be used as one of `to`.
     pub fn convert(&mut self, node: NodeId, from: Ty, to: Ty, how: Conversion) -> Outcome {
         let (from, to) = (self.vars.shallow(from), self.vars.shallow(to));
-        if from == to { return Ok(()); }
-match (self.facts.isolated_function(from), self.facts.isolated_function(to)) {
- (inner, Some(function)) if inner.is_some() || from.as_function().is_some() || self.is_function_literal(from) => return self.convert(node, inner.unwrap_or(from), function, how),
- (Some(function), None) if to.as_function().is_some() => return self.convert(node, function, to, how),
- _ => {}
-}
-let is_result = matches!(how, Conversion::ImplicitResult | Conversion::Contextual(Purpose::Return));
+        if from == to {
+            return Ok(());
+        }
+        match (self.facts.isolated_function(from), self.facts.isolated_function(to)) {
+            (inner, Some(function))
+                if inner.is_some() || from.as_function().is_some() || self.is_function_literal(from) =>
+            {
+                return self.convert(node, inner.unwrap_or(from), function, how);
+            }
+            (Some(function), None) if to.as_function().is_some() => return self.convert(node, function, to, how),
+            _ => {}
+        }
+        let is_result = matches!(how, Conversion::ImplicitResult | Conversion::Contextual(Purpose::Return));
         if is_result && from.is_never() {
             return self.require(node, Kind::Default { ty: to, default: from });
         }
@@ -131,9 +137,11 @@ let is_result = matches!(how, Conversion::ImplicitResult | Conversion::Contextua
         })
     }
 
-    fn is_function_literal(&self, ty: Ty) -> bool { as_var(ty).is_some_and(|var| self.vars.info(var).closure.is_some()) }
+    fn is_function_literal(&self, ty: Ty) -> bool {
+        as_var(ty).is_some_and(|var| self.vars.info(var).closure.is_some())
+    }
 
-fn bound_above(&mut self, node: NodeId, var: Var, to: Ty, how: Conversion) -> Outcome {
+    fn bound_above(&mut self, node: NodeId, var: Var, to: Ty, how: Conversion) -> Outcome {
         let from = Ty::var(var);
         let info = *self.vars.info(var);
         let is_discarded = how == Conversion::ImplicitResult && to.is_void();
@@ -292,7 +300,9 @@ fn bound_above(&mut self, node: NodeId, var: Var, to: Ty, how: Conversion) -> Ou
         if as_var(place).is_some() || as_var(to).is_some() {
             return self.suspend(node, Kind::InOutToPointer { place, to });
         }
-        let Some(pointer) = self.facts.pointer(to) else { return Reason::NeedlessInOut(to).at(node); };
+        let Some(pointer) = self.facts.pointer(to) else {
+            return Reason::NeedlessInOut(to).at(node);
+        };
         self.penalize(Penalty::ValueToPointer);
         let Some(pointee) = pointer.pointee else { return Ok(()) };
         let is_whole_array = pointee == self.vars.resolve(place);

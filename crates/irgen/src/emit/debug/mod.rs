@@ -40,7 +40,8 @@ impl<'a> Emitter<'_, 'a> {
         let Some(file) = function.loc.file else { return };
         let (dwarf, name) = (self.dwarf(file), short_name(&sil::function_name(self.unit.cx, function.id)));
         let name = if function.id == sil::Origin::Main.into() { "top_level_code" } else { &name };
-        self.scope = Some(Scope { node: dwarf.function(self.function, name, dwarf.file(&file), function.loc.line), file });
+        self.scope =
+            Some(Scope { node: dwarf.function(self.function, name, dwarf.file(&file), function.loc.line), file });
         self.b.set_position(self.position(Loc { line: 0, column: 0, ..function.loc }));
     }
 
@@ -78,7 +79,8 @@ impl<'a> Emitter<'_, 'a> {
         let (Some(scope), cx) = (self.scope, self.unit.cx) else { return };
         let (dwarf, key) = (self.dwarf(scope.file), (types::hash(variable), u64::MAX));
         if variable.module == cx.module() && !dwarf.known.borrow().contains_key(&key) {
-            let (ty, place) = (Describer::new(dwarf, &self.unit.layouts, self.typing).describe(ty), cx.decl(variable).position);
+            let (ty, place) =
+                (Describer::new(dwarf, &self.unit.layouts, self.typing).describe(ty), cx.decl(variable).position);
             let node = dwarf.global(&cx.qualified_name(variable), ty, global, dwarf.file(&place.file), place.line);
             dwarf.known.borrow_mut().insert(key, node);
         }

@@ -53,8 +53,12 @@ impl<'d> Describer<'d> {
                 self.cases(layout, *tag, &self.name(ty))
             }
             (Shape::Enum { .. }, _) => self.structure(ty, layout.abi.stride() as u64, || self.payloads(layout)),
-            (&Shape::Row { count, element }, _) => self.dwarf.array(self.describe(element.ty), count as u64, layout.size()),
-            (_, &(TyKind::Weak(referent) | TyKind::Unowned(referent) | TyKind::Unmanaged(referent))) => self.describe(referent),
+            (&Shape::Row { count, element }, _) => {
+                self.dwarf.array(self.describe(element.ty), count as u64, layout.size())
+            }
+            (_, &(TyKind::Weak(referent) | TyKind::Unowned(referent) | TyKind::Unmanaged(referent))) => {
+                self.describe(referent)
+            }
             _ if layout.size() == 8 => self.dwarf.pointer((ty.depth() <= DEEPEST).then(|| self.pointee(ty)).flatten()),
             _ => self.structure(ty, layout.size(), || {
                 let words = self.dwarf.array(self.dwarf.pointer(None), layout.size() / 8, layout.size());
@@ -86,7 +90,8 @@ impl<'d> Describer<'d> {
             _ => layout,
         };
         let &TyKind::Builtin(builtin) = machine.ty.kind() else { return None };
-        let is_signed = || cx.library_decl("SignedInteger").is_some_and(|it| cx.conforms(ty, it, GenericSignature::EMPTY));
+        let is_signed =
+            || cx.library_decl("SignedInteger").is_some_and(|it| cx.conforms(ty, it, GenericSignature::EMPTY));
         match machine.scalars()[0].kind {
             ScalarKind::Pointer => None,
             ScalarKind::Float => Some(Encoding::Float),
@@ -99,10 +104,13 @@ impl<'d> Describer<'d> {
         let (cx, ty) = (self.typing.cx, layout.ty);
         let name = |index: usize| match (ty.as_tuple(), ty.nominal_decl()) {
             (Some(elements), _) => elements[index].label.map_or(format!("_{index}"), |label| label.to_string()),
-            (None, decl) => decl.map(|decl| cx.decl(cx.stored_properties(decl)[index]).name.to_string()).unwrap_or_default(),
+            (None, decl) => {
+                decl.map(|decl| cx.decl(cx.stored_properties(decl)[index]).name.to_string()).unwrap_or_default()
+            }
         };
         let fields = layout.fields().iter().enumerate();
-        let mut members: Vec<Node> = fields.map(|(index, field)| self.member(&name(index), field.layout, field.offset)).collect();
+        let mut members: Vec<Node> =
+            fields.map(|(index, field)| self.member(&name(index), field.layout, field.offset)).collect();
         // An array's elements are in no field, so this gives their type.
         if let Some(element) = ty.array_element().filter(|_| ty.depth() <= DEEPEST) {
             members.push(self.dwarf.member("$element", self.dwarf.array(self.describe(element), 0, 0), 0, 0));
@@ -117,15 +125,19 @@ impl<'d> Describer<'d> {
     }
 
     fn cases(&self, layout: Layout, tag: EnumTag, name: &str) -> Node {
-        let numbered = self.case_names(layout).enumerate().filter_map(|(case, name)| Some((name, tag_number(tag, case)? as u64)));
+        let numbered =
+            self.case_names(layout).enumerate().filter_map(|(case, name)| Some((name, tag_number(tag, case)? as u64)));
         self.dwarf.enumeration(name, tag_scalar(tag).map_or(1, |tag| tag.bytes), &numbered.collect::<Vec<_>>())
     }
 
     fn payloads(&self, layout: Layout) -> Vec<Node> {
         let (tag, payloads) = layout.cases();
         let shift = if let EnumTag::Field { shift, .. } = tag { u64::from(shift) } else { 0 };
-        let case = tag_scalar(tag).map(|it| self.dwarf.member("$case", self.cases(layout, tag, ""), 8 * it.offset + shift, 8 * it.bytes - shift));
-        let payloads = self.case_names(layout).zip(payloads).filter_map(|(name, payload)| Some(self.member(name, (*payload)?, 0)));
+        let case = tag_scalar(tag).map(|it| {
+            self.dwarf.member("$case", self.cases(layout, tag, ""), 8 * it.offset + shift, 8 * it.bytes - shift)
+        });
+        let payloads =
+            self.case_names(layout).zip(payloads).filter_map(|(name, payload)| Some(self.member(name, (*payload)?, 0)));
         case.into_iter().chain(payloads).collect()
     }
 
@@ -134,15 +146,19 @@ impl<'d> Describer<'d> {
         let (cx, typing) = (self.typing.cx, self.typing);
         if let TyKind::Box(content) = *ty.kind() {
             let layout = self.layout(content)?;
-            return Some(self.structure(ty, TAIL_OFFSET + layout.size(), || vec![self.member("$value", layout, TAIL_OFFSET)]));
+            return Some(
+                self.structure(ty, TAIL_OFFSET + layout.size(), || vec![self.member("$value", layout, TAIL_OFFSET)]),
+            );
         }
         declarations::is_class(cx, ty).then_some(())?;
-        let chain: Vec<Ty> = std::iter::successors(Some(ty), |&class| declarations::superclass(typing, class)).collect();
+        let chain: Vec<Ty> =
+            std::iter::successors(Some(ty), |&class| declarations::superclass(typing, class)).collect();
         let properties = chain.iter().rev().flat_map(|&class| {
             let stored = class.nominal_decl().map_or(&[][..], |decl| cx.stored_properties(decl));
             stored.iter().map(move |&property| (cx.decl(property).name, typing.property(class, property)))
         });
-        let mut record = RecordBuilder::instance(if declarations::is_actor(cx, ty) { Object::ACTOR_SIZE } else { Object::SIZE });
+        let mut record =
+            RecordBuilder::instance(if declarations::is_actor(cx, ty) { Object::ACTOR_SIZE } else { Object::SIZE });
         let place = |(name, ty)| self.layout(ty).map(|layout| (name, layout, record.push(&layout.abi) as u64));
         let placed: Vec<(ustr::Ustr, Layout, u64)> = properties.map_while(place).collect();
         let members = || placed.iter().map(|&(name, layout, offset)| self.member(&name, layout, offset)).collect();

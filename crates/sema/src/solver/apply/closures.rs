@@ -56,12 +56,17 @@ impl Applier<'_> {
     /// Converts a value as the solver has found that it can be.
     pub(super) fn coerce(&mut self, host: &mut dyn Host, mut value: Expr, ty: Ty) -> Expr {
         let wrapper = without_optionals(ty);
-if value.ty != wrapper && value.ty.optional_payload().is_none() && let Some(function) = self.facts.isolated_function(wrapper) {
- let function = self.coerce(host, value, function);
- return self.with_isolation(function, wrapper).converted(ty);
-}
-if wrapper.as_function().is_some() { value = self.without_isolation(value); }
-let Some(from) = value.ty.as_function().filter(|_| value.ty != ty) else { return value.converted(ty) };
+        if value.ty != wrapper
+            && value.ty.optional_payload().is_none()
+            && let Some(function) = self.facts.isolated_function(wrapper)
+        {
+            let function = self.coerce(host, value, function);
+            return self.with_isolation(function, wrapper).converted(ty);
+        }
+        if wrapper.as_function().is_some() {
+            value = self.without_isolation(value);
+        }
+        let Some(from) = value.ty.as_function().filter(|_| value.ty != ty) else { return value.converted(ty) };
         let to = without_optionals(ty).as_function();
         let is_literal = matches!(value.kind, ExprKind::Closure(_));
         if !from.is_escaping && !is_literal && to.is_none_or(|to| to.is_escaping) {
@@ -91,21 +96,40 @@ let Some(from) = value.ty.as_function().filter(|_| value.ty != ty) else { return
     }
 
     /// An `@isolated(any)` function. Its actor is filled in once closures have been given theirs.
-fn with_isolation(&self, function: Expr, wrapper: Ty) -> Expr {
- let (cx, span) = (self.facts.cx, function.span);
- let (Some((decl, substitutions)), Some(actor)) = (wrapper.as_nominal(), current_isolation(cx, span)) else { return function };
- let (callee, base) = (cx.members_named(decl, "init".into())[0], Some(super::metatype(wrapper, span)));
- Expr::new(ExprKind::Call(Box::new(typed::Call { callee, substitutions, base, arguments: vec![actor, function] })), wrapper, span)
-}
+    fn with_isolation(&self, function: Expr, wrapper: Ty) -> Expr {
+        let (cx, span) = (self.facts.cx, function.span);
+        let (Some((decl, substitutions)), Some(actor)) = (wrapper.as_nominal(), current_isolation(cx, span)) else {
+            return function;
+        };
+        let (callee, base) = (cx.members_named(decl, "init".into())[0], Some(super::metatype(wrapper, span)));
+        Expr::new(
+            ExprKind::Call(Box::new(typed::Call { callee, substitutions, base, arguments: vec![actor, function] })),
+            wrapper,
+            span,
+        )
+    }
 
-/// The plain function inside an `@isolated(any)` one. Any other value is unchanged.
-pub(super) fn without_isolation(&self, value: Expr) -> Expr {
- let (Some(ty), Some((wrapper, substitutions))) = (self.facts.isolated_function(value.ty), value.ty.as_nominal()) else { return value };
- let (decl, span) = (self.facts.cx.members_named(wrapper, "_function".into())[0], value.span);
- Expr::new(ExprKind::Storage(Box::new(typed::StorageRef { decl, substitutions, base: Some(value), indices: Vec::new() })), ty, span)
-}
+    /// The plain function inside an `@isolated(any)` one. Any other value is unchanged.
+    pub(super) fn without_isolation(&self, value: Expr) -> Expr {
+        let (Some(ty), Some((wrapper, substitutions))) =
+            (self.facts.isolated_function(value.ty), value.ty.as_nominal())
+        else {
+            return value;
+        };
+        let (decl, span) = (self.facts.cx.members_named(wrapper, "_function".into())[0], value.span);
+        Expr::new(
+            ExprKind::Storage(Box::new(typed::StorageRef {
+                decl,
+                substitutions,
+                base: Some(value),
+                indices: Vec::new(),
+            })),
+            ty,
+            span,
+        )
+    }
 
-/// Wraps a function of several parameters in one that takes them as a tuple.
+    /// Wraps a function of several parameters in one that takes them as a tuple.
     fn taking_tuple(&mut self, host: &mut dyn Host, function: Expr, from: &FunctionType, to: &FunctionType) -> Expr {
         let span = function.span;
         let (captured, callee) = temporary(host, function.ty, typed::LocalKind::Let, span);

@@ -194,7 +194,7 @@ impl<'a> Applier<'a> {
             NodeKind::TryOptional(operand) => ExprKind::TryOptional(Box::new(self.value_as(host, *operand, ty))),
             NodeKind::TryForce(operand) => ExprKind::TryForce(self.boxed(host, *operand)),
             NodeKind::Copy(operand) => ExprKind::Copy(self.boxed(host, *operand)),
-NodeKind::Consume(operand) => ExprKind::Consume(self.boxed(host, *operand)),
+            NodeKind::Consume(operand) => ExprKind::Consume(self.boxed(host, *operand)),
             NodeKind::TypeOf(operand) => ExprKind::TypeOf(self.boxed(host, *operand)),
             NodeKind::AssumeEscaping(operand) => ExprKind::AssumeEscaping(self.boxed(host, *operand)),
         };

@@ -26,17 +26,31 @@ impl Applier<'_> {
     pub(super) fn variadic_type(&mut self, host: &dyn Host, node: NodeId, shape: &Shape, choice: Choice) -> Ty {
         let (cx, signature, span) = (self.facts.cx, self.facts.signature, self.tree[node].span);
         if let Some(unmet) = cx.unsatisfied_requirement(shape.signature, choice.substitutions, signature) {
-            self.error(host, span, format!("'{}' requires '{}'", shape.decl.full_name(), cx.requirement_text(unmet, signature)));
+            self.error(
+                host,
+                span,
+                format!("'{}' requires '{}'", shape.decl.full_name(), cx.requirement_text(unmet, signature)),
+            );
         }
         let substitute = |ty: Ty| cx.substitute(ty, shape.signature, choice.substitutions, signature);
-        let Some(function) = shape.ty.as_function().filter(|_| shape.params.is_some() && shape.ty.is_variadic_list()) else {
+        let Some(function) = shape.ty.as_function().filter(|_| shape.params.is_some() && shape.ty.is_variadic_list())
+        else {
             return substitute(shape.ty);
         };
         if self.tree.arguments(node).is_none() {
-            self.error(host, span, "a function with a 'repeat' parameter is not supported as a value; call it in a closure");
+            self.error(
+                host,
+                span,
+                "a function with a 'repeat' parameter is not supported as a value; call it in a closure",
+            );
         }
         let params = function.params.map(|param| FunctionParam { ty: substitute(param.ty), ..param });
-        Ty::function(FunctionType { params, result: substitute(function.result), thrown: substitute(function.thrown), ..*function })
+        Ty::function(FunctionType {
+            params,
+            result: substitute(function.result),
+            thrown: substitute(function.thrown),
+            ..*function
+        })
     }
 
     /// The values of `elements`, as the types of `pack`, in a tuple of type `ty`.
@@ -56,7 +70,9 @@ impl Applier<'_> {
         let packs = self.packs(span);
         let made = packs.call("_Pack", "init()", &[pack], None, Vec::new());
         let (local, builder) = temporary(host, made.ty, LocalKind::Let, span);
-        let append = |value: Expr| evaluate(packs.call("_Pack", "append(_:)", &[pack, value.ty], Some(builder.clone()), vec![value]));
+        let append = |value: Expr| {
+            evaluate(packs.call("_Pack", "append(_:)", &[pack, value.ty], Some(builder.clone()), vec![value]))
+        };
         let mut statements = vec![bind(local, made)];
         for (element, &ty) in elements.iter().zip(types) {
             match ty.as_expansion() {
@@ -71,10 +87,13 @@ impl Applier<'_> {
 
     /// The value of an expansion's pattern for the selected element, and the count.
     fn pattern(&mut self, host: &mut dyn Host, node: NodeId, ty: Option<Ty>) -> (Expr, Ty) {
-        let NodeKind::Expansion { pattern, shape, .. } = self.tree[node].kind else { unreachable!("only 'repeat' has an expansion's type") };
+        let NodeKind::Expansion { pattern, shape, .. } = self.tree[node].kind else {
+            unreachable!("only 'repeat' has an expansion's type")
+        };
         let count = expansion_of(self.type_of(shape)).map_or(Ty::error(), |(_, count)| count);
         if host.expansions().contains(&count) {
-            let message = "a 'repeat' inside another over packs of the same length is not supported; move it into a function";
+            let message =
+                "a 'repeat' inside another over packs of the same length is not supported; move it into a function";
             self.error(host, self.tree[node].span, message);
         }
         host.expansions().push(count);
@@ -83,7 +102,13 @@ impl Applier<'_> {
         (value, count)
     }
 
-    fn repeat(&mut self, host: &mut dyn Host, node: NodeId, ty: Option<Ty>, consume: impl Fn(Expr) -> Stmt) -> Vec<Stmt> {
+    fn repeat(
+        &mut self,
+        host: &mut dyn Host,
+        node: NodeId,
+        ty: Option<Ty>,
+        consume: impl Fn(Expr) -> Stmt,
+    ) -> Vec<Stmt> {
         let span = self.tree[node].span;
         let (value, count) = self.pattern(host, node, ty);
         let (position, _) = temporary(host, self.facts.known_type(Known::Int), LocalKind::Var, span);
@@ -134,6 +159,12 @@ impl Applier<'_> {
 
     pub(super) fn inline_array(&self, count: Ty, element: Ty, elements: Vec<Expr>, span: Span) -> Expr {
         let ty = Ty::tuple(elements.iter().map(|_| element));
-        self.packs(span).call("InlineArray", "init(_elements:)", &[count, element, ty], None, vec![tuple(elements, ty, span)])
+        self.packs(span).call(
+            "InlineArray",
+            "init(_elements:)",
+            &[count, element, ty],
+            None,
+            vec![tuple(elements, ty, span)],
+        )
     }
 }

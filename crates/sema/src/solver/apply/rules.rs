@@ -11,11 +11,13 @@ use crate::solver::system::Choice;
 use crate::solver::tree::NodeId;
 
 impl Applier<'_> {
-pub(super) fn check_use(&mut self, host: &dyn Host, node: NodeId, choice: Choice, base: Option<&Expr>) {
-let (shape, span) = (self.facts.shape(choice.decl), self.tree[node].span);
-self.check_availability(host, node, shape);
+    pub(super) fn check_use(&mut self, host: &dyn Host, node: NodeId, choice: Choice, base: Option<&Expr>) {
+        let (shape, span) = (self.facts.shape(choice.decl), self.tree[node].span);
+        self.check_availability(host, node, shape);
         self.check_copyability(host, node, shape, choice);
-if let (DeclKind::Init, Some(base)) = (shape.decl.kind, base) { self.check_construction(host, shape, choice, base); }
+        if let (DeclKind::Init, Some(base)) = (shape.decl.kind, base) {
+            self.check_construction(host, shape, choice, base);
+        }
         if !shape.decl.kind.is_storage()
             && self.tree.reference(node).is_some_and(|component| component.access.is_some())
         {
@@ -28,21 +30,32 @@ if let (DeclKind::Init, Some(base)) = (shape.decl.kind, base) { self.check_const
                 ),
             );
         }
-}
+    }
 
-/// An initializer on a type that is only known at run time must be named, and be one that every subclass has.
-fn check_construction(&mut self, host: &dyn Host, shape: &Shape, choice: Choice, base: &Expr) {
- let cx = self.facts.cx;
- let Some(instance) = base.ty.metatype_instance() else { return };
- let is_written = matches!(base.kind, ExprKind::Metatype);
- let class = shape.owner.filter(|&owner| cx.is_class(owner)).and(instance.without_dynamic_self().nominal_decl().or(shape.owner));
- let may_be_subclass = (!is_written || instance.nominal_decl().is_none()) && class.is_some_and(|class| !cx.decl(class).has(DeclFlags::FINAL | DeclFlags::ACTOR));
- if choice.is_indirect && !is_written {
-  self.error(host, base.span, "initializing from a metatype value must name the initializer: write '.init'");
- } else if may_be_subclass && !shape.decl.has(DeclFlags::REQUIRED) {
-  self.error(host, base.span, format!("constructing a '{}' from a metatype value needs a 'required' initializer", self.facts.display(instance)));
- }
-}
+    /// An initializer on a type that is only known at run time must be named, and be one that every subclass has.
+    fn check_construction(&mut self, host: &dyn Host, shape: &Shape, choice: Choice, base: &Expr) {
+        let cx = self.facts.cx;
+        let Some(instance) = base.ty.metatype_instance() else { return };
+        let is_written = matches!(base.kind, ExprKind::Metatype);
+        let class = shape
+            .owner
+            .filter(|&owner| cx.is_class(owner))
+            .and(instance.without_dynamic_self().nominal_decl().or(shape.owner));
+        let may_be_subclass = (!is_written || instance.nominal_decl().is_none())
+            && class.is_some_and(|class| !cx.decl(class).has(DeclFlags::FINAL | DeclFlags::ACTOR));
+        if choice.is_indirect && !is_written {
+            self.error(host, base.span, "initializing from a metatype value must name the initializer: write '.init'");
+        } else if may_be_subclass && !shape.decl.has(DeclFlags::REQUIRED) {
+            self.error(
+                host,
+                base.span,
+                format!(
+                    "constructing a '{}' from a metatype value needs a 'required' initializer",
+                    self.facts.display(instance)
+                ),
+            );
+        }
+    }
 
     /// A generic parameter stands for a copyable type unless it says `~Copyable`. The library is not held to that.
     fn check_copyability(&mut self, host: &dyn Host, node: NodeId, shape: &Shape, choice: Choice) {
@@ -70,10 +83,8 @@ fn check_construction(&mut self, host: &dyn Host, shape: &Shape, choice: Choice,
             let cx = self.facts.cx;
             let mut context = self.facts.scope.decl.into_iter().flat_map(|decl| cx.ancestors(decl));
             if !context.any(|decl| cx.decl(decl).has(DeclFlags::DEPRECATED)) {
-                host.diagnostics()
-                    .emit(Diagnostic::warning(span, self.facts.resolver.availability_message(shape.id)));
+                host.diagnostics().emit(Diagnostic::warning(span, self.facts.resolver.availability_message(shape.id)));
             }
         }
     }
-
 }

@@ -15,9 +15,14 @@ impl Builder {
                 self.dynamic_member(host, *member, rewrite)
             }
             (NodeKind::TupleElement(base, index), _) => {
- let name = ustr(&index.to_string());
- self.dynamic_member(host, Reference { scope: Scope::Member(base), name, labels: None, arguments: None, span, access: None }, rewrite) }
-(NodeKind::Reference(mut callee), _) => {
+                let name = ustr(&index.to_string());
+                self.dynamic_member(
+                    host,
+                    Reference { scope: Scope::Member(base), name, labels: None, arguments: None, span, access: None },
+                    rewrite,
+                )
+            }
+            (NodeKind::Reference(mut callee), _) => {
                 let arguments = callee.arguments.take().unwrap_or_default();
                 let callee = self.tree.push(NodeKind::Reference(callee), span);
                 self.dynamic_call(callee, &arguments, rewrite)

@@ -64,7 +64,9 @@ impl Builder {
                 self.term(host, Term::Typed(apus_typed::Expr::new(apus_typed::ExprKind::Discard, ty, expr.span)))
             }
             (None, Some(operand)) => self.value(host, operand),
-            (None, None) => return self.error(host, expr.span, "what follows 'repeat' must mention a pack with 'each'"),
+            (None, None) => {
+                return self.error(host, expr.span, "what follows 'repeat' must mention a pack with 'each'");
+            }
         };
         let pattern = self.value(host, pattern);
         self.tree.push(NodeKind::Expansion { pattern, shape, place }, expr.span)
@@ -85,7 +87,8 @@ impl Builder {
             }
             ExprKind::Member { base, name } if self.denotes_type(host, base) => {
                 let (nominal, args) = self.resolve_type(&base.as_type()?).without_dynamic_self().as_nominal()?;
-                Some(args[find_integer(&cx.generic_params(nominal).params, name.base.name)?]).filter(|ty| !ty.has_var())?
+                Some(args[find_integer(&cx.generic_params(nominal).params, name.base.name)?])
+                    .filter(|ty| !ty.has_var())?
             }
             _ => return None,
         };
