@@ -218,7 +218,9 @@ impl System<'_> {
 
     fn no_overload(&self, node: NodeId, base: Option<Ty>, is_indirect: bool, explanation: &Explanation) -> Diagnostic {
         let facts = &self.facts;
-        let result = explanation.result.map(|ty| format!(" to give '{}'", facts.display(ty))).unwrap_or_default();
+        // A subscript's result comes from whichever overload was tried, not from what the context wants.
+        let wanted = explanation.result.filter(|_| is_indirect || self.name(node) != "subscript");
+        let result = wanted.map(|ty| format!(" to give '{}'", facts.display(ty))).unwrap_or_default();
         let types: Vec<String> = explanation.operands.iter().map(|&ty| facts.display(ty)).collect();
         let (span, name) = (self.name_span(node), if is_indirect { "init".into() } else { self.name(node) });
         let decls = match (self.tree.reference(node).map(|reference| &reference.scope), base) {

@@ -266,7 +266,7 @@ impl System<'_> {
             _ => self.search.progress + records,
         };
         if !self.search.is_comparing && self.search.failure.as_ref().is_none_or(|known| progress > known.progress) {
-            let failure = self.blame_operator(failure);
+            let failure = self.blame_subscript(failure).unwrap_or_else(|| self.blame_operator(failure));
             // The failure may have come before all of the node was generated.
             let arguments = self.tree.arguments(failure.node).unwrap_or_default().iter().map(|argument| argument.value);
             let is_generated =
@@ -287,6 +287,15 @@ impl System<'_> {
             });
         }
         Rejection::Failed
+    }
+
+    /// An index of the wrong type fits only the subscript for ranges, which is seldom the one that was meant.
+    fn blame_subscript(&self, failure: Failure) -> Option<Failure> {
+        let Reason::NotConforming(_, protocol) = failure.reason else { return None };
+        let is_subscript = self.tree.reference(failure.node)?.name == "subscript";
+        (is_subscript && Some(protocol) == self.facts.cx.library_decl("RangeExpression")).then_some(())?;
+        let base = Some(self.type_of(self.tree.base(failure.node)?));
+        Some(Failure { reason: Reason::NoOverload { base, is_indirect: false }, ..failure })
     }
 
     /// Which of an operator's many overloads failed, and how, would tell the reader nothing.
