@@ -17,7 +17,7 @@ use crate::failure::{Failure, Outcome};
 use crate::options::Request;
 
 /// Deeply nested source and long chains of calls both recurse. Untouched pages cost nothing.
-const STACK_BYTES: usize = 1 << 30;
+const STACK_BYTES: usize = 1 << 29;
 
 /// `apusc`, given the arguments after its name.
 pub fn compiler_main(args: Vec<OsString>) -> ExitCode {

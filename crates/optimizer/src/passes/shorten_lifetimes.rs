@@ -112,7 +112,25 @@ impl Planner<'_> {
         };
         let may_die_early =
             |decl: DeclId| decl != DeclId::OPTIONAL && (decl.module == ModuleId::SWIFT || !readers.is_empty());
-        ty.nominal_decl().is_some_and(may_die_early) && readers.iter().all(switches) && !self.effects.may_run_deinit(ty)
+        (self.is_newcomer(root) || !readers.is_empty())
+            && ty.nominal_decl().is_some_and(may_die_early)
+            && readers.iter().all(switches)
+            && !self.effects.may_run_deinit(ty)
+    }
+
+    /// Whether this function has had no way to point into the value before it got it.
+    fn is_newcomer(&self, value: Value) -> bool {
+        match self.effects.definitions.inst(self.body, value).map(|inst| (&inst.op, &inst.args)) {
+            Some((Op::Payload(..), args)) => {
+                matches!(self.effects.definitions.inst(self.body, args[0]), Some(Inst { op: Op::Load(_), .. }))
+            }
+            Some(_) => false,
+            None => {
+                let params = self.body.params();
+                params.contains(&value)
+                    && !params.iter().any(|&param| may_hold_pointer(self.effects.typing, self.body.ty(param)))
+            }
+        }
     }
 
     /// Walks up from each destroy to the nearest instructions that it may not pass.
