@@ -1,4 +1,4 @@
-//! Runs the compiler on every file under `tests/` at the project's root. `docs/testing.md` gives the formats.
+//! Runs the compiler on every file under `tests/` at the project's root. `docs/development.md` gives the formats.
 
 use std::collections::BTreeMap;
 use std::fs;
