@@ -132,6 +132,21 @@ public class DispatchQueue: DispatchObject, @unchecked Sendable {
     _globals.first { (queue: DispatchQueue) -> Bool in queue.qos.qosClass == qos } ?? _globals[0]
   }
 
+  @available(*, deprecated, message: "use a quality of service")
+  public enum GlobalQueuePriority: Sendable {
+    case high, `default`, low, background
+  }
+
+  @available(*, deprecated, renamed: "global(qos:)")
+  public static func global(priority: GlobalQueuePriority) -> DispatchQueue {
+    switch priority {
+    case .high: return global(qos: .userInitiated)
+    case .default: return global(qos: .default)
+    case .low: return global(qos: .utility)
+    case .background: return global(qos: .background)
+    }
+  }
+
   internal final func _submit(isBarrier: Bool, _ work: @escaping () -> Void) {
     if _kind == .main || _kind == .global {
       return _launch { () -> Void in _QueueFrame(self, isBarrier: self._kind == .main).run(work) }

@@ -17,11 +17,12 @@ public struct Mutex<Value: ~Copyable>: ~Copyable, @unchecked Sendable {
   public borrowing func withLockIfAvailable<Result: ~Copyable, E: Error>(
     _ body: (inout sending Value) throws(E) -> sending Result
   ) throws(E) -> sending Result? {
-    if !_guarded.tryLock(isConfined: _sharing.isConfined) { return nil }
+    if !_unsafeTryLock() { return nil }
     defer { _unsafeUnlock() }
     return .some(try _guarded.withoutLock { (value: UnsafeMutablePointer<Value>) throws(E) -> Result in try body(&value.pointee) })
   }
 
+  public borrowing func _unsafeTryLock() -> Bool { _guarded.tryLock(isConfined: _sharing.isConfined) }
   @inline(__always) public borrowing func _unsafeLock() { _guarded.lock(isConfined: _sharing.isConfined) }
   @inline(__always) public borrowing func _unsafeUnlock() { _guarded.unlock(isConfined: _sharing.isConfined) }
 }

@@ -80,7 +80,10 @@ public struct Array<Element> {
       _check(range: bounds)
       return ArraySlice(_base: self, _shift: 0, _lower: bounds.lowerBound, _upper: bounds.upperBound)
     }
-    set { replaceSubrange(bounds, with: newValue) }
+    set {
+      _check(range: bounds)
+      if !newValue._views(_start._moved(bounds.lowerBound), count: bounds.count) { replaceSubrange(bounds, with: newValue) }
+    }
   }
 
   @inline(__always) public func _advance(_ position: inout Int) -> Element? {

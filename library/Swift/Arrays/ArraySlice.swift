@@ -26,6 +26,9 @@ extension ArraySlice {
     return _base._storage.slot(position &- _shift)
   }
 
+  /// Whether the slice is these very elements. Writing such a slice back must not copy the whole array for it.
+  func _views(_ start: UnsafeMutablePointer<Element>, count: Int) -> Bool { _start == start && self.count == count }
+
   private func _check(range: Range<Int>) {
     _precondition(_lower <= range.lowerBound && range.upperBound <= _upper, "ArraySlice index is out of range")
   }
@@ -66,7 +69,10 @@ extension ArraySlice {
       _check(range: bounds)
       return ArraySlice(_base: _base, _shift: _shift, _lower: bounds.lowerBound, _upper: bounds.upperBound)
     }
-    set { replaceSubrange(bounds, with: newValue) }
+    set {
+      _check(range: bounds)
+      if !newValue._views(_start._moved(bounds.lowerBound &- _lower), count: bounds.count) { replaceSubrange(bounds, with: newValue) }
+    }
   }
 
   @inline(__always) public func _advance(_ position: inout Int) -> Element? {

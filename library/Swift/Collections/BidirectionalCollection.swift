@@ -70,7 +70,10 @@ extension BidirectionalCollection {
 }
 
 extension BidirectionalCollection where Element: Equatable {
-  public func lastIndex(of element: Element) -> Index? { lastIndex(where: { (candidate: Element) in candidate == element }) }
+  public func lastIndex(of element: Element) -> Index? {
+    if let answer = _customLastIndexOfEquatableElement(element) { return answer }
+    return lastIndex(where: { (candidate: Element) in candidate == element })
+  }
 }
 
 extension BidirectionalCollection where SubSequence == Self {

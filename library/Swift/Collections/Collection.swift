@@ -23,6 +23,7 @@ public protocol Collection<Element>: Sequence {
 
   /// The answer to `firstIndex(of:)`, from a collection that can do better than a search.
   func _customIndexOfEquatableElement(_ element: Element) -> Index??
+  func _customLastIndexOfEquatableElement(_ element: Element) -> Index??
   /// One step of iteration: the element at `position`, which then moves past it. The position is known to be valid.
   func _advance(_ position: inout Index) -> Element?
   /// `index(before:)` where there is one. A view that is only sometimes bidirectional has one `Collection` conformance
@@ -59,6 +60,7 @@ extension Collection {
   public var underestimatedCount: Int { count }
   public func formIndex(after i: inout Index) { i = index(after: i) }
   public func _customIndexOfEquatableElement(_ element: Element) -> Index?? { .none }
+  public func _customLastIndexOfEquatableElement(_ element: Element) -> Index?? { .none }
 
   @inline(__always) public func _advance(_ position: inout Index) -> Element? {
     if position == endIndex { return nil }

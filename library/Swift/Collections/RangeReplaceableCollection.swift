@@ -18,6 +18,8 @@ public protocol RangeReplaceableCollection<Element>: Collection where SubSequenc
 
   /// Removes the last element of a collection that is not empty, or returns `nil` to leave it to `remove(at:)`.
   mutating func _customRemoveLast() -> Element?
+  /// The same for several elements, returning whether it removed them.
+  mutating func _customRemoveLast(_ n: Int) -> Bool
 }
 
 extension RangeReplaceableCollection {
@@ -33,6 +35,7 @@ extension RangeReplaceableCollection {
 
   public mutating func reserveCapacity(_ n: Int) {}
   public mutating func _customRemoveLast() -> Element? { nil }
+  public mutating func _customRemoveLast(_ n: Int) -> Bool { false }
   public mutating func append(_ newElement: __owned Element) { insert(newElement, at: endIndex) }
 
   public mutating func append<S: Sequence>(contentsOf newElements: __owned S) where S.Element == Element {
@@ -147,7 +150,8 @@ extension RangeReplaceableCollection where Self: BidirectionalCollection {
   }
 
   public mutating func removeLast(_ k: Int) {
-    if k != 0 { removeSubrange(_start(ofLast: k)..<endIndex) }
+    let start = _start(ofLast: k)
+    if k != 0 && !_customRemoveLast(k) { removeSubrange(start..<endIndex) }
   }
 }
 

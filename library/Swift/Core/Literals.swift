@@ -2,7 +2,7 @@ public typealias BooleanLiteralType = Bool
 public typealias IntegerLiteralType = Int
 public typealias FloatLiteralType = Double
 
-public protocol ExpressibleByNilLiteral: ~Copyable {
+public protocol ExpressibleByNilLiteral: ~Copyable, ~Escapable {
   init(nilLiteral: ())
 }
 

@@ -1,4 +1,4 @@
-public enum Optional<Wrapped: ~Copyable>: ~Copyable, ExpressibleByNilLiteral {
+public enum Optional<Wrapped: ~Copyable & ~Escapable>: ~Copyable, ~Escapable, ExpressibleByNilLiteral {
   case none
   case some(Wrapped)
 
@@ -18,19 +18,20 @@ public enum Optional<Wrapped: ~Copyable>: ~Copyable, ExpressibleByNilLiteral {
 extension Optional {
   public var unsafelyUnwrapped: Wrapped { self! }
 
-  public func map<U, Failure: Error>(_ transform: (Wrapped) throws(Failure) -> U) throws(Failure) -> U? {
+  public func map<U: ~Copyable, Failure: Error>(_ transform: (Wrapped) throws(Failure) -> U) throws(Failure) -> U? {
     guard let value = self else { return .none }
     return .some(try transform(value))
   }
 
-  public func flatMap<U, Failure: Error>(_ transform: (Wrapped) throws(Failure) -> U?) throws(Failure) -> U? {
+  public func flatMap<U: ~Copyable, Failure: Error>(_ transform: (Wrapped) throws(Failure) -> U?) throws(Failure) -> U? {
     guard let value = self else { return .none }
     return try transform(value)
   }
 }
 
-extension Optional: Copyable where Wrapped: Copyable {}
-extension Optional: Sendable where Wrapped: Sendable {}
+extension Optional: Copyable where Wrapped: Copyable & ~Escapable {}
+extension Optional: Escapable where Wrapped: Escapable & ~Copyable {}
+extension Optional: Sendable where Wrapped: Sendable & ~Copyable & ~Escapable {}
 
 extension Optional: Equatable where Wrapped: Equatable {
   public static func == (lhs: Wrapped?, rhs: Wrapped?) -> Bool {
@@ -52,7 +53,7 @@ public struct _OptionalNilComparisonType: ExpressibleByNilLiteral {
   @_transparent public init(nilLiteral: ()) {}
 }
 
-extension Optional where Wrapped: ~Copyable {
+extension Optional where Wrapped: ~Copyable & ~Escapable {
   @_transparent public static func == (lhs: borrowing Wrapped?, rhs: _OptionalNilComparisonType) -> Bool { lhs._isNone }
   @_transparent public static func != (lhs: borrowing Wrapped?, rhs: _OptionalNilComparisonType) -> Bool { !lhs._isNone }
   @_transparent public static func == (lhs: _OptionalNilComparisonType, rhs: borrowing Wrapped?) -> Bool { rhs._isNone }

@@ -7,7 +7,7 @@ public enum Never: Error, Comparable, Hashable, Identifiable {
   public func hash(into hasher: inout Hasher) {}
 }
 
-public enum Result<Success: ~Copyable, Failure: Error>: ~Copyable {
+public enum Result<Success: ~Copyable & ~Escapable, Failure: Error>: ~Copyable, ~Escapable {
   case success(Success)
   case failure(Failure)
 
@@ -19,7 +19,7 @@ public enum Result<Success: ~Copyable, Failure: Error>: ~Copyable {
   }
 }
 
-extension Result {
+extension Result where Success: ~Copyable {
   public init(catching body: () throws(Failure) -> Success) {
     do throws(Failure) {
       self = .success(try body())
@@ -27,8 +27,10 @@ extension Result {
       self = .failure(error)
     }
   }
+}
 
-  public func map<NewSuccess>(_ transform: (Success) -> NewSuccess) -> Result<NewSuccess, Failure> {
+extension Result {
+  public func map<NewSuccess: ~Copyable>(_ transform: (Success) -> NewSuccess) -> Result<NewSuccess, Failure> {
     switch self {
     case .success(let value): return .success(transform(value))
     case .failure(let error): return .failure(error)
@@ -43,7 +45,7 @@ extension Result {
     }
   }
 
-  public func flatMap<NewSuccess>(_ transform: (Success) -> Result<NewSuccess, Failure>) -> Result<NewSuccess, Failure> {
+  public func flatMap<NewSuccess: ~Copyable>(_ transform: (Success) -> Result<NewSuccess, Failure>) -> Result<NewSuccess, Failure> {
     switch self {
     case .success(let value): return transform(value)
     case .failure(let error): return .failure(error)
@@ -59,7 +61,8 @@ extension Result {
   }
 }
 
-extension Result: Copyable where Success: Copyable {}
-extension Result: Sendable where Success: Sendable {}
+extension Result: Copyable where Success: Copyable & ~Escapable {}
+extension Result: Escapable where Success: Escapable & ~Copyable {}
+extension Result: Sendable where Success: Sendable & ~Copyable & ~Escapable {}
 extension Result: Equatable where Success: Equatable, Failure: Equatable {}
 extension Result: Hashable where Success: Hashable, Failure: Hashable {}

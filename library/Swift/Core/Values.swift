@@ -4,7 +4,7 @@
   _ closure: Closure, do body: (Closure) throws -> Result
 ) rethrows -> Result
 
-public enum MemoryLayout<T: ~Copyable> {
+public enum MemoryLayout<T: ~Copyable & ~Escapable> {
   @_transparent public static var size: Int { Int(_value: Builtin.sizeOf(T.self)) }
   @_transparent public static var stride: Int { Int(_value: Builtin.strideOf(T.self)) }
   @_transparent public static var alignment: Int { Int(_value: Builtin.alignOf(T.self)) }
@@ -14,7 +14,7 @@ public enum MemoryLayout<T: ~Copyable> {
   public static func alignment(ofValue value: borrowing T) -> Int { alignment }
 }
 
-@_transparent public func _isPOD<T: ~Copyable>(_ type: T.Type) -> Bool { Bool(_value: Builtin.isTrivial(type)) }
+@_transparent public func _isPOD<T: ~Copyable & ~Escapable>(_ type: T.Type) -> Bool { Bool(_value: Builtin.isTrivial(type)) }
 
 @_transparent public func unsafeBitCast<T, U>(_ value: T, to type: U.Type) -> U {
   Builtin.failIf(Builtin.ne(Builtin.sizeOf(T.self), Builtin.sizeOf(U.self)), "Can't unsafeBitCast between types of different sizes")
@@ -37,15 +37,15 @@ public func exchange<T: ~Copyable>(_ item: inout T, with newValue: consuming T) 
   return old
 }
 
-@_transparent public func _fixLifetime<T: ~Copyable>(_ value: borrowing T) { Builtin.fixLifetime(value) }
-@_transparent public func extendLifetime<T: ~Copyable>(_ value: borrowing T) { Builtin.fixLifetime(value) }
+@_transparent public func _fixLifetime<T: ~Copyable & ~Escapable>(_ value: borrowing T) { Builtin.fixLifetime(value) }
+@_transparent public func extendLifetime<T: ~Copyable & ~Escapable>(_ value: borrowing T) { Builtin.fixLifetime(value) }
 
-public func withExtendedLifetime<T: ~Copyable, Result: ~Copyable, Failure: Error>(_ value: borrowing T, _ body: () throws(Failure) -> Result) throws(Failure) -> Result {
+public func withExtendedLifetime<T: ~Copyable & ~Escapable, Result: ~Copyable, Failure: Error>(_ value: borrowing T, _ body: () throws(Failure) -> Result) throws(Failure) -> Result {
   defer { Builtin.fixLifetime(value) }
   return try body()
 }
 
-public func withExtendedLifetime<T: ~Copyable, Result: ~Copyable, Failure: Error>(_ value: borrowing T, _ body: (borrowing T) throws(Failure) -> Result) throws(Failure) -> Result {
+public func withExtendedLifetime<T: ~Copyable & ~Escapable, Result: ~Copyable, Failure: Error>(_ value: borrowing T, _ body: (borrowing T) throws(Failure) -> Result) throws(Failure) -> Result {
   defer { Builtin.fixLifetime(value) }
   return try body(value)
 }

@@ -51,7 +51,13 @@ internal struct _Buckets {
     return end
   }
 
-  var first: Int { next(from: header.pointee.lowest) }
+  /// Remembers a long search, or emptying a table from its first element would take quadratic time. Threads that share
+  /// the table can only ever write the same number.
+  var first: Int {
+    let bucket = next(from: header.pointee.lowest)
+    if bucket &- header.pointee.lowest > 64 { header.pointee.lowest = bucket }
+    return bucket
+  }
 
   /// Marks a free bucket as full. There must be room.
   @inline(__always)

@@ -67,5 +67,6 @@ public typealias CLong = Int
 public typealias CUnsignedLong = UInt
 public typealias CLongLong = Int64
 public typealias CUnsignedLongLong = UInt64
+public typealias CFloat16 = Float16
 public typealias CFloat = Float
 public typealias CDouble = Double

@@ -21,19 +21,19 @@ open class ManagedBuffer<Header, Element: ~Copyable> {
   final var _elements: UnsafeMutablePointer<Element> { UnsafeMutablePointer(_rawValue: Builtin.tailPointer(self, Element.self)) }
   public final var capacity: Int { _capacity }
 
-  public final func withUnsafeMutablePointers<R, Failure: Error>(
+  public final func withUnsafeMutablePointers<R: ~Copyable, Failure: Error>(
     _ body: (UnsafeMutablePointer<Header>, UnsafeMutablePointer<Element>) throws(Failure) -> R
   ) throws(Failure) -> R {
     defer { Builtin.fixLifetime(self) }
     return try body(_header, _elements)
   }
 
-  public final func withUnsafeMutablePointerToHeader<R, Failure: Error>(_ body: (UnsafeMutablePointer<Header>) throws(Failure) -> R) throws(Failure) -> R {
+  public final func withUnsafeMutablePointerToHeader<R: ~Copyable, Failure: Error>(_ body: (UnsafeMutablePointer<Header>) throws(Failure) -> R) throws(Failure) -> R {
     defer { Builtin.fixLifetime(self) }
     return try body(_header)
   }
 
-  public final func withUnsafeMutablePointerToElements<R, Failure: Error>(_ body: (UnsafeMutablePointer<Element>) throws(Failure) -> R) throws(Failure) -> R {
+  public final func withUnsafeMutablePointerToElements<R: ~Copyable, Failure: Error>(_ body: (UnsafeMutablePointer<Element>) throws(Failure) -> R) throws(Failure) -> R {
     defer { Builtin.fixLifetime(self) }
     return try body(_elements)
   }
@@ -62,17 +62,17 @@ public struct ManagedBufferPointer<Header, Element: ~Copyable>: Equatable {
     _modify { yield &_object.header }
   }
 
-  public func withUnsafeMutablePointers<R, Failure: Error>(
+  public func withUnsafeMutablePointers<R: ~Copyable, Failure: Error>(
     _ body: (UnsafeMutablePointer<Header>, UnsafeMutablePointer<Element>) throws(Failure) -> R
   ) throws(Failure) -> R {
     try _object.withUnsafeMutablePointers(body)
   }
 
-  public func withUnsafeMutablePointerToHeader<R, Failure: Error>(_ body: (UnsafeMutablePointer<Header>) throws(Failure) -> R) throws(Failure) -> R {
+  public func withUnsafeMutablePointerToHeader<R: ~Copyable, Failure: Error>(_ body: (UnsafeMutablePointer<Header>) throws(Failure) -> R) throws(Failure) -> R {
     try _object.withUnsafeMutablePointerToHeader(body)
   }
 
-  public func withUnsafeMutablePointerToElements<R, Failure: Error>(_ body: (UnsafeMutablePointer<Element>) throws(Failure) -> R) throws(Failure) -> R {
+  public func withUnsafeMutablePointerToElements<R: ~Copyable, Failure: Error>(_ body: (UnsafeMutablePointer<Element>) throws(Failure) -> R) throws(Failure) -> R {
     try _object.withUnsafeMutablePointerToElements(body)
   }
 }

@@ -113,7 +113,7 @@ extension UnsafeMutableRawBufferPointer {
   }
 
   @discardableResult
-  public func moveInitializeMemory<T>(as type: T.Type, fromContentsOf source: UnsafeMutableBufferPointer<T>) -> UnsafeMutableBufferPointer<T> {
+  public func moveInitializeMemory<T: ~Copyable>(as type: T.Type, fromContentsOf source: UnsafeMutableBufferPointer<T>) -> UnsafeMutableBufferPointer<T> {
     let typed = _rebound(to: type)
     return typed._part(0..<typed.moveInitialize(fromContentsOf: source))
   }
@@ -124,33 +124,37 @@ extension UnsafeMutableRawBufferPointer {
   }
 }
 
-public func withUnsafeMutableBytes<T, Result, Failure: Error>(
+public func withUnsafeMutableBytes<T: ~Copyable, Result: ~Copyable, Failure: Error>(
   of value: inout T, _ body: (UnsafeMutableRawBufferPointer) throws(Failure) -> Result
 ) throws(Failure) -> Result {
   try body(UnsafeMutableRawBufferPointer(_start: UnsafeMutableRawPointer(_rawValue: Builtin.addressOf(&value)), count: MemoryLayout<T>.size))
 }
 
-public func withUnsafeBytes<T, Result, Failure: Error>(of value: inout T, _ body: (UnsafeRawBufferPointer) throws(Failure) -> Result) throws(Failure) -> Result {
+public func withUnsafeBytes<T: ~Copyable, Result: ~Copyable, Failure: Error>(of value: inout T, _ body: (UnsafeRawBufferPointer) throws(Failure) -> Result) throws(Failure) -> Result {
   try body(UnsafeRawBufferPointer(_start: UnsafeRawPointer(_rawValue: Builtin.addressOf(&value)), count: MemoryLayout<T>.size))
 }
 
-public func withUnsafeBytes<T, Result, Failure: Error>(of value: T, _ body: (UnsafeRawBufferPointer) throws(Failure) -> Result) throws(Failure) -> Result {
+public func withUnsafeBytes<T, Result: ~Copyable, Failure: Error>(of value: T, _ body: (UnsafeRawBufferPointer) throws(Failure) -> Result) throws(Failure) -> Result {
   var copy = value
   return try withUnsafeBytes(of: &copy, body)
 }
 
-public func withUnsafeTemporaryAllocation<R, Failure: Error>(
+public func withUnsafeTemporaryAllocation<R: ~Copyable, Failure: Error>(
   byteCount: Int, alignment: Int, _ body: (UnsafeMutableRawBufferPointer) throws(Failure) -> R
 ) throws(Failure) -> R {
-  let buffer = UnsafeMutableRawBufferPointer.allocate(byteCount: byteCount, alignment: alignment)
-  defer { buffer.deallocate() }
-  return try body(buffer)
+  typealias Room = Builtin.FixedArray<64, Builtin.Int128>
+  _precondition(byteCount >= 0, "Can't allocate a negative number of bytes")
+  let fits: Bool = byteCount <= MemoryLayout<Room>.size && alignment <= MemoryLayout<Room>.alignment
+  let room = UnsafeMutableRawPointer(_rawValue: Builtin.allocateStack(Room.self))
+  let start = fits ? room : UnsafeMutableRawPointer.allocate(byteCount: byteCount, alignment: alignment)
+  defer { if !fits { start.deallocate() } }
+  return try body(UnsafeMutableRawBufferPointer(_start: start, count: byteCount))
 }
 
-public func withUnsafeTemporaryAllocation<T, R, Failure: Error>(
+public func withUnsafeTemporaryAllocation<T: ~Copyable, R: ~Copyable, Failure: Error>(
   of type: T.Type, capacity: Int, _ body: (UnsafeMutableBufferPointer<T>) throws(Failure) -> R
 ) throws(Failure) -> R {
-  let buffer = UnsafeMutableBufferPointer<T>.allocate(capacity: capacity)
-  defer { buffer.deallocate() }
-  return try body(buffer)
+  try withUnsafeTemporaryAllocation(byteCount: capacity * MemoryLayout<T>.stride, alignment: MemoryLayout<T>.alignment) {
+    (bytes: UnsafeMutableRawBufferPointer) throws(Failure) -> R in try body(bytes._rebound(to: type))
+  }
 }

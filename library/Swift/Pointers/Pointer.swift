@@ -239,7 +239,7 @@ public func withUnsafePointer<T: ~Copyable, Result: ~Copyable, Failure: Error>(t
   try body(UnsafePointer<T>(_rawValue: Builtin.addressOf(&value)))
 }
 
-public func withUnsafePointer<T, Result, Failure: Error>(to value: T, _ body: (UnsafePointer<T>) throws(Failure) -> Result) throws(Failure) -> Result {
+public func withUnsafePointer<T, Result: ~Copyable, Failure: Error>(to value: T, _ body: (UnsafePointer<T>) throws(Failure) -> Result) throws(Failure) -> Result {
   var copy = value
   return try withUnsafePointer(to: &copy, body)
 }

@@ -1,6 +1,8 @@
 public protocol _UnicodeEncoding {
   associatedtype CodeUnit: UnsignedInteger, FixedWidthInteger
   associatedtype EncodedScalar: BidirectionalCollection where EncodedScalar.Element == CodeUnit
+  associatedtype ForwardParser: _UnicodeParser where ForwardParser.Encoding == Self
+  associatedtype ReverseParser: _UnicodeParser where ReverseParser.Encoding == Self
 
   static var encodedReplacementCharacter: EncodedScalar { get }
   static func decode(_ content: EncodedScalar) -> Unicode.Scalar
@@ -113,6 +115,18 @@ extension Unicode {
     public static func decode(_ content: EncodedScalar) -> Unicode.Scalar { content._scalar }
     public static func encode(_ content: Unicode.Scalar) -> EncodedScalar? { content.utf16 }
 
+    public static func transcodedLength<Input: IteratorProtocol, From: _UnicodeEncoding>(
+      of input: Input, decodedAs sourceEncoding: From.Type, repairingIllFormedSequences: Bool
+    ) -> (count: Int, isASCII: Bool)? where From.CodeUnit == Input.Element {
+      var count = 0
+      var bits: UInt16 = 0
+      let hadError = Swift.transcode(input, from: From.self, to: UTF16.self, stoppingOnError: !repairingIllFormedSequences) { (unit: UInt16) -> Void in
+        count += 1
+        bits |= unit
+      }
+      return hadError && !repairingIllFormedSequences ? nil : (count: count, isASCII: bits < 0x80)
+    }
+
     public static func leadSurrogate(_ scalar: Unicode.Scalar) -> UInt16 {
       _precondition(scalar.value > 0xFFFF, "The scalar has no surrogate pair")
       return UInt16(truncatingIfNeeded: 0xD7C0 &+ (scalar.value &>> 10))
@@ -141,7 +155,7 @@ extension Unicode {
     }
   }
 
-  public struct UTF32: UnicodeCodec, Sendable {
+  public struct UTF32: UnicodeCodec, Hashable, Sendable {
     public typealias CodeUnit = UInt32
     public typealias EncodedScalar = CollectionOfOne<UInt32>
 

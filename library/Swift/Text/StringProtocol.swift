@@ -54,7 +54,7 @@ extension StringProtocol {
     let other: Substring = prefix._substring
     if other.isEmpty { return true }
     if text.isEmpty { return false }
-    if text._base._isASCII && other._base._isASCII && text._base._byte(_start) != other._base._byte(other._start) { return false }
+    if text._base._isASCII && other._base._isASCII { return text._hasASCII(other, at: _start) }
     let end = text._skip(text.startIndex, other.count)
     return end >= 0 && Substring(_base, _from: _start, to: end)._compare(other) == 0
   }
@@ -63,6 +63,7 @@ extension StringProtocol {
     let text: Substring = _substring
     let other: Substring = suffix._substring
     if other.isEmpty { return true }
+    if text._base._isASCII && other._base._isASCII { return text._hasASCII(other, at: _end &- (other._end &- other._start)) }
     let start = text._skip(text.endIndex, 0 &- other.count)
     return start >= 0 && Substring(_base, _from: start, to: _end)._compare(other) == 0
   }
@@ -86,5 +87,18 @@ extension StringProtocol {
       if end == _end { return pieces }
       start = _base._isLoneASCII(end, _end) ? end &+ 1 : _runtimeCharacterEnd(_base._low, _base._object, end, _end)
     }
+  }
+}
+
+extension Substring {
+  /// Whether ASCII text has these whole characters at an offset.
+  internal func _hasASCII(_ other: Substring, at start: Int) -> Bool {
+    let end: Int = start &+ other._end &- other._start
+    if start < _start || end > _end || _base._byte(start) != other._base._byte(other._start) { return false }
+    func splitsLineEnding(_ offset: Int) -> Bool {
+      offset > _start && offset < _end && _base._byte(offset) == 10 && _base._byte(offset &- 1) == 13
+    }
+    if splitsLineEnding(start) || splitsLineEnding(end) { return false }
+    return end == start &+ 1 || Substring(_base, _from: start, to: end)._compare(other) == 0
   }
 }

@@ -43,7 +43,8 @@ extension Substring: RangeReplaceableCollection {
   }
 
   public mutating func append<S: Sequence>(contentsOf characters: S) where S.Element == Character {
-    if _end != _base._end { self = Substring(String(self)) }
+    // Text before the start is let go once it outweighs the rest, or shared storage would be copied whole.
+    if _end != _base._end || _start > _end &- _start { self = Substring(String(self)) }
     _base.append(contentsOf: characters)
     _end = _base._end
   }
