@@ -132,11 +132,6 @@ public class DispatchQueue: DispatchObject, @unchecked Sendable {
     _globals.first { (queue: DispatchQueue) -> Bool in queue.qos.qosClass == qos } ?? _globals[0]
   }
 
-  @available(*, deprecated, message: "use a quality of service")
-  public enum GlobalQueuePriority: Sendable {
-    case high, `default`, low, background
-  }
-
   @available(*, deprecated, renamed: "global(qos:)")
   public static func global(priority: GlobalQueuePriority) -> DispatchQueue {
     switch priority {
