@@ -1,5 +1,6 @@
 //! Attributes that name a type: property wrappers and result builders.
 
+use apus_diagnostics::{Diagnostic, Span};
 use apus_syntax::ast::{self, AccessorKind, AttributeArguments};
 use apus_types::{Context, Decl, DeclFlags, DeclId, DeclKind, Implicit, Ty};
 use ustr::Ustr;
@@ -41,6 +42,16 @@ impl Resolver {
         let reasons = explanations
             .map(|pair| if pair[0] == "renamed" { format!(": use '{}'", pair[1]) } else { format!(": {}", pair[1]) });
         format!("'{}' is {status}{}", decl.full_name(), reasons.collect::<String>())
+    }
+
+    /// What to report at a use of an unavailable or deprecated declaration. What is itself so may use it.
+    pub fn availability_diagnostic(&self, scope: Scope, decl: DeclId, span: Span) -> Option<Diagnostic> {
+        let status = self.cx.decl(decl).flags & (DeclFlags::UNAVAILABLE | DeclFlags::DEPRECATED);
+        let is_unavailable = status.contains(DeclFlags::UNAVAILABLE);
+        let excuse = if is_unavailable { DeclFlags::UNAVAILABLE } else { status | DeclFlags::UNAVAILABLE };
+        let is_excused = || self.enclosing(scope).any(|outer| self.cx.decl(outer).has(excuse));
+        let report = if is_unavailable { Diagnostic::error } else { Diagnostic::warning };
+        (!status.is_empty() && !is_excused()).then(|| report(span, self.availability_message(decl)))
     }
 
     /// The wrappers of a property, outermost first.

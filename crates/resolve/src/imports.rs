@@ -1,11 +1,11 @@
 //! Which modules each file sees.
 //!
-//! Imports govern top-level names only. Members, conformances and operators of every loaded module are visible
-//! everywhere, as they are in Swift.
+//! Imports govern top-level names, global operator functions and `@_spi` declarations. Conformances of every loaded
+//! module are visible everywhere, as they are in Swift, and so are members without `MemberImportVisibility`.
 
 use apus_diagnostics::{Diagnostics, FileId};
 use apus_syntax::ast::{self, SourceUnit};
-use apus_types::{Attribute, Context, Decl, DeclId, DeclKind, ModuleId};
+use apus_types::{Access, Attribute, Context, Decl, DeclId, DeclKind, ModuleId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use ustr::Ustr;
@@ -37,6 +37,10 @@ struct FileImports {
     modules: FxHashMap<ModuleId, Origin>,
     named: Vec<(ModuleId, Ustr)>,
     testable: Vec<ModuleId>,
+    /// The `@_spi` groups.
+    groups: Vec<(ModuleId, Ustr)>,
+    /// The widest access level with which each module is imported.
+    access: FxHashMap<ModuleId, Access>,
 }
 
 #[derive(Default)]
@@ -46,6 +50,8 @@ pub(crate) struct Imports {
     shared: Vec<ModuleId>,
     /// What any file imports with `@preconcurrency`.
     preconcurrency: Vec<ModuleId>,
+    /// Whether what a module adds to another's type needs an import.
+    hides_members: bool,
 }
 
 fn recorded(cx: &Context, module: ModuleId, attribute: &str) -> &'static [Ustr] {
@@ -77,6 +83,7 @@ pub(crate) fn with_reexports(cx: &Context, module: ModuleId) -> SmallVec<[Module
 impl Imports {
     pub(crate) fn new(cx: &Context, diagnostics: &Diagnostics, units: &[SourceUnit]) -> Imports {
         let mut imports = Imports { shared: cx.module_named(BRIDGED).into_iter().collect(), ..Imports::default() };
+        imports.hides_members = units.iter().any(|unit| unit.options.has_feature("MemberImportVisibility"));
         let mut exported = Vec::new();
         for unit in units {
             let file = imports.files.entry(unit.file).or_default();
@@ -88,6 +95,7 @@ impl Imports {
                     continue;
                 };
                 file.add(cx, diagnostics, module, import);
+                file.add_terms(cx, module, decl, import_level(decl, unit));
                 file.testable.extend(decl.attribute("testable").map(|_| module));
                 imports
                     .preconcurrency
@@ -140,9 +148,69 @@ impl Resolver {
     pub fn is_preconcurrency_import(&self, module: ModuleId) -> bool {
         self.imports.preconcurrency.contains(&module)
     }
+
+    /// How far the declarations of a file may expose one that it imports.
+    pub(crate) fn import_access(&self, decl: DeclId, file: FileId) -> Access {
+        let is_everywhere = decl.module == ModuleId::SWIFT
+            || decl.module == self.cx.module()
+            || self.imports.shared.contains(&decl.module);
+        let imports = self.imports.files.get(&file).filter(|_| !is_everywhere);
+        imports.and_then(|imports| imports.access.get(&decl.module).copied()).unwrap_or(Access::Public)
+    }
+
+    /// The `@_spi` groups of a declaration and of those around it.
+    fn spi_groups(&self, decl: DeclId) -> impl Iterator<Item = Ustr> + '_ {
+        let outward = |&inner: &DeclId| self.cx.extended_nominal(inner).or(self.cx.decl(inner).parent);
+        let attributes = std::iter::successors(Some(decl), outward).flat_map(|outer| &self.cx.decl(outer).attributes);
+        attributes.filter(|attribute| attribute.name == "_spi").flat_map(|attribute| attribute.args.iter().copied())
+    }
+
+    pub(crate) fn is_spi(&self, decl: DeclId) -> bool {
+        self.spi_groups(decl).next().is_some()
+    }
+
+    /// The import that a file lacks for using a declaration of another module, whatever its access level.
+    pub fn missing_import(&self, id: DeclId, file: FileId) -> Option<String> {
+        let (cx, decl) = (self.cx, self.cx.decl(id));
+        if id.module == ModuleId::SWIFT || id.module == cx.module() {
+            return None;
+        }
+        let imports = self.imports.files.get(&file)?;
+        if let Some(group) = self.spi_groups(id).next()
+            && !self.spi_groups(id).any(|group| imports.groups.contains(&(id.module, group)))
+        {
+            return Some(format!("@_spi({group}) import {}", cx.module_name(id.module)));
+        }
+        let needs_import = match cx.parent_nominal(id) {
+            Some(owner) => owner.module != id.module && self.imports.hides_members,
+            None => decl.fixity.is_some(),
+        };
+        let is_imported = imports.access.contains_key(&id.module) || self.imports.shared.contains(&id.module);
+        (needs_import && !is_imported).then(|| format!("import {}", cx.module_name(id.module)))
+    }
+}
+
+fn import_level(import: &ast::Decl, unit: &SourceUnit) -> Access {
+    let is_hidden =
+        import.attribute("_implementationOnly").is_some() || unit.options.has_feature("InternalImportsByDefault");
+    let written = import.modifiers.iter().find_map(|modifier| crate::collect::access_level(modifier.kind));
+    written.unwrap_or(if is_hidden { Access::Internal } else { Access::Public })
 }
 
 impl FileImports {
+    fn add_terms(&mut self, cx: &Context, module: ModuleId, import: &ast::Decl, level: Access) {
+        let groups = import
+            .attributes
+            .iter()
+            .filter(|attribute| attribute.name.name == "_spi")
+            .flat_map(ast::Attribute::builtin_arguments);
+        for module in with_reexports(cx, module) {
+            self.groups.extend(groups.clone().map(|group| (module, group.value.as_str().into())));
+            let widest = self.access.entry(module).or_insert(level);
+            *widest = level.max(*widest);
+        }
+    }
+
     fn add(&mut self, cx: &Context, diagnostics: &Diagnostics, module: ModuleId, import: &ast::ImportDecl) {
         let modules = with_reexports(cx, module);
         let Some(name) = import.path.last().filter(|_| import.kind.is_some()) else {

@@ -1,7 +1,7 @@
 //! The types of declarations.
 
 use apus_syntax::ast::{self, AccessorKind, FuncKind, TypeKind};
-use apus_types::{BuiltinType, DeclFlags, DeclId, FunctionParam, FunctionType, ReferenceOwnership, Ty};
+use apus_types::{BuiltinType, DeclFlags, DeclId, DeclKind, FunctionParam, FunctionType, ReferenceOwnership, Ty};
 
 use crate::lower::{Lowering, Stage};
 use crate::sources::opaque_constraint;
@@ -87,11 +87,19 @@ impl Resolver {
         }
     }
 
-    /// For `typealias List = Array`, that generic type without its own arguments.
+    /// For `typealias List = Array`, that generic type or alias without its own arguments.
     fn renamed_generic_type(&self, decl: DeclId, alias: &ast::TypeAliasDecl) -> Option<Ty> {
         let is_bare = matches!(&alias.ty.kind, TypeKind::Named { arguments, .. } if arguments.is_empty());
         if !is_bare || !alias.generics.params.is_empty() {
             return None;
+        }
+        if let Some(target) = self.named_decl(self.scope_of(decl), &alias.ty, &mut vec![decl])
+            && let (generic, count) = (self.cx.decl(target), self.cx.generic_params(target).params.len())
+            && generic.kind == DeclKind::TypeAlias
+            && count > 0
+            && count == generic.generic_params.len()
+        {
+            return Some(Ty::nominal(target, &[]));
         }
         let (target, args) = self.with_unknowns(decl, &alias.ty).as_nominal()?;
         let (outer, own) = args.split_at(args.len() - self.cx.decl(target).generic_params.len());

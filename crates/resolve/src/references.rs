@@ -30,7 +30,10 @@ impl Resolver {
                         self.add_referenced(self.scope_of(decl), &alias.ty, aliases, found);
                         aliases.pop();
                     }
-                    (DeclKind::TypeAlias, Syntax::None) => add_declarations(self.cx.interface_type(decl), found),
+                    (DeclKind::TypeAlias, Syntax::None) => {
+                        add_declarations(self.cx.interface_type(decl), found);
+                        found.retain(|named| self.cx.decl(*named).kind.is_nominal());
+                    }
                     _ => {}
                 }
             }
@@ -50,7 +53,7 @@ impl Resolver {
     }
 
     /// The declaration that `Name` or `Base.Name` means, which may be an alias.
-    fn named_decl(&self, scope: Scope, repr: &TypeRepr, aliases: &mut Vec<DeclId>) -> Option<DeclId> {
+    pub(crate) fn named_decl(&self, scope: Scope, repr: &TypeRepr, aliases: &mut Vec<DeclId>) -> Option<DeclId> {
         let TypeKind::Named { base, name, .. } = &repr.kind else { return None };
         let Some(base) = base else {
             return match self.find_type(scope, *name, Reach::Declared)? {

@@ -2,10 +2,8 @@
 
 use ustr::Ustr;
 
-use crate::generics::Bounds;
 use crate::{
-    AssociatedConstraint, Context, DeclFlags, DeclId, Existential, GenericSignature, Known, List, Requirement, Ty,
-    TyKind,
+    AssociatedConstraint, Context, DeclFlags, DeclId, Existential, GenericSignature, List, Requirement, Ty, TyKind,
 };
 
 impl Context {
@@ -34,6 +32,7 @@ impl Context {
             superclass: parts.superclass,
             any_object,
             constraints: List::new(&constraints),
+            ..parts
         }))
     }
 
@@ -75,32 +74,6 @@ impl Context {
                     || existential.protocols.iter().any(|&protocol| self.protocol_requires_class(protocol))
             }
             _ => ty.is_abstract() && self.abstract_bounds(ty, signature).is_class,
-        }
-    }
-
-    /// False for a `~Copyable` type or parameter, and for a tuple or optional that holds one.
-    pub fn is_copyable(&self, ty: Ty, signature: GenericSignature) -> bool {
-        match *ty.kind() {
-            TyKind::Param { depth, index } => {
-                let is_suppressed =
-                    signature.position(depth, index).is_some_and(|at| signature.params[at].allows_noncopyable);
-                let implies_copyable = |bounds: Bounds| {
-                    bounds.is_class || bounds.protocols.iter().any(|&p| !self.decl(p).has(DeclFlags::NONCOPYABLE))
-                };
-                !is_suppressed || implies_copyable(self.abstract_bounds(ty, signature))
-            }
-            TyKind::FixedArray { element, .. } => self.is_copyable(element, signature),
-            TyKind::Tuple(elements) => elements.iter().all(|element| self.is_copyable(element.ty, signature)),
-            TyKind::Nominal { decl, args } if self.decl(decl).has(DeclFlags::NONCOPYABLE) => {
-                let conformance =
-                    self.try_known(Known::Copyable).and_then(|protocol| self.nominal_conformance(decl, protocol));
-                conformance.is_some_and(|conformance| {
-                    let params = self.generic_params(conformance.context).params.into_iter();
-                    params.zip(args).all(|(param, arg)| param.allows_noncopyable || self.is_copyable(arg, signature))
-                })
-            }
-
-            _ => true,
         }
     }
 
@@ -175,6 +148,7 @@ impl Context {
             superclass: bounds.superclass,
             any_object: bounds.is_class,
             constraints: constraints.collect(),
+            ..Existential::default()
         })
     }
 }

@@ -58,6 +58,7 @@ pub(crate) enum IndexKey {
     OperatorFunctions(Ustr),
     Operators(Ustr),
     PrecedenceGroups(Ustr),
+    Symbols(Ustr),
     /// Only in module files, like `Conformers`: they are derived from a finished module.
     Subclasses(DeclId),
     Conformers(DeclId),
@@ -175,6 +176,9 @@ impl Context {
                 }
             }
         }
+        if let Some(symbol) = decl.defined_symbol() {
+            self.add_to_index(IndexKey::Symbols(symbol), id);
+        }
         if decl.kind == DeclKind::Func && decl.fixity.is_some() {
             self.add_to_index(IndexKey::OperatorFunctions(decl.name), id);
         }
@@ -235,6 +239,11 @@ impl Context {
     /// The `operator` declarations of that name, of any fixity.
     pub fn operators(&self, name: Ustr) -> &'static [DeclId] {
         self.indexed(IndexKey::Operators(name))
+    }
+
+    /// The function whose `@_silgen_name` defines a symbol.
+    pub fn symbol_definition(&self, symbol: Ustr) -> Option<DeclId> {
+        self.indexed(IndexKey::Symbols(symbol)).first().copied()
     }
 
     /// The latest declaration of a precedence group.

@@ -7,7 +7,7 @@ use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 use ustr::Ustr;
 
-use crate::{GenericParamKind, Ownership};
+use crate::{Ability, GenericParamKind, Ownership};
 
 /// A module, identified by a hash of its name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
@@ -167,6 +167,10 @@ bitflags! {
         const DYNAMIC_MEMBER_LOOKUP = 1 << 44;
         const DYNAMIC_CALLABLE = 1 << 45;
         const GLOBAL_ACTOR = 1 << 46;
+        /// `@usableFromInline`, or an attribute that implies it.
+        const USABLE_FROM_INLINE = 1 << 47;
+        /// `@preconcurrency`: what it demands of its users about concurrency is only warned of.
+        const PRECONCURRENCY = 1 << 48;
     }
 }
 
@@ -244,6 +248,8 @@ pub struct ParamDecl {
     pub name: Option<Ustr>,
     pub default: Option<DefaultArgument>,
     pub ownership: Ownership,
+    /// Whether it says `borrowing` or `__shared`.
+    pub is_written_borrowed: bool,
     pub is_variadic: bool,
     pub is_implicitly_unwrapped: bool,
     /// `@_inheritActorContext`: a closure passed here keeps the actor of the code around it, and may use `self` implicitly.
@@ -292,6 +298,7 @@ pub struct Storage {
     pub nonmutating_setter: bool,
     /// From `private(set)` and the like.
     pub setter_access: Option<Access>,
+    pub is_setter_unavailable: bool,
     /// The effects of the getter.
     pub throws: bool,
     pub is_async: bool,
@@ -384,8 +391,8 @@ pub struct Decl {
     pub generic_params: Vec<Ustr>,
     /// The kind of each of `generic_params`. Those past the end are ordinary types.
     pub generic_param_kinds: Vec<GenericParamKind>,
-    /// The generic parameters that the declaration says are `~Copyable`. An extension says so again, or they are not.
-    pub noncopyable_params: Vec<Ustr>,
+    /// What the declaration does not require of its generic parameters. An extension says so again, or requires it.
+    pub suppressed: Vec<(Ustr, Ability)>,
     pub params: Vec<ParamDecl>,
     /// Set on operators and on the functions that implement them.
     pub fixity: Option<Fixity>,
@@ -411,7 +418,7 @@ impl Decl {
             attributes: Vec::new(),
             implicit: None,
             generic_params: Vec::new(),
-            noncopyable_params: Vec::new(),
+            suppressed: Vec::new(),
             generic_param_kinds: Vec::new(),
             params: Vec::new(),
             fixity: None,
@@ -430,6 +437,20 @@ impl Decl {
 
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    /// Whether the callee owns the argument at this position. An initializer or a case does unless it says otherwise.
+    pub fn consumes_param(&self, index: usize) -> bool {
+        let keeps = matches!(self.kind, DeclKind::Init | DeclKind::Case);
+        self.params.get(index).map_or(keeps, |param| match param.ownership {
+            Ownership::Borrowed => keeps && !param.is_written_borrowed,
+            ownership => ownership == Ownership::Owned,
+        })
+    }
+
+    /// The symbol that `@_silgen_name` gives a function with a body.
+    pub fn defined_symbol(&self) -> Option<Ustr> {
+        self.attribute("_silgen_name")?.args.first().copied()
     }
 
     /// The symbol of an `@_extern(c, "name")` function.

@@ -4,6 +4,7 @@
 //! kept *reduced* against the [`GenericSignature`] in force, so that equal types are equal pointers. Everything that
 //! needs more than a type's structure is a method of [`Context`].
 
+mod abilities;
 mod bounds;
 mod conformance;
 mod context;
@@ -24,6 +25,7 @@ mod substitute;
 mod ty;
 mod walk;
 
+pub use abilities::Ability;
 pub use context::Context;
 pub use decl::{
     Access, Accessors, Associativity, Attribute, Callable, Decl, DeclFlags, DeclId, DeclKind, DefaultArgument, Detail,

@@ -63,21 +63,19 @@ impl Context {
         }
         let decl = self.decl(id);
         let outer = if decl.kind == DeclKind::Extension { self.extended_nominal(id) } else { decl.parent };
-        let allows = |name: Ustr| decl.noncopyable_params.contains(&name);
+        let relaxed = |param: GenericParam| param.without(|ability| decl.suppressed.contains(&(param.name, ability)));
         let params = if decl.kind == DeclKind::Protocol {
-            let allows_noncopyable = decl.has(DeclFlags::NONCOPYABLE);
             GenericSignature::EMPTY
-                .extend([GenericParam { allows_noncopyable, ..GenericParam::new(0, 0, "Self".into()) }], [])
+                .extend([GenericParam::new(0, 0, "Self".into()).without(|ability| decl.has(ability.lack()))], [])
         } else {
             let mut outer = outer.map_or(GenericSignature::EMPTY, |outer| self.generic_params(outer));
             if decl.kind == DeclKind::Extension {
-                outer.params =
-                    outer.params.map(|param| GenericParam { allows_noncopyable: allows(param.name), ..param });
+                outer.params = outer.params.map(relaxed);
             }
             let own = decl.generic_params.iter().zip(0..);
             let own = own.map(|(&name, index)| {
                 let kind = decl.generic_param_kinds.get(usize::from(index)).copied().unwrap_or_default();
-                GenericParam { depth: outer.next_depth(), index, name, kind, allows_noncopyable: allows(name) }
+                relaxed(GenericParam { kind, ..GenericParam::new(outer.next_depth(), index, name) })
             });
             outer.extend(own, [])
         };

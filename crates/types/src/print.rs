@@ -3,8 +3,8 @@
 use std::fmt::{self, Write as _};
 
 use crate::{
-    Context, Convention, DeclId, DeclKind, Existential, FunctionType, GenericParamKind, GenericSignature, Ownership,
-    Requirement, Ty, TyKind,
+    Ability, Context, Convention, DeclId, DeclKind, Existential, FunctionType, GenericParamKind, GenericSignature,
+    Ownership, Requirement, Ty, TyKind,
 };
 
 /// A type as Swift source spells it.
@@ -108,6 +108,11 @@ impl TyDisplay<'_> {
 
     /// Writes `P & Q`, after `keyword` unless it is `Any` or `AnyObject`.
     fn composition(&self, f: &mut fmt::Formatter<'_>, keyword: &str, existential: &Existential) -> fmt::Result {
+        let suppressed = Ability::ALL.into_iter().filter(|&ability| existential.suppresses(ability));
+        let suppressed: Vec<String> = suppressed.map(|ability| format!("~{}", ability.name())).collect();
+        if existential.protocols.is_empty() && !suppressed.is_empty() {
+            return write!(f, "{keyword}{}", suppressed.join(" & "));
+        }
         if existential.protocols.is_empty() && existential.superclass.is_none() {
             return f.write_str(if existential.any_object { "AnyObject" } else { "Any" });
         }
@@ -127,6 +132,7 @@ impl TyDisplay<'_> {
             self.list(f, &args)?;
             f.write_char('>')
         })?;
+        suppressed.iter().try_for_each(|name| write!(f, " & {name}"))?;
         f.write_str(if existential.any_object { " & AnyObject" } else { "" })
     }
 }

@@ -27,11 +27,13 @@ pub struct GenericParam {
     pub kind: GenericParamKind,
     /// `~Copyable`.
     pub allows_noncopyable: bool,
+    /// `~Escapable`.
+    pub allows_nonescapable: bool,
 }
 
 impl GenericParam {
     pub fn new(depth: u16, index: u16, name: Ustr) -> Self {
-        Self { depth, index, name, kind: GenericParamKind::Type, allows_noncopyable: false }
+        Self { depth, index, name, kind: GenericParamKind::Type, allows_noncopyable: false, allows_nonescapable: false }
     }
 
     pub fn ty(&self) -> Ty {

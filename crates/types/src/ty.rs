@@ -237,6 +237,10 @@ pub struct Existential {
     /// Whether `AnyObject` is written and not implied. `Context::is_class_bound` gives the whole answer.
     pub any_object: bool,
     pub constraints: List<AssociatedConstraint>,
+    /// `~Copyable`.
+    pub is_noncopyable: bool,
+    /// `~Escapable`.
+    pub is_nonescapable: bool,
 }
 
 bitflags! {

@@ -43,6 +43,8 @@ pub(super) fn apply(decl: &mut Decl, source: &ast::Decl, mode: LanguageMode) {
                 | "_effects"
                 | "rethrows"
                 | "frozen"
+                | "_spi"
+                | "_unsafeNonescapableResult"
         ) {
             let args = arguments.iter().map(|argument| argument.value.as_str().into()).collect();
             decl.attributes.push(Attribute { name, args });
@@ -93,6 +95,8 @@ fn attribute_flag(name: &str, arguments: &[AttributeArgument]) -> DeclFlags {
         "dynamicMemberLookup" => DeclFlags::DYNAMIC_MEMBER_LOOKUP,
         "dynamicCallable" => DeclFlags::DYNAMIC_CALLABLE,
         "globalActor" => DeclFlags::GLOBAL_ACTOR,
+        "usableFromInline" | "inlinable" | "_alwaysEmitIntoClient" => DeclFlags::USABLE_FROM_INLINE,
+        "preconcurrency" => DeclFlags::PRECONCURRENCY,
         _ => DeclFlags::empty(),
     }
 }

@@ -13,7 +13,7 @@ use apus_diagnostics::{FileId, Span};
 use apus_syntax::ast::{self, ExprKind, Failability, FuncKind, Ident, ModifierKind, NodeId, NominalKind, TypeKind};
 use apus_syntax::visit::{self, Visitor};
 use apus_types::{
-    Access, Accessors, Associativity, Decl, DeclFlags, DeclId, DeclKind, DefaultArgument, Detail, Fixity,
+    Ability, Access, Accessors, Associativity, Decl, DeclFlags, DeclId, DeclKind, DefaultArgument, Detail, Fixity,
     GenericParamKind, MagicLiteral, ParamDecl, Position, PrecedenceGroup, Storage,
 };
 use rustc_hash::FxHashSet;
@@ -162,7 +162,7 @@ impl Collector<'_> {
         let opaque = syntax.opaque_params().into_iter().map(|repr| self.resolver.diagnostics.text(repr.span).into());
         decl.generic_params = written.chain(opaque).collect();
         decl.generic_param_kinds = syntax.generic_params().iter().map(generic_param_kind).collect();
-        decl.noncopyable_params = noncopyable_params(syntax, &decl.generic_params);
+        decl.suppressed = suppressed_abilities(syntax, &decl.generic_params);
         decl.params = syntax.params().iter().map(describe_param).collect();
         decl
     }
@@ -261,8 +261,15 @@ impl Collector<'_> {
             new.detail = Detail::PrimaryAssociatedTypes(names.collect());
         }
         let inherits = |test: &dyn Fn(&ast::TypeRepr) -> bool| nominal.inherited.iter().any(test);
-        new.flags.set(DeclFlags::NONCOPYABLE, inherits(&|entry| suppresses(entry, "Copyable")));
-        new.flags.set(DeclFlags::NONESCAPABLE, inherits(&|entry| suppresses(entry, "Escapable")));
+        for ability in Ability::ALL {
+            let on_self = |requirement: &ast::Requirement| {
+                requirement.left.simple_name() == Some("Self".into()) && suppresses(&requirement.right, ability)
+            };
+            new.flags.set(
+                ability.lack(),
+                inherits(&|entry| suppresses(entry, ability)) || nominal.generics.requirements.iter().any(on_self),
+            );
+        }
         let names_any_object = |entry: &ast::TypeRepr| entry.simple_name() == Some("AnyObject".into());
         new.flags.set(DeclFlags::CLASS_BOUND, kind == DeclKind::Protocol && inherits(&names_any_object));
         new
@@ -377,23 +384,28 @@ fn generic_param_kind(param: &ast::GenericParam) -> GenericParamKind {
     }
 }
 
-/// Whether a constraint says `~Protocol`.
-fn suppresses(constraint: &ast::TypeRepr, protocol: &str) -> bool {
+/// Whether a constraint says `~Copyable`, or `~Escapable`.
+pub(crate) fn suppresses(constraint: &ast::TypeRepr, ability: Ability) -> bool {
     match &constraint.kind {
-        TypeKind::Inverse(inverted) => inverted.simple_name().is_some_and(|name| name == protocol),
-        TypeKind::Composition(parts) => parts.iter().any(|part| suppresses(part, protocol)),
-        TypeKind::Paren(inner) | TypeKind::Opaque(inner) => suppresses(inner, protocol),
+        TypeKind::Inverse(inverted) => {
+            matches!(&inverted.kind, TypeKind::Named { name, .. } if name.name == ability.name())
+        }
+        TypeKind::Composition(parts) => parts.iter().any(|part| suppresses(part, ability)),
+        TypeKind::Paren(inner) | TypeKind::Opaque(inner) => suppresses(inner, ability),
         _ => false,
     }
 }
 
-/// The generic parameters, of the declaration or of what it extends, that it does not require to be copyable.
-fn noncopyable_params(syntax: Syntax, names: &[Ustr]) -> Vec<Ustr> {
+/// What a declaration does not require of its generic parameters, or of those of what it extends.
+fn suppressed_abilities(syntax: Syntax, names: &[Ustr]) -> Vec<(Ustr, Ability)> {
     let bounds = syntax.generic_params().iter().map(|param| param.bound.as_ref());
     let bounds = bounds.chain(syntax.opaque_params().into_iter().map(Some));
     let inline = names.iter().zip(bounds).filter_map(|(&name, bound)| Some((name, bound?)));
     let clauses = syntax.requirements().iter().filter_map(|r| Some((r.left.simple_name()?, &r.right)));
-    inline.chain(clauses).filter(|(_, bound)| suppresses(bound, "Copyable")).map(|(name, _)| name).collect()
+    let of_bound = |(name, bound)| {
+        Ability::ALL.into_iter().filter(move |&ability| suppresses(bound, ability)).map(move |ability| (name, ability))
+    };
+    inline.chain(clauses).flat_map(of_bound).collect()
 }
 
 fn describe_param(param: &ast::Param) -> ParamDecl {
@@ -403,6 +415,7 @@ fn describe_param(param: &ast::Param) -> ParamDecl {
         name: named(param.name),
         default: param.default.as_ref().map(default_argument),
         ownership: ownership(param.specifiers),
+        is_written_borrowed: matches!(param.specifiers.ownership, ast::Ownership::Borrowing | ast::Ownership::Shared),
         is_variadic: param.is_variadic,
         is_implicitly_unwrapped: is_implicitly_unwrapped(&param.ty),
         inherits_actor: param.attributes.iter().any(|attribute| attribute.name.name == "_inheritActorContext"),

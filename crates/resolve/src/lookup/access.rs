@@ -18,7 +18,7 @@ pub(crate) enum AccessScope {
 
 impl Resolver {
     pub fn is_accessible(&self, decl: DeclId, scope: Scope) -> bool {
-        self.permits(self.cx.decl(decl).access, decl, scope)
+        self.permits(self.cx.decl(decl).access, decl, scope) && self.missing_import(decl, scope.file).is_none()
     }
 
     /// Whether `scope` may write to a variable or subscript, if anyone may.

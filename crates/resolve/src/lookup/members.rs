@@ -133,9 +133,7 @@ impl Resolver {
         let cx = self.cx;
         let own: Vec<DeclId> = found.iter().copied().filter(|decl| decl.module == cx.module()).collect();
         let shadows = |own: DeclId, imported: DeclId| {
-            cx.parent_nominal(own) == cx.parent_nominal(imported)
-                && self.have_same_name(own, imported)
-                && self.have_same_signature(own, imported)
+            cx.parent_nominal(own) == cx.parent_nominal(imported) && self.repeats(own, imported)
         };
         found.retain(|&decl| decl.module == cx.module() || !own.iter().any(|&own| shadows(own, decl)));
     }

@@ -106,25 +106,41 @@ impl Resolver {
     /// The visible top-level declarations of that name. Those from a nearer origin hide others, except that functions
     /// only hide those of the same type.
     pub fn lookup_global(&self, scope: Scope, name: Ustr) -> Vec<DeclId> {
-        let cx = self.cx;
         let all: Vec<(DeclId, Origin)> = self.visible_globals(scope, name).collect();
-        let is_function = |decl: DeclId| cx.decl(decl).kind == DeclKind::Func;
+        let is_function = |decl: DeclId| self.is_function(decl);
         let is_hidden = |&(decl, origin): &(DeclId, Origin)| {
             all.iter().filter(|(_, other)| *other > origin).any(|&(other, other_origin)| match is_function(other) {
-                true => is_function(decl) && self.have_same_name(decl, other) && self.have_same_signature(decl, other),
+                true => is_function(decl) && self.repeats(decl, other),
                 false => other_origin >= Origin::Named || !is_function(decl),
             })
         };
         all.iter().filter(|found| !is_hidden(found)).map(|&(decl, _)| decl).collect()
     }
 
-    /// `Module.name`: the module's own declarations, or else those of the first module it re-exports that has any.
+    /// `Module.name`: the module's own declarations, and those of what it re-exports that they do not hide.
     pub fn lookup_in_module(&self, scope: Scope, module: ModuleId, name: Ustr) -> Vec<DeclId> {
-        let declared_in = |module: ModuleId| -> Vec<DeclId> {
-            let all = self.cx.top_level(name).iter().copied();
-            all.filter(|&decl| decl.module == module && self.is_accessible(decl, scope)).collect()
-        };
-        with_reexports(self.cx, module).into_iter().map(declared_in).find(|found| !found.is_empty()).unwrap_or_default()
+        let mut found: Vec<DeclId> = Vec::new();
+        for module in with_reexports(self.cx, module) {
+            let nearer = found.clone();
+            let declared = self.cx.top_level(name).iter().copied().filter(|decl| decl.module == module);
+            let hides = |near: DeclId, decl: DeclId| {
+                !self.is_function(near) || !self.is_function(decl) || self.repeats(near, decl)
+            };
+            found.extend(
+                declared
+                    .filter(|&decl| self.is_accessible(decl, scope) && !nearer.iter().any(|&near| hides(near, decl))),
+            );
+        }
+        found
+    }
+
+    fn is_function(&self, decl: DeclId) -> bool {
+        self.cx.decl(decl).kind == DeclKind::Func
+    }
+
+    /// Whether no use could tell two declarations apart.
+    fn repeats(&self, first: DeclId, second: DeclId) -> bool {
+        self.have_same_name(first, second) && self.have_same_signature(first, second)
     }
 
     /// Every function that implements an operator, global or member, apart from local ones and those that other

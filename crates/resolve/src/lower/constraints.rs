@@ -1,10 +1,11 @@
 //! Written constraints, as requirements.
 
 use apus_syntax::ast::{self, RequirementKind, TypeKind, TypeRepr};
-use apus_types::{GenericSignature, Requirement, Ty};
+use apus_types::{DeclKind, GenericSignature, Requirement, Ty};
 
 use super::Lowering;
 use crate::Resolver;
+use crate::lookup::{Reach, TypeName};
 
 impl Lowering<'_> {
     /// Adds what `subject: bound` requires.
@@ -21,7 +22,12 @@ impl Lowering<'_> {
 
     /// A protocol, a class, or a composition of them.
     pub(crate) fn constraint(&mut self, bound: &TypeRepr) -> Ty {
-        let ty = self.lower(bound);
+        let ty = match &bound.kind {
+            TypeKind::Named { base: None, name, arguments } if self.is_hidden_by_associated_type(*name) => {
+                self.unqualified(*name, arguments, Reach::Declared)
+            }
+            _ => self.lower(bound),
+        };
         let is_class = ty.nominal_decl().is_some_and(|decl| self.resolver.cx.is_class(decl));
         if matches!(bound.kind, TypeKind::Existential(_)) {
             self.error(bound.span, "a constraint names the protocol itself, without 'any'")
@@ -33,6 +39,13 @@ impl Lowering<'_> {
                 format!("'{}' is neither a protocol nor a class, so it cannot be a constraint", self.text(ty)),
             )
         }
+    }
+
+    /// An associated type is no constraint, so it does not hide the protocol of the same name.
+    fn is_hidden_by_associated_type(&self, name: ast::Ident) -> bool {
+        let (resolver, cx) = (self.resolver, self.resolver.cx);
+        matches!(resolver.find_type(self.scope, name, Reach::Inherited), Some(TypeName::Member(_, found)) if cx.decl(found[0]).kind == DeclKind::AssociatedType)
+            && resolver.find_type(self.scope, name, Reach::Declared).is_some()
     }
 
     pub(crate) fn where_clause(&mut self, clause: &[ast::Requirement], requirements: &mut Vec<Requirement>) {

@@ -9,6 +9,7 @@ use apus_diagnostics::Span;
 use apus_syntax::ast::{self, Ident, TypeKind, TypeRepr, TypeSpecifier};
 use apus_types::{DeclId, Existential, FunctionParam, GenericSignature, Known, Requirement, TupleElement, Ty, TyKind};
 
+use crate::lookup::Reach;
 use crate::{Resolver, Scope};
 pub(crate) use function::ownership;
 
@@ -33,6 +34,8 @@ pub(crate) struct Lowering<'a> {
     holes: Option<&'a mut dyn FnMut() -> Ty>,
     /// Collects what the generic types that are mentioned require of their arguments.
     pub(crate) inferred: Option<Vec<Requirement>>,
+    /// Collects the types and aliases that are named.
+    pub(crate) named: Option<Vec<DeclId>>,
 }
 
 impl Resolver {
@@ -83,7 +86,7 @@ impl Resolver {
 
 impl<'a> Lowering<'a> {
     pub(crate) fn new(resolver: &'a Resolver, scope: Scope, stage: Stage) -> Self {
-        Lowering { resolver, scope, stage, holes: None, inferred: None }
+        Lowering { resolver, scope, stage, holes: None, inferred: None, named: None }
     }
 
     pub(crate) fn with_holes(self, holes: &'a mut dyn FnMut() -> Ty) -> Self {
@@ -119,7 +122,7 @@ impl<'a> Lowering<'a> {
     pub(crate) fn lower(&mut self, repr: &TypeRepr) -> Ty {
         let span = repr.span;
         match &repr.kind {
-            TypeKind::Named { base: None, name, arguments } => self.unqualified(*name, arguments),
+            TypeKind::Named { base: None, name, arguments } => self.unqualified(*name, arguments, Reach::Inherited),
             TypeKind::Named { base: Some(base), name, arguments } => self.qualified(base, *name, arguments),
             TypeKind::Tuple(elements) => self.tuple(elements),
             TypeKind::Paren(inner) => self.lower(inner),
@@ -198,8 +201,16 @@ impl<'a> Lowering<'a> {
 
     /// `~Copyable` takes a requirement away, so as a constraint it adds none.
     fn inverse(&mut self, inverted: &TypeRepr) -> Ty {
-        match inverted.simple_name().map(|name| name.as_str()) {
-            Some("Copyable" | "Escapable") => Ty::any(),
+        let name = match &inverted.kind {
+            TypeKind::Named { name, .. } => name.name.as_str(),
+            _ => "",
+        };
+        match name {
+            "Copyable" | "Escapable" => Ty::new(TyKind::Existential(Existential {
+                is_noncopyable: name == "Copyable",
+                is_nonescapable: name == "Escapable",
+                ..Existential::default()
+            })),
             _ => self.error(inverted.span, "only 'Copyable' and 'Escapable' can be suppressed with '~'"),
         }
     }
@@ -225,6 +236,8 @@ impl<'a> Lowering<'a> {
                 superclass: whole.superclass.or(added.superclass),
                 any_object: whole.any_object || added.any_object,
                 constraints: whole.constraints.into_iter().chain(added.constraints).collect(),
+                is_noncopyable: whole.is_noncopyable || added.is_noncopyable,
+                is_nonescapable: whole.is_nonescapable || added.is_nonescapable,
             };
         }
         cx.existential(whole)

@@ -15,12 +15,12 @@ use crate::lookup::{Reach, TypeName};
 type Arguments = SmallVec<[Ty; 4]>;
 
 impl Lowering<'_> {
-    pub(super) fn unqualified(&mut self, name: Ident, arguments: &[TypeRepr]) -> Ty {
+    pub(super) fn unqualified(&mut self, name: Ident, arguments: &[TypeRepr], reach: Reach) -> Ty {
         let (resolver, cx) = (self.resolver, self.resolver.cx);
         let ty = match name.name.as_str() {
             "Any" => Ty::any(),
             "Self" => self.self_type(name.span),
-            _ => match resolver.find_type(self.scope, name, Reach::Inherited) {
+            _ => match resolver.find_type(self.scope, name, reach) {
                 Some(TypeName::Param(param)) => self.reduce(param),
                 Some(TypeName::Free(decl)) if arguments.is_empty() && self.is_inside(decl) => {
                     self.reduce(cx.declared_type(decl))
@@ -60,6 +60,10 @@ impl Lowering<'_> {
             |outer: DeclId| cx.decl(outer).kind == DeclKind::Extension && cx.extended_nominal(outer).is_none();
         if self.stage == Stage::Unresolved || resolver.enclosing(self.scope).any(is_unbound) {
             return Ty::error();
+        }
+        let import = cx.top_level(name.name).iter().find_map(|&decl| resolver.missing_import(decl, self.scope.file));
+        if let Some(import) = import {
+            return self.error(name.span, format!("'{}' needs '{import}' in this file", name.name));
         }
         let mut error = Diagnostic::error(name.span, format!("cannot find type '{}' in scope", name.name));
         if let Some(&hidden) = cx.top_level(name.name).iter().find(|&&decl| is_type(decl) && decl.module == cx.module())
@@ -202,32 +206,32 @@ impl Lowering<'_> {
         }
     }
 
-    /// What is itself unavailable or deprecated may use what is so too.
-    fn check_availability(&self, decl: DeclId, name: Ident) {
-        let (resolver, cx) = (self.resolver, self.resolver.cx);
-        let status = cx.decl(decl).flags & (DeclFlags::UNAVAILABLE | DeclFlags::DEPRECATED);
-        let excuses = |outer: DeclId| cx.decl(outer).has(status | DeclFlags::UNAVAILABLE);
-        if status.is_empty() || !matches!(self.stage, Stage::Checked(_)) || resolver.enclosing(self.scope).any(excuses)
-        {
+    /// Notes that a type or an alias is named, and reports it if it may not be.
+    fn check_reference(&mut self, decl: DeclId, span: Span) {
+        let resolver = self.resolver;
+        self.named.iter_mut().for_each(|named| named.push(decl));
+        if !matches!(self.stage, Stage::Checked(_)) {
             return;
         }
-        let message = resolver.availability_message(decl);
-        resolver.diagnostics.emit(match status.contains(DeclFlags::UNAVAILABLE) {
-            true => Diagnostic::error(name.span, message),
-            false => Diagnostic::warning(name.span, message),
-        });
+        if let Some(diagnostic) = resolver.availability_diagnostic(self.scope, decl, span) {
+            resolver.diagnostics.emit(diagnostic);
+        }
+        if let Some(inlined) = resolver.inlined_at(self.scope, span) {
+            resolver.check_inlined_use(inlined, decl, false, span);
+        }
     }
 
     /// A type declaration with the arguments of its context, and its own as written.
     fn specialize(&mut self, decl: DeclId, mut all: Arguments, name: Ident, written: &[TypeRepr]) -> Ty {
         let cx = self.resolver.cx;
-        self.check_availability(decl, name);
+        self.check_reference(decl, name.span);
         if cx.is_protocol(decl) {
             return self.parameterized_protocol(decl, name, written);
         }
+        let mut decl = decl;
         if let Some((target, outer)) = self.unbound_target(decl) {
-            let outer = outer.iter().map(|&argument| self.substitute(argument, decl, &all)).collect();
-            return self.specialize(target, outer, name, written);
+            all = outer.iter().map(|&argument| self.substitute(argument, decl, &all)).collect();
+            decl = target;
         }
         let expected = cx.decl(decl).generic_params.len();
         // `Row< >` has an empty pack, where `Row` leaves it to be inferred.

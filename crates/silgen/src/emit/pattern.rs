@@ -23,6 +23,13 @@ pub(super) struct CaseEntry {
     previous: Vec<LocalId>,
 }
 
+/// A `fallthrough` in a `catch` belongs to the `switch` around it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Clauses {
+    Switch,
+    Catch,
+}
+
 /// One alternative of one case.
 struct Row<'a> {
     case: usize,
@@ -115,14 +122,14 @@ impl<'a> Emitter<'a> {
     }
 
     /// Runs the body of the first case that matches and goes to `done`; carries on if none does.
-    pub(super) fn match_cases(&mut self, subject: Managed, cases: &'a [Case], done: Destination) {
+    pub(super) fn match_cases(&mut self, subject: Managed, cases: &'a [Case], done: Destination, of: Clauses) {
         // Only the bindings of a noncopyable subject need to own its parts, and they do once their row has matched.
         let is_consumed = subject.cleanup.is_some() && self.is_noncopyable(self.b.ty(subject.value));
         let depth = self.cleanups.len();
         let (rows, unmatched) = self.lay_out_rows(subject.value, cases);
         let mut entries = Vec::new();
         for (index, case) in cases.iter().enumerate() {
-            let previous = index.checked_sub(1).map(|previous| &cases[previous]);
+            let previous = index.checked_sub(1).filter(|_| of == Clauses::Switch).map(|previous| &cases[previous]);
             let is_shared = case.items.len() > 1 || previous.is_some_and(|previous| falls_through(&previous.body));
             entries.push(is_shared.then(|| CaseEntry {
                 destination: self.destination(),
@@ -130,7 +137,7 @@ impl<'a> Emitter<'a> {
                 previous: previous.map(case_locals).unwrap_or_default(),
             }));
         }
-        let next_case = |index: usize| entries.get(index + 1).cloned().flatten();
+        let next_case = |index: usize| entries.get(index + 1).cloned().flatten().filter(|_| of == Clauses::Switch);
         for row in &rows {
             self.aside(row.start, |this| {
                 this.match_row(row, subject.value.into(), Destination { block: row.failure, depth });

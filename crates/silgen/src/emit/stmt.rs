@@ -8,7 +8,7 @@ use super::Emitter;
 use super::access::Intent;
 use super::cleanup::{Cleanup, Destination, Managed};
 use super::local::Binding;
-use super::pattern::CaseEntry;
+use super::pattern::{CaseEntry, Clauses};
 use crate::analysis::variables::bound_locals;
 
 /// The enclosing constructs that control can leave to, innermost last.
@@ -187,7 +187,7 @@ impl<'a> Emitter<'a> {
                 false if matches!(subject.kind, ExprKind::Local(_)) => this.value(subject),
                 false => this.subject(subject),
             };
-            this.match_cases(subject, cases, done);
+            this.match_cases(subject, cases, done, Clauses::Switch);
             this.unreachable();
         });
     }
@@ -198,9 +198,7 @@ impl<'a> Emitter<'a> {
         self.b.jump(done.block, &[]);
         self.scoped(|this| {
             let error = this.join(handler.block, error_ty);
-            let next_case = this.targets.next_case.take();
-            this.match_cases(error.value.into(), catches, done);
-            this.targets.next_case = next_case;
+            this.match_cases(error.value.into(), catches, done, Clauses::Catch);
             this.throw(error);
         });
         self.b.block = done.block;
