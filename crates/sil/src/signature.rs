@@ -65,11 +65,12 @@ pub fn signature(cx: &Context, Callable { decl: id, entry }: Callable) -> Signat
         Entry::InitialValue => return Signature { result: value, ..signature },
     }
     if matches!(decl.kind, DeclKind::Init | DeclKind::Case) {
-        let can_be_kept = |param: &&mut Param| {
-            param.convention == Convention::Borrowed
-                && param.ty.as_function().is_none_or(|function| function.is_escaping)
-        };
-        signature.params.iter_mut().filter(can_be_kept).for_each(|param| param.convention = Convention::Owned);
+        for (index, param) in signature.params.iter_mut().enumerate() {
+            let can_be_kept = param.ty.as_function().is_none_or(|function| function.is_escaping);
+            if param.convention == Convention::Borrowed && can_be_kept && decl.consumes_param(index) {
+                param.convention = Convention::Owned;
+            }
+        }
     }
     signature.params.extend(self_param(typing, id, entry));
     signature

@@ -75,6 +75,12 @@ impl<'cx> Typing<'cx> {
         self.lower(self.cx.field_type(base, property, self.generics))
     }
 
+    /// The stored properties of a class's instances, inherited ones first.
+    pub fn instance_properties(self, class: DeclId) -> Vec<DeclId> {
+        let classes: Vec<DeclId> = self.cx.class_chain(class).collect();
+        classes.into_iter().rev().flat_map(|class| self.cx.stored_properties(class)).copied().collect()
+    }
+
     /// The payload of each case of an enum, boxed when indirect; nothing for any other type.
     pub fn payloads(self, ty: Ty) -> &'static [Option<Ty>] {
         self.cached(&PAYLOADS, ty, || {
