@@ -103,7 +103,7 @@ impl Context {
         }
     }
 
-    /// How one entry of an instance member takes `self`.
+    /// How one entry of an instance member takes `self`. The deinitializer of a struct takes it apart.
     pub fn self_ownership(&self, member: DeclId, entry: Entry) -> Ownership {
         let decl = self.decl(member);
         let mutates = match entry {
@@ -123,7 +123,7 @@ impl Context {
         };
         if mutates && !decl.is_static() && !has_reference_semantics() {
             Ownership::InOut
-        } else if decl.has(DeclFlags::CONSUMING) {
+        } else if decl.has(DeclFlags::CONSUMING) || (entry == Entry::Deinit && !has_reference_semantics()) {
             Ownership::Owned
         } else {
             Ownership::Borrowed

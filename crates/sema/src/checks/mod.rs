@@ -85,6 +85,12 @@ pub fn check_body(
         Subject::TopLevel => None,
         Subject::Callable(callable) => Some(callable),
     };
+    let syntax = callable.and_then(|callable| module.resolver.syntax(callable.decl).decl());
+    if let Some(local) =
+        body.function.self_local.filter(|_| syntax.is_some_and(|decl| decl.has_modifier(ast::ModifierKind::Borrowing)))
+    {
+        body.locals[local.index()].needs_explicit_copy = true;
+    }
     crate::concurrency::check(module.resolver, scope, callable, body, &mut facts);
     let signature = module.resolver.signature(scope);
     let checked =

@@ -97,6 +97,17 @@ fn domain_of(function: &Expr) -> Domain {
     }
 }
 
+/// The access by which a function, perhaps converted since, was taken out of an `@isolated(any)` one.
+fn unwrapped_function<'t>(cx: &Context, function: &'t Expr) -> Option<&'t StorageRef> {
+    match &function.kind {
+        ExprKind::Convert(inner) => unwrapped_function(cx, inner),
+        ExprKind::Storage(storage) if cx.parent_nominal(storage.decl) == cx.library_decl(ISOLATED_FUNCTION) => {
+            Some(storage)
+        }
+        _ => None,
+    }
+}
+
 impl Walker<'_> {
     fn entry(&self, callable: Callable, function: &Function) -> Here {
         let (cx, decl) = (self.cx, self.cx.decl(callable.decl));
@@ -301,6 +312,26 @@ impl Walker<'_> {
         Some(actor.converted(ty))
     }
 
+    /// Makes `actor` that of an `@isolated(any)` function which is converted to another such type.
+    fn take_actor_of(&self, source: &StorageRef, actor: &mut Expr) {
+        let is_stored = |part: &Expr| match &part.kind {
+            ExprKind::Storage(storage) => self.cx.decl(storage.decl).storage.is_plain(),
+            kind => matches!(kind, ExprKind::Local(_) | ExprKind::Metatype),
+        };
+        let mut path = std::iter::successors(source.base.as_ref(), |part| match &part.kind {
+            ExprKind::Storage(storage) => storage.base.as_ref(),
+            _ => None,
+        });
+        let wrapper = self.cx.parent_nominal(source.decl).filter(|_| path.all(is_stored));
+        match wrapper.and_then(|wrapper| self.cx.member_with_full_name(wrapper, "isolation")) {
+            Some(decl) => actor.kind = ExprKind::Storage(Box::new(StorageRef { decl, ..source.clone() })),
+            None => self
+                .resolver
+                .diagnostics
+                .error(actor.span, "store this '@isolated(any)' function in a constant before converting it"),
+        }
+    }
+
     fn call(&mut self, expr: &mut Expr) {
         let params = parameters(self.cx, expr);
         let (first, decls, arguments) = match &mut expr.kind {
@@ -354,7 +385,9 @@ impl MutVisitor for Walker<'_> {
                 let [actor, function] = &mut call.arguments[..] else { return };
                 self.passing = Passing { keeps_actor: true, ..passing };
                 self.expr(function);
-                if let Some(known) = self.known_isolation(domain_of(function), actor.ty, actor.span) {
+                if let Some(source) = unwrapped_function(self.cx, function) {
+                    self.take_actor_of(source, actor);
+                } else if let Some(known) = self.known_isolation(domain_of(function), actor.ty, actor.span) {
                     *actor = known;
                 }
                 return;
@@ -362,9 +395,10 @@ impl MutVisitor for Walker<'_> {
             ExprKind::Call(_) | ExprKind::Delegate { .. } | ExprKind::Apply { .. } => return self.call(expr),
             ExprKind::Convert(inner) => {
                 if inner.isolated_source(self.cx).is_some()
-                    && expr.ty.as_function().is_some_and(|to| to.is_async || passing.keeps_actor)
+                    && expr.ty.as_function().is_some_and(|to| !to.is_async)
+                    && !passing.keeps_actor
                 {
-                    self.resolver.diagnostics.error(expr.span, "converting a synchronous '@isolated(any)' function to this type is not supported yet; call it in a closure");
+                    self.resolver.diagnostics.warning(expr.span, "this conversion drops the actor of an '@isolated(any)' function; convert it to an 'async' type");
                 }
                 if let (Some(FunctionIsolation::Global(actor)), Some(to)) =
                     (inner.ty.as_function().map(|from| from.isolation), expr.ty.as_function())

@@ -7,15 +7,15 @@
 use apus_diagnostics::{Diagnostic, Span};
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{Body, Expr, ExprKind, Local, LocalId, LocalKind};
-use apus_types::{Callable, DeclId, Entry, Ownership};
+use apus_types::{Callable, Context, DeclId, Entry, GenericSignature, Ownership};
 
 use super::mutation::mutates_base;
 use super::variables::Variables;
 use super::{is_non_escaping, operands, unconverted};
 use crate::unit::{Unit, is_global};
 
-pub(crate) fn check(unit: &Unit<'_>, body: &Body, variables: &Variables<'_>) {
-    Checker { unit, locals: &body.locals, variables }.function(&body.function);
+pub(crate) fn check(unit: &Unit<'_>, body: &Body, variables: &Variables<'_>, generics: GenericSignature) {
+    Checker { unit, locals: &body.locals, variables, generics }.function(&body.function);
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +38,17 @@ struct Checker<'a> {
     unit: &'a Unit<'a>,
     locals: &'a [Local],
     variables: &'a Variables<'a>,
+    generics: GenericSignature,
+}
+
+fn is_stored_path(cx: &Context, place: &Expr) -> bool {
+    match &place.kind {
+        ExprKind::Storage(storage) => {
+            cx.decl(storage.decl).storage.is_plain()
+                && storage.base.as_ref().is_none_or(|base| is_stored_path(cx, base))
+        }
+        kind => matches!(kind, ExprKind::Local(_)),
+    }
 }
 
 impl Checker<'_> {
@@ -87,10 +98,16 @@ impl Checker<'_> {
                 captured.function(&closure.function);
             }
         }
+        // What cannot be copied is read in place for as long as the call lasts.
+        let is_borrowed = |operand: &&Expr| {
+            is_stored_path(self.unit.cx, operand) && !self.unit.cx.is_copyable(operand.ty, self.generics)
+        };
+        let borrowed: Vec<Access> =
+            operands(call).filter(is_borrowed).filter_map(|operand| self.access(operand, false)).collect();
         for (index, first) in modified.iter().enumerate() {
             let in_closures = captured.accesses.iter().filter(|access| matches!(access.path[0], Step::Local(_)));
             let overlaps = |other: &&Access| first.path.iter().zip(&other.path).all(|(a, b)| a == b);
-            if let Some(second) = modified[index + 1..].iter().chain(in_closures).find(overlaps) {
+            if let Some(second) = modified[index + 1..].iter().chain(&borrowed).chain(in_closures).find(overlaps) {
                 return self.report(first, second);
             }
         }

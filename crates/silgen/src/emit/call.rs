@@ -172,10 +172,24 @@ impl<'a> Emitter<'a> {
 
     /// Emits a call or an assignment, whose operands live only as long as it does.
     pub(super) fn operation(&mut self, expr: &'a Expr, emit: impl FnOnce(&mut Self) -> Managed) -> Managed {
+        self.operation_returning(expr, expr.ty, emit)
+    }
+
+    pub(super) fn operation_returning(
+        &mut self,
+        expr: &'a Expr,
+        ty: Ty,
+        emit: impl FnOnce(&mut Self) -> Managed,
+    ) -> Managed {
         let outer = self.operation.replace(expr);
-        let result = self.scoped_result(emit);
+        let result = if self.cx.is_escapable(ty, self.signature.generics) {
+            let result = self.scoped_result(emit);
+            self.manage(result)
+        } else {
+            self.scoped_or_lent(ty, emit)
+        };
         self.operation = outer;
-        self.manage(result)
+        result
     }
 
     pub(super) fn call(&mut self, expr: &'a Expr, call: &'a Call) -> Managed {
@@ -237,13 +251,11 @@ impl<'a> Emitter<'a> {
         base: Option<Pending<'a>>,
     ) -> (Vec<Managed>, Option<Managed>) {
         let decl = self.cx.decl(call.callee);
-        let keeps_all = decl.kind == DeclKind::Init;
-        let is_consumed = |index: usize| keeps_all || decl.params[index].ownership == apus_types::Ownership::Owned;
         let pending: Vec<Pending<'a>> = call
             .arguments
             .iter()
             .enumerate()
-            .map(|(index, argument)| self.evaluate(argument, is_consumed(index), index))
+            .map(|(index, argument)| self.evaluate(argument, decl.consumes_param(index), index))
             .collect();
         self.at(expr.span);
         if self.signature.is_async && !matches!(expr.kind, ExprKind::Delegate { .. }) {

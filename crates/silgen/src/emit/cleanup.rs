@@ -105,6 +105,27 @@ impl<'a> Emitter<'a> {
         self.manage(value)
     }
 
+    /// Like `scoped_value`. A result that cannot escape may point into the temporaries, so then only accesses end.
+    pub(super) fn scoped_or_lent(&mut self, ty: Ty, emit: impl FnOnce(&mut Self) -> Managed) -> Managed {
+        if self.cx.is_escapable(ty, self.signature.generics) {
+            return self.scoped_value(emit);
+        }
+        let depth = self.cleanups.len();
+        let result = emit(self);
+        let is_temporary = |cleanup: &Cleanup| matches!(cleanup, Cleanup::Done | Cleanup::Destroy(_));
+        if self.cleanups[depth..].iter().all(is_temporary) {
+            return result;
+        }
+        let result = self.forward(result);
+        for index in (depth..self.cleanups.len()).rev() {
+            if !is_temporary(&self.cleanups[index]) {
+                self.emit_cleanups(index..index + 1);
+                self.cleanups[index] = Cleanup::Done;
+            }
+        }
+        self.manage(result)
+    }
+
     /// A scope whose result is owned, for the very next instructions to consume.
     pub(super) fn scoped_result(&mut self, emit: impl FnOnce(&mut Self) -> Managed) -> Value {
         self.scoped(|this| {

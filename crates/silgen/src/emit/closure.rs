@@ -52,6 +52,10 @@ impl<'a> Emitter<'a> {
             {
                 let what = if name == "self" { "mutating" } else { "'inout' parameter" };
                 self.error(format!("an escaping closure cannot capture {what} '{name}'"));
+            } else if !on_stack && !self.cx.is_escapable(self.local(local).ty, self.signature.generics) {
+                self.error(format!("an escaping closure cannot capture '{name}', which is not escapable"));
+            } else if !on_stack && self.needs_explicit_copy(local) && self.local(local).kind == LocalKind::Let {
+                self.error(format!("an escaping closure cannot capture the borrowed '{name}'; capture 'copy {name}'"));
             } else if self.local(local).ty.as_function().is_some_and(|ty| !ty.is_escaping) {
                 self.error(format!("an escaping closure cannot capture the non-escaping parameter '{name}'"));
             }
@@ -131,7 +135,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn bind_capture(&mut self, local: LocalId, value: Value) {
         let binding = match self.family.capture(local) {
             Capture::Value => Binding::Value(value.into()),
-            Capture::Address => Binding::Memory(Memory::at(value)),
+            Capture::Address => return self.bind_lent(local, value, self.is_noncopyable(self.b.ty(value))),
             Capture::Box => Binding::Memory(Memory { boxed: Some(value), ..Memory::at(self.b.project_box(value)) }),
         };
         self.set_binding(local, binding);

@@ -8,7 +8,8 @@ use apus_sil::{
 };
 use apus_typed::{Body, ClosureIsolation, Expr, LocalId};
 use apus_types::{
-    Callable, Context, DeclFlags, DeclId, Entry, FunctionType, GenericSignature, List, Substitutions, Ty,
+    BuiltinType, Callable, Context, DeclFlags, DeclId, Entry, FunctionType, GenericSignature, List, Substitutions, Ty,
+    TyKind,
 };
 
 use super::cleanup::Managed;
@@ -103,8 +104,28 @@ fn procedure() -> Signature {
     }
 }
 
-fn attributes(cx: &Context, Callable { decl, entry }: Callable) -> Attributes {
-    let decl = cx.decl(decl);
+/// Whether C would call a function just as Swift does: it takes and returns nothing but numbers and pointers.
+fn has_c_signature(cx: &Context, function: DeclId) -> bool {
+    let typing = Typing::new(cx, cx.generic_signature(function));
+    let is_scalar = |ty: Ty| {
+        let ty = ty
+            .optional_payload()
+            .filter(|&pointer| typing.fields(pointer)[..] == [Ty::builtin(BuiltinType::RawPointer)])
+            .unwrap_or(ty);
+        typing.is_trivial(ty) && matches!(*typing.fields(ty), [field] if matches!(field.kind(), TyKind::Builtin(_)))
+    };
+    cx.decl(function).parent.is_none()
+        && typing.generics.is_empty()
+        && cx.interface_type(function).as_function().is_some_and(|ty| {
+            !ty.throws()
+                && !ty.is_async
+                && ty.params.iter().all(|param| !param.is_inout() && is_scalar(param.ty))
+                && (ty.result.is_void() || is_scalar(ty.result))
+        })
+}
+
+fn attributes(cx: &Context, Callable { decl: id, entry }: Callable) -> Attributes {
+    let decl = cx.decl(id);
     let inlining = match entry {
         Entry::DefaultArgument(_) | Entry::InitialValue => return Attributes::default(),
         _ if decl.has(DeclFlags::TRANSPARENT) => Inlining::Transparent,
@@ -113,13 +134,14 @@ fn attributes(cx: &Context, Callable { decl, entry }: Callable) -> Attributes {
         _ => Inlining::Default,
     };
     let semantics = decl.attribute("_semantics").and_then(|attribute| attribute.args.first().copied());
-    Attributes { inlining, c_name: decl.extern_name().or(decl.cdecl_name()), semantics, captures: 0 }
+    let exported = decl.cdecl_name().or(decl.defined_symbol().filter(|_| has_c_signature(cx, id)));
+    Attributes { inlining, c_name: decl.extern_name().or(exported), semantics, captures: 0 }
 }
 
 impl<'a> Family<'a> {
     fn define_written(&'a self, body: &'a Body) {
         let (cx, function) = (self.unit.cx, &body.function);
-        exclusivity::check(self.unit, body, &self.variables);
+        exclusivity::check(self.unit, body, &self.variables, self.generics);
         match self.origin {
             Origin::Declared(callable) => {
                 self.define(
@@ -154,6 +176,11 @@ impl<'a> Family<'a> {
     fn define_generated(&'a self, callable: Callable, span: Span) {
         let cx = self.unit.cx;
         let (signature, mut attributes) = (apus_sil::signature(cx, callable), attributes(cx, callable));
+        if let Some(definition) = cx.decl(callable.decl).extern_name().and_then(|symbol| cx.symbol_definition(symbol)) {
+            return self.define(callable.into(), signature, Attributes::default(), span, |emitter| {
+                emitter.stand_for(callable.decl, definition)
+            });
+        }
         if callable.entry == Entry::Body {
             let (loc, body) = (self.unit.loc(span), apus_sil::Body::default());
             return self.finished.borrow_mut().push(Function { id: callable.into(), signature, attributes, loc, body });

@@ -56,6 +56,9 @@ impl<'a> Emitter<'a> {
             ExprKind::Closure(closure) => self.closure(closure, ty),
             ExprKind::Ternary { condition, then, otherwise } => self.ternary(condition, then, otherwise, ty),
             ExprKind::Block(statements) => self.block_value(expr, statements, ty),
+            ExprKind::Convert(function) if let Some(source) = self.hopping_source(function, ty) => {
+                self.convert_isolated(source, ty)
+            }
             ExprKind::Convert(operand) => {
                 let value = self.kept(operand);
                 self.convert_written(value, operand.ty, expr.ty)
@@ -71,9 +74,7 @@ impl<'a> Emitter<'a> {
             ExprKind::TypeOf(operand) => self.operation(expr, |this| this.type_of(operand, ty)),
             ExprKind::BindOptional(optional) => {
                 let optional = self.value(optional);
-                let failed = self.chain_failure();
-                self.require_case(optional.value, SOME, failed);
-                self.payload(optional, SOME)
+                self.bind_optional(optional)
             }
             ExprKind::OptionalChain(body) => self.optional_chain(body, ty),
             ExprKind::TryOptional(body) => self.try_optional(body, ty),
@@ -107,6 +108,12 @@ impl<'a> Emitter<'a> {
             self.at(expr.span);
             self.error(format!("'{0}' is borrowed and cannot be consumed; write 'copy {0}'", self.local(local).name));
         }
+        if let ExprKind::BindOptional(optional) = &expr.kind
+            && self.is_noncopyable(self.lower(expr.ty))
+        {
+            let optional = self.kept(optional);
+            return self.bind_optional(optional);
+        }
         if is_moved || (is_place(expr) && self.is_noncopyable(self.lower(expr.ty))) {
             let place = self.place(expr, Intent::Read);
             return self.take(&place);
@@ -136,6 +143,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn operand(&mut self, expr: &'a Expr) -> Managed {
         let ty = self.lower(expr.ty);
         match &expr.kind {
+            ExprKind::Convert(function) if self.hopping_source(function, ty).is_some() => self.value(expr),
             ExprKind::Convert(function) if is_non_escaping(expr) => {
                 let function = self.operand(function);
                 self.convert_function(function, ty, true)
@@ -159,7 +167,7 @@ impl<'a> Emitter<'a> {
             return self.borrow(&place);
         }
         let outer = self.operation.replace(expr);
-        let value = self.scoped_value(|this| {
+        let value = self.scoped_or_lent(expr.ty, |this| {
             let place = this.place(expr, Intent::Read);
             this.read(&place)
         });
@@ -206,6 +214,7 @@ impl<'a> Emitter<'a> {
         }
         let assignee = self.assignee(target);
         let value = match assignee {
+            Assignee::Discard if !self.is_noncopyable(self.lower(value.ty)) => self.value(value),
             Assignee::Discard => self.kept(value),
             _ => self.owned_as(value, self.lower(value.ty)),
         };
@@ -328,6 +337,12 @@ impl<'a> Emitter<'a> {
     pub(super) fn checked_cast(&mut self, value: Value, target: Ty) -> Managed {
         let cast = self.b.owned(Op::CheckedCast, &[value], Ty::optional(target));
         self.manage(cast)
+    }
+
+    fn bind_optional(&mut self, optional: Managed) -> Managed {
+        let failed = self.chain_failure();
+        self.require_case(optional.value, SOME, failed);
+        self.payload(optional, SOME)
     }
 
     /// Where to go when an optional in the innermost chain is `nil`.

@@ -35,7 +35,30 @@ pub(super) struct Arrival {
     token: Value,
 }
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
+    /// The `@isolated(any)` value that a synchronous function is taken from, if it is converted to an async type.
+    pub(super) fn hopping_source(&self, function: &'a Expr, to: Ty) -> Option<&'a Expr> {
+        let to = to.optional_payload().unwrap_or(to);
+        function.isolated_source(self.cx).filter(|_| to.as_function().is_some_and(|to| to.is_async))
+    }
+
+    /// An async function that goes to the actor of an `@isolated(any)` one, and calls it there.
+    pub(super) fn convert_isolated(&mut self, source: &'a Expr, to: Ty) -> Managed {
+        let (pair, ty) = (self.value(source), to.optional_payload().unwrap_or(to));
+        let mut signature = Signature::of_function(ty.as_function().expect("it is async"), self.signature.generics);
+        signature.params.push(Param { ty: self.b.ty(pair.value), convention: Convention::Borrowed });
+        let id = self.define_closure(signature, 1, self.span, |thunk| {
+            let mut arguments = thunk.parameters();
+            let pair = arguments.pop().expect("the thunk captures its function").value;
+            let (actor, function) = (thunk.b.field(pair, 0), thunk.b.field(pair, 1));
+            thunk.switch_to(Executor::Actor(actor));
+            let result = thunk.invoke(&thunk.value_target(function), arguments, None);
+            thunk.return_value(result);
+        });
+        let function = self.make_closure(id, vec![pair], ty, false);
+        self.convert(function, to)
+    }
+
     /// Where a declaration runs when it is given these arguments.
     pub(super) fn executor_of(
         &self,

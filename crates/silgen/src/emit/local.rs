@@ -2,7 +2,7 @@
 
 use apus_sil::{Convention, Inst, Op, Ownership, Param, StoreMode, Typing, Value};
 use apus_typed::{Local, LocalId, LocalKind, Strength};
-use apus_types::{DeclId, Ty, TyKind};
+use apus_types::{DeclId, Entry, Ty, TyKind};
 
 use super::cleanup::{Cleanup, Managed};
 use super::place::Place;
@@ -181,17 +181,26 @@ impl<'a> Emitter<'a> {
         let Local { name, kind, .. } = *self.local(local);
         let (ty, is_let) = (self.b.ty(address), kind == LocalKind::Let);
         let whole = Element { name, is_let, path: Vec::new() };
+        let is_dying = self.role.self_local == Some(local)
+            && self.role.callable.is_some_and(|callable| callable.entry == Entry::Deinit)
+            && self.is_noncopyable(ty);
         let (shape, elements) = match (boxed, ty.nominal_decl()) {
             (Some(boxed), _) => (Shape::Boxed(boxed), vec![whole]),
             (None, Some(decl))
-                if self.is_noncopyable(ty) && !self.b.typing.fields(ty).is_empty() && !self.b.typing.has_deinit(ty) =>
+                if is_dying
+                    || self.is_noncopyable(ty)
+                        && !self.b.typing.fields(ty).is_empty()
+                        && !self.b.typing.has_deinit(ty) =>
             {
                 let field = |(index, &property): (u32, &DeclId)| Element {
                     name: format!("{name}.{}", self.cx.decl(property).name).as_str().into(),
                     is_let,
                     path: vec![index],
                 };
-                (Shape::Fields, (0..).zip(self.cx.stored_properties(decl)).map(field).collect())
+                (
+                    if is_dying { Shape::Dying } else { Shape::Fields },
+                    (0..).zip(self.cx.stored_properties(decl)).map(field).collect(),
+                )
             }
             (None, _) => (if ty.as_tuple().is_some() { Shape::Fields } else { Shape::Whole }, whole.divide(ty)),
         };
@@ -207,12 +216,17 @@ impl<'a> Emitter<'a> {
         if param.convention != Convention::Inout {
             return self.bind(local, value);
         }
-        let tracked = self.can_be_consumed(local).then(|| self.track(local, value.value, None));
+        self.bind_lent(local, value.value, self.can_be_consumed(local));
+    }
+
+    /// Binds memory that must hold a value again when the function returns.
+    pub(super) fn bind_lent(&mut self, local: LocalId, address: Value, can_be_consumed: bool) {
+        let tracked = can_be_consumed.then(|| self.track(local, address, None));
         if let Some(variable) = tracked {
             self.note_all(variable, Action::Fill);
             self.cleanups.push(Cleanup::GiveBack(variable, self.tracker.all(variable)));
         }
-        self.set_binding(local, Binding::Memory(Memory { tracked, ..Memory::at(value.value) }));
+        self.set_binding(local, Binding::Memory(Memory { tracked, ..Memory::at(address) }));
     }
 }
 

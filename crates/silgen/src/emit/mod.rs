@@ -16,6 +16,7 @@ mod local;
 mod pattern;
 mod place;
 mod stmt;
+mod table;
 mod thunk;
 mod unwind;
 mod wrapper;
@@ -70,6 +71,8 @@ struct Emitter<'a> {
     tracker: Tracker,
     /// The innermost call or assignment being emitted. Its operands may be borrowed from variables it leaves alone.
     operation: Option<&'a Expr>,
+    /// In the loop that fills an array from a table, the slot that points to the next constant.
+    table_cursor: Option<apus_sil::Value>,
     /// Blocks that it is an error to reach.
     dead_ends: Vec<(Block, Span, String)>,
 }
@@ -98,6 +101,7 @@ impl<'a> Family<'a> {
             targets: Targets::default(),
             tracker: Tracker::default(),
             operation: None,
+            table_cursor: None,
             dead_ends: Vec::new(),
         };
         emit(&mut emitter);

@@ -1,7 +1,7 @@
 //! Statements, and where control can go from them.
 
 use apus_sil::{Exit, Op};
-use apus_typed::{Case, Condition, Expr, ExprKind, Label, Literal, Pattern, Stmt, StmtKind};
+use apus_typed::{Case, Condition, Expr, ExprKind, Label, Literal, Pattern, PatternKind, Stmt, StmtKind};
 use apus_types::Ty;
 
 use super::Emitter;
@@ -86,13 +86,20 @@ impl<'a> Emitter<'a> {
 
             _ => self.subject(value),
         };
+        if let PatternKind::Bind(local) = pattern.kind
+            && !self.local(local).name.starts_with('$')
+            && value.cleanup.is_none()
+            && !self.b.is_trivial(value.value)
+        {
+            self.check_copyable(self.b.ty(value.value));
+        }
         let never = self.destination();
         self.match_pattern(pattern, value, never);
     }
 
     /// A value to bind or match, which lasts until the scope ends although its temporaries do not.
     fn subject(&mut self, expr: &'a Expr) -> Managed {
-        self.scoped_value(|this| this.kept(expr))
+        self.scoped_or_lent(expr.ty, |this| this.kept(expr))
     }
 
     fn breakable(&mut self, label: Label, emit: impl FnOnce(&mut Self, Destination)) {
@@ -283,7 +290,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn yield_statement(&mut self, value: &'a Expr) {
-        self.operation(value, |this| {
+        self.operation_returning(value, Ty::void(), |this| {
             let yielded = match &value.kind {
                 ExprKind::InOut(place) => {
                     let place = this.place(place, Intent::Modify);

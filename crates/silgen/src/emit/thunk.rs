@@ -1,7 +1,7 @@
 //! The functions in witness tables and vtables, which have a slot's signature and call what fills it.
 
 use apus_diagnostics::Span;
-use apus_sil::{Attributes, Inlining, LoadMode, Op, Ownership, Typing};
+use apus_sil::{Attributes, Inlining, LoadMode, Op, Ownership, Signature, Typing};
 use apus_types::{Callable, DeclId, DeclKind, Entry, Ty, Witness};
 
 use super::call::Dispatch;
@@ -61,6 +61,32 @@ impl<'a> Family<'a> {
 }
 
 impl Emitter<'_> {
+    /// The body of a function that has none, but names the symbol of another.
+    pub(super) fn stand_for(&mut self, declaration: DeclId, definition: DeclId) {
+        let defined = apus_sil::signature(self.cx, Callable::new(definition, Entry::Body));
+        let shape = |signature: &Signature| {
+            (
+                signature.generics.params.len(),
+                signature.params.clone(),
+                signature.result,
+                signature.thrown,
+                signature.is_async,
+            )
+        };
+        if shape(&defined) != shape(&self.signature) {
+            let (own, other) = (self.cx.decl(declaration).full_name(), self.cx.decl(definition).full_name());
+            return self.error(format!("'{own}' names the symbol of '{other}', which has another type"));
+        }
+        let target = self.target(
+            Callable::new(definition, Entry::Body),
+            self.cx.identity(self.signature.generics),
+            Dispatch::Static,
+        );
+        let arguments = self.parameters();
+        let result = self.invoke(&target, arguments, None);
+        self.return_value(result);
+    }
+
     /// Subclasses share a class's witness table, so a protocol extension must be told which of them `Self` is.
     fn with_dynamic_self(&mut self, witness: Witness) -> Witness {
         let (Some(&base), Some((&class, own))) = (self.b.body.params().last(), witness.substitutions.split_first())

@@ -31,6 +31,8 @@ pub(crate) enum Shape {
     Boxed(Value),
     /// An element for each field of a struct or tuple.
     Fields,
+    /// Like `Fields`, for `self` in the deinitializer of a struct, which must not run again.
+    Dying,
     /// `self` in a designated initializer: an element for each of these properties, one for the superclass's part,
     /// and one for the reference itself, which `super.init` consumes.
     Object(&'static [DeclId]),

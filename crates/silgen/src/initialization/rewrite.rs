@@ -139,6 +139,10 @@ impl Site<'_> {
         match shape {
             Shape::Whole | Shape::Fields if b.typing.is_trivial(b.ty(address)) => {}
             Shape::Whole => self.destroy_each(b, all),
+            Shape::Dying if b.typing.fields(b.ty(address)).iter().all(|&field| b.typing.is_trivial(field)) => {
+                self.choose(b, all, &|b| forget(b, address), &|_| {})
+            }
+            Shape::Dying => self.destroy_each(b, all),
             Shape::Fields => self.choose(b, all.clone(), &destroy_whole, &|b| self.destroy_each(b, all.clone())),
             Shape::Boxed(boxed) => {
                 self.choose(b, all, &|b| (self.dispose)(b, boxed), &|b| b.effect(Op::Deallocate, &[boxed]))
