@@ -5,5 +5,5 @@ func unmarked(_ body: @isolated(any) () -> Int) async -> Int {
     body() // error: await
 }
 func converted(_ body: @escaping @isolated(any) () -> Int) -> () async -> Int {
-    body // error: not supported yet
+    body
 }

@@ -2,7 +2,7 @@
 
 use apus_syntax::ast::{self, ModifierKind};
 use apus_syntax::visit::{self, Visitor};
-use apus_types::{DeclFlags, DeclId, DeclKind, Implicit, Isolation, Known};
+use apus_types::{Conformance, DeclFlags, DeclId, DeclKind, Implicit, Isolation, Known};
 
 use crate::{Resolver, Scope};
 
@@ -27,6 +27,15 @@ pub(crate) fn delegates(body: &ast::Block) -> bool {
 impl Resolver {
     pub fn has_feature(&self, name: &str) -> bool {
         self.units.first().is_some_and(|unit| unit.options.has_feature(name))
+    }
+
+    pub(crate) fn language_mode(&self) -> apus_syntax::LanguageMode {
+        self.units.first().map(|unit| unit.options.language_mode).unwrap_or_default()
+    }
+
+    /// Whether the local variable whose name is at `name` is `nonisolated(unsafe)`.
+    pub fn is_unchecked_local(&self, name: apus_diagnostics::Span) -> bool {
+        self.sources.unchecked_locals.contains(&name)
     }
 
     /// Whether data races are errors, as in the Swift 6 mode.
@@ -103,6 +112,58 @@ impl Resolver {
         inferred.unwrap_or(unisolated)
     }
 
+    pub(crate) fn compute_conformance_actors(&self, context: DeclId) -> Vec<[DeclId; 2]> {
+        let isolated = |conformance: Conformance| {
+            Some([
+                conformance.protocol,
+                self.written_conformance_actor(conformance).or_else(|| self.inferred_conformance_actor(conformance))?,
+            ])
+        };
+        self.cx.context_conformances(context).filter_map(isolated).collect()
+    }
+
+    /// The entries of an inheritance clause that state or imply a conformance.
+    pub(crate) fn conformance_entries(
+        &self,
+        conformance: Conformance,
+    ) -> impl Iterator<Item = &'static ast::TypeRepr> + '_ {
+        let implies = move |&(_, named): &(_, DeclId)| {
+            self.cx.is_protocol(named) && self.cx.protocol_implies(named, conformance.protocol)
+        };
+        self.inherited_entries(conformance.context).filter(implies).map(|(entry, _)| entry)
+    }
+
+    pub(crate) fn written_conformance_actor(&self, conformance: Conformance) -> Option<DeclId> {
+        self.conformance_entries(conformance).find_map(|entry| match &entry.kind {
+            ast::TypeKind::Attributed { attributes, .. } => {
+                self.global_actor(self.scope_around(conformance.context), attributes)
+            }
+            _ => None,
+        })
+    }
+
+    /// Whether the types that conform to a protocol may be used, as such, from any isolation domain.
+    pub fn has_sendable_metatype(&self, protocol: DeclId) -> bool {
+        self.cx.library_decl("SendableMetatype").is_some_and(|marker| self.cx.protocol_implies(protocol, marker))
+    }
+
+    /// The actor of a witness that a caller of its requirement would not go to.
+    fn inferred_conformance_actor(&self, conformance: Conformance) -> Option<DeclId> {
+        let cx = self.cx;
+        let opts_out = |entry: &ast::TypeRepr| {
+            matches!(entry.kind, ast::TypeKind::Specified { .. } | ast::TypeKind::Attributed { .. })
+        };
+        let is_inferred = (self.has_feature("InferIsolatedConformances") || self.has_feature("MainActorByDefault"))
+            && !self.has_sendable_metatype(conformance.protocol)
+            && !self.conformance_entries(conformance).any(opts_out);
+        cx.value_requirements(conformance.protocol)
+            .filter(|&requirement| is_inferred && !cx.is_async(requirement))
+            .find_map(|requirement| match cx.isolation(cx.value_witness(conformance, requirement)?.decl) {
+                isolation @ Isolation::Global(actor) if isolation != cx.isolation(requirement) => Some(actor),
+                _ => None,
+            })
+    }
+
     fn global_isolation(&self, decl: DeclId) -> Option<Isolation> {
         Some(self.cx.isolation(decl)).filter(|isolation| matches!(isolation, Isolation::Global(_)))
     }
@@ -124,7 +185,8 @@ impl Resolver {
         let nominal = cx.context_nominal(id).filter(|&nominal| !self.is_actor_type(nominal))?;
         let parent = if nominal == id { cx.superclass_decl(id) } else { Some(nominal) };
         // Circular inheritance among protocols is reported elsewhere.
-        let protocols = self.stated_protocols(id).filter(|&protocol| !cx.protocol_implies(protocol, id));
+        let protocols =
+            self.stated_protocols(id).filter(|&protocol| nominal == id && !cx.protocol_implies(protocol, id));
         let is_sendable_by_protocol = || {
             let sendable = cx.try_known(Known::Sendable);
             self.stated_protocols(id)
@@ -158,8 +220,11 @@ impl Resolver {
             return None;
         }
         let is_on_instance = self.is_actor_type(owner) && !decl.is_static() && decl.kind != DeclKind::Init;
-        let requirements =
-            self.stated_protocols(context).flat_map(|protocol| cx.members_named(protocol, decl.name)).copied();
+        let requirements = self
+            .stated_protocols(context)
+            .flat_map(|protocol| cx.protocol_closure(protocol))
+            .flat_map(|&protocol| cx.members_named(protocol, decl.name))
+            .copied();
         let mut satisfied =
             requirements.filter(|&other| cx.requirement_protocol(other).is_some() && self.have_same_name(id, other));
         self.global_isolation(context)

@@ -56,6 +56,10 @@ impl Provider for Resolver {
         self.compute_isolation(decl)
     }
 
+    fn conformance_actors(&self, context: DeclId) -> Vec<[DeclId; 2]> {
+        self.compute_conformance_actors(context)
+    }
+
     fn opaque_bounds(&self, decl: DeclId) -> Vec<Ty> {
         self.compute_opaque_bounds(decl)
     }

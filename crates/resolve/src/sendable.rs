@@ -22,8 +22,40 @@ struct Question<'a> {
 
 impl Resolver {
     pub fn is_sendable(&self, ty: Ty, signature: GenericSignature) -> bool {
+        self.is_sendable_within(ty, signature, &[])
+    }
+
+    fn is_sendable_within(&self, ty: Ty, signature: GenericSignature, open: &[Ty]) -> bool {
         let Some(sendable) = self.cx.try_known(Known::Sendable) else { return true };
-        Question { resolver: self, sendable, signature, open: Vec::new() }.holds_for(ty)
+        Question { resolver: self, sendable, signature, open: open.to_vec() }.holds_for(ty)
+    }
+
+    /// Why generic arguments do not meet a requirement of a marker protocol, which type checking proper takes on trust.
+    pub fn unmet_marker(&self, decl: DeclId, arguments: Substitutions, signature: GenericSignature) -> Option<String> {
+        let cx = self.cx;
+        cx.generic_signature(decl).requirements.into_iter().find_map(|requirement| {
+            let Requirement::Conforms(subject, protocol) = requirement else { return None };
+            let argument = || cx.substitute_in(subject, decl, arguments, signature);
+            let is_met = match cx.decl(protocol).has(DeclFlags::MARKER).then(|| cx.as_known(protocol))?? {
+                Known::Sendable => {
+                    !self.is_strictly_concurrent()
+                        || cx.decl(decl).has(DeclFlags::PRECONCURRENCY)
+                        || self.is_sendable(argument(), signature)
+                }
+                Known::BitwiseCopyable => {
+                    cx.module() == ModuleId::SWIFT || cx.is_bitwise_copyable(argument(), signature)
+                }
+                _ => true,
+            };
+            (!is_met).then(|| {
+                format!(
+                    "'{}' requires that '{}' be '{}'",
+                    cx.decl(decl).full_name(),
+                    argument().display_in(cx, signature),
+                    cx.decl(protocol).name
+                )
+            })
+        })
     }
 
     /// The stored properties of a type, or its cases that have payloads, each with the type that it holds.
@@ -92,6 +124,10 @@ impl Question<'_> {
                 !decl.name.starts_with("Unsafe") && args.iter().all(|&arg| self.holds_for(arg))
             }
             _ if decl.access >= Access::Public && decl.attribute("frozen").is_none() => false,
+            // The conformance that is implied is never a conditional one.
+            _ if ty != cx.declared_type(id) && !args.is_empty() => {
+                self.resolver.is_sendable_within(cx.declared_type(id), cx.generic_signature(id), &self.open)
+            }
             _ => self
                 .resolver
                 .stored_parts(id)

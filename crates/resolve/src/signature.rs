@@ -1,7 +1,7 @@
 //! Generic signatures, and the requirement signatures of protocols.
 
 use apus_syntax::ast::GenericParamKind;
-use apus_types::{DeclId, DeclKind, GenericSignature, Implicit, Requirement, Ty, TyKind};
+use apus_types::{DeclId, DeclKind, GenericSignature, Implicit, Requirement, Ty, TyFlags, TyKind};
 
 use crate::lower::{Lowering, Stage};
 use crate::sources::opaque_constraint;
@@ -92,6 +92,12 @@ impl Resolver {
                 && !ty.contains(|part| matches!(part.kind(), TyKind::Member { .. }) && !part.is_type_parameter())
         };
         let mut inferred = lowering.inferred.unwrap_or_default();
+        for requirement in inferred.iter_mut().filter(|requirement| matches!(requirement, Requirement::SameType(..))) {
+            *requirement = match requirement.map(|ty| self.with_witnesses(ty, decl)) {
+                Requirement::SameType(left, right) if !left.is_type_parameter() => Requirement::SameType(right, left),
+                resolved => resolved,
+            };
+        }
         inferred.retain(|&requirement| {
             let mut types = std::iter::once(requirement.subject()).chain(requirement.constraint());
             types.clone().all(is_usable)
@@ -100,6 +106,20 @@ impl Resolver {
                 && !outer.requirements.contains(&requirement)
         });
         inferred
+    }
+
+    /// Resolves the associated types of concrete types, other than those whose inference may need `decl`.
+    fn with_witnesses(&self, ty: Ty, decl: DeclId) -> Ty {
+        let cx = self.cx;
+        ty.transform(TyFlags::PENDING, &mut |part| {
+            let TyKind::Member { base, name } = *part.kind() else { return None };
+            let base = self.with_witnesses(base, decl);
+            let is_other = base
+                .nominal_decl()
+                .is_some_and(|nominal| cx.ancestors(decl).all(|outer| cx.context_nominal(outer) != Some(nominal)));
+            let witness = is_other.then(|| cx.concrete_member_type(base, name, GenericSignature::EMPTY)).flatten();
+            Some(witness.unwrap_or_else(|| Ty::member(base, name)))
+        })
     }
 
     /// The requirements of a generic initializer of the superclass, as its inherited copy has them.

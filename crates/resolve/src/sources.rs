@@ -3,7 +3,7 @@
 use apus_diagnostics::{FileId, Span};
 use apus_syntax::ast::{self, NodeId, PatternKind, TypeKind, TypeRepr};
 use apus_types::{DeclId, Ty};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use ustr::Ustr;
 
 use crate::Resolver;
@@ -134,6 +134,8 @@ pub(crate) struct Sources {
     decls: FxHashMap<NodeId, DeclId>,
     /// Sorted by the start of the block, once collection is over.
     locals: FxHashMap<(FileId, Ustr), Vec<Local>>,
+    /// The names of the local variables that are `nonisolated(unsafe)`.
+    pub(crate) unchecked_locals: FxHashSet<Span>,
 }
 
 impl Sources {

@@ -88,6 +88,7 @@ impl ModuleChecker {
             .flat_map(|decl| self.callables(decl))
             .collect();
         let bodies = callables.into_par_iter().filter_map(|callable| Some((callable, self.body(callable)?))).collect();
+        self.record_default_argument_types();
         let is_listed = |&id: &DeclId| {
             let decl = self.cx.decl(id);
             decl.kind.has_members()
@@ -124,11 +125,10 @@ impl ModuleChecker {
         }
         let param = self.cx.interface_type(decl).as_function()?.params.get(index)?;
         let key = (decl, index);
-        if decl.module != self.cx.module()
-            || self.is_nested(decl)
-            || !param.ty.has_param()
-            || ACTIVE.with_borrow(|active| active.contains(&key))
-        {
+        if decl.module != self.cx.module() {
+            return self.cx.default_argument_type(decl, index);
+        }
+        if self.is_nested(decl) || !param.ty.has_param() || ACTIVE.with_borrow(|active| active.contains(&key)) {
             return None;
         }
         if let Some(&known) = self.default_types.lock().get(&key) {
@@ -138,6 +138,17 @@ impl ModuleChecker {
         let ty = Checker::new(self, self.resolver.scope_of(decl)).specific_default_type(decl, index);
         ACTIVE.with_borrow_mut(Vec::pop);
         *self.default_types.lock().entry(key).or_insert(ty)
+    }
+
+    /// Keeps for other modules what checking the default arguments has found.
+    fn record_default_argument_types(&self) {
+        let found = self.default_types.lock();
+        for (&(decl, _), _) in found.iter().filter(|(_, ty)| ty.is_some()) {
+            let types: Vec<_> = (0..self.cx.decl(decl).params.len())
+                .map(|index| found.get(&(decl, index)).copied().flatten())
+                .collect();
+            self.cx.set_default_argument_types(decl, &types);
+        }
     }
 
     /// Whether a declaration is checked as part of the body around it.

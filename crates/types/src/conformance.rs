@@ -268,6 +268,29 @@ impl Context {
         Some(Witness { decl: witness.decl, substitutions: List::new(&resolved) })
     }
 
+    /// The conformances to `@rethrows` protocols in a declaration's signature.
+    pub fn rethrowing_conformances(&self, decl: DeclId) -> impl Iterator<Item = (Ty, DeclId)> + '_ {
+        self.generic_signature(decl).requirements.into_iter().filter_map(|requirement| match requirement {
+            Requirement::Conforms(subject, protocol) if self.decl(protocol).attribute("rethrows").is_some() => {
+                Some((subject, protocol))
+            }
+            _ => None,
+        })
+    }
+
+    /// What a `rethrows` function with no function parameters throws, if all those conformances have one `Failure`.
+    pub fn rethrown_failure(&self, decl: DeclId) -> Option<Ty> {
+        let function = self.interface_type(decl).as_function().filter(|_| self.decl(decl).has(DeclFlags::RETHROWS))?;
+        let mut failures = self.rethrowing_conformances(decl).map(|(subject, protocol)| {
+            let name = self.decl(self.associated_type_named(protocol, "Failure".into())?).name;
+            Some(self.member_type(subject, name, self.generic_signature(decl)))
+        });
+        let first = failures.next()??;
+        (failures.all(|other| other == Some(first))
+            && function.params.iter().all(|param| param.ty.as_function().is_none()))
+        .then_some(first)
+    }
+
     /// The functions, initializers, properties and subscripts that a protocol itself requires.
     pub fn value_requirements(&self, protocol: DeclId) -> impl Iterator<Item = DeclId> + '_ {
         self.children(protocol).iter().copied().filter(|&member| !self.decl(member).kind.is_type())

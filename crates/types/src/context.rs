@@ -118,7 +118,9 @@ impl Context {
 
     pub fn module_named(&self, name: &str) -> Option<ModuleId> {
         let id = ModuleId::from_name(name);
-        (self.module_name(id) == name).then_some(id)
+        // swiftc's library is several modules, all of which every file imports.
+        let part_of_library = matches!(name, "_Concurrency" | "_StringProcessing").then_some(ModuleId::SWIFT);
+        part_of_library.or((self.module_name(id) == name).then_some(id))
     }
 
     pub fn decl(&self, id: DeclId) -> &'static Decl {

@@ -171,6 +171,8 @@ bitflags! {
         const USABLE_FROM_INLINE = 1 << 47;
         /// `@preconcurrency`: what it demands of its users about concurrency is only warned of.
         const PRECONCURRENCY = 1 << 48;
+        /// `@available(*, noasync)`
+        const NOASYNC = 1 << 49;
     }
 }
 

@@ -51,6 +51,14 @@ impl Context {
         self.decl(decl).kind == DeclKind::Protocol
     }
 
+    /// Whether a function or a getter is `async`.
+    pub fn is_async(&self, id: DeclId) -> bool {
+        let decl = self.decl(id);
+        decl.storage.is_async
+            || decl.kind != DeclKind::Var
+                && self.interface_type(id).as_function().is_some_and(|function| function.is_async)
+    }
+
     pub fn is_class(&self, decl: DeclId) -> bool {
         self.decl(decl).kind == DeclKind::Class
     }

@@ -32,6 +32,8 @@ pub trait Provider: Sync {
     fn getter_thrown(&self, storage: DeclId) -> Ty;
     fn overridden(&self, decl: DeclId) -> Option<DeclId>;
     fn isolation(&self, decl: DeclId) -> Isolation;
+    /// Each protocol to which a type or extension conforms only on a global actor, with that actor.
+    fn conformance_actors(&self, context: DeclId) -> Vec<[DeclId; 2]>;
     fn opaque_bounds(&self, decl: DeclId) -> Vec<Ty>;
     /// May be asked again while it runs: it then answers with a pending type, the unresolved member itself.
     fn type_witness(&self, nominal: DeclId, name: Ustr) -> Option<Ty>;
@@ -56,6 +58,8 @@ pub enum Query {
     Extended,
     GetterThrown,
     Isolation,
+    ConformanceActors,
+    DefaultArgumentTypes,
 }
 
 #[derive(Default)]
@@ -71,6 +75,8 @@ pub(crate) struct Facts {
     getter_thrown: OnceLock<Option<Ty>>,
     overridden: OnceLock<Option<DeclId>>,
     isolation: OnceLock<Isolation>,
+    conformance_actors: OnceLock<List<DeclId>>,
+    default_argument_types: OnceLock<List<Ty>>,
     opaque_bounds: OnceLock<List<Ty>>,
     opaque_underlying: OnceLock<List<Ty>>,
     pub(crate) extended: OnceLock<Option<DeclId>>,
@@ -135,6 +141,11 @@ impl Context {
         }
         let _restore = Restore(ACTIVE.take());
         f()
+    }
+
+    /// Whether this thread is in the middle of any query.
+    pub fn is_in_query(&self) -> bool {
+        ACTIVE.with_borrow(|active| !active.is_empty())
     }
 
     /// Whether this thread is in the middle of a query, so that asking it again would be a cycle.
@@ -290,6 +301,35 @@ impl Context {
         self.fact(Query::Isolation, decl, &self.slot(decl).facts.isolation, |provider| provider.isolation(decl))
     }
 
+    fn conformance_actors(&self, context: DeclId) -> List<DeclId> {
+        self.fact(Query::ConformanceActors, context, &self.slot(context).facts.conformance_actors, |provider| {
+            List::new(provider.conformance_actors(context).as_flattened())
+        })
+    }
+
+    /// The global actor on which alone a conformance may be used.
+    pub fn conformance_actor(&self, conformance: Conformance) -> Option<DeclId> {
+        self.conformance_actors(conformance.context)
+            .chunks(2)
+            .find(|pair| pair[0] == conformance.protocol)
+            .map(|pair| pair[1])
+    }
+
+    /// The type that a parameter must have for a call to use its default, if that is narrower than the declared one.
+    pub fn default_argument_type(&self, decl: DeclId, index: usize) -> Option<Ty> {
+        let cell = &self.slot(decl).facts.default_argument_types;
+        let types = cell.get().copied().or_else(|| self.imported_fact(Query::DefaultArgumentTypes, decl, cell))?;
+        types.get(index).copied().filter(|ty| !ty.is_never())
+    }
+
+    /// Only the first call has an effect.
+    pub fn set_default_argument_types(&self, decl: DeclId, types: &[Option<Ty>]) {
+        self.slot(decl)
+            .facts
+            .default_argument_types
+            .get_or_init(|| types.iter().map(|ty| ty.unwrap_or_else(Ty::never)).collect());
+    }
+
     /// For each `some` in a declaration's result, the existential with the same constraints.
     pub fn opaque_bounds(&self, decl: DeclId) -> List<Ty> {
         self.fact(Query::OpaqueBounds, decl, &self.slot(decl).facts.opaque_bounds, |provider| {
@@ -338,6 +378,10 @@ impl Context {
         }
         if kind.has_members() {
             write(writer, (Query::InheritedProtocols, index), self.inherited_protocols(decl));
+            write(writer, (Query::ConformanceActors, index), self.conformance_actors(decl));
+        }
+        if let Some(&types) = self.slot(decl).facts.default_argument_types.get() {
+            write(writer, (Query::DefaultArgumentTypes, index), types);
         }
         if kind == DeclKind::Protocol {
             write(writer, (Query::RequirementSignature, index), self.requirement_signature(decl));

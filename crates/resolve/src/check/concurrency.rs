@@ -2,11 +2,14 @@
 
 use apus_diagnostics::{Diagnostic, Span};
 use apus_syntax::ast::{ModifierKind, TypeKind};
-use apus_types::{Conformance, DeclFlags, DeclId, DeclKind, Isolation, Known};
+use apus_types::{Conformance, DeclFlags, DeclId, DeclKind, Isolation, Known, List, Requirement, Ty};
 
 use super::Checked;
 
 pub(super) fn check(it: &Checked) {
+    if let Some(fault) = annotation_fault(it) {
+        it.error(fault);
+    }
     match it.decl.kind {
         DeclKind::Struct | DeclKind::Enum | DeclKind::Class | DeclKind::Extension => {
             for conformance in it.cx.context_conformances(it.id) {
@@ -30,6 +33,36 @@ pub(super) fn check(it: &Checked) {
         DeclKind::Init => check_isolated_params(it),
         _ => {}
     }
+}
+
+/// What is wrong with the words that say where a declaration runs.
+fn annotation_fault(it: &Checked) -> Option<&'static str> {
+    let cx = it.cx;
+    let actor = it.resolver.global_actor(it.resolver.scope_around(it.id), &it.source.attributes);
+    let nonisolated = it.source.modifiers.iter().find(|modifier| modifier.kind == ModifierKind::Nonisolated);
+    let stays = nonisolated.is_some_and(|modifier| modifier.detail.is_some_and(|detail| detail == "nonsending"));
+    let is_concurrent = it.source.attribute("concurrent").is_some();
+    let inherited = || cx.superclass_decl(it.id).map(|superclass| cx.isolation(superclass));
+    Some(match actor {
+        Some(_) if it.decl.has(DeclFlags::ACTOR) => "an actor cannot be isolated to a global actor",
+        Some(_) if is_concurrent || nonisolated.is_some_and(|modifier| modifier.detail.is_none()) => {
+            "this is both isolated to a global actor and not isolated"
+        }
+        Some(own) if matches!(inherited(), Some(Isolation::Global(other)) if other != own) => {
+            "a class must have the global actor of its superclass"
+        }
+        _ if stays && is_concurrent => "this cannot be both '@concurrent' and 'nonisolated(nonsending)'",
+        _ if (stays || is_concurrent) && !cx.is_async(it.id) => {
+            "only what is 'async' can be '@concurrent' or 'nonisolated(nonsending)'"
+        }
+        _ if it.decl.kind == DeclKind::Deinit
+            && it.source.has_modifier(ModifierKind::Isolated)
+            && !cx.isolation(it.id).is_actor() =>
+        {
+            "an 'isolated deinit' needs a class that is isolated to an actor"
+        }
+        _ => return None,
+    })
 }
 
 /// An error in the Swift 6 mode, and a warning before it.
@@ -73,6 +106,26 @@ fn check_sendable(it: &Checked, conformance: Conformance) {
             format!("the class '{name}' must be final to be 'Sendable'; or write '@unchecked Sendable'"),
         );
     }
+    if cx.superclass_decl(conformance.nominal).is_some() {
+        report_race(
+            it,
+            it.decl.span,
+            format!(
+                "the 'Sendable' class '{name}' cannot inherit from a class that is not; write '@unchecked Sendable'"
+            ),
+        );
+    }
+    // Some protocols required `Sendable` only after types had come to conform to them.
+    let predates = |protocol: DeclId| {
+        cx.decl(protocol).has(DeclFlags::PRECONCURRENCY)
+            || matches!(cx.as_known(protocol), Some(Known::Error | Known::CodingKey))
+    };
+    let is_demanded = cx.inherited_protocols(it.id).into_iter().any(|stated| {
+        cx.protocol_implies(stated, conformance.protocol) && !cx.protocol_closure(stated).iter().copied().any(predates)
+    });
+    let report_race = |it: &Checked, span, message| {
+        if is_demanded { report_race(it, span, message) } else { it.resolver.diagnostics.warning(span, message) }
+    };
     let signature = cx.generic_signature(it.id);
     for (id, ty) in it.resolver.stored_parts(conformance.nominal) {
         let part = cx.decl(id);
@@ -98,27 +151,32 @@ fn check_sendable(it: &Checked, conformance: Conformance) {
 /// A caller of a synchronous requirement cannot hop to the actor of its witness.
 fn check_witnesses(it: &Checked, conformance: Conformance) {
     let cx = it.cx;
-    let is_isolated_conformance = has_entry_marked(it, |attribute| {
-        attribute.name.name == "preconcurrency"
-            || it.resolver.global_actor(it.resolver.scope_of(it.id), std::slice::from_ref(attribute)).is_some()
-    });
-    if is_isolated_conformance
-        || it.resolver.has_feature("MainActorByDefault")
-        || it.resolver.has_feature("InferIsolatedConformances")
+    let protocol = cx.decl(conformance.protocol).name;
+    if it.resolver.written_conformance_actor(conformance).is_some()
+        && it.resolver.has_sendable_metatype(conformance.protocol)
+        && !cx.decl(conformance.protocol).has(DeclFlags::MARKER)
+    {
+        return it.error(format!(
+            "a conformance to '{protocol}' may be used from anywhere, so it cannot be isolated to an actor"
+        ));
+    }
+    check_associated_types(it, conformance);
+    if cx.conformance_actor(conformance).is_some()
+        || has_entry_marked(it, |attribute| attribute.name.name == "preconcurrency")
     {
         return;
     }
     for requirement in cx.value_requirements(conformance.protocol) {
         let Some(witness) = cx.value_witness(conformance, requirement).map(|witness| witness.decl) else { continue };
         let isolation = cx.isolation(witness);
-        let is_async = cx.decl(requirement).storage.is_async
-            || cx.decl(requirement).kind != DeclKind::Var
-                && cx.interface_type(requirement).as_function().is_some_and(|function| function.is_async);
-        if !isolation.is_actor() || is_async || isolation == cx.isolation(requirement) || witness.module != cx.module()
-        {
+        if !isolation.is_actor() || isolation == cx.isolation(requirement) || witness.module != cx.module() {
             continue;
         }
-        let (span, protocol) = (cx.decl(witness).span, cx.decl(conformance.protocol).name);
+        if cx.is_async(requirement) {
+            check_crossing(it, witness);
+            continue;
+        }
+        let span = cx.decl(witness).span;
         let message = format!(
             "'{}' is isolated to an actor, so it cannot satisfy a synchronous requirement of '{protocol}'; mark it 'nonisolated'",
             cx.decl(witness).full_name()
@@ -127,13 +185,53 @@ fn check_witnesses(it: &Checked, conformance: Conformance) {
     }
 }
 
+/// What a caller of an `async` requirement passes to an isolated witness, and gets back, changes its domain.
+fn check_crossing(it: &Checked, witness: DeclId) {
+    let (cx, decl) = (it.cx, it.cx.decl(witness));
+    let crossing: Vec<Ty> = match cx.interface_type(witness).as_function().filter(|_| decl.kind != DeclKind::Var) {
+        Some(function) => {
+            let result = Some(function.result).filter(|_| !function.has_sending_result && decl.kind != DeclKind::Init);
+            function.params.iter().filter(|param| !param.is_sending).map(|param| param.ty).chain(result).collect()
+        }
+        None => vec![cx.interface_type(witness)],
+    };
+    let is_checked = it.resolver.is_strictly_concurrent() && !matches!(cx.isolation(witness), Isolation::Parameter(_));
+    if let Some(ty) =
+        crossing.into_iter().find(|&ty| is_checked && !it.resolver.is_sendable(ty, cx.generic_signature(witness)))
+    {
+        it.error_at(
+            decl.span,
+            format!(
+                "the non-Sendable type '{}' cannot pass between a requirement's caller and the isolated '{}'",
+                ty.display_in(cx, cx.generic_signature(witness)),
+                decl.full_name()
+            ),
+        );
+    }
+}
+
+fn check_associated_types(it: &Checked, conformance: Conformance) {
+    let (cx, signature) = (it.cx, it.cx.generic_signature(it.id));
+    for requirement in
+        cx.requirement_signature(conformance.protocol).into_iter().filter(|_| it.resolver.is_strictly_concurrent())
+    {
+        if let Requirement::Conforms(subject, marker) = requirement
+            && cx.is_known(marker, Known::Sendable)
+            && let ty = cx.substitute_in(subject, conformance.protocol, List::new(&[cx.self_type(it.id)]), signature)
+            && !it.resolver.is_sendable(ty, signature)
+        {
+            it.error(format!("'{}' requires that '{}' be 'Sendable'", cx.decl(conformance.protocol).name, it.text(ty)));
+        }
+    }
+}
+
 /// Callers go to the actor of the member that they name, so a synchronous override cannot ask for another.
 fn check_override(it: &Checked) {
     let Some(overridden) = it.cx.overridden(it.id) else { return };
-    let is_async = it.decl.storage.is_async
-        || it.decl.kind == DeclKind::Func
-            && it.cx.interface_type(it.id).as_function().is_some_and(|function| function.is_async);
-    if !is_async && it.cx.isolation(it.id).is_actor() && it.cx.isolation(it.id) != it.cx.isolation(overridden) {
+    if !it.cx.is_async(it.id)
+        && it.cx.isolation(it.id).is_actor()
+        && it.cx.isolation(it.id) != it.cx.isolation(overridden)
+    {
         it.error(format!(
             "'{}' has a different actor isolation from the member that it overrides",
             it.decl.full_name()
@@ -147,10 +245,19 @@ fn check_variable(it: &Checked) {
         return;
     }
     let is_sendable = || it.resolver.is_sendable(cx.interface_type(it.id), cx.generic_signature(it.id));
-    let is_in_actor =
-        !it.decl.is_static() && cx.parent_nominal(it.id).is_some_and(|owner| cx.decl(owner).has(DeclFlags::ACTOR));
+    let is_in_actor = !it.decl.is_static()
+        && cx.parent_nominal(it.id).is_some_and(|owner| {
+            cx.decl(owner).has(DeclFlags::ACTOR) || cx.is_class(owner) && cx.isolation(owner).is_actor()
+        });
     if is_in_actor && it.decl.has(DeclFlags::NONISOLATED) && !storage.is_let {
         return it.error("'nonisolated' cannot be applied to a mutable stored property of an actor");
+    }
+    if is_in_actor && it.decl.has(DeclFlags::NONISOLATED) && !is_sendable() {
+        return report_race(
+            it,
+            it.decl.span,
+            format!("'{name}' cannot be 'nonisolated', as its type is not 'Sendable'"),
+        );
     }
     let is_shared = (it.decl.is_static() || it.decl.parent.is_none()) && !it.decl.has(DeclFlags::SCRIPT_VARIABLE);
     if !is_shared || !it.resolver.is_strictly_concurrent() || it.resolver.declared_isolation(it.id).is_actor() {

@@ -1,6 +1,6 @@
 //! Functions, initializers, deinitializers, and parameter lists.
 
-use apus_syntax::ast::{Ownership, Throws};
+use apus_syntax::ast::{Ownership, Throws, TypeKind};
 use apus_types::{DeclFlags, DeclKind, Fixity, FunctionParam, Ty};
 
 use super::Checked;
@@ -73,11 +73,27 @@ fn check_operator(it: &Checked, fixity: Fixity) {
         it.error(format!("this {word} operator has {} parameters, but needs {arity}", it.decl.params.len()));
     } else if !cx.operators(name).iter().any(|&operator| cx.decl(operator).fixity == Some(fixity)) {
         it.error(format!("there is no declaration '{word} operator {name}'"));
+    } else if let Some(owner) = cx.parent_nominal(it.id) {
+        let is_owner = |part: Ty| {
+            part.has_error()
+                || part.nominal_decl() == Some(owner)
+                || part == cx.self_type(it.id)
+                || part.as_existential().is_some_and(|any| any.protocols.contains(&owner))
+        };
+        let params = cx.interface_type(it.id).as_function().map(|function| function.params).unwrap_or_default();
+        if !params.iter().any(|param| param.ty.contains(is_owner)) {
+            it.error(format!("the operator '{name}' is a member of '{}', so it must take one", cx.decl(owner).name));
+        } else if cx.is_overridable(it.id) {
+            it.error(format!("the operator '{name}' cannot be overridable; use 'static'"));
+        }
     }
 }
 
 pub(super) fn check_parameters(it: &Checked) {
     let params = it.syntax.params();
+    if matches!(it.syntax, Syntax::Case(_, case) if case.payload.as_ref().is_some_and(Vec::is_empty)) {
+        it.error("a case without associated values has no parentheses");
+    }
     for (position, (param, described)) in params.iter().zip(&it.decl.params).enumerate() {
         let earlier = &it.decl.params[..position];
         let is_inout = param.specifiers.ownership == Ownership::Inout;
@@ -85,7 +101,11 @@ pub(super) fn check_parameters(it: &Checked) {
             () if described.name.is_some() && earlier.iter().any(|other| other.name == described.name) => {
                 format!("the parameter '{}' is already declared", param.name.name)
             }
-            () if earlier.last().is_some_and(|last| last.is_variadic) && described.label.is_none() => {
+            () if params[..position]
+                .last()
+                .is_some_and(|last| last.is_variadic || matches!(last.ty.kind, TypeKind::PackExpansion(_)))
+                && described.label.is_none() =>
+            {
                 "the parameter after a variadic one needs a label".to_owned()
             }
             () if is_inout && param.is_variadic => "a variadic parameter cannot be 'inout'".to_owned(),

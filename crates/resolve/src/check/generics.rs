@@ -10,6 +10,7 @@ use crate::sources::opaque_constraint;
 pub(super) fn check(it: &Checked) {
     let (resolver, cx) = (it.resolver, it.cx);
     let errors = resolver.diagnostics.errors_on_this_thread();
+    check_spelling(it);
     let mut lowering = resolver.checked(resolver.scope_of(it.id));
     match it.syntax {
         Syntax::Nominal(..) if it.decl.kind == DeclKind::Protocol => {
@@ -44,9 +45,29 @@ pub(super) fn check(it: &Checked) {
     }
 }
 
+fn check_spelling(it: &Checked) {
+    let scope = it.resolver.scope_of(it.id);
+    it.syntax
+        .params()
+        .iter()
+        .map(|param| &param.ty)
+        .chain(it.syntax.result())
+        .for_each(|repr| it.resolver.check_spelling(scope, repr));
+    let aliased = match it.syntax {
+        Syntax::TypeAlias(_, alias) => Some(&alias.ty),
+        _ => None,
+    };
+    let variadic = it.syntax.params().iter().filter(|param| param.is_variadic).map(|param| &param.ty);
+    aliased.into_iter().chain(variadic).for_each(|repr| it.resolver.check_part_spelling(repr));
+}
+
 fn check_primary_associated_types(it: &Checked) {
     let Syntax::Nominal(_, protocol) = it.syntax else { return };
-    for name in &protocol.primary_associated_types {
+    let names = &protocol.primary_associated_types;
+    for (position, name) in names.iter().enumerate() {
+        if names[..position].iter().any(|earlier| earlier.name == name.name) {
+            it.error_at(name.span, format!("'{}' is already listed", name.name));
+        }
         if it.cx.associated_type_named(it.id, name.name).is_none() {
             it.error_at(name.span, format!("'{}' has no associated type '{}'", it.decl.name, name.name));
         }
@@ -58,6 +79,9 @@ fn check_parameters(it: &Checked) {
     for (position, param) in params.iter().enumerate() {
         let span = param.name.span;
         let is_pack = |param: &apus_syntax::ast::GenericParam| param.kind == GenericParamKind::Pack;
+        if it.decl.kind == DeclKind::Enum && is_pack(param) {
+            it.error_at(span, "an enum cannot have a parameter pack");
+        }
         if it.decl.kind.is_nominal() && is_pack(param) && params[..position].iter().any(is_pack) {
             it.error_at(span, "a type cannot have more than one parameter pack");
         }

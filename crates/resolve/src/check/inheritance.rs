@@ -1,7 +1,7 @@
 //! Inheritance clauses, where types may be declared, and what a class or a raw type demands.
 
 use apus_syntax::ast::{TypeKind, TypeRepr};
-use apus_types::{DeclFlags, DeclId, DeclKind, Known, RawValue, Ty};
+use apus_types::{Access, DeclFlags, DeclId, DeclKind, Known, RawValue, Ty};
 use rustc_hash::FxHashMap;
 
 use super::Checked;
@@ -27,6 +27,12 @@ pub(super) fn check(it: &Checked) {
     }
     for (position, entry) in it.syntax.inherited().iter().enumerate() {
         check_entry(it, position, entry);
+        if let Some(name) = entry
+            .simple_name()
+            .filter(|&name| it.syntax.inherited()[..position].iter().any(|earlier| earlier.simple_name() == Some(name)))
+        {
+            it.error_at(entry.span, format!("'{name}' is already in the inheritance clause"));
+        }
     }
     match it.decl.kind {
         DeclKind::Class => check_initializers(it),
@@ -37,7 +43,12 @@ pub(super) fn check(it: &Checked) {
 
 fn check_placement(it: &Checked) {
     let is_in_generic_context = it.decl.parent.is_some_and(|parent| !it.cx.generic_params(parent).is_empty());
-    if it.owner() == Some(DeclKind::Protocol) {
+    if it.owner().is_some() && matches!(it.resolver.diagnostics.text(it.decl.span), "Type" | "Protocol") {
+        it.error(format!(
+            "a member type cannot be named '{0}', which already means a metatype; write '`{0}`'",
+            it.decl.name
+        ));
+    } else if it.owner() == Some(DeclKind::Protocol) {
         it.error(format!("'{}' cannot be nested in a protocol or a protocol extension", it.decl.name));
     } else if it.decl.kind == DeclKind::Protocol && is_in_generic_context {
         it.error("a protocol cannot be nested in a generic context");
@@ -92,6 +103,10 @@ fn check_superclass(it: &Checked, position: usize, entry: &TypeRepr, class: Decl
     let message = match it.resolver.superclass_entry(it.id) {
         Some((first, other)) if !std::ptr::eq(first, entry) => {
             format!("a class has only one superclass, so not both '{}' and '{name}'", it.cx.decl(other).name)
+        }
+        _ if it.decl.has(DeclFlags::ACTOR) => "an actor cannot inherit from a class".to_owned(),
+        _ if it.decl.access == Access::Open && superclass.access < Access::Open && class.module == it.cx.module() => {
+            format!("the superclass '{name}' of an open class must be open")
         }
         _ if position > 0 => format!("the superclass '{name}' must come first in the inheritance clause"),
         _ if superclass.has(DeclFlags::FINAL | DeclFlags::ACTOR) => {

@@ -1,7 +1,8 @@
 //! The rules that declarations must follow, bodies aside.
 
+mod abilities;
+mod attributes;
 mod concurrency;
-mod copying;
 mod exposure;
 mod functions;
 mod generics;
@@ -22,14 +23,22 @@ use crate::{Resolver, Syntax};
 impl Resolver {
     /// Reports every fault in the declarations of the module.
     pub fn check_declarations(&self) {
-        let decls: Vec<DeclId> = self.cx.source_decls().collect();
-        decls.par_iter().for_each(|&id| {
+        let cx = self.cx;
+        let is_written = |&id: &DeclId| match self.syntax(id) {
+            Syntax::Var(..) => !cx.decl(id).has(DeclFlags::LOCAL),
+            syntax => syntax.decl().is_some(),
+        };
+        let is_unbound =
+            |outer: DeclId| cx.decl(outer).kind == DeclKind::Extension && cx.extended_nominal(outer).is_none();
+        let (unbound, decls): (Vec<DeclId>, Vec<DeclId>) =
+            cx.source_decls().filter(is_written).partition(|&id| cx.ancestors(id).any(is_unbound));
+        let checked = |&id: &DeclId| {
             let syntax = self.syntax(id);
-            let is_local_variable = matches!(syntax, Syntax::Var(..)) && self.cx.decl(id).has(DeclFlags::LOCAL);
-            if let Some(source) = syntax.decl().filter(|_| !is_local_variable) {
-                Checked { resolver: self, cx: self.cx, id, decl: self.cx.decl(id), syntax, source }.check();
-            }
-        });
+            Some(Checked { resolver: self, cx, id, decl: cx.decl(id), syntax, source: syntax.decl()? })
+        };
+        unbound.iter().filter_map(checked).for_each(|it| inheritance::unbound_extension(&it));
+        let rivals = redeclaration::Rivals::new(self, &decls);
+        decls.par_iter().filter_map(checked).for_each(|it| it.check(&rivals));
     }
 }
 
@@ -44,19 +53,13 @@ struct Checked<'a> {
 }
 
 impl Checked<'_> {
-    fn check(&self) {
-        let is_unbound =
-            |outer: DeclId| self.kind_of(outer) == DeclKind::Extension && self.cx.extended_nominal(outer).is_none();
-        if let Some(extension) = self.cx.ancestors(self.id).find(|&outer| is_unbound(outer)) {
-            return if extension == self.id {
-                inheritance::unbound_extension(self)
-            };
-        }
+    fn check(&self, rivals: &redeclaration::Rivals) {
         modifiers::check(self);
-        redeclaration::check(self);
+        attributes::check(self);
+        redeclaration::check(self, rivals);
         generics::check(self);
         exposure::check(self);
-        copying::check(self);
+        abilities::check(self);
         concurrency::check(self);
         match self.decl.kind {
             DeclKind::Struct | DeclKind::Enum | DeclKind::Class | DeclKind::Protocol | DeclKind::Extension => {

@@ -1,7 +1,7 @@
-//! Where each modifier and attribute may stand.
+//! Where each modifier may stand.
 
-use apus_syntax::ast::{self, AccessorKind, AttributeArguments, ModifierKind};
-use apus_types::{DeclFlags, DeclId, DeclKind, Ty};
+use apus_syntax::ast::{self, ModifierKind};
+use apus_types::{Access, DeclFlags, DeclKind};
 
 use super::Checked;
 use crate::collect::access_level;
@@ -19,8 +19,18 @@ pub(super) fn check(it: &Checked) {
             it.error_at(modifier.span, format!("'{word}' {rule}"));
         }
     }
-    let on_parameters = it.syntax.params().iter().flat_map(|param| &param.attributes);
-    it.source.attributes.iter().chain(on_parameters).for_each(|attribute| check_attribute(it, attribute));
+    it.syntax.accessors().iter().for_each(|accessor| check_accessor(it, accessor));
+}
+
+fn check_accessor(it: &Checked, accessor: &ast::Accessor) {
+    let is_mutating = |modifier: &&ast::Modifier| modifier.kind == ModifierKind::Mutating;
+    let has_value_self = !it.decl.is_static() && it.owner().is_some_and(|owner| owner != DeclKind::Class);
+    if let Some(modifier) = accessor.modifiers.iter().find(is_mutating).filter(|_| !has_value_self) {
+        it.error_at(
+            modifier.span,
+            "'mutating' applies only to the instance members of a struct, an enum or a protocol",
+        );
+    }
 }
 
 /// Modifiers that exclude one another have the same group.
@@ -68,6 +78,13 @@ fn placement(it: &Checked, modifier: &ast::Modifier) -> Result<(), &'static str>
                     "gives the setter more access than the getter has",
                 );
             }
+            let is_final = it.decl.has(DeclFlags::FINAL) && kind == DeclKind::Class;
+            require(modifier.kind != ModifierKind::Open || !is_final, "cannot be used on a final class; use 'public'")?;
+            let extended = it.cx.extended_nominal(it.id).map_or(Access::Open, |extended| it.cx.decl(extended).access);
+            require(
+                it.decl.access <= extended.max(Access::FilePrivate),
+                "gives the extension more access than its type has",
+            )?;
             require(
                 modifier.kind != ModifierKind::Open || kind == DeclKind::Class || (is_in_class && is_value),
                 "applies only to classes and their overridable members",
@@ -82,7 +99,8 @@ fn placement(it: &Checked, modifier: &ast::Modifier) -> Result<(), &'static str>
             require(!it.decl.storage.is_stored, "cannot be used on a stored property; use 'static'")
         }
         ModifierKind::Final => {
-            require(kind == DeclKind::Class || (is_in_class && is_value), "applies only to classes and their members")
+            require(kind == DeclKind::Class || (is_in_class && is_value), "applies only to classes and their members")?;
+            require(!it.source.has_modifier(ModifierKind::Static), "is implied by 'static'")
         }
         ModifierKind::Override => require(is_in_class || it.is_requirement(), "applies only to the members of a class"),
         ModifierKind::Required => require(
@@ -98,13 +116,18 @@ fn placement(it: &Checked, modifier: &ast::Modifier) -> Result<(), &'static str>
         ModifierKind::Indirect => require(kind == DeclKind::Enum, "applies only to enums and their cases"),
         ModifierKind::Mutating | ModifierKind::Nonmutating => {
             require(is_method, "applies only to instance methods and accessors")?;
-            require(!is_in_class, "cannot be used in a class, whose methods may always change its properties")
+            let is_class_bound = it.decl.parent.is_some_and(|parent| it.cx.decl(parent).has(DeclFlags::CLASS_BOUND));
+            require(
+                !is_in_class && !is_class_bound,
+                "cannot be used in a class, whose methods may always change its properties",
+            )
         }
         ModifierKind::Borrowing | ModifierKind::Consuming | ModifierKind::LegacyConsuming => {
             require(is_method || kind.is_storage(), "applies only to instance methods and accessors")
         }
         ModifierKind::Lazy | ModifierKind::Weak | ModifierKind::Unowned => {
-            require(kind == DeclKind::Var, "applies only to variables")
+            require(kind == DeclKind::Var, "applies only to variables")?;
+            require(!it.is_requirement(), "cannot be used on a protocol requirement")
         }
         ModifierKind::Prefix | ModifierKind::Postfix | ModifierKind::Infix => {
             require(it.decl.fixity.is_some(), "applies only to operators")
@@ -115,92 +138,4 @@ fn placement(it: &Checked, modifier: &ast::Modifier) -> Result<(), &'static str>
         ModifierKind::Distributed => Err("is not supported yet"),
         ModifierKind::Dynamic | ModifierKind::Nonisolated | ModifierKind::Const => Ok(()),
     }
-}
-
-fn wrapper_fault(it: &Checked, attribute: &ast::Attribute) -> Option<&'static str> {
-    let is_on_parameter = !it.source.attributes.iter().any(|own| std::ptr::eq(own, attribute));
-    let excludes = |modifier: &ast::Modifier| {
-        matches!(modifier.kind, ModifierKind::Lazy | ModifierKind::Weak | ModifierKind::Unowned)
-    };
-    let is_computed = |accessor: &ast::Accessor| !matches!(accessor.kind, AccessorKind::WillSet | AccessorKind::DidSet);
-    Some(match &it.source.kind {
-        _ if is_on_parameter => return None,
-        ast::DeclKind::Var(var) if var.is_let => "a wrapped property must be a 'var'",
-        ast::DeclKind::Var(var)
-            if var.bindings.iter().any(|binding| !matches!(binding.pattern.kind, ast::PatternKind::Name(_))) =>
-        {
-            "a wrapper applies only to a single variable"
-        }
-        ast::DeclKind::Var(_) if it.owner().is_none() => "a global variable cannot have a wrapper",
-        ast::DeclKind::Var(_) if it.is_requirement() => "a protocol requirement cannot have a wrapper",
-        ast::DeclKind::Var(_) if it.syntax.accessors().iter().any(is_computed) => {
-            "a computed property cannot have a wrapper"
-        }
-        ast::DeclKind::Var(_) if it.source.modifiers.iter().any(excludes) => {
-            "a wrapped property cannot be lazy, weak or unowned"
-        }
-        ast::DeclKind::Var(_)
-            if !it.decl.is_static() && matches!(it.container(), Some(DeclKind::Extension | DeclKind::Enum)) =>
-        {
-            "a wrapped property needs storage, which an extension or an enum cannot have"
-        }
-        ast::DeclKind::Var(_) => return None,
-        _ => "a property wrapper applies only to a variable or a parameter",
-    })
-}
-
-fn members(it: &Checked, name: &str) -> &'static [DeclId] {
-    let base = if it.decl.kind.is_nominal() { it.cx.declared_type(it.id) } else { Ty::error() };
-    it.resolver.all_members(base, name.into(), it.cx.generic_signature(it.id))
-}
-
-fn has_member(it: &Checked, name: &str) -> bool {
-    !members(it, name).is_empty()
-}
-
-fn has_dynamic_member_subscript(it: &Checked) -> bool {
-    members(it, "subscript")
-        .iter()
-        .any(|&member| it.cx.decl(member).labels().next().flatten().is_some_and(|label| label == "dynamicMember"))
-}
-
-fn check_attribute(it: &Checked, attribute: &ast::Attribute) {
-    let name = attribute.name.name;
-    let AttributeArguments::Custom { ty, .. } = &attribute.arguments else {
-        let is_type = matches!(it.decl.kind, DeclKind::Struct | DeclKind::Enum | DeclKind::Class);
-        let fault = match name.as_str() {
-            "objc" | "objcMembers" | "IBAction" | "IBOutlet" | "NSManaged" | "NSCopying" => {
-                "needs Objective-C, which this platform does not have"
-            }
-            "propertyWrapper" | "resultBuilder" if !is_type => "applies only to a struct, an enum or a class",
-            "propertyWrapper" if !has_member(it, "wrappedValue") => "needs a property named 'wrappedValue'",
-            "resultBuilder" if !has_member(it, "buildBlock") && !has_member(it, "buildPartialBlock") => {
-                "needs a static method 'buildBlock'"
-            }
-            "dynamicMemberLookup" if !has_dynamic_member_subscript(it) => "needs a 'subscript(dynamicMember:)'",
-            "dynamicCallable" if !has_member(it, "dynamicallyCall") => "needs a method 'dynamicallyCall'",
-            "discardableResult" if !matches!(it.decl.kind, DeclKind::Func | DeclKind::Init) => {
-                "applies only to functions"
-            }
-            "escaping" | "autoclosure" => "goes before the type of a parameter",
-            "globalActor" if it.cx.members_named(it.id, "shared".into()).is_empty() => {
-                "needs a static property named 'shared'"
-            }
-            _ => return,
-        };
-        return it.error_at(attribute.span, format!("'@{name}' {fault}"));
-    };
-    let named = it.resolver.referenced(it.resolver.scope_of(it.id), ty);
-    let message = match named.first().map(|&decl| it.cx.decl(decl)) {
-        Some(decl) if decl.has(DeclFlags::PROPERTY_WRAPPER) => match wrapper_fault(it, attribute) {
-            Some(fault) => fault.to_owned(),
-            None => return,
-        },
-        Some(decl) if decl.has(DeclFlags::RESULT_BUILDER) && !it.decl.kind.has_members() => return,
-        Some(decl) if decl.has(DeclFlags::GLOBAL_ACTOR) => return,
-        Some(_) => format!("'{name}' is not a property wrapper, a result builder or a global actor"),
-
-        None => format!("unknown attribute '@{name}'"),
-    };
-    it.error_at(attribute.span, message);
 }

@@ -38,7 +38,10 @@ fn modifier_fault(it: &Checked, inherited: DeclId) -> Option<String> {
     let is_in_extension =
         |decl: DeclId| cx.decl(decl).parent.is_some_and(|parent| it.kind_of(parent) == DeclKind::Extension);
     let class_scope = cx.parent_nominal(it.id).map_or(AccessScope::Everywhere, |class| resolver.access_scope(class));
-    let needed_scope = resolver.access_scope(inherited).min(class_scope).min(AccessScope::Module);
+    let is_final = cx.parent_nominal(it.id).is_some_and(|class| cx.decl(class).has(DeclFlags::FINAL));
+    let needed_scope = resolver.access_scope(inherited).min(class_scope);
+    let needed_scope =
+        if is_final || resolver.is_spi(inherited) { needed_scope.min(AccessScope::Module) } else { needed_scope };
     let fault = match () {
         () if base.has(DeclFlags::REQUIRED) && !own.has(DeclFlags::REQUIRED) => {
             "overrides a required initializer, so it must be 'required'"
@@ -50,6 +53,13 @@ fn modifier_fault(it: &Checked, inherited: DeclId) -> Option<String> {
             "cannot override a static or final member; declare that with 'class'"
         }
         () if base.has(DeclFlags::FINAL) => "cannot override a final member",
+        () if base.has(DeclFlags::UNAVAILABLE)
+            && !is_init
+            && !cx.ancestors(it.id).any(|outer| cx.decl(outer).has(DeclFlags::UNAVAILABLE)) =>
+        {
+            "cannot override what is unavailable"
+        }
+        () if own.storage.is_async && !base.storage.is_async => "cannot be 'async', as what it overrides is not",
         () if base.storage.is_let => "cannot override a 'let'",
         () if is_in_extension(inherited) => "cannot override a member that an extension declares",
         () if is_in_extension(it.id) && !is_init => "cannot override from an extension",

@@ -82,6 +82,7 @@ fn accessor_fault(it: &Checked) -> Option<&'static str> {
             "a variable without storage cannot have an initial value"
         }
         () if is_computed && storage.is_lazy => "a computed variable cannot be 'lazy'",
+        () if storage.is_async && storage.is_settable() => "what has an 'async' getter cannot have a setter",
         () if storage.throws && storage.is_settable() => "what has a throwing getter cannot have a setter",
         () => return None,
     })

@@ -15,6 +15,7 @@ pub(super) fn apply(decl: &mut Decl, source: &ast::Decl, mode: LanguageMode) {
         let AttributeArguments::Builtin(arguments) = &attribute.arguments else { continue };
         let name = attribute.name.name;
         decl.flags |= attribute_flag(&name, arguments);
+        decl.attributes.extend(lifetime(attribute));
         if name == "available" {
             let status = availability(arguments, mode);
             decl.flags |= status;
@@ -50,6 +51,36 @@ pub(super) fn apply(decl: &mut Decl, source: &ast::Decl, mode: LanguageMode) {
             decl.attributes.push(Attribute { name, args });
         }
     }
+}
+
+/// What the attributes of a declaration's accessors say about it.
+pub(super) fn apply_accessors(decl: &mut Decl, accessors: &[ast::Accessor]) {
+    let lifetimes = accessors
+        .iter()
+        .filter(|accessor| accessor.kind != ast::AccessorKind::Set)
+        .flat_map(|accessor| &accessor.attributes)
+        .filter_map(lifetime);
+    decl.attributes.extend(lifetimes);
+}
+
+/// `@_lifetime(target: borrow a, copy b)` as the words `target borrow a copy b`. The result is the target `return`.
+fn lifetime(attribute: &ast::Attribute) -> Option<Attribute> {
+    let arguments = Some(attribute.builtin_arguments())
+        .filter(|_| matches!(attribute.name.name.as_str(), "_lifetime" | "lifetime"))?;
+    let target = arguments.first()?.label.unwrap_or_else(|| "return".into());
+    let sources = arguments.iter().flat_map(|argument| match argument.value.strip_prefix('&') {
+        Some(source) => ["borrow", source.trim()],
+        None => argument
+            .value
+            .split_once(' ')
+            .map_or(["infer", argument.value.as_str()], |(kind, source)| [kind, source.trim()]),
+    });
+    Some(Attribute { name: "_lifetime".into(), args: [target].into_iter().chain(sources.map(Into::into)).collect() })
+}
+
+pub(super) fn is_unavailable(attributes: &[ast::Attribute], mode: LanguageMode) -> bool {
+    let mut statements = attributes.iter().filter(|attribute| attribute.name.name == "available");
+    statements.any(|attribute| availability(attribute.builtin_arguments(), mode) == DeclFlags::UNAVAILABLE)
 }
 
 pub(crate) fn access_level(modifier: ModifierKind) -> Option<Access> {
@@ -97,6 +128,12 @@ fn attribute_flag(name: &str, arguments: &[AttributeArgument]) -> DeclFlags {
         "globalActor" => DeclFlags::GLOBAL_ACTOR,
         "usableFromInline" | "inlinable" | "_alwaysEmitIntoClient" => DeclFlags::USABLE_FROM_INLINE,
         "preconcurrency" => DeclFlags::PRECONCURRENCY,
+        "available"
+            if arguments.first().is_some_and(|platform| platform.value == "*")
+                && arguments.iter().any(|argument| argument.value == "noasync") =>
+        {
+            DeclFlags::NOASYNC
+        }
         _ => DeclFlags::empty(),
     }
 }

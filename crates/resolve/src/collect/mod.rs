@@ -89,6 +89,10 @@ impl Visitor<'static> for Collector<'_> {
             }
             ast::DeclKind::Var(var) => {
                 var.bindings.iter().for_each(|binding| self.add_local_accessors(decl, binding));
+                if decl.has_modifier(ModifierKind::Nonisolated) {
+                    let names = var.bindings.iter().flat_map(|binding| binding.pattern.declared_names());
+                    self.resolver.sources.unchecked_locals.extend(names.map(|(_, name)| name.span));
+                }
                 visit::walk_decl(self, decl);
             }
             ast::DeclKind::EnumCase(elements) => elements.iter().for_each(|element| self.add_case(decl, element)),
@@ -125,7 +129,10 @@ impl Collector<'_> {
         self.container().and_then(|container| cx.context_nominal(container)).is_some_and(|nominal| cx.is_class(nominal))
     }
 
-    fn add(&mut self, decl: Decl, node: NodeId, syntax: Syntax) -> DeclId {
+    fn add(&mut self, mut decl: Decl, node: NodeId, syntax: Syntax) -> DeclId {
+        let setter = syntax.accessors().iter().find(|accessor| accessor.kind == ast::AccessorKind::Set);
+        decl.storage.is_setter_unavailable =
+            setter.is_some_and(|setter| attributes::is_unavailable(&setter.attributes, self.resolver.language_mode()));
         let name = decl.name;
         let id = self.resolver.cx.add_decl(decl);
         self.resolver.sources.record(id, node, syntax);
@@ -147,8 +154,15 @@ impl Collector<'_> {
         }
         decl.access = self.default_access(kind);
         if let Some(source) = syntax.decl() {
-            let mode = self.resolver.units.first().map(|unit| unit.options.language_mode).unwrap_or_default();
-            attributes::apply(&mut decl, source, mode);
+            attributes::apply(&mut decl, source, self.resolver.language_mode());
+            attributes::apply_accessors(&mut decl, syntax.accessors());
+            if let Some(extension) = self
+                .container()
+                .map(|container| self.resolver.cx.decl(container))
+                .filter(|container| container.kind == DeclKind::Extension)
+            {
+                decl.flags |= extension.flags & DeclFlags::UNAVAILABLE;
+            }
             if source.has_modifier(ModifierKind::Static) && self.is_in_class() {
                 decl.flags |= DeclFlags::FINAL;
             }

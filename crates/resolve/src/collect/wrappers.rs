@@ -5,7 +5,7 @@ use apus_types::{Access, Accessors, Context, Decl, DeclFlags, DeclId, DeclKind, 
 
 use super::Collector;
 use crate::attributes::takes_wrapped_value;
-use crate::{Scope, Syntax};
+use crate::{Resolver, Scope, Syntax};
 
 impl Collector<'_> {
     /// Adds a property with its storage and projection, if it has wrappers.
@@ -27,7 +27,7 @@ impl Collector<'_> {
         let syntax = Syntax::Var(decl, binding);
         let mut wrapped = self.describe(DeclKind::Var, name, syntax);
         let setter_access = super::storage::describe(decl, syntax, false).setter_access;
-        wrapped.storage = Storage { setter_access, ..access_through(cx, &values) };
+        wrapped.storage = Storage { setter_access, ..access_through(self.resolver, scope, &values) };
         let flags = wrapped.flags & (DeclFlags::STATIC | DeclFlags::FINAL);
         let companion = Decl { flags, attributes: Vec::new(), ..wrapped.clone() };
         let id = self.add(wrapped, binding.pattern.id, syntax);
@@ -48,7 +48,7 @@ impl Collector<'_> {
             cx.add_decl(Decl {
                 name: format!("${}", name.name).as_str().into(),
                 implicit: Some(Implicit::WrapperProjection(id)),
-                storage: Storage { setter_access, ..access_through(cx, &[projected]) },
+                storage: Storage { setter_access, ..access_through(self.resolver, scope, &[projected]) },
                 ..companion
             });
         }
@@ -62,7 +62,8 @@ fn property(cx: &Context, wrapper: DeclId, name: &str) -> Option<DeclId> {
 }
 
 /// How a computed property behaves that stands for the member chain `storage.a.b`.
-fn access_through(cx: &Context, chain: &[DeclId]) -> Storage {
+fn access_through(resolver: &Resolver, scope: Scope, chain: &[DeclId]) -> Storage {
+    let cx = resolver.cx;
     let mutates = |member: DeclId, entry: Entry| {
         let is_in_class = cx.parent_nominal(member).is_some_and(|owner| cx.is_class(owner));
         !is_in_class && cx.self_ownership(member, entry) == Ownership::InOut
@@ -71,7 +72,9 @@ fn access_through(cx: &Context, chain: &[DeclId]) -> Storage {
     let (mut reads, mut writes) = (false, Some(true));
     for &member in chain.iter().rev() {
         let read = mutates(member, Entry::Get);
-        let write = cx.decl(member).storage.is_settable().then(|| mutates(member, Entry::Set));
+        let storage = cx.decl(member).storage;
+        let is_settable = storage.is_settable() && resolver.is_setter_accessible(member, scope);
+        let write = is_settable.then(|| mutates(member, Entry::Set));
         writes = writes.and_then(|changes| if changes { write } else { Some(read) });
         reads = if reads { write.unwrap_or(true) } else { read };
     }

@@ -2,13 +2,13 @@
 
 use apus_diagnostics::{Diagnostic, Diagnostics, Span};
 use apus_types::{
-    Access, Conformance, Context, DeclFlags, DeclId, DeclKind, GenericSignature, ModuleId, Requirement, Substitutions,
-    Ty, TyKind,
+    Access, Conformance, Context, DeclFlags, DeclId, DeclKind, GenericSignature, Known, ModuleId, Requirement,
+    Substitutions, Ty, TyKind,
 };
 
 use super::candidates::is_in_protocol_extension;
 use super::derive::obstacles;
-use super::matching::Goal;
+use super::matching::{Goal, best_witnesses};
 
 pub(super) fn check_context(cx: &Context, diagnostics: &Diagnostics, context: DeclId) {
     let Some(nominal) = cx.context_nominal(context).filter(|&nominal| !cx.is_protocol(nominal)) else { return };
@@ -57,6 +57,13 @@ impl Checker<'_> {
                 .diagnostics
                 .error(self.span, format!("non-class type '{ty}' cannot conform to class protocol '{name}'"));
         }
+        if self.is_implied_conditionally() {
+            return self.diagnostics.error(
+                self.span,
+                format!("a conditional conformance of '{ty}' does not imply one to '{name}'; state that too"),
+            );
+        }
+        self.check_member_types();
         let mut notes = self.missing_types();
         if notes.is_empty() {
             notes = self.unmet_requirements();
@@ -102,7 +109,21 @@ impl Checker<'_> {
         let Some(witness) = cx.value_witness(self.conformance, requirement) else {
             return self.explain_missing(requirement);
         };
-        if cx.decl(witness.decl).has(DeclFlags::UNAVAILABLE) && !cx.decl(requirement).has(DeclFlags::UNAVAILABLE) {
+        if let Some(rival) = self.equal_rival(requirement, witness.decl) {
+            return [witness.decl, rival]
+                .map(|decl| {
+                    (
+                        cx.decl(decl).span,
+                        format!("'{}' is one of two equally good witnesses", cx.decl(decl).full_name()),
+                    )
+                })
+                .into();
+        }
+        let is_excused = cx
+            .ancestors(self.conformance.context)
+            .chain([requirement, self.conformance.nominal])
+            .any(|decl| cx.decl(decl).has(DeclFlags::UNAVAILABLE));
+        if cx.decl(witness.decl).has(DeclFlags::UNAVAILABLE) && !is_excused {
             return vec![(
                 cx.decl(witness.decl).span,
                 format!("'{}' is unavailable", cx.decl(witness.decl).full_name()),
@@ -123,6 +144,47 @@ impl Checker<'_> {
             )
         };
         obstacles(cx, self.conformance, witness.decl).into_iter().map(explain).collect()
+    }
+
+    /// A default of an unrelated protocol that is just as good as the one that was chosen.
+    fn equal_rival(&self, requirement: DeclId, witness: DeclId) -> Option<DeclId> {
+        let cx = self.cx;
+        let protocol_of = |member: DeclId| {
+            let is_plain = member.module != ModuleId::SWIFT
+                && cx.decl(member).parent.is_some_and(|parent| !cx.decl(parent).has(DeclFlags::CONSTRAINED));
+            cx.parent_nominal(member).filter(|&owner| is_plain && cx.is_protocol(owner))
+        };
+        let own = protocol_of(witness)?;
+        let is_unrelated = |other: DeclId| !cx.protocol_implies(own, other) && !cx.protocol_implies(other, own);
+        let mut best = best_witnesses(cx, self.conformance, requirement).into_iter().map(|best| best.decl);
+        best.find(|&rival| {
+            protocol_of(rival).is_some_and(is_unrelated) && cx.interface_type(rival) == cx.interface_type(witness)
+        })
+    }
+
+    /// A member type that stands for an associated type is reachable wherever both the type and the protocol are.
+    fn check_member_types(&self) {
+        let cx = self.cx;
+        for &associated in cx.associated_types(self.conformance.protocol) {
+            if let [witness] = *cx.members_named(self.conformance.nominal, cx.decl(associated).name)
+                && cx.decl(witness).kind.is_type()
+                && let Some(message) = self.access_fault(associated, witness)
+            {
+                self.diagnostics.error(cx.decl(witness).span, message);
+            }
+        }
+    }
+
+    /// A conditional conformance does not imply those that its protocol inherits, whose conditions may be weaker.
+    fn is_implied_conditionally(&self) -> bool {
+        let Conformance { context, protocol, .. } = self.conformance;
+        let cx = self.cx;
+        let is_real = |requirement: &Requirement| !matches!(requirement, Requirement::Conforms(_, marker) if cx.decl(*marker).has(DeclFlags::MARKER));
+        // `Hashable` brings `Equatable` with it.
+        context.module != ModuleId::SWIFT
+            && cx.extension_requirements(context).iter().any(is_real)
+            && !cx.inherited_protocols(context).contains(&protocol)
+            && !cx.is_known(protocol, Known::Equatable)
     }
 
     fn explain_missing(&self, requirement: DeclId) -> Notes {

@@ -5,8 +5,8 @@
 //! then binds one name at a time, taking the strongest evidence first, and backtracks if the whole does not hold.
 
 use apus_types::{
-    Conformance, Context, DeclId, DeclKind, FunctionType, GenericSignature, Known, Requirement, Substitutions, Ty,
-    TyFlags, TyKind,
+    Conformance, Context, DeclId, DeclKind, FunctionType, GenericSignature, Known, ModuleId, Requirement,
+    Substitutions, Ty, TyFlags, TyKind,
 };
 use ustr::Ustr;
 
@@ -29,7 +29,7 @@ impl Bindings {
     }
 }
 
-/// The witness that the source gives outright: a member type, a generic parameter, or an enum's raw type.
+/// The witness that the source gives outright: a member type, or an enum's raw type.
 pub(super) fn stated_witness(cx: &Context, nominal: DeclId, name: Ustr) -> Option<Ty> {
     let base = cx.declared_type(nominal);
     let context = cx.associated_conformance(nominal, name)?.context;
@@ -46,10 +46,15 @@ pub(super) fn stated_witness(cx: &Context, nominal: DeclId, name: Ustr) -> Optio
         let args = cx.context_substitutions(base, member, GenericSignature::EMPTY)?;
         return Some(cx.substituted_type(member, args, GenericSignature::EMPTY));
     }
+    // Elsewhere a member may say that the associated type is not the parameter of the same name.
+    let param = own_parameter(cx, nominal, name).filter(|_| context.module == ModuleId::SWIFT);
+    param.or_else(|| (name == "RawValue").then(|| cx.raw_type(nominal)).flatten())
+}
+
+fn own_parameter(cx: &Context, nominal: DeclId, name: Ustr) -> Option<Ty> {
     let params = cx.generic_params(nominal).params.as_slice();
     let own = &params[params.len() - cx.decl(nominal).generic_params.len()..];
-    let param = own.iter().find(|param| param.name == name).map(|param| param.ty());
-    param.or_else(|| (name == "RawValue").then(|| cx.raw_type(nominal)).flatten())
+    own.iter().find(|param| param.name == name).map(|param| param.ty())
 }
 
 fn member_types(cx: &Context, owner: DeclId, name: Ustr) -> impl Iterator<Item = DeclId> + '_ {
@@ -130,8 +135,11 @@ struct Search {
 enum Evidence {
     SameType,
     OwnMember,
+    OwnParameter,
     ProtocolAlias,
     ProtocolExtension,
+    /// A member writes the name, and a type around it has one of that name.
+    Written,
     Default,
     OuterScope,
     Equation,
@@ -216,6 +224,9 @@ impl Inference<'_> {
     /// What a member of the substituted type `ty` throws.
     fn thrown_type(&self, decl: DeclId, ty: Ty, outer: Substitutions, signature: GenericSignature) -> Ty {
         match ty.as_function().filter(|_| self.cx.decl(decl).kind != DeclKind::Var) {
+            Some(_) if let Some(failure) = self.cx.rethrown_failure(decl) => {
+                self.cx.substitute_in(failure, decl, self.opened(decl, outer), signature)
+            }
             Some(function) => function.thrown,
             None => self.cx.substitute_in(self.cx.getter_thrown(decl), decl, outer, signature),
         }
@@ -354,7 +365,12 @@ impl Inference<'_> {
                 self.equate(left, right, &mut found);
                 for (name, ty) in found.into_iter().filter(|(_, ty)| !ty.has_error()) {
                     // An equation between two unknowns is no evidence until one of them is known.
-                    add(name, ty, if ty.has_pending() { Evidence::Equation } else { Evidence::SameType }, false);
+                    add(
+                        name,
+                        self.in_general(name, ty, signature),
+                        if ty.has_pending() { Evidence::Equation } else { Evidence::SameType },
+                        false,
+                    );
                 }
             }
         }
@@ -362,10 +378,14 @@ impl Inference<'_> {
             self.unknowns_in(Ty::tuple([of.ty, of.thrown])).iter().any(|&name| bindings.get(name).is_none())
         }) {
             let readings = of.candidates.iter().filter_map(|c| Some((c.decl, self.reading(of, c, bindings)?)));
-            let (mut defaults, own): (Vec<_>, Vec<_>) =
+            let (mut defaults, mut own): (Vec<_>, Vec<_>) =
                 readings.partition(|&(decl, _)| is_in_protocol_extension(self.cx, decl));
+            // A more generic member matches anything, so it tells little.
+            let generality = |&(decl, _): &(DeclId, _)| self.cx.decl(decl).generic_params.len();
+            let least = own.iter().map(generality).min();
+            own.retain(|reading| Some(generality(reading)) == least);
             for (name, ty) in own.iter().flat_map(|(_, found)| found.iter().copied()) {
-                add(name, ty, Evidence::OwnMember, own.len() == 1);
+                add(name, self.in_general(name, ty, of.signature), Evidence::OwnMember, own.len() == 1);
             }
             defaults.retain(|(_, found)| !found.is_empty());
             for (decl, found) in &defaults {
@@ -384,6 +404,11 @@ impl Inference<'_> {
         choices.retain(|choice| self.unknowns.contains(&choice.name) && bindings.get(choice.name).is_none());
         choices.sort_by_key(|choice| (choice.evidence, choice.ty.is_pending(), std::cmp::Reverse(choice.votes)));
         choices
+    }
+
+    /// The generic parameter of that name, if `ty` is only what a conditional conformance fixes it to.
+    fn in_general(&self, name: Ustr, ty: Ty, signature: GenericSignature) -> Ty {
+        own_parameter(self.cx, self.nominal, name).filter(|&param| self.cx.reduce(param, signature) == ty).unwrap_or(ty)
     }
 
     /// Whether one member of a protocol extension is in an extension of a more refined protocol than another.
@@ -414,11 +439,13 @@ impl Inference<'_> {
             found.extend(cx.default_type(associated).or(derived).map(|ty| (substitute(ty), Evidence::Default)));
         }
         let is_written = |candidate: &Candidate| {
-            !is_in_protocol_extension(cx, candidate.decl) && self.unknowns_in(candidate.ty).contains(&name)
+            !is_in_protocol_extension(cx, candidate.decl)
+                && self.unknowns_in(Ty::tuple([candidate.ty, candidate.thrown])).contains(&name)
         };
         if self.uses.iter().flat_map(|of| &of.candidates).any(is_written) {
-            found.extend(self.outer_type(name).map(|ty| (ty, Evidence::OuterScope)));
+            found.extend(self.outer_type(name).map(|ty| (ty, Evidence::Written)));
         }
+        found.extend(own_parameter(cx, self.nominal, name).map(|param| (param, Evidence::OwnParameter)));
         let params = cx.generic_params(self.nominal).params;
         found.extend(params.iter().rfind(|param| param.name == name).map(|param| (param.ty(), Evidence::OuterScope)));
         found
@@ -458,11 +485,23 @@ impl Inference<'_> {
                 types.push(choice.ty);
             }
         }
-        types.iter().find_map(|&ty| {
+        let mut attempt = |ty: Ty| {
             let mut next = bindings.clone();
             next.0.push((best.name, ty));
             (search.attempts < ATTEMPTS).then(|| self.solve(next, had_alternative || types.len() > 1, search)).flatten()
-        })
+        };
+        let (chosen, solution) = types.iter().find_map(|&ty| Some((ty, attempt(ty)?)))?;
+        // Nothing decides between overloads that each make a whole conformance, so the name stays unbound.
+        let is_tied = |choice: &Choice| {
+            choice.evidence == Evidence::OwnMember
+                && choice.votes == best.votes
+                && best.votes.0 == 0
+                && !choice.ty.has_pending()
+        };
+        let is_open = bindings.0.is_empty() && self.unknowns.len() == 1 && choices.iter().all(is_tied);
+        let is_ambiguous =
+            is_open && types.iter().skip_while(|&&ty| ty != chosen).skip(1).any(|&ty| attempt(ty).is_some());
+        Some(if is_ambiguous { bindings } else { solution })
     }
 
     fn is_solution(&self, bindings: &Bindings) -> bool {

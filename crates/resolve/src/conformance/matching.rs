@@ -114,6 +114,7 @@ impl<'a> Goal<'a> {
         let escapes = |ty: Ty| ty.as_function().is_some_and(|closure| closure.is_escaping);
         let may_throw = !found.throws()
             || wanted.thrown == Ty::any_error()
+            || self.cx.rethrown_failure(candidate).is_some()
             || self.cx.is_subclass(found.thrown, wanted.thrown, self.signature);
         if !may_throw {
             Some("throws, but protocol does not allow it")

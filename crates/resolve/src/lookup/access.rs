@@ -16,6 +16,18 @@ pub(crate) enum AccessScope {
     Everywhere,
 }
 
+impl AccessScope {
+    /// That of an access level at the top of a file.
+    pub(crate) fn of_level(access: Access) -> Self {
+        match access {
+            Access::Private | Access::FilePrivate => Self::File,
+            Access::Internal => Self::Module,
+            Access::Package => Self::Package,
+            Access::Public | Access::Open => Self::Everywhere,
+        }
+    }
+}
+
 impl Resolver {
     pub fn is_accessible(&self, decl: DeclId, scope: Scope) -> bool {
         self.permits(self.cx.decl(decl).access, decl, scope) && self.missing_import(decl, scope.file).is_none()
@@ -56,9 +68,11 @@ impl Resolver {
             Access::Internal => true,
             _ if self.span(decl).file != scope.file => false,
             Access::FilePrivate => true,
-            Access::Private => cx
-                .parent_nominal(decl)
-                .is_none_or(|owner| self.enclosing(scope).any(|outer| cx.context_nominal(outer) == Some(owner))),
+            Access::Private => cx.parent_nominal(decl).is_none_or(|owner| {
+                let around =
+                    |outer| std::iter::successors(cx.context_nominal(outer), |&inner| cx.parent_nominal(inner));
+                self.enclosing(scope).flat_map(around).any(|nominal| nominal == owner)
+            }),
         }
     }
 
@@ -72,10 +86,7 @@ impl Resolver {
         let own = match declaration.access {
             _ if declaration.has(DeclFlags::LOCAL) => innermost(),
             Access::Private => innermost(),
-            Access::FilePrivate => AccessScope::File,
-            Access::Internal => AccessScope::Module,
-            Access::Package => AccessScope::Package,
-            Access::Public | Access::Open => AccessScope::Everywhere,
+            access => AccessScope::of_level(access),
         };
         cx.parent_nominal(decl).map_or(own, |owner| own.min(self.access_scope(owner)))
     }

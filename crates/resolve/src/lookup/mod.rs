@@ -107,11 +107,13 @@ impl Resolver {
     /// only hide those of the same type.
     pub fn lookup_global(&self, scope: Scope, name: Ustr) -> Vec<DeclId> {
         let all: Vec<(DeclId, Origin)> = self.visible_globals(scope, name).collect();
-        let is_function = |decl: DeclId| self.is_function(decl);
+        let mut by_origin = all.clone();
+        by_origin.sort_by_key(|&(_, origin)| origin);
         let is_hidden = |&(decl, origin): &(DeclId, Origin)| {
-            all.iter().filter(|(_, other)| *other > origin).any(|&(other, other_origin)| match is_function(other) {
-                true => is_function(decl) && self.repeats(decl, other),
-                false => other_origin >= Origin::Named || !is_function(decl),
+            let nearer = &by_origin[by_origin.partition_point(|&(_, other)| other <= origin)..];
+            nearer.iter().any(|&(other, other_origin)| match self.is_function(other) {
+                true => self.is_function(decl) && self.repeats(decl, other),
+                false => other_origin >= Origin::Named || !self.is_function(decl),
             })
         };
         all.iter().filter(|found| !is_hidden(found)).map(|&(decl, _)| decl).collect()

@@ -39,9 +39,28 @@ impl Resolver {
             let Some(nominal) = cx.context_nominal(outer) else { continue };
             let mut candidates: SmallVec<_> = match reach {
                 Reach::Declared => self.inheritable_member_types(nominal, name.name),
+                // What a class inherits is not known while its inheritance clause is read.
+                Reach::Inherited
+                    if cx.is_class(outer)
+                        && self.syntax(outer).inherited().iter().any(|entry| entry.span.contains(name.span)) =>
+                {
+                    self.declared_member_types(outer, name.name).collect()
+                }
                 Reach::Inherited => self.member_types(outer, name.name).into(),
             };
             candidates.retain(|&mut candidate| self.is_accessible(candidate, scope));
+            // Asynchronous sequences gained `Failure` after many had used the name for something of their own.
+            let is_late = |member: DeclId| {
+                name.name == "Failure"
+                    && cx.requirement_protocol(member).is_some_and(|protocol| protocol.module == ModuleId::SWIFT)
+                    && !cx.is_protocol(nominal)
+            };
+            if reach == Reach::Inherited
+                && candidates.first().is_some_and(|&first| is_late(first))
+                && self.find_type(scope, name, Reach::Declared).is_some()
+            {
+                continue;
+            }
             if !candidates.is_empty() {
                 return Some(TypeName::Member(outer, candidates));
             }

@@ -1,9 +1,12 @@
 //! Function types, parameters, and the attributes of both.
 
 use apus_syntax::ast::{self, AttributeArguments, Throws, TypeKind, TypeRepr};
-use apus_types::{Convention, DeclId, FunctionIsolation, FunctionParam, FunctionType, Ownership, Ty};
+use apus_types::{
+    Convention, DeclId, FunctionIsolation, FunctionParam, FunctionType, Known, ModuleId, Ownership, Ty, TyKind,
+};
 
 use super::{Lowering, Stage};
+use crate::Resolver;
 use crate::sources::opaque_parts;
 
 pub(crate) fn ownership(specifiers: ast::ParamSpecifiers) -> Ownership {
@@ -24,12 +27,47 @@ fn is_parameter_attribute(attribute: &ast::Attribute) -> bool {
     attribute.name.name == "escaping" || attribute.name.name == "autoclosure"
 }
 
+impl Resolver {
+    /// False if a function takes or returns what is sure to have no counterpart in C.
+    pub(crate) fn has_c_form(&self, function: &FunctionType) -> bool {
+        let is_foreign = |ty: Ty| match *ty.optional_payload().unwrap_or(ty).kind() {
+            TyKind::Nominal { decl, .. } => matches!(
+                self.cx.as_known(decl),
+                Some(
+                    Known::String | Known::Substring | Known::Character | Known::Array | Known::Dictionary | Known::Set
+                )
+            ),
+            TyKind::Tuple(elements) => !elements.is_empty(),
+            _ => false,
+        };
+        // The library shares more than C's types with the runtime.
+        self.cx.module() == ModuleId::SWIFT
+            || !(function.throws()
+                || function.is_async
+                || function.params.iter().map(|param| param.ty).chain([function.result]).any(is_foreign))
+    }
+}
+
 impl Lowering<'_> {
     pub(super) fn function(&mut self, function: &ast::FunctionTypeRepr) -> Ty {
         if let Some(opaque) = function.params.iter().flat_map(|param| opaque_parts(&param.ty)).next() {
             return self.error(opaque.span, "'some' cannot be the parameter of a function type");
         }
-        let params = function.params.iter().map(|p| self.parameter(&p.ty, p.specifiers, p.is_variadic)).collect();
+        let params: Vec<FunctionParam> =
+            function.params.iter().map(|p| self.parameter(&p.ty, p.specifiers, p.is_variadic)).collect();
+        if let Stage::Checked(signature) = self.stage
+            && self.resolver.cx.module() != ModuleId::SWIFT
+        {
+            let unspecified = function.params.iter().zip(&params).filter(|(written, _)| {
+                written.specifiers.ownership == ast::Ownership::Default && !written.specifiers.is_sending
+            });
+            for (written, _) in unspecified.filter(|(_, param)| !self.resolver.cx.is_copyable(param.ty, signature)) {
+                self.error(
+                    written.ty.span,
+                    "a parameter of a noncopyable type must say 'borrowing', 'consuming' or 'inout'",
+                );
+            }
+        }
         let result = self.lower(&function.result);
         self.function_type(params, result, Some(&function.result), &function.effects)
     }
@@ -174,8 +212,11 @@ impl Lowering<'_> {
                 self.error(span, format!("'@{name}' may only be used on the type of a parameter"))
             }
             ("convention", Some(&function)) => match attribute.builtin_arguments().first().map(|a| a.value.as_str()) {
+                Some("c") if !self.resolver.has_c_form(&function) => {
+                    self.error(span, "a C function needs parameters and a result that C has types for")
+                }
                 Some("c") => Ty::function(FunctionType { convention: Convention::C, ..function }),
-                Some("swift" | "thin") => ty,
+                Some("swift" | "thin" | "block") => ty,
                 _ => self.error(span, "this calling convention is not supported"),
             },
             ("Sendable", Some(&function)) => Ty::function(FunctionType { is_sendable: true, ..function }),

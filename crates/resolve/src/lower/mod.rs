@@ -4,10 +4,13 @@ mod constraints;
 mod function;
 mod named;
 mod packs;
+mod spelling;
 
 use apus_diagnostics::Span;
 use apus_syntax::ast::{self, Ident, TypeKind, TypeRepr, TypeSpecifier};
-use apus_types::{DeclId, Existential, FunctionParam, GenericSignature, Known, Requirement, TupleElement, Ty, TyKind};
+use apus_types::{
+    Ability, DeclId, Existential, FunctionParam, GenericSignature, Known, Requirement, TupleElement, Ty, TyKind,
+};
 
 use crate::lookup::Reach;
 use crate::{Resolver, Scope};
@@ -47,6 +50,9 @@ impl Resolver {
     /// Like `resolve_type`, with a type from `holes` for each `_`, omitted generic argument and `some`.
     /// Requirements on types that contain one are not checked.
     pub fn resolve_open_type(&self, scope: Scope, repr: &TypeRepr, holes: &mut dyn FnMut() -> Ty) -> Ty {
+        if self.has_feature("ExistentialAny") {
+            self.check_bare_protocols(scope, repr);
+        }
         self.checked(scope).with_holes(holes).lower(repr)
     }
 
@@ -240,7 +246,17 @@ impl<'a> Lowering<'a> {
                 is_nonescapable: whole.is_nonescapable || added.is_nonescapable,
             };
         }
-        cx.existential(whole)
+        let requires = |ability| {
+            whole.any_object
+                || whole.superclass.is_some()
+                || whole.protocols.iter().any(|&protocol| cx.protocol_requires(protocol, ability))
+        };
+        match Ability::ALL.into_iter().find(|&ability| whole.suppresses(ability) && requires(ability)) {
+            Some(ability) => {
+                self.error(parts[0].span, format!("another part of this composition requires '{}'", ability.name()))
+            }
+            None => cx.existential(whole),
+        }
     }
 
     /// `some P` is a generic parameter among a declaration's parameters, and an opaque type in its result.

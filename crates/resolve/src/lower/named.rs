@@ -3,8 +3,8 @@
 use apus_diagnostics::{Diagnostic, Span};
 use apus_syntax::ast::{Ident, TypeRepr};
 use apus_types::{
-    AssociatedConstraint, DeclFlags, DeclId, DeclKind, Existential, GenericSignature, List, ModuleId, Query, Ty,
-    TyFlags, TyKind,
+    Ability, AssociatedConstraint, DeclFlags, DeclId, DeclKind, Existential, GenericSignature, List, ModuleId, Query,
+    Ty, TyFlags, TyKind,
 };
 use smallvec::SmallVec;
 use ustr::Ustr;
@@ -369,12 +369,27 @@ impl Lowering<'_> {
             .zip(arguments)
             .skip(arguments.len() - cx.decl(decl).generic_params.len());
         // The library is trusted to move what it only stores.
-        if let Some((_, &argument)) = own
-            .filter(|_| cx.module() != ModuleId::SWIFT)
-            .find(|&(param, &argument)| !param.allows_noncopyable && !cx.is_copyable(argument, signature))
+        for (param, &argument) in own.filter(|_| cx.module() != ModuleId::SWIFT) {
+            if let Some(ability) = Ability::ALL
+                .into_iter()
+                .find(|&ability| param.requires(ability) && !cx.has_ability(argument, ability, signature))
+            {
+                self.error(
+                    span,
+                    format!(
+                        "'{}' requires that '{}' be {}",
+                        cx.decl(decl).name,
+                        self.text(argument),
+                        ability.adjective()
+                    ),
+                );
+                return false;
+            }
+        }
+        if !cx.is_in_query()
+            && let Some(fault) = self.resolver.unmet_marker(decl, List::new(arguments), signature)
         {
-            self.error(span, format!("'{}' requires that '{}' be copyable", cx.decl(decl).name, self.text(argument)));
-            return false;
+            self.error(span, fault);
         }
         let Some(unmet) = cx.unsatisfied_requirement(cx.generic_signature(decl), List::new(arguments), signature)
         else {

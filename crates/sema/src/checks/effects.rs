@@ -127,7 +127,10 @@ impl Walker<'_> {
             Entry::InitialValue => Handler::Missing("errors cannot leave the initial value of a variable"),
             Entry::DefaultArgument(_) => Handler::Missing("errors cannot leave a default argument"),
             _ if thrown.is_never() => Handler::Missing("the enclosing function is not declared 'throws'"),
-            _ if decl.has(DeclFlags::RETHROWS) => Handler::Rethrows,
+            // What rethrows through a conformance is trusted, as it is by swiftc.
+            _ if decl.has(DeclFlags::RETHROWS) && module.cx.rethrowing_conformances(callable.decl).next().is_none() => {
+                Handler::Rethrows
+            }
             _ => Handler::Accepts(thrown),
         };
         Surroundings {
@@ -258,6 +261,9 @@ impl<'t> Visitor<'t> for Walker<'_> {
                 let inner = Surroundings {
                     handler: Handler::Missing("errors cannot leave a 'defer'"),
                     is_partly_caught: false,
+                    // The one that ends an `async let` is not written.
+                    allows_await: self.here.allows_await
+                        && !self.checked.module.diagnostics.text(stmt.span).starts_with("defer"),
                     ..self.here
                 };
                 self.within(inner, |walker| visit::walk_stmts(walker, body));

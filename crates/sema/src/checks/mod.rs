@@ -1,10 +1,10 @@
 //! The rules that are checked on a finished typed tree.
 
 mod constants;
-mod copying;
 mod effects;
 pub mod exhaustiveness;
 mod inlinable;
+mod markers;
 mod mutability;
 mod script;
 mod self_use;
@@ -100,7 +100,7 @@ pub fn check_body(
     script::check(checked);
     constants::check(checked);
     inlinable::check(checked);
-    copying::check(checked);
+    markers::check(checked);
     let mutated = mutability::check(checked);
     if !checked.is_partial {
         usage::check(checked, &mutated);

@@ -113,6 +113,9 @@ impl<'a> Walker<'a> {
         if !decl.storage.is_settable() {
             return immutable(format!("{} is get-only", name()));
         }
+        if decl.storage.is_setter_unavailable && module.wrapped_property(reference.decl).is_none() {
+            return immutable(format!("the setter of {} is unavailable", name()));
+        }
         if !module.resolver.is_setter_accessible(reference.decl, self.checked.scope) {
             return immutable(format!("the setter of {} is inaccessible", name()));
         }

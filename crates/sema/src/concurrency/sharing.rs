@@ -3,7 +3,7 @@
 use apus_diagnostics::Span;
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{Closure, ClosureIsolation, Expr, ExprKind, Function, LocalKind, Stmt, StmtKind};
-use apus_types::{DeclId, DeclKind, Known, Requirement, Substitutions, Ty};
+use apus_types::{DeclId, DeclKind, Known, Ty};
 
 use super::{Boundary, Surroundings, captures};
 
@@ -16,23 +16,6 @@ struct Walker<'a>(&'a Surroundings<'a>);
 impl Walker<'_> {
     fn error(&self, span: Span, message: String) {
         self.0.resolver.diagnostics.error(span, message);
-    }
-
-    fn check_requirements(&self, decl: DeclId, substitutions: Substitutions, span: Span) {
-        let (around, cx) = (self.0, self.0.resolver.cx);
-        let unmet = cx.generic_signature(decl).requirements.into_iter().find_map(|requirement| match requirement {
-            Requirement::Conforms(subject, protocol) if cx.is_known(protocol, Known::Sendable) => {
-                Some(cx.substitute_in(subject, decl, substitutions, around.signature))
-                    .filter(|&ty| !around.is_sendable(ty))
-            }
-            _ => None,
-        });
-        if let Some(ty) = unmet {
-            self.error(
-                span,
-                format!("'{}' requires that '{}' be 'Sendable'", cx.decl(decl).full_name(), around.show(ty)),
-            );
-        }
     }
 
     fn check_captures(&self, closure: &Closure) {
@@ -115,7 +98,6 @@ impl<'t> Visitor<'t> for Walker<'_> {
     fn expr(&mut self, expr: &'t Expr) {
         match &expr.kind {
             ExprKind::Call(call) => {
-                self.check_requirements(call.callee, call.substitutions, expr.span);
                 self.check_result(expr, call.callee);
             }
             ExprKind::Storage(storage) => self.check_result(expr, storage.decl),

@@ -301,11 +301,7 @@ impl<'a> Emitter<'a> {
         let (value, target, ty) = (self.operand(value), self.with_exact_self(target), self.lower(expr.ty));
         self.at(expr.span);
         if kind == CastKind::Forced {
-            if self.b.ty(value.value) == target {
-                return self.convert(value, ty);
-            }
-            let cast = self.b.owned(Op::ForcedCast, &[value.value], target);
-            let cast = self.manage(cast);
+            let cast = self.forced_cast(value, target);
             return self.convert(cast, ty);
         }
         let cast = self.checked_cast(value.value, target);
@@ -318,6 +314,24 @@ impl<'a> Emitter<'a> {
         let types = apus_types::List::new(&[word]);
         let bit = self.b.builtin(apus_sil::BuiltinOp::Eq, types, &operands, Ty::builtin(BuiltinType::Int1));
         self.wrap_scalar(bit, ty).into()
+    }
+
+    fn forced_cast(&mut self, value: Managed, target: Ty) -> Managed {
+        let from = self.b.ty(value.value);
+        match target.optional_payload() {
+            _ if from == target => value,
+            // `nil` stays at the level at which it is written, even if the payload turns out to be optional too.
+            Some(payload)
+                if payload.is_abstract()
+                    && from.optional_payload().is_some_and(|inner| inner.optional_payload().is_none()) =>
+            {
+                self.map_optional(value, target, |this, value| this.forced_cast(value, payload))
+            }
+            _ => {
+                let cast = self.b.owned(Op::ForcedCast, &[value.value], target);
+                self.manage(cast)
+            }
+        }
     }
 
     /// Lowers the target of a cast or a generic argument, where `Self` in a class is the dynamic class.

@@ -1,0 +1,198 @@
+//! Where each attribute may stand, and what it demands of its declaration.
+
+use apus_syntax::ast::{self, AccessorKind, AttributeArguments, ModifierKind};
+use apus_types::{Access, Decl, DeclFlags, DeclId, DeclKind, Known, Ty};
+
+use super::Checked;
+use crate::collect::access_level;
+
+pub(super) fn check(it: &Checked) {
+    let on_parameters = it.syntax.params().iter().flat_map(|param| &param.attributes);
+    for attribute in it.source.attributes.iter().chain(on_parameters) {
+        let name = attribute.name.name;
+        let fault = match &attribute.arguments {
+            AttributeArguments::Custom { ty, .. } => custom_fault(it, attribute, ty),
+            AttributeArguments::Builtin(_) => placement_fault(it, &name)
+                .or_else(|| visibility_fault(it, &name))
+                .or_else(|| member_fault(it, &name))
+                .map(|fault| format!("'@{name}' {fault}")),
+        };
+        fault.into_iter().for_each(|message| it.error_at(attribute.span, message));
+    }
+}
+
+fn is_on_parameter(it: &Checked, attribute: &ast::Attribute) -> bool {
+    !it.source.attributes.iter().any(|own| std::ptr::eq(own, attribute))
+}
+
+fn placement_fault(it: &Checked, name: &str) -> Option<&'static str> {
+    let (decl, kind) = (it.decl, it.decl.kind);
+    let is_concrete_type = matches!(kind, DeclKind::Struct | DeclKind::Enum | DeclKind::Class);
+    let is_function = matches!(kind, DeclKind::Func | DeclKind::Init | DeclKind::Deinit);
+    let is_field = decl.storage.is_plain() && !decl.is_static() && it.owner().is_some();
+    let is_in_unavailable =
+        || it.cx.ancestors(it.id).skip(1).any(|outer| it.cx.decl(outer).has(DeclFlags::UNAVAILABLE));
+    Some(match name {
+        "objc" | "objcMembers" | "IBAction" | "IBOutlet" | "NSManaged" | "NSCopying" => {
+            "needs Objective-C, which this platform does not have"
+        }
+        "propertyWrapper" | "resultBuilder" if !is_concrete_type => "applies only to a struct, an enum or a class",
+        "discardableResult" | "Sendable" if !is_function && kind != DeclKind::Subscript => "applies only to functions",
+        "escaping" | "autoclosure" => "goes before the type of a parameter",
+        "testable" => "applies only to imports",
+        "frozen" if !matches!(kind, DeclKind::Struct | DeclKind::Enum) => "applies only to a struct or an enum",
+        "inlinable" if !is_function && (!kind.is_storage() || decl.storage.is_plain()) => {
+            "applies only to what has a body"
+        }
+        "_cdecl" if kind != DeclKind::Func || decl.parent.is_some() => "applies only to a global function",
+        "_cdecl"
+            if it.cx.interface_type(it.id).as_function().is_some_and(|function| !it.resolver.has_c_form(function)) =>
+        {
+            "needs parameters and a result that C has types for"
+        }
+        "available" if is_field && decl.has(DeclFlags::UNAVAILABLE) && !is_in_unavailable() => {
+            "cannot make a stored property unavailable"
+        }
+        "available" if decl.has(DeclFlags::NOASYNC) && it.cx.is_async(it.id) => {
+            "cannot keep an 'async' function from 'async' code"
+        }
+        _ => return None,
+    })
+}
+
+fn visibility_fault(it: &Checked, name: &str) -> Option<&'static str> {
+    let written = it
+        .source
+        .modifiers
+        .iter()
+        .filter(|modifier| modifier.detail.is_none())
+        .find_map(|modifier| access_level(modifier.kind));
+    let is_hidden = it.decl.access <= Access::Internal;
+    Some(match (name, written) {
+        ("usableFromInline", Some(access)) if !matches!(access, Access::Internal | Access::Package) => {
+            "applies only to internal and package declarations"
+        }
+        ("inlinable", Some(Access::Private | Access::FilePrivate)) => "does not apply to private declarations",
+        ("frozen", _) if is_hidden && !it.decl.has(DeclFlags::USABLE_FROM_INLINE) => {
+            "applies only to what is public or '@usableFromInline'"
+        }
+        ("_spi", _)
+            if is_hidden && !it.decl.has(DeclFlags::USABLE_FROM_INLINE) && it.decl.kind != DeclKind::Extension =>
+        {
+            "applies only to public declarations"
+        }
+        _ => return None,
+    })
+}
+
+/// What an attribute needs among the members of its type.
+fn member_fault(it: &Checked, name: &str) -> Option<&'static str> {
+    let cx = it.cx;
+    let has = |name: &str, is_fit: &dyn Fn(DeclId, &Decl) -> bool| {
+        let base = if it.decl.kind.is_nominal() { cx.declared_type(it.id) } else { Ty::error() };
+        it.resolver
+            .all_members(base, name.into(), cx.generic_signature(it.id))
+            .iter()
+            .any(|&member| is_fit(member, cx.decl(member)))
+    };
+    let is_static = |_, member: &Decl| member.is_static() || member.kind == DeclKind::Case;
+    let is_accessible = |member, _: &Decl| {
+        cx.parent_nominal(member) != Some(it.id)
+            || cx.decl(member).access >= it.decl.access.min(Access::Public)
+            || it.resolver.access_scope(member) >= it.resolver.access_scope(it.id)
+    };
+    let takes = |member: DeclId, label: &str, literal: Known| {
+        let first = cx.interface_type(member).as_function().and_then(|function| function.params.first());
+        let is_fit = |ty: Ty| {
+            cx.conforms(ty, cx.known(literal), cx.generic_signature(member))
+                || literal == Known::ExpressibleByStringLiteral
+                    && ty
+                        .nominal_decl()
+                        .is_some_and(|class| cx.class_chain(class).any(|class| cx.is_known(class, Known::AnyKeyPath)))
+                || ty.is_existential()
+                || ty.is_abstract()
+        };
+        cx.decl(member).labels().next().flatten().is_some_and(|first| first == label)
+            && first.is_some_and(|param| is_fit(param.ty))
+    };
+    let is_dynamic_call = |member, _: &Decl| {
+        takes(member, "withArguments", Known::ExpressibleByArrayLiteral)
+            || takes(member, "withKeywordArguments", Known::ExpressibleByDictionaryLiteral)
+    };
+    Some(match name {
+        "propertyWrapper" if !has("wrappedValue", &|_, member| !member.is_static()) => {
+            "needs a property named 'wrappedValue'"
+        }
+        "propertyWrapper" if !has("wrappedValue", &is_accessible) => {
+            "needs a 'wrappedValue' that is as accessible as the type"
+        }
+        "resultBuilder" if !has("buildBlock", &is_static) && !has("buildPartialBlock", &is_static) => {
+            "needs a static method 'buildBlock'"
+        }
+        "dynamicMemberLookup"
+            if !has("subscript", &|member, _| takes(member, "dynamicMember", Known::ExpressibleByStringLiteral)) =>
+        {
+            "needs a 'subscript(dynamicMember:)' that takes a string or a key path"
+        }
+        "dynamicCallable" if !has("dynamicallyCall", &is_dynamic_call) => {
+            "needs a method 'dynamicallyCall' that takes an array 'withArguments' or a dictionary 'withKeywordArguments'"
+        }
+        "globalActor" if !has("shared", &is_static) => "needs a static property named 'shared'",
+        "_marker" if cx.value_requirements(it.id).next().is_some() => "applies only to a protocol without requirements",
+        _ => return None,
+    })
+}
+
+fn custom_fault(it: &Checked, attribute: &ast::Attribute, ty: &ast::TypeRepr) -> Option<String> {
+    let (name, scope) = (attribute.name.name, it.resolver.scope_of(it.id));
+    let named = it.resolver.referenced(scope, ty);
+    match named.first().map(|&decl| it.cx.decl(decl)) {
+        Some(decl) if decl.has(DeclFlags::PROPERTY_WRAPPER) => wrapper_fault(it, attribute).map(str::to_owned),
+        Some(decl) if decl.has(DeclFlags::RESULT_BUILDER) && !it.decl.kind.has_members() => match () {
+            () if is_on_parameter(it, attribute) => None,
+            () if it.resolver.custom_attributes(scope, &it.source.attributes, DeclFlags::RESULT_BUILDER).count()
+                > 1 =>
+            {
+                Some("a declaration can have only one result builder".to_owned())
+            }
+            () if it.decl.storage.is_stored && it.container() != Some(DeclKind::Struct) => {
+                Some("a result builder needs a getter, or a property of a struct".to_owned())
+            }
+            () => None,
+        },
+        Some(decl) if decl.has(DeclFlags::GLOBAL_ACTOR) => None,
+        Some(_) => Some(format!("'{name}' is not a property wrapper, a result builder or a global actor")),
+        None => Some(format!("unknown attribute '@{name}'")),
+    }
+}
+
+fn wrapper_fault(it: &Checked, attribute: &ast::Attribute) -> Option<&'static str> {
+    let excludes = |modifier: &ast::Modifier| {
+        matches!(modifier.kind, ModifierKind::Lazy | ModifierKind::Weak | ModifierKind::Unowned)
+    };
+    let is_computed = |accessor: &ast::Accessor| !matches!(accessor.kind, AccessorKind::WillSet | AccessorKind::DidSet);
+    Some(match &it.source.kind {
+        _ if is_on_parameter(it, attribute) => return None,
+        ast::DeclKind::Var(var) if var.is_let => "a wrapped property must be a 'var'",
+        ast::DeclKind::Var(var)
+            if var.bindings.iter().any(|binding| !matches!(binding.pattern.kind, ast::PatternKind::Name(_))) =>
+        {
+            "a wrapper applies only to a single variable"
+        }
+        ast::DeclKind::Var(_) if it.owner().is_none() => "a global variable cannot have a wrapper",
+        ast::DeclKind::Var(_) if it.is_requirement() => "a protocol requirement cannot have a wrapper",
+        ast::DeclKind::Var(_) if it.syntax.accessors().iter().any(is_computed) => {
+            "a computed property cannot have a wrapper"
+        }
+        ast::DeclKind::Var(_) if it.source.modifiers.iter().any(excludes) => {
+            "a wrapped property cannot be lazy, weak or unowned"
+        }
+        ast::DeclKind::Var(_)
+            if !it.decl.is_static() && matches!(it.container(), Some(DeclKind::Extension | DeclKind::Enum)) =>
+        {
+            "a wrapped property needs storage, which an extension or an enum cannot have"
+        }
+        ast::DeclKind::Var(_) => return None,
+        _ => "a property wrapper applies only to a variable or a parameter",
+    })
+}
