@@ -76,3 +76,11 @@ struct Relay<Base: AsyncSequence>: AsyncSequence {
 do { for try await _ in Relay(base: Channel(failure: Oops())) {} } catch { print(error) }
 let stream = AsyncStream<Int> { $0.yield(4); $0.finish() }
 for await number in Relay(base: Doubled(base: stream)) { print(number) }
+
+extension Set where Element == Character { static let vowels: Set = ["a", "e"] }
+protocol Counter { var count: Int { get set } }
+extension Counter { mutating func add(_ amount: Int = 2) { count += amount } }
+struct Tally: Counter { var count = 1 }
+var counter: any Counter = Tally()
+counter.add()
+print(Set.vowels.sorted(), counter.count)

@@ -263,6 +263,10 @@ impl<'a> Emitter<'a> {
                 self.executor_of(call.callee, |index| pending[index].value(), base.as_ref().and_then(Pending::value));
             self.switch_to(executor);
         }
+        // A default that is generic over the contents of an existential needs that open already.
+        let has_defaults = pending.iter().any(|argument| matches!(argument, Pending::Default(_)));
+        let opens_early = has_defaults && substitutions.iter().any(|ty| ty.has_opened());
+        let base = base.map(|base| if opens_early { Pending::Ready(self.complete(base)) } else { base });
         let pending = self.fill_defaults(pending, call.callee, substitutions);
         let base = base.map(|base| self.complete(base));
         (pending.into_iter().map(|argument| self.complete(argument)).collect(), base)

@@ -8,8 +8,7 @@ use apus_sil::{
 };
 use apus_typed::{Body, ClosureIsolation, Expr, LocalId};
 use apus_types::{
-    BuiltinType, Callable, Context, DeclFlags, DeclId, Entry, FunctionType, GenericSignature, List, Substitutions, Ty,
-    TyKind,
+    BuiltinType, Callable, Context, DeclFlags, DeclId, Entry, FunctionType, GenericSignature, Substitutions, Ty, TyKind,
 };
 
 use super::cleanup::Managed;
@@ -360,7 +359,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn initialize_global(&mut self, variable: DeclId) {
-        let value = self.stored_initial_value(variable, List::EMPTY);
+        let value = self.stored_initial_value(variable, self.cx.identity(self.cx.generic_signature(variable)));
         let (value, address) = (self.forward(value), self.global_address(variable));
         self.b.store(value, address, StoreMode::Initialize);
         self.finish();
