@@ -44,6 +44,21 @@ public func sem_open(_ name: UnsafePointer<CChar>, _ flags: Int32, _ mode: mode_
   _apus_sem_open(name, flags, mode, value)
 }
 
+// A program that can tell its threads apart has the main actor tied to the main thread.
+@_extern(c, "apus_observe_threads") func _observeThreads()
+@_extern(c, "pthread_self") func _pthread_self() -> pthread_t
+@_extern(c, "pthread_getspecific") func _pthread_getspecific(_ key: pthread_key_t) -> UnsafeMutableRawPointer?
+
+public func pthread_self() -> pthread_t {
+  _observeThreads()
+  return _pthread_self()
+}
+
+public func pthread_getspecific(_ key: pthread_key_t) -> UnsafeMutableRawPointer! {
+  _observeThreads()
+  return _pthread_getspecific(key)
+}
+
 // These are single instructions, so they do not go through the C library.
 @_transparent public func sqrt(_ x: Double) -> Double { x.squareRoot() }
 @_transparent public func fabs(_ x: Double) -> Double { x.magnitude }

@@ -37,8 +37,8 @@ const UNARY: [&str; 25] = [
 const BINARY: [&str; 6] = ["atan2", "copysign", "fdim", "hypot", "nextafter", "pow"];
 
 /// What the overlay declares in place of the C declaration.
-const REPLACED: [&str; 11] =
-    ["open", "openat", "fcntl", "ioctl", "sem_open", "sqrt", "fabs", "floor", "ceil", "round", "trunc"];
+const REPLACED: [&str; 13] =
+    ["pthread_self", "pthread_getspecific", "open", "openat", "fcntl", "ioctl", "sem_open", "sqrt", "fabs", "floor", "ceil", "round", "trunc"];
 
 pub fn glibc() -> Module {
     let mut overlay = [include_str!("../overlay/Glibc.swift"), include_str!("../overlay/Fields.swift")].concat();

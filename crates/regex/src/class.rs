@@ -58,11 +58,11 @@ fn property(reader: &mut Reader, terminator: &str, is_negated: bool) -> Result<M
 }
 
 fn numbered(reader: &mut Reader, radix: u32, length: usize) -> Result<Member, Error> {
-    let digits = if reader.eat("{") {
-        reader.until("}")?.trim()
-    } else {
-        reader.take_while(length, |digit| digit.is_digit(radix))
-    };
+    let digits = if reader.eat("{") { reader.until("}")? } else { reader.take_while(length, |it| it.is_digit(radix)) };
+    scalar(reader, radix, digits.trim())
+}
+
+fn scalar(reader: &mut Reader, radix: u32, digits: &str) -> Result<Member, Error> {
     match u32::from_str_radix(digits, radix).ok().or(digits.is_empty().then_some(0)).and_then(char::from_u32) {
         Some(scalar) => Ok(Member::Character(reader.alphabet.character(scalar.encode_utf8(&mut [0; 4])))),
         None => reader.fail("expected the number of a Unicode scalar"),
@@ -84,6 +84,10 @@ pub fn escape(reader: &mut Reader) -> Result<Member, Error> {
         'h' | 'H' => "blank",
         'v' | 'V' | 'N' if !reader.rest.starts_with("{U") => "newline",
         'p' | 'P' if reader.eat("{") => return property(reader, "}", letter == 'P'),
+        'c' if reader.rest.starts_with(|next: char| next.is_ascii_alphabetic()) => {
+            return Ok(Member::Character((reader.take(1).as_bytes()[0] & 0x1f).into()));
+        }
+        'N' if reader.eat("{U+") => return reader.until("}").and_then(|digits| scalar(reader, 16, digits)),
         'x' => return numbered(reader, 16, 2),
         'u' => return numbered(reader, 16, 4),
         'U' => return numbered(reader, 16, 8),

@@ -153,6 +153,9 @@ impl Parser<'_> {
             "z" => r"\z".into(),
             "G" => r"\G".into(),
             "Z" => format!(r"(?={}?\z)", class::named(reader, "newline", false)),
+            // Every position that the engine sees is between characters.
+            "y" => "(?:)".into(),
+            "Y" => r"(?!)".into(),
             "X" | "O" => "(?s:.)".into(),
             "R" => format!(r"(?>\r\n|{})", class::named(reader, "newline", false)),
             "b" => word_boundary(reader),
@@ -214,6 +217,8 @@ impl Parser<'_> {
                 }
                 self.captures.push(Capture { name: Some(name.into()), is_optional: false });
                 ""
+            } else if reader.rest.starts_with("?(") {
+                return reader.fail("conditionals are not supported");
             } else if reader.eat("?") {
                 read_options(reader);
                 if reader.eat(")") {

@@ -1,9 +1,12 @@
 //! Blocking a thread on a word, a mutex made of one, and the updates behind `Atomic`.
 
+mod lock;
+
 use crate::statistics::{Counter, atomic};
 use core::cell::UnsafeCell;
-use core::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use core::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 use core::sync::atomic::{AtomicU32, AtomicU64};
+use lock::{FREE, HELD};
 
 pub const FOREVER: i64 = i64::MAX;
 
@@ -34,15 +37,14 @@ pub fn wake(word: *const AtomicU32) {
     unsafe { libc::syscall(libc::SYS_futex, word, libc::FUTEX_WAKE | libc::FUTEX_PRIVATE_FLAG, 1) };
 }
 
-const FREE: u32 = 0;
-const HELD: u32 = 1;
-const CONTENDED: u32 = 2;
+/// How many times a thread looks at a held mutex before it sleeps.
+const SPINS: usize = 40;
 
 #[unsafe(no_mangle)]
 pub extern "C" fn apus_mutex_try_lock(word: &AtomicU32) -> bool {
     Counter::LockOperations.add(1);
     if atomic::is_needed() {
-        return word.compare_exchange(FREE, HELD, Acquire, Relaxed).is_ok();
+        return lock::try_lock(word);
     }
     let is_free = word.load(Relaxed) == FREE;
     word.store(HELD, Relaxed);
@@ -61,25 +63,13 @@ fn lock_contended(word: &AtomicU32) {
     if crate::sync::is_single_threaded() {
         crate::trap::fail(b"A mutex was locked again by the thread that holds it");
     }
-    for _ in 0..40 {
-        core::hint::spin_loop();
-        if word.load(Relaxed) == FREE && word.compare_exchange(FREE, HELD, Acquire, Relaxed).is_ok() {
-            return;
-        }
-    }
-    while word.swap(CONTENDED, Acquire) != FREE {
-        wait(word, CONTENDED, FOREVER);
-    }
+    lock::lock_contended(word);
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_mutex_unlock(word: *const AtomicU32) {
     Counter::LockOperations.add(1);
-    if !atomic::is_needed() {
-        (*word).store(FREE, Relaxed);
-    } else if (*word).swap(FREE, Release) == CONTENDED {
-        wake(word);
-    }
+    if atomic::is_needed() { lock::unlock(word) } else { (*word).store(FREE, Relaxed) }
 }
 
 pub struct Mutex<T>(AtomicU32, UnsafeCell<T>);

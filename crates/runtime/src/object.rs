@@ -1,12 +1,15 @@
 //! The life of an object: allocation, strong and weak counts, destruction.
 
+mod counts;
+
 use crate::statistics::{Counter, atomic};
 use crate::types::Ty;
 use crate::{heap, thread, trap, value};
 use apus_abi::{Kind, Metadata, Object, Site};
 use core::ptr::{null, null_mut};
-use core::sync::atomic::Ordering::{AcqRel, Relaxed};
+use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use core::sync::atomic::{AtomicU32, AtomicU64};
+use counts::Counts;
 
 /// In `strong` during destruction, a step towards freeing an object with an isolated `deinit`.
 const POSTPONED: u32 = 1 << 28;
@@ -34,13 +37,55 @@ unsafe fn add(count: *mut u32, amount: u32) -> u32 {
     }
 }
 
-#[inline(always)]
-unsafe fn add_strong(object: *mut Object, amount: u32) -> u32 {
-    let count = &raw mut (*object).strong;
-    if (*object).state & Object::CONFINED == 0 {
-        add(count, amount)
-    } else {
-        count.replace((*count).wrapping_add(amount))
+/// The counts of an object whose memory has not been freed.
+#[derive(Clone, Copy)]
+struct Header(*mut Object);
+
+impl Header {
+    #[inline(always)]
+    fn halves(self) -> &'static [AtomicU32; 2] {
+        unsafe { &*(&raw const (*self.0).strong).cast() }
+    }
+}
+
+impl Counts for Header {
+    #[inline(always)]
+    fn add_strong(self, amount: u32) -> u32 {
+        let count = self.halves()[0].as_ptr();
+        let is_shared = self.halves()[1].load(Relaxed) & Object::CONFINED == 0;
+        unsafe { if is_shared { add(count, amount) } else { count.replace((*count).wrapping_add(amount)) } }
+    }
+
+    #[inline(always)]
+    fn set_strong(self, count: u32) {
+        self.halves()[0].store(count, Relaxed);
+    }
+
+    #[inline(always)]
+    fn state(self) -> u32 {
+        self.halves()[1].load(Acquire)
+    }
+
+    #[inline(always)]
+    fn add_state(self, amount: u32) -> u32 {
+        unsafe { add(self.halves()[1].as_ptr(), amount) }
+    }
+
+    #[inline(always)]
+    fn set_state(self, state: u32) {
+        self.halves()[1].store(state, Relaxed);
+    }
+
+    #[inline(always)]
+    fn retain_if(self, test: impl Fn(u32, u32) -> bool) -> bool {
+        let [strong, state] = self.halves();
+        if !atomic::is_needed() {
+            let passes = test(strong.load(Relaxed), state.load(Relaxed));
+            self.set_strong(strong.load(Relaxed) + u32::from(passes));
+            return passes;
+        }
+        let both = unsafe { AtomicU64::from_ptr(self.halves().as_ptr().cast_mut().cast()) };
+        both.fetch_update(AcqRel, Relaxed, |both| test(both as u32, (both >> 32) as u32).then_some(both + 1)).is_ok()
     }
 }
 
@@ -84,14 +129,14 @@ pub unsafe extern "C" fn apus_destroy_box(object: *mut Object) {
 pub unsafe extern "C" fn apus_retain(object: *mut Object) {
     if is_counted(object) {
         Counter::Retains.add(1);
-        add_strong(object, 1);
+        Header(object).add_strong(1);
     }
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_release(object: *mut Object) {
     Counter::Releases.add(is_counted(object).into());
-    if is_counted(object) && add_strong(object, u32::MAX) == 1 {
+    if is_counted(object) && Header(object).release() {
         apus_destroy_object(object);
     }
 }
@@ -99,22 +144,19 @@ pub unsafe extern "C" fn apus_release(object: *mut Object) {
 #[unsafe(no_mangle)]
 #[inline(never)]
 pub unsafe extern "C" fn apus_destroy_object(object: *mut Object) {
-    let state = (*object).state;
+    let state = Header(object).state();
     let Some(destroy) = (*(*object).metadata).ty.destroy else { return free(object) };
     if state >= Object::ONE_WEAK || thread::is_stack_low() {
         return destroy_carefully(object, destroy);
     }
-    (*object).state = state | Object::DEINITIALIZING;
-    (*object).strong = Object::IMMORTAL;
+    Header(object).begin_destroying(state);
     destroy(object);
     finish_destroying(object);
 }
 
 #[inline(never)]
 unsafe fn destroy_carefully(object: *mut Object, destroy: unsafe extern "C" fn(*mut Object)) {
-    // A weak reference lets another thread see the object now. It must find the flag before the count.
-    add(&raw mut (*object).state, Object::DEINITIALIZING);
-    (*object).strong = Object::IMMORTAL;
+    Header(object).begin_destroying(Header(object).state());
     thread::with_enough_stack(destroy, object);
     finish_destroying(object);
 }
@@ -126,7 +168,7 @@ unsafe fn finish_destroying(object: *mut Object) {
 
 #[inline(always)]
 unsafe fn free(object: *mut Object) {
-    let state = (*object).state;
+    let state = Header(object).state();
     if state & (Object::PINNED | !(Object::ONE_WEAK - 1)) == 0 {
         free_memory(object, state)
     } else {
@@ -154,14 +196,8 @@ pub unsafe extern "C" fn apus_finish_deinit(object: *mut Object) {
 #[unsafe(no_mangle)]
 #[inline(never)]
 pub unsafe extern "C" fn apus_free_object(object: *mut Object) {
-    let state = (*object).state;
-    (*object).strong = 0;
-    if state < Object::ONE_WEAK {
-        return free_memory(object, state);
-    }
-    let state = add(&raw mut (*object).state, Object::DEAD);
-    if state < Object::ONE_WEAK {
-        free_memory(object, state);
+    if Header(object).end_destroying() {
+        free_memory(object, (*object).state);
     }
 }
 
@@ -183,38 +219,22 @@ unsafe fn free_memory(object: *mut Object, state: u32) {
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_weak_retain(object: *mut Object) {
-    if is_counted(object) && add(&raw mut (*object).state, Object::ONE_WEAK).checked_add(Object::ONE_WEAK).is_none() {
-        // The count has wrapped, so the memory can never be known to be unused.
+    if is_counted(object) && Header(object).weak_retain() {
+        // With a wrapped count, the memory can never be known to be unused.
         AtomicU32::from_ptr(&raw mut (*object).state).fetch_or(Object::PINNED, Relaxed);
     }
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_weak_release(object: *mut Object) {
-    if is_counted(object) {
-        let state = add(&raw mut (*object).state, Object::ONE_WEAK.wrapping_neg()).wrapping_sub(Object::ONE_WEAK);
-        if state < Object::ONE_WEAK && state & Object::DEAD != 0 {
-            free_memory(object, state);
-        }
+    if is_counted(object) && Header(object).weak_release() {
+        free_memory(object, (*object).state);
     }
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_weak_load(object: *mut Object) -> *mut Object {
-    if object.is_null() {
-        return object;
-    }
-    let is_alive = |strong: u32, state: u32| strong != 0 && state & Object::DEINITIALIZING == 0;
-    if !atomic::is_needed() {
-        if !is_alive((*object).strong, (*object).state) {
-            return null_mut();
-        }
-        (*object).strong += 1;
-        return object;
-    }
-    AtomicU64::from_ptr((&raw mut (*object).strong).cast())
-        .fetch_update(AcqRel, Relaxed, |counts| is_alive(counts as u32, (counts >> 32) as u32).then_some(counts + 1))
-        .map_or(null_mut(), |_| object)
+    if !object.is_null() && Header(object).revive() { object } else { null_mut() }
 }
 
 #[unsafe(no_mangle)]

@@ -135,3 +135,8 @@ public struct _AsyncLet<T, Failure: Error> {
 
 /// For Dispatch.
 public func _isOnMainActor() -> Bool { _runtimeCurrentExecutor() == _runtimeMainExecutor() }
+
+/// For Foundation. Using either ties the main actor to the main thread.
+@_extern(c, "apus_is_main_thread") public func _isMainThread() -> Bool
+/// Runs the main actor's queued jobs, waiting for one until a time on the monotonic clock if there is none.
+@_extern(c, "apus_serve_main_actor") public func _serveMainActor(until deadline: Int)

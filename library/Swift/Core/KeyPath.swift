@@ -139,8 +139,11 @@ public func _makeReferenceWritableKeyPath<Root, Value>(
 private func _offset<Root>(from address: ((inout Root) -> Builtin.RawPointer)?) -> Int {
   guard let address else { return -1 }
   // The function only does arithmetic on the root's address, so any address will do.
-  let root = UnsafeMutablePointer<Root>(bitPattern: MemoryLayout<Root>.alignment)!
-  return UnsafeRawPointer(_rawValue: root._rawValue).distance(to: UnsafeRawPointer(_rawValue: address(&root.pointee)))
+  // With no check in that arithmetic, the optimizer can make the key path a constant.
+  let start = MemoryLayout<Root>.alignment._value
+  let root = UnsafeMutablePointer<Root>(_rawValue: Builtin.bitcast(start))
+  let end: Builtin.Word = Builtin.bitcast(address(&root.pointee))
+  return Int(_value: Builtin.sub(end, start))
 }
 
 /// Every type conforms: this is where the type checker finds `root[keyPath: path]`.
@@ -188,19 +191,19 @@ extension _AppendKeyPath {
   where Self == PartialKeyPath<Root> { _appending(path) }
 
   public func appending<Root, Middle, Value>(path: KeyPath<Middle, Value>) -> KeyPath<Root, Value>
-  where Self: KeyPath<Root, Middle> { _appending(path)! }
+  where Self: KeyPath<Root, Middle> { Builtin.bitcast(path._join(to: self)) }
 
   public func appending<Root, Middle, Value>(path: ReferenceWritableKeyPath<Middle, Value>) -> ReferenceWritableKeyPath<Root, Value>
-  where Self == KeyPath<Root, Middle> { _appending(path)! }
+  where Self == KeyPath<Root, Middle> { Builtin.bitcast(path._join(to: self)) }
 
   public func appending<Root, Middle, Value>(path: WritableKeyPath<Middle, Value>) -> WritableKeyPath<Root, Value>
-  where Self == WritableKeyPath<Root, Middle> { _appending(path)! }
+  where Self == WritableKeyPath<Root, Middle> { Builtin.bitcast(path._join(to: self)) }
 
   public func appending<Root, Middle, Value>(path: ReferenceWritableKeyPath<Middle, Value>) -> ReferenceWritableKeyPath<Root, Value>
-  where Self == WritableKeyPath<Root, Middle> { _appending(path)! }
+  where Self == WritableKeyPath<Root, Middle> { Builtin.bitcast(path._join(to: self)) }
 
   public func appending<Root, Middle, Value>(path: WritableKeyPath<Middle, Value>) -> ReferenceWritableKeyPath<Root, Value>
-  where Self == ReferenceWritableKeyPath<Root, Middle> { _appending(path)! }
+  where Self == ReferenceWritableKeyPath<Root, Middle> { Builtin.bitcast(path._join(to: self)) }
 }
 
 extension MemoryLayout {

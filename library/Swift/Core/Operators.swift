@@ -72,3 +72,9 @@ infix operator &>>= : AssignmentPrecedence
 infix operator &= : AssignmentPrecedence
 infix operator |= : AssignmentPrecedence
 infix operator ^= : AssignmentPrecedence
+
+// Swift no longer defines these, but packages may.
+prefix operator ++
+postfix operator ++
+prefix operator --
+postfix operator --

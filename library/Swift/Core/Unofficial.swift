@@ -76,6 +76,13 @@ extension Duration {
 
 extension String {
   public func _isIdentical(to other: String) -> Bool { _low == other._low && _high == other._high }
+  public func _withNFCCodeUnits(_ body: (UInt8) throws -> Void) rethrows { try _nfcCodeUnits.forEach(body) }
+
+  public var _nfcCodeUnits: [UInt8] {
+    var normal = String()
+    _runtimeAppendNormalized(Builtin.addressOf(&normal), _low, _object)
+    return [UInt8](normal.utf8)
+  }
 }
 
 extension Optional where Wrapped: ~Copyable {

@@ -4,6 +4,10 @@
   _ closure: Closure, do body: (Closure) throws -> Result
 ) rethrows -> Result
 
+@_builtin public func _openExistential<Existential, Contained, Result>(
+  _ existential: Existential, do body: (Contained) throws -> Result
+) rethrows -> Result
+
 public enum MemoryLayout<T: ~Copyable & ~Escapable> {
   @_transparent public static var size: Int { Int(_value: Builtin.sizeOf(T.self)) }
   @_transparent public static var stride: Int { Int(_value: Builtin.strideOf(T.self)) }

@@ -80,19 +80,9 @@ public struct AnyRegexOutput: RandomAccessCollection {
     return .some(_values(as: outputType))
   }
 
-  /// Returns whether every transform accepted its capture.
-  internal mutating func _applyTransforms() throws -> Bool {
-    for index in 0..<endIndex {
-      guard let transform = _captures[index].transform, let text = self[index].substring else { continue }
-      guard let value = try transform(text) else { return false }
-      _transformed[index] = value
-    }
-    return true
-  }
-
   internal func _values<Output>(as outputType: Output.Type) -> Output {
     if Bool(_value: Builtin.isSameType(Output.self, AnyRegexOutput.self)) { return Builtin.bitcast(self) }
-    if _runtimeTupleCount(outputType) < 0 { return self[0].value as! Output }
+    if _runtimeTupleCount(outputType) < 0 || _captures[0].source != nil { return self[0].value as! Output }
     let result = UnsafeMutablePointer<Output>.allocate(capacity: 1)
     defer { result.deallocate() }
     var position = 0

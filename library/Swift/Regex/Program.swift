@@ -1,20 +1,3 @@
-// The engine in crates/runtime/regex-engine. Its functions that lend text write the length to `count`.
-@_extern(c, "apus_regex_new") internal func _regexNew(_ source: Builtin.RawPointer, _ count: Int, _ options: UInt32) -> OpaquePointer
-@_extern(c, "apus_regex_free") internal func _regexFree(_ program: OpaquePointer)
-/// Empty when the pattern is valid.
-@_extern(c, "apus_regex_error") internal func _regexError(_ program: OpaquePointer, _ count: Builtin.RawPointer) -> Builtin.RawPointer
-@_extern(c, "apus_regex_capture_count") internal func _regexCaptureCount(_ program: OpaquePointer) -> Int
-@_extern(c, "apus_regex_capture_name")
-internal func _regexCaptureName(_ program: OpaquePointer, _ index: Int, _ count: Builtin.RawPointer) -> Builtin.RawPointer
-@_extern(c, "apus_regex_capture_is_optional") internal func _regexCaptureIsOptional(_ program: OpaquePointer, _ index: Int) -> Bool
-/// Prepares text, which must outlive the result.
-@_extern(c, "apus_regex_subject")
-internal func _regexSubject(_ program: OpaquePointer, _ start: Builtin.RawPointer, _ count: Int) -> OpaquePointer
-@_extern(c, "apus_regex_free_subject") internal func _regexFreeSubject(_ subject: OpaquePointer)
-/// 1 after writing two offsets (or -1) for the match and each capture, 0 if there is no match, -1 on failure.
-@_extern(c, "apus_regex_match")
-internal func _regexMatch(_ program: OpaquePointer, _ subject: OpaquePointer, _ from: Int, _ variant: Int, _ bounds: Builtin.RawPointer) -> Int
-
 /// The values of `apus_regex::options`.
 internal enum _RegexOption: UInt32 {
   case ignoresCase = 1, dotMatchesNewlines = 2, multiline = 4, asciiDigits = 8, asciiSpaces = 16, asciiWords = 32
@@ -35,8 +18,14 @@ public struct _RegexCapture {
   public var isOptional: Bool
   /// Whether a typed output leaves it out.
   public var isHidden: Bool = false
-  /// Gives the capture's value, or nil to reject the match.
-  public var transform: ((Substring) throws -> Any?)? = nil
+  /// How many captures later the one is whose value this one starts from, if it does not start from its text.
+  public var source: Int? = nil
+  /// Gives the capture's value, or nil to reject it.
+  public var transform: ((Any) throws -> Any?)? = nil
+  /// Whether it can be rejected, and so must be asked during the match.
+  public var mayReject: Bool = false
+  /// Matches from the start of some text, and gives its end and value.
+  internal var _consumer: ((Substring, String.Index) throws -> (String.Index, Any)?)? = nil
 
   public init(name: String?, isOptional: Bool) {
     self.name = name
@@ -50,7 +39,7 @@ internal final class _RegexProgram {
   let options: UInt32
   /// Whether RegexBuilder made it, so that it can join others without a group of its own.
   var isComposed: Bool = false
-  let compiled = _Guarded<OpaquePointer?>(nil)
+  private let compiled = _Guarded<_RegexEngine?>(nil)
   /// The whole match comes first.
   var captures: [_RegexCapture]
 
@@ -62,6 +51,7 @@ internal final class _RegexProgram {
 
   convenience init(_ source: String, options: UInt32) {
     self.init(source, options: options, captures: [_RegexCapture(name: nil, isOptional: false)])
+    let handle = engine.handle
     for index in 0..<_regexCaptureCount(handle) {
       var count = 0
       let start = _regexCaptureName(handle, index, Builtin.addressOf(&count))
@@ -70,54 +60,17 @@ internal final class _RegexProgram {
     }
   }
 
-  deinit {
-    if let handle = compiled.withLock({ (handle: inout OpaquePointer?) -> OpaquePointer? in handle }) { _regexFree(handle) }
-  }
-
-  var handle: OpaquePointer {
-    compiled.withLock { (handle: inout OpaquePointer?) -> OpaquePointer in
-      if let known = handle { return known }
-      handle = self.source._withBytes { (bytes: UnsafeBufferPointer<UInt8>) -> OpaquePointer in
-        _regexNew(bytes.baseAddress!._rawValue, bytes.count, self.options)
-      }
-      return handle!
+  var engine: _RegexEngine {
+    compiled.withLock { (engine: inout _RegexEngine?) -> _RegexEngine in
+      engine = engine ?? _RegexEngine.compiled(self.source, options: self.options)
+      return engine!
     }
   }
 
   func checked() throws -> _RegexProgram {
     var count = 0
-    let start = _regexError(handle, Builtin.addressOf(&count))
+    let start = _regexError(engine.handle, Builtin.addressOf(&count))
     if count > 0 { throw _RegexError(description: String(_repairing: start, count: count)) }
     return self
-  }
-
-  /// Lends a function that finds the first match from an index on.
-  func matching<R>(
-    _ text: Substring, _ extent: _RegexExtent, _ body: ((String.Index) throws -> AnyRegexOutput?) throws -> R
-  ) rethrows -> R {
-    try text._withUTF8 { (bytes: UnsafeBufferPointer<UInt8>) throws -> R in
-      let subject = _regexSubject(self.handle, bytes.baseAddress!._rawValue, bytes.count)
-      defer { _regexFreeSubject(subject) }
-      return try body { (from: String.Index) throws -> AnyRegexOutput? in
-        var start = from
-        while var output = try self.match(subject, text, start, extent) {
-          if try output._applyTransforms() { return output }
-          start = output[0].range!.lowerBound
-          if extent != _RegexExtent.anywhere || start >= text.endIndex { break }
-          start = text.index(after: start)
-        }
-        return nil
-      }
-    }
-  }
-
-  func match(_ subject: OpaquePointer, _ text: Substring, _ from: String.Index, _ extent: _RegexExtent) throws -> AnyRegexOutput? {
-    var bounds = [Int](repeating: 0, count: 2 * captures.count)
-    let status: Int = bounds.withUnsafeMutableBufferPointer { (buffer: inout UnsafeMutableBufferPointer<Int>) -> Int in
-      _regexMatch(self.handle, subject, from._offset - text._start, extent.rawValue, buffer.baseAddress!._rawValue)
-    }
-    if status < 0 { _ = try checked() }
-    if status < 0 { throw _RegexError(description: "the regex is too complex to match") }
-    return status == 0 ? nil : AnyRegexOutput(_text: text, _bounds: bounds, _captures: captures)
   }
 }

@@ -3,6 +3,28 @@ public protocol RegexComponent<RegexOutput> {
   var regex: Regex<RegexOutput> { get }
 }
 
+public protocol CustomConsumingRegexComponent: RegexComponent {
+  func consuming(
+    _ input: String, startingAt index: String.Index, in bounds: Range<String.Index>
+  ) throws -> (upperBound: String.Index, output: RegexOutput)?
+}
+
+extension CustomConsumingRegexComponent {
+  /// An empty capture, which the component stretches over what it consumes.
+  public var regex: Regex<RegexOutput> {
+    var capture = _RegexCapture(name: nil, isOptional: false)
+    capture.isHidden = true
+    capture.mayReject = true
+    capture._consumer = { (text: Substring, start: String.Index) throws -> (String.Index, Any)? in
+      guard let found = try self.consuming(text.base, startingAt: start, in: text._bounds) else { return nil }
+      return (found.upperBound, found.output)
+    }
+    var pattern = _RegexPattern("()", [capture])
+    pattern.valueSource = 1
+    return Regex<RegexOutput>(_pattern: pattern)
+  }
+}
+
 public struct RegexRepetitionBehavior: Hashable, Sendable {
   internal let _option: _RegexOption?
   public static var eager: RegexRepetitionBehavior { RegexRepetitionBehavior(_option: nil) }
@@ -26,6 +48,8 @@ public struct RegexWordBoundaryKind: Hashable, Sendable {
 public struct _RegexPattern {
   public var source: String
   public var captures: [_RegexCapture]
+  /// The capture, counted from one, whose value is the pattern's own. Otherwise that is its text.
+  public var valueSource: Int? = nil
 
   public init(_ source: String, _ captures: [_RegexCapture] = []) {
     self.source = source
@@ -69,6 +93,7 @@ public struct Regex<Output>: RegexComponent {
   /// For RegexBuilder, which joins patterns as text.
   public init(_pattern pattern: _RegexPattern) {
     _program = _RegexProgram(pattern.source, options: 0, captures: [_RegexCapture(name: nil, isOptional: false)] + pattern.captures)
+    _program.captures[0].source = pattern.valueSource
     _program.isComposed = true
   }
 
@@ -79,7 +104,9 @@ public struct Regex<Output>: RegexComponent {
     if options != _program.options { source = _RegexPattern(verbatim: source).source }
     // A last comment ends only at a newline.
     if options & _RegexOption.extended.rawValue != 0 { source += "\n" }
-    return _RegexPattern(_program.isComposed && options == 0 ? source : "(?@\(options):\(source))", captures)
+    var pattern = _RegexPattern(_program.isComposed && options == 0 ? source : "(?@\(options):\(source))", captures)
+    pattern.valueSource = _program.captures[0].source
+    return pattern
   }
 
   public func contains(captureNamed name: String) -> Bool {
@@ -100,10 +127,7 @@ public struct Regex<Output>: RegexComponent {
   }
 
   internal func _match(_ text: Substring, _ extent: _RegexExtent) throws -> Match? {
-    let found: AnyRegexOutput? = try _program.matching(text, extent) {
-      (find: (String.Index) throws -> AnyRegexOutput?) throws -> AnyRegexOutput? in try find(text.startIndex)
-    }
-    guard let output = found else { return nil }
+    guard let output = try _RegexSearch(_program, in: text, extent).find(from: text.startIndex) else { return nil }
     return Match(_erased: output)
   }
 
@@ -116,9 +140,7 @@ public struct Regex<Output>: RegexComponent {
 
   /// For Foundation. Anchors and lookbehind see all of `bounds`. An anchored match starts at `start`.
   public func _firstMatch(in text: String, from start: String.Index, bounds: Range<String.Index>, anchored: Bool) -> Match? {
-    let found: AnyRegexOutput? = _program.matching(text[bounds], _RegexExtent.anywhere) {
-      (find: (String.Index) throws -> AnyRegexOutput?) -> AnyRegexOutput? in try? find(start)
-    }
+    let found: AnyRegexOutput? = try? _RegexSearch(_program, in: text[bounds], _RegexExtent.anywhere).find(from: start)
     guard let output = found, !anchored || output[0].range!.lowerBound == start else { return nil }
     return Match(_erased: output)
   }

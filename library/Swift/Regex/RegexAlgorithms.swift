@@ -5,14 +5,13 @@ extension BidirectionalCollection where SubSequence == Substring {
     typealias Found = (Range<String.Index>, AnyRegexOutput)
     let text: Substring = self[bounds]
     let byScalars: Bool = regex._program.options & _RegexOption.scalars.rawValue != 0
-    let found: [Found] = regex._program.matching(text, _RegexExtent.anywhere) { (find: (String.Index) throws -> AnyRegexOutput?) -> [Found] in
-      func next(_ start: String.Index) -> Found? {
-        guard let output = try? find(start) else { return nil }
-        return (output[0].range!, output)
-      }
-      if byScalars { return text.unicodeScalars._matches(in: text._bounds, limit: limit, next) }
-      return text._matches(in: text._bounds, limit: limit, next)
+    let search = _RegexSearch(regex._program, in: text, _RegexExtent.anywhere)
+    func next(_ start: String.Index) -> Found? {
+      guard let output = try? search.find(from: start) else { return nil }
+      return (output[0].range!, output)
     }
+    let found: [Found] =
+      byScalars ? text.unicodeScalars._matches(in: text._bounds, limit: limit, next) : text._matches(in: text._bounds, limit: limit, next)
     return found.map { (match: Found) -> Regex<Output>.Match in Regex<Output>.Match(_erased: match.1) }
   }
 

@@ -8,6 +8,11 @@ extension Unicode {
     public var description: String { "[\(_context.debugDescription)]" }
     public static func == (lhs: Self, rhs: Self) -> Bool { lhs._context.utf8.elementsEqual(rhs._context.utf8) }
 
+    /// The answer for two scalars, where no context can change it.
+    public static func quickBreak(between first: Unicode.Scalar, and second: Unicode.Scalar) -> Bool? {
+      first.value < 0x300 && second.value < 0x300 ? first.value != 13 || second.value != 10 : nil
+    }
+
     public mutating func hasBreak(before next: Unicode.Scalar) -> Bool {
       let joined: String = _context + String(next)
       let isBreak: Bool = _context.isEmpty || joined.index(after: joined.startIndex) != joined.endIndex

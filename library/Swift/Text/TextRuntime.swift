@@ -55,6 +55,11 @@ internal func _runtimeCharacterFind(
 ) -> Int
 @_semantics("leaf") @_extern(c, "apus_string_unit_count")
 internal func _runtimeUnitCount(_ low: UInt64, _ object: _TextObject, _ start: Int, _ end: Int, _ inUTF16: Bool) -> Int
+/// Passes most of the number of units at `count`, leaves the rest there, and gives the new offset.
+@_semantics("leaf") @_extern(c, "apus_string_skip_units")
+internal func _runtimeSkipUnits(_ low: UInt64, _ object: _TextObject, _ start: Int, _ end: Int, _ count: Builtin.RawPointer, _ inUTF16: Bool) -> Int
+@_semantics("leaf") @_extern(c, "apus_string_append_normalized")
+internal func _runtimeAppendNormalized(_ target: Builtin.RawPointer, _ low: UInt64, _ object: _TextObject)
 
 @_semantics("leaf") @_extern(c, "apus_string_append_integer")
 internal func _runtimeAppendInteger(

@@ -7,12 +7,16 @@
 extern crate alloc;
 
 mod alphabet;
+mod scalars;
+mod stepper;
 mod system;
 
-use alloc::{borrow::Cow, boxed::Box, format, string::String, vec::Vec};
+use alloc::{borrow::Cow, boxed::Box, format, string::String, sync::Arc, vec::Vec};
 use alphabet::Characters;
 use apus_regex::{Capture, Scalars, options};
+use core::ffi::c_void;
 use fancy_regex::{Regex, RegexBuilder};
+use stepper::{Stepper, Verdict};
 use system::Mutex;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -27,9 +31,18 @@ pub struct Program {
 #[derive(Default)]
 struct Compiled {
     alphabet: Characters,
-    /// For a search, a prefix and a whole match, with the size that the alphabet had when each was built.
-    variants: [Option<(usize, Regex)>; 3],
+    /// For a search, a prefix and a whole match, without and then with a `Review`. Each has the size that the alphabet
+    /// had when it was built.
+    variants: [Option<(usize, Arc<Matcher>)>; 6],
 }
+
+enum Matcher {
+    Plain(Regex),
+    Reviewed(Stepper),
+}
+
+/// Is given a capture and its bounds as it ends. Returns where it does end, or -1 to reject it, or -2 to give up.
+type Review = unsafe extern "C" fn(*mut c_void, usize, usize, usize) -> isize;
 
 /// Text in which each character is one scalar.
 pub struct Subject {
@@ -39,25 +52,30 @@ pub struct Subject {
 }
 
 impl Program {
-    fn build(&self, alphabet: &mut Characters, variant: usize) -> Result<(Regex, Vec<Capture>), String> {
+    fn build(&self, alphabet: &mut Characters, variant: usize) -> Result<(Matcher, Vec<Capture>), String> {
         let alphabet: &mut dyn apus_regex::Alphabet =
             if self.options & options::SCALARS != 0 { &mut Scalars } else { alphabet };
         let translation = apus_regex::translate(&self.source, self.options, alphabet).map_err(|error| error.message)?;
-        let (start, end) = [("", ""), (r"\A", ""), (r"\A", r"\z")][variant];
+        let (start, end) = [("", ""), (r"\A", ""), (r"\A", r"\z")][variant % 3];
         let pattern = format!("{start}(?:{}){end}", translation.pattern);
-        let regex =
-            RegexBuilder::new(&pattern).backtrack_limit(usize::MAX).build().map_err(|error| format!("{error}"))?;
-        Ok((regex, translation.captures))
+        let matcher = if variant < 3 {
+            let regex = RegexBuilder::new(&pattern).backtrack_limit(usize::MAX).build();
+            Matcher::Plain(regex.map_err(|error| format!("{error}"))?)
+        } else {
+            Matcher::Reviewed(Stepper::new(&pattern, translation.captures.len()).ok_or("the regex is too complex")?)
+        };
+        Ok((matcher, translation.captures))
     }
 }
 
 impl Compiled {
-    fn regex(&mut self, program: &Program, variant: usize) -> Option<&Regex> {
+    fn matcher(&mut self, program: &Program, variant: usize) -> Option<Arc<Matcher>> {
         // Classes list the stand-ins that they hold, so new ones outdate a regex.
         while self.variants[variant].as_ref().is_none_or(|(size, _)| *size != self.alphabet.len()) {
-            self.variants[variant] = Some((self.alphabet.len(), program.build(&mut self.alphabet, variant).ok()?.0));
+            let size = self.alphabet.len();
+            self.variants[variant] = Some((size, Arc::new(program.build(&mut self.alphabet, variant).ok()?.0)));
         }
-        self.variants[variant].as_ref().map(|(_, regex)| regex)
+        self.variants[variant].as_ref().map(|(_, matcher)| matcher.clone())
     }
 }
 
@@ -85,10 +103,11 @@ fn lend(text: Option<&str>, count: &mut usize) -> *const u8 {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_regex_new(source: *const u8, count: usize, options: u32) -> Box<Program> {
     let source = text(source, count).into();
-    let mut program = Program { source, options, captures: Vec::new(), error: None, compiled: Mutex::default() };
+    let mut program =
+        Program { source, options, captures: Vec::new(), error: None, compiled: Mutex::new(Compiled::default()) };
     let built = program.compiled.with(|compiled| {
-        let (regex, captures) = program.build(&mut compiled.alphabet, 0)?;
-        compiled.variants[0] = Some((0, regex));
+        let (matcher, captures) = program.build(&mut compiled.alphabet, 0)?;
+        compiled.variants[0] = Some((0, Arc::new(matcher)));
         Ok(captures)
     });
     match built {
@@ -148,22 +167,40 @@ pub extern "C" fn apus_regex_free_subject(_: Box<Subject>) {}
 pub unsafe extern "C" fn apus_regex_match(
     program: &Program,
     subject: &Subject,
+    floor: usize,
     from: usize,
     variant: usize,
-    bounds: *mut [isize; 2],
+    review: Option<Review>,
+    context: *mut c_void,
+    bounds: *mut isize,
 ) -> isize {
-    program.compiled.with(|compiled| {
-        let Some(regex) = compiled.regex(program, variant) else { return -1 };
-        let captures = match regex.captures_from_pos(&*subject.text, subject.to_projected(from)) {
-            Ok(Some(captures)) => captures,
+    let variant = variant + if review.is_some() { 3 } else { 0 };
+    let Some(matcher) = program.compiled.with(|compiled| compiled.matcher(program, variant)) else { return -1 };
+    let floor = subject.to_projected(floor);
+    let (text, from) = (&subject.text[floor..], subject.to_projected(from) - floor);
+    let original = |offset: usize| subject.to_original(floor + offset);
+    let mut bounds = core::slice::from_raw_parts_mut(bounds, 2 * (program.captures.len() + 1)).iter_mut();
+    let mut write =
+        |offset: Option<usize>| bounds.next().map(|bound| *bound = offset.map_or(-1, |it| original(it) as isize));
+    match (&*matcher, review) {
+        (Matcher::Plain(regex), _) => match regex.captures_from_pos(text, from) {
+            Ok(Some(captures)) => captures.iter().for_each(|found| {
+                write(found.map(|found| found.start()));
+                write(found.map(|found| found.end()));
+            }),
             Ok(None) => return 0,
             Err(_) => return -1,
-        };
-        for index in 0..=program.captures.len() {
-            let range = captures.get(index).map(|found| [found.start(), found.end()]);
-            *bounds.add(index) =
-                range.map_or([-1; 2], |range| range.map(|offset| subject.to_original(offset) as isize));
+        },
+        (Matcher::Reviewed(stepper), Some(review)) => {
+            let mut ask = |capture, start, end| match review(context, capture, original(start), original(end)) {
+                -2 => Verdict::Abort,
+                -1 => Verdict::Reject,
+                end => Verdict::Accept(subject.to_projected(end as usize) - floor),
+            };
+            let Some(registers) = stepper.find(text, from, &mut ask) else { return 0 };
+            registers.into_iter().for_each(|offset| _ = write((offset != stepper::UNSET).then_some(offset)));
         }
-        1
-    })
+        (Matcher::Reviewed(_), None) => return -1,
+    }
+    1
 }

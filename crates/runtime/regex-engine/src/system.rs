@@ -5,13 +5,13 @@ use core::cell::UnsafeCell;
 
 pub struct Mutex<T>(UnsafeCell<libc::pthread_mutex_t>, UnsafeCell<T>);
 
-impl<T: Default> Default for Mutex<T> {
-    fn default() -> Self {
-        Self(UnsafeCell::new(libc::PTHREAD_MUTEX_INITIALIZER), UnsafeCell::default())
-    }
-}
+unsafe impl<T: Send> Sync for Mutex<T> {}
 
 impl<T> Mutex<T> {
+    pub const fn new(value: T) -> Self {
+        Self(UnsafeCell::new(libc::PTHREAD_MUTEX_INITIALIZER), UnsafeCell::new(value))
+    }
+
     pub fn with<R>(&self, body: impl FnOnce(&mut T) -> R) -> R {
         unsafe {
             libc::pthread_mutex_lock(self.0.get());

@@ -1,9 +1,9 @@
 //! Executors, and moving a task from one to another.
 //!
-//! An actor, the main one included, has no thread of its own: a task that gets its lock carries on where it is.
+//! An actor has no thread of its own: a task that gets its lock carries on where it is. `main_thread` has the exception.
 
 use super::protocol::actor_lock::{ActorLock, LOCKED};
-use super::{Task, pool, run, this_thread};
+use super::{Task, main_thread, pool, run, this_thread};
 use crate::object::{apus_release, apus_retain};
 use crate::statistics::atomic::AtomicUsize;
 use apus_abi::{AsyncFrame, Object};
@@ -76,7 +76,8 @@ impl Executor {
 unsafe fn host_of(task: *const Task) -> Executor {
     match ((*task).executor, (*task).preference) {
         (executor, _) if executor.is_custom() => executor,
-        (executor, preference) if preference.is_custom() && executor != Executor::main() => preference,
+        (executor, _) if executor == Executor::main() => main_thread::host(),
+        (_, preference) if preference.is_custom() => preference,
         _ => Executor::POOL,
     }
 }
@@ -85,6 +86,7 @@ unsafe fn host_of(task: *const Task) -> Executor {
 unsafe fn dispatch(task: *mut Task, is_leaving: bool) {
     match host_of(task) {
         Executor::POOL => pool::submit(task, is_leaving),
+        host if host == Executor::main() => main_thread::post(task),
         custom => {
             let enqueue: unsafe extern "C" fn(*mut Object, *mut Task) = core::mem::transmute(ENQUEUE.load(Relaxed));
             // The task may finish, and let go of its executor, before this returns.
@@ -98,7 +100,10 @@ unsafe fn dispatch(task: *mut Task, is_leaving: bool) {
 }
 
 unsafe fn lock_or_wait(task: *mut Task) -> bool {
-    (*task).executor.lock().is_none_or(|lock| lock.lock_or_wait(&(*task).link))
+    let executor = (*task).executor;
+    // The main actor is also Dispatch's main queue, which keeps its order.
+    let priority = if executor == Executor::main() { 0 } else { (*task).priority.load(Relaxed) };
+    executor.lock().is_none_or(|lock| lock.lock_or_wait(&(*task).link, priority))
 }
 
 /// Makes a suspended task run again.
@@ -211,8 +216,8 @@ pub unsafe extern "C" fn apus_job_submit(task: *mut Task) {
     pool::submit(task, false);
 }
 
-/// Gives up the main actor, and makes the main thread a worker.
+/// Gives up the main actor, and the main thread to the scheduler.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_dispatch_main() -> ! {
-    pool::join(|| core::mem::replace(&mut this_thread().executor, Executor::POOL).unlock(false))
+    main_thread::join(|_| core::mem::replace(&mut this_thread().executor, Executor::POOL).unlock(false))
 }

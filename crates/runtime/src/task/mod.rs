@@ -6,6 +6,7 @@
 mod descriptors;
 mod executor;
 mod group;
+mod main_thread;
 mod pool;
 mod protocol;
 mod scope;
@@ -68,7 +69,7 @@ pub struct Task {
 #[derive(Clone, Copy)]
 pub struct Context {
     task: *mut Task,
-    /// Whose thread this is for the moment: `POOL`, a custom executor, or `NOBODY` inside synchronous code.
+    /// Whose thread this is for the moment: `POOL`, the main actor, a custom executor, or `NOBODY` inside synchronous code.
     host: Executor,
     /// For an immediate task that has yet to name an executor, its creator's. Otherwise `NOBODY`.
     creator: Executor,
@@ -101,11 +102,11 @@ impl Task {
     }
 
     fn next(&self) -> *mut Task {
-        self.link.load(Relaxed) as *mut Task
+        self.link.next.load(Relaxed) as *mut Task
     }
 
     fn set_next(&self, next: *mut Task) {
-        self.link.store(next as usize, Relaxed);
+        self.link.next.store(next as usize, Relaxed);
     }
 }
 
@@ -224,18 +225,13 @@ pub unsafe extern "C" fn apus_task_start(task: *mut Task, ramp: *const c_void, f
     enter(Context { task, host: Executor::NOBODY, creator }, ramp, null_mut(), (*task).body as usize);
 }
 
-/// Starts the main task, which keeps the main actor, and makes the main thread a worker.
+/// Starts the main task, which keeps the main actor, and gives the main thread to the scheduler.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_task_run_main(task: *mut Task, ramp: *const c_void) -> ! {
     apus_retain((*task).body);
     (*task).executor = core::mem::replace(&mut this_thread().executor, Executor::POOL);
-    pool::join(|| {
-        enter(
-            Context { task, host: Executor::POOL, creator: Executor::NOBODY },
-            ramp,
-            null_mut(),
-            (*task).body as usize,
-        )
+    main_thread::join(|host| {
+        enter(Context { task, host, creator: Executor::NOBODY }, ramp, null_mut(), (*task).body as usize)
     })
 }
 

@@ -99,3 +99,8 @@ unsafe fn hash_normalized(text: &str, state: u64, key: u64) -> u64 {
     }
     hash(text.nfc().collect::<String>().as_bytes(), state, key)
 }
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_string_append_normalized(target: &mut Text, text: Text) {
+    text.slice(0, text.len()).nfc().for_each(|scalar| target.push_scalar(scalar));
+}

@@ -220,6 +220,12 @@ pub unsafe extern "C" fn apus_string_append_float(target: &mut Text, bits: u64, 
     }
 }
 
+/// Appends a positive number in decimal, as a floating-point value prints.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_string_append_decimal(target: &mut Text, number: Text, is_large: bool) {
+    push_reformatted(target, number.slice(0, number.len()), is_large);
+}
+
 /// Rewrites a positive number in Swift's style.
 unsafe fn push_reformatted(target: &mut Text, number: &str, is_large: bool) {
     let (mantissa, exponent) = number.split_once('e').unwrap_or((number, "0"));

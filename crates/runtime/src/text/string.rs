@@ -273,6 +273,31 @@ pub unsafe extern "C" fn apus_string_unit_count(text: Text, start: usize, end: u
     if text.is_ascii() {
         return end - start;
     }
-    let units = |&byte: &u8| usize::from(byte as i8 >= -0x40) + usize::from(in_utf16 && byte >= 0xf0);
-    text.slice(start, end).as_bytes().iter().map(units).sum()
+    text.slice(start, end).as_bytes().chunks(BLOCK).map(|block| units(block, in_utf16)).sum()
+}
+
+/// Few enough bytes that their units can be counted in bytes, many at a time.
+const BLOCK: usize = 64;
+
+/// How many scalars, or UTF-16 units, start in a block.
+#[inline(always)]
+fn units(block: &[u8], in_utf16: bool) -> usize {
+    block.iter().map(|&byte| u8::from(byte as i8 >= -0x40) + u8::from(in_utf16 && byte >= 0xf0)).sum::<u8>().into()
+}
+
+/// Passes whole blocks of at most `count` units, which it takes from `count`, and gives the start of the next scalar.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_string_skip_units(
+    text: Text,
+    start: usize,
+    end: usize,
+    count: &mut usize,
+    in_utf16: bool,
+) -> usize {
+    let (slice, mut offset) = (text.slice(start, end), 0);
+    for block in slice.as_bytes().as_chunks::<BLOCK>().0 {
+        let Some(rest) = count.checked_sub(units(block, in_utf16)) else { break };
+        (*count, offset) = (rest, offset + BLOCK);
+    }
+    start + slice.ceil_char_boundary(offset)
 }
