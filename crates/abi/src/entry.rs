@@ -72,6 +72,8 @@ macro_rules! entries {
 entries! {
     /// `(image, argc, argv)`: the first thing `main` does. Output is flushed when the process exits.
     Start = apus_start(Pointer, Word, Pointer) -> Void, Any;
+    /// `()`: has backtraces read the executable's DWARF. Only a program that calls this links the reader.
+    UseDebugInfo = apus_use_debug_info() -> Void, Any;
     /// `(site)`: reports the site's message and position.
     Trap = apus_trap(Pointer) -> Void, Traps;
     /// `(token, initializer)`: calls `initializer()` once. The token is a word that starts as 0 and is 1 when done.
@@ -168,6 +170,12 @@ entries! {
 
     /// `()`: only in the runtime built with `statistics`, where counting and allocation must not be inline.
     CountDynamicCall = apus_count_dynamic_call() -> Void, Any;
+    /// `(column)`: adds one to a `Tally` of the thread's current row.
+    CountAtSite = apus_count_at_site(Word) -> Void, Any;
+    /// `(task)`: remembers the thread's row for a task that may suspend.
+    KeepTallyRow = apus_keep_tally_row(Pointer) -> Void, Any;
+    /// `(task)`: gives the thread the row of a task that has resumed.
+    RestoreTallyRow = apus_restore_tally_row(Pointer) -> Void, Any;
 
     /// `(access, address, modifies, site)`: traps on a conflict, and records the access until it ends.
     BeginAccess = apus_begin_access(Pointer, Pointer, Bool, Pointer) -> Void, Any;

@@ -84,10 +84,10 @@ impl Layout {
         self.trivial(true)
     }
 
-    /// `count` values in a row.
+    /// `count` values in a row. As in C, even none are aligned.
     pub const fn repeated(&self, count: usize) -> Self {
         if count == 0 {
-            return Self::EMPTY;
+            return Self::plain(0, self.alignment);
         }
         Self::plain(self.stride() * count, self.alignment).with_niche(self.niche).trivial(self.is_trivial)
     }

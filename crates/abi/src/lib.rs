@@ -6,6 +6,7 @@ mod entry;
 mod layout;
 mod metadata;
 mod object;
+mod tally;
 
 pub use entry::{Effect, Entry, Scalar, Signature, symbol};
 pub use layout::{EnumLayout, EnumTag, Layout, Niche, RecordBuilder};
@@ -14,6 +15,7 @@ pub use metadata::{
     Requirement, RequirementKind, Role, Type, TypeDescriptor, WitnessTable, function_flags,
 };
 pub use object::{Access, AsyncFrame, ErrorBox, Object, OpaqueExistential, Site, TaskStack, ThreadState};
+pub use tally::Tally;
 
 /// The size of a pointer.
 pub const WORD: usize = 8;

@@ -68,6 +68,8 @@ pub enum BuiltinKind {
     RawPointer,
     NativeObject,
     TaggedObject,
+    /// Ten bytes of x87 extended precision, and six of padding.
+    Float80,
 }
 
 impl BuiltinKind {
@@ -78,7 +80,7 @@ impl BuiltinKind {
             Self::Int16 | Self::Float16 => Layout::scalar(2),
             Self::Int32 | Self::Float32 => Layout::scalar(4),
             Self::Int64 | Self::Float64 => Layout::scalar(8),
-            Self::Int128 => Layout::scalar(16),
+            Self::Int128 | Self::Float80 => Layout::scalar(16),
             Self::RawPointer => Layout::RAW_POINTER,
             Self::NativeObject => Layout::REFERENCE,
             Self::TaggedObject => Layout::TAGGED_REFERENCE,

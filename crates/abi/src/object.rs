@@ -70,6 +70,10 @@ pub struct ThreadState {
     pub accesses: *mut Access,
     /// Where the program last called the library. Traps that have no position of their own report this one.
     pub site: *const Site,
+    /// The frame that the running async function will resume. Optimized code keeps this only under `-g`.
+    pub awaiter: *const AsyncFrame,
+    /// The row of `Tally` counts that this thread's costs go to.
+    pub tally_row: usize,
     pub free_lists: [*mut u8; Object::LARGEST_SMALL / Object::ALIGNMENT + 1],
 }
 

@@ -1,4 +1,7 @@
 //! Memory: mimalloc, behind a short free list for each thread and small size, which generated code pops inline.
+//!
+//! With `APUS_HEAP=system` in the environment every block comes from `malloc` and goes back to `free`, where valgrind
+//! sees it.
 
 use crate::statistics::Counter;
 use crate::thread;
@@ -7,7 +10,25 @@ use core::alloc::{GlobalAlloc, Layout};
 use libmimalloc_sys::{mi_free, mi_good_size, mi_malloc, mi_malloc_aligned};
 
 /// Blocks beyond this many go back to mimalloc, which can reuse them for other sizes.
-const LONGEST_FREE_LIST: usize = 4096;
+static mut LONGEST_FREE_LIST: usize = 4096;
+
+/// Must come before the first allocation.
+pub unsafe fn start() {
+    let choice = libc::getenv(c"APUS_HEAP".as_ptr());
+    if !choice.is_null() && core::ffi::CStr::from_ptr(choice) == c"system" {
+        LONGEST_FREE_LIST = 0;
+    }
+}
+
+#[inline(always)]
+unsafe fn is_system() -> bool {
+    LONGEST_FREE_LIST == 0
+}
+
+#[inline(always)]
+unsafe fn give_back(block: *mut u8) {
+    if is_system() { libc::free(block.cast()) } else { mi_free(block.cast()) }
+}
 
 #[repr(C)]
 struct FreeBlock {
@@ -35,7 +56,8 @@ pub unsafe fn allocate(size: usize) -> *mut u8 {
     let list = (*thread::current()).shared.free_lists.get_unchecked_mut(Object::size_class(size));
     let block = *list;
     if block.is_null() {
-        return checked(mi_malloc(size.checked_next_multiple_of(Object::ALIGNMENT).unwrap_or(size)));
+        let size = size.checked_next_multiple_of(Object::ALIGNMENT).unwrap_or(size);
+        return checked(if is_system() { libc::malloc(size) } else { mi_malloc(size) });
     }
     *list = (*block.cast::<FreeBlock>()).next.cast();
     block
@@ -47,7 +69,7 @@ pub unsafe fn free(block: *mut u8, size_class: usize) {
     let next = list.cast::<FreeBlock>();
     let followers = next.as_ref().map_or(0, |next| next.followers + 1);
     if size_class == 0 || followers == LONGEST_FREE_LIST {
-        return mi_free(block.cast());
+        return give_back(block);
     }
     block.cast::<FreeBlock>().write(FreeBlock { next, followers });
     *list = block;
@@ -78,10 +100,11 @@ static ALLOCATOR: Mimalloc = Mimalloc;
 
 unsafe impl GlobalAlloc for Mimalloc {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        checked(mi_malloc_aligned(layout.size(), layout.align()))
+        let (size, alignment) = (layout.size(), layout.align());
+        checked(if is_system() { libc::memalign(alignment, size) } else { mi_malloc_aligned(size, alignment) })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, _: Layout) {
-        mi_free(block.cast());
+        give_back(block);
     }
 }

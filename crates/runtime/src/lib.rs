@@ -7,6 +7,7 @@
 
 extern crate alloc;
 
+mod backtrace;
 mod cast;
 mod exclusivity;
 mod existential;
@@ -19,6 +20,7 @@ mod process;
 mod reflect;
 mod statistics;
 mod sync;
+mod tally;
 mod task;
 mod text;
 mod thread;

@@ -12,6 +12,7 @@ static HASH_SEED: AtomicU64 = AtomicU64::new(0);
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_start(image: *const Image, count: usize, arguments: *mut *mut c_char) {
+    crate::heap::start();
     IMAGE = image;
     ARGUMENTS = (count, arguments);
     let is_fixed = !libc::getenv(c"SWIFT_DETERMINISTIC_HASHING".as_ptr()).is_null();
@@ -27,7 +28,7 @@ pub fn image() -> &'static Image {
 }
 
 pub unsafe fn add_signal_stack() {
-    const BYTES: usize = 64 << 10;
+    const BYTES: usize = 120 << 10;
     libc::sigaltstack(&libc::stack_t { ss_sp: libc::malloc(BYTES), ss_flags: 0, ss_size: BYTES }, null_mut());
 }
 
@@ -38,8 +39,17 @@ pub unsafe extern "C" fn apus_exit() -> ! {
 
 /// Lets a stack overflow, too, flush the output and say what happened.
 unsafe fn catch_bad_accesses() {
-    unsafe extern "C" fn report(_: c_int) {
-        trap::write_to_stderr(b"Fatal error: Stack overflow or invalid memory access\n");
+    /// A fault this near the stack pointer is in the frame that was being made.
+    const LARGEST_FRAME: usize = 1 << 20;
+
+    unsafe extern "C" fn report(_: c_int, signal: &libc::siginfo_t, context: &libc::ucontext_t) {
+        let register = |number: c_int| context.uc_mcontext.gregs[number as usize] as usize;
+        let is_overflow = (signal.si_addr() as usize).abs_diff(register(libc::REG_RSP)) < LARGEST_FRAME;
+        trap::write_to_stderr(match is_overflow {
+            true => b"Fatal error: Stack overflow\n",
+            false => b"Fatal error: Invalid memory access\n",
+        });
+        crate::backtrace::print(Some(register(libc::REG_RIP)));
     }
 
     let mut action: libc::sigaction = core::mem::zeroed();
@@ -51,7 +61,7 @@ unsafe fn catch_bad_accesses() {
     add_signal_stack();
     action.sa_sigaction = report as *const () as usize;
     // Returning repeats the fault, which then kills the process.
-    action.sa_flags = libc::SA_ONSTACK | libc::SA_RESETHAND;
+    action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESETHAND;
     libc::sigaction(libc::SIGSEGV, &action, null_mut());
 }
 

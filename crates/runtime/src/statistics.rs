@@ -1,5 +1,7 @@
 //! The counters of `-runtime-stats`. Without the `statistics` feature, counting compiles to nothing.
 
+use crate::tally;
+use apus_abi::Tally;
 use core::sync::atomic::AtomicIsize;
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -39,9 +41,20 @@ impl Counter {
     pub fn add(self, amount: isize) {
         if IS_ON {
             let total = COUNTS[self as usize].fetch_add(amount, Relaxed) + amount;
-            if matches!(self, Self::TaskBytes) {
-                COUNTS[Self::TaskBytesPeak as usize].fetch_max(total, Relaxed);
-            }
+            let column = match self {
+                Self::HeapAllocations => Tally::Allocations,
+                Self::Retains => Tally::Retains,
+                Self::AtomicOperations => Tally::Atomics,
+                Self::LockOperations => Tally::Locks,
+                Self::DynamicCalls => Tally::DynamicCalls,
+                Self::AsyncFrames => Tally::AsyncFrames,
+                Self::TaskBytes => {
+ COUNTS[Self::TaskBytesPeak as usize].fetch_max(total, Relaxed);
+ return;
+}
+                Self::LiveObjects | Self::Releases | Self::TaskBytesPeak => return,
+            };
+            tally::add(column as usize, amount);
         }
     }
 }
@@ -57,7 +70,7 @@ pub unsafe fn report_at_exit() {
         unsafe { crate::trap::write_to_stderr(&line) };
     }
 
-    if IS_ON {
+    if IS_ON && !tally::start() {
         libc::atexit(report);
     }
 }

@@ -33,6 +33,7 @@ unsafe fn report(site: *const Site, prefix: &[u8], message: &[u8]) -> ! {
     }
     report.push(b'\n');
     write_to_stderr(&report);
+    crate::backtrace::print(None);
     core::arch::asm!("ud2", options(noreturn));
 }
 

@@ -39,7 +39,6 @@ impl Translator<'_, '_, '_> {
             Op::CheckAccess(kind) if self.e.is_checked() => self.e.check_access(self.address(args[0]), *kind),
             Op::FailIf(_) | Op::EndAccess | Op::CheckAccess(_) => {}
             Op::BeginApply(call) => self.begin_apply(call, args, inst.results[0], inst.results[1]),
-            Op::Variable(name) => self.e.declare_variable(*name, &self.val(args[0]), self.body.ty(args[0])),
             Op::EndApply => self.end_apply(args[0]),
             _ => self.definition(inst),
         }

@@ -2,8 +2,10 @@
 
 mod globals;
 mod instructions;
+mod lifetimes;
 mod plan;
 mod suspension;
+mod variables;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,10 +15,12 @@ use apus_sil::{self as sil, Body, BuiltinOp, Call, Exit, Op, Ownership, Terminat
 use apus_types::Ty;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use plan::Plan;
+use rustc_hash::FxHashMap;
 use suspension::Half;
+use variables::Variables;
 
 use crate::convention::{Abi, Passing};
-use crate::emit::{Access, Emitter, Fact, Odds, Outputs, Placement, Prepared, Returned, Scope, Val, Values};
+use crate::emit::{Access, Emitter, Fact, Odds, Outputs, Placement, Prepared, Returned, Scope, Val, Values, Variable};
 use crate::llvm::{Block, Value};
 use crate::unit::{Declared, Region, Unit};
 
@@ -25,6 +29,7 @@ pub fn define(unit: &mut Unit<'_>, declared: &Declared) {
     let flow = Flow::new(&function.body);
     Emitter::define(unit, declared.pointer, function.signature.generics, |e| {
         e.describe_function(function);
+        e.open_row(function.loc, None);
         let incoming = e.incoming(&declared.abi);
         e.bind_generics(&incoming.hidden);
         let plan = Plan::new(e, function, &flow, &declared.abi);
@@ -50,6 +55,7 @@ struct Flow {
     repeated: EntitySet<sil::Block>,
     dominators: Dominators,
     definitions: Definitions,
+    variables: Variables,
 }
 
 impl Flow {
@@ -67,7 +73,9 @@ impl Flow {
                 repeated.insert(block);
             }
         }
-        Flow { dominators: Dominators::new(&cfg), definitions: Definitions::new(body), cfg, numbers, repeated }
+        let dominators = Dominators::new(&cfg);
+        let variables = Variables::new(body, &cfg, &dominators);
+        Flow { dominators, definitions: Definitions::new(body), cfg, numbers, repeated, variables }
     }
 }
 
@@ -86,7 +94,8 @@ struct Translator<'t, 'u, 'a> {
     half: Option<Half<'t>>,
     /// What was known at the end of each finished block.
     facts: SecondaryMap<sil::Block, Option<Vec<(Fact, Value)>>>,
-    scopes: SecondaryMap<sil::Block, Option<Scope>>,
+    /// Those that have been described, by their places among the declarations.
+    variables: FxHashMap<usize, Variable>,
     outermost_scope: Option<Scope>,
 }
 
@@ -98,7 +107,7 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
         abi: &'t Abi,
         outputs: Outputs,
     ) -> Self {
-        let (values, blocks, pending, half, facts, scopes) = Default::default();
+        let (values, blocks, pending, half, facts, variables) = Default::default();
         let outermost_scope = e.scope;
         Translator {
             e,
@@ -112,7 +121,7 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
             pending,
             half,
             facts,
-            scopes,
+            variables,
             outermost_scope,
         }
     }
@@ -129,7 +138,6 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
                 .parent(block)
                 .filter(|_| !is_resumed || self.flow.cfg.predecessors[block].len() == 1);
             self.e.facts = parent.and_then(|parent| self.facts[parent].clone()).unwrap_or_default();
-            self.e.scope = parent.and_then(|parent| self.scopes[parent]).or(self.outermost_scope);
             let code = self.target(block);
             self.e.b.enter(code);
             self.block(block, 0);
@@ -140,29 +148,41 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
     fn block(&mut self, block: sil::Block, start: usize) {
         let data = &self.body.blocks[block];
         self.e.stack.in_loop = self.flow.repeated.contains(block);
+        self.enter_scope(Position::new(block, start));
         if start == 0 {
             self.save(&data.params);
         }
         for (index, inst) in data.insts.iter().enumerate().skip(start) {
-            self.e.locate(inst.loc);
-            if self.suspend(Position::new(block, index), inst.op.call(), &inst.args) {
+            let at = Position::new(block, index);
+            self.arrive(at, inst.loc);
+            if self.suspend(at, inst.op.call(), &inst.args) {
                 return;
             }
-            self.e.stack.pins = self.pins_any(&inst.results);
-            self.instruction(inst);
+            self.pin(Some(at), &inst.results);
+            match inst.op {
+                Op::Variable(_) => self.declare_variable(at, inst.args[0]),
+                _ => self.instruction(inst),
+            }
             if !matches!(inst.op, Op::Builtin(BuiltinOp::PlaceNext | BuiltinOp::ConfineNext, _)) {
                 self.e.stack.placement = Placement::Anywhere;
             }
             self.save_metadata(inst);
             self.save(&inst.results);
         }
-        let terminator = &data.terminator;
-        self.e.locate(terminator.loc);
-        if !self.suspend(Position::new(block, data.insts.len()), terminator.exit.call(), &terminator.args) {
+        let (terminator, at) = (&data.terminator, Position::new(block, data.insts.len()));
+        self.arrive(at, terminator.loc);
+        self.e.stack.pin = None;
+        if !self.suspend(at, terminator.exit.call(), &terminator.args) {
             self.terminator(block, terminator);
-            self.scopes[block] = self.e.scope;
             self.facts[block] = Some(std::mem::take(&mut self.e.facts));
         }
+    }
+
+    /// Says where the code that follows comes from.
+    fn arrive(&mut self, at: Position, loc: sil::Loc) {
+        self.e.locate(loc);
+        self.e.costs.at = Some(at);
+        self.e.select_row(if loc.file.is_some() { loc } else { self.function.loc });
     }
 
     fn val(&self, value: sil::Value) -> Val {
@@ -265,7 +285,7 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
             self.make_parameters(target);
         }
         let mut vals = self.vals(args);
-        self.e.stack.pins = false;
+        self.e.stack.pin = None;
         // One argument may lie in the slot that another is about to fill.
         if is_back_edge && vals.iter().filter(|val| matches!(val, Val::Memory(_))).count() > 1 {
             vals = vals.into_iter().zip(args).map(|(val, &arg)| self.e.detach(val, self.body.ty(arg))).collect();
@@ -273,7 +293,7 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
         let mut incoming = Vec::new();
         for (&param, val) in params.iter().zip(vals) {
             let ty = self.body.ty(param);
-            self.e.stack.pins = self.pins_any(&[param]);
+            self.pin(None, &[param]);
             match (self.defined(param), self.e.layout(ty)) {
                 (Val::Scalars(layout, phis), _) => incoming.extend(phis.into_iter().zip(self.e.scalars(&val, layout))),
                 (slot, Some(_)) => self.e.store(&val, ty, slot.address(), Access::default()),
@@ -293,7 +313,7 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
         let (current, code) = (self.e.b.block(), self.target(block));
         self.e.b.enter(code);
         for &param in &self.body.blocks[block].params {
-            self.e.stack.pins = self.pins_any(&[param]);
+            self.pin(None, &[param]);
             let e = &mut *self.e;
             self.values[param] = Some(match e.layout(self.body.ty(param)) {
                 Some(layout) if layout.is_direct() => Val::Scalars(
@@ -314,7 +334,7 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
 
     fn try_apply(&mut self, call: &Call, args: &[sil::Value], block: sil::Block) {
         let outcomes = [0, 1].map(|edge| self.body.blocks[self.body.successors(block)[edge]].params[0]);
-        self.e.stack.pins = self.pins_any(&outcomes);
+        self.pin(Some(Position::new(block, self.body.blocks[block].insts.len())), &outcomes);
         let Some(call) = self.prepare(call, args) else { return self.e.b.unreachable() };
         let slot = self.e.slot(self.body.ty(outcomes[1]));
         let (val, threw) = self.e.apply(&call, self.body.ty(outcomes[0]), Some(slot));
@@ -333,6 +353,7 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
     }
 
     fn leave(&mut self, value: sil::Value, throws: bool) {
+        self.e.select_row(sil::Loc::default());
         if self.abi.is_coroutine {
             self.e.release_frame();
             let has_yielded = self.half.as_ref().is_some_and(|half| half.is_resumed);

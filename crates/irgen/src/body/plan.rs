@@ -9,12 +9,15 @@ use apus_sil::analysis::{Position, Suspension, suspensions};
 use apus_sil::{self as sil, Body, BuiltinOp, Exit, LoadMode, Op, Ownership, Value};
 use apus_types::{GenericParam, Ty};
 use cranelift_entity::EntitySet;
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Flow;
+use super::lifetimes::Lifetimes;
 use crate::convention::Abi;
-use crate::emit::Emitter;
+use crate::emit::{Emitter, FrameSpace, Pool};
 use crate::layout::{Layout, ScalarKind};
+use crate::unit::ledger::Contents;
 
 #[derive(Clone, Copy)]
 pub enum Home {
@@ -28,7 +31,8 @@ pub enum Home {
 /// Offsets are from the start of the frame.
 #[derive(Default)]
 pub struct Plan {
-    pub points: Vec<Position>,
+    /// Each suspension, with the values that are live across it.
+    pub points: IndexMap<Position, Vec<Value>, FxBuildHasher>,
     pub homes: FxHashMap<Value, Home>,
     pub pinned: EntitySet<Value>,
     /// Where the metadata of each generic parameter and opened type is kept.
@@ -41,7 +45,9 @@ pub struct Plan {
     pub landings: [u64; 2],
     /// Where the thread's open accesses wait during an await, for the points at which there may be some.
     pub accesses: FxHashMap<Position, u64>,
-    pub size: u64,
+    /// None when a debugger may look at a variable after its last use.
+    pub lifetimes: Option<Lifetimes>,
+    pub space: FrameSpace,
 }
 
 impl Plan {
@@ -49,48 +55,45 @@ impl Plan {
     pub fn new(e: &Emitter<'_, '_>, function: &sil::Function, flow: &Flow, abi: &Abi) -> Option<Plan> {
         let body = &function.body;
         let found = (abi.is_async || abi.is_coroutine).then(|| suspensions(body, &flow.cfg, &flow.definitions))?;
-        let first = found.first()?;
-        let mut plan = Plan { points: found.iter().map(|point| point.position).collect(), ..Plan::default() };
+        found.first()?;
+        let variables = flow.variables.values(body).filter(|_| e.scope.is_some()).collect::<Vec<_>>();
+        let lifetimes = variables.is_empty().then(|| Lifetimes::new(e, body, flow));
+        let mut plan = Plan { lifetimes, ..Plan::default() };
         if abi.is_async {
-            plan.size = size_of::<AsyncFrame>() as u64;
-            plan.outputs = [abi.result.is_indirect(), abi.throws].map(|present| present.then(|| plan.word()));
-            let mut cell = None;
-            for point in found.iter().filter(|point| point.live.iter().any(|&value| is_token(body, flow, value))) {
-                let offset = *cell.get_or_insert_with(|| plan.word());
-                plan.accesses.insert(point.position, offset);
-            }
-            plan.landings = [0, 1].map(|which| plan.landing(e, body, &found, which));
+            plan.reserve_for_awaits(e, body, flow, abi, &found);
         }
-        plan.state = found.iter().any(|point| point.position != first.position).then(|| plan.word());
+        plan.state = (found.len() > 1).then(|| plan.word("where it stopped"));
         let opened = body.insts().filter(|inst| matches!(inst.op, Op::Open | Op::OpenAddr));
-        for ty in function
-            .signature
-            .generics
-            .params
-            .iter()
-            .map(GenericParam::argument)
-            .chain(opened.map(|inst| opened_type(body, inst)))
-        {
-            let offset = plan.word();
+        let parameters = function.signature.generics.params.iter().map(GenericParam::argument);
+        for ty in parameters.chain(opened.map(|inst| opened_type(body, inst))) {
+            let offset = plan.word("the metadata of a type");
             plan.metadata.push((ty, offset));
         }
-        for &value in found.iter().flat_map(|point| &point.live) {
+        for &value in found.iter().flat_map(|point| &point.live).chain(&variables) {
             if !plan.homes.contains_key(&value) {
                 plan.house(e, body, flow, value);
             }
         }
-        plan.pin(e, body, flow, &found);
+        plan.pin(e, body, flow, &found, variables);
+        plan.points = found.into_iter().map(|point| (point.position, point.live)).collect();
         Some(plan)
     }
 
-    fn reserve(&mut self, size: u64, alignment: u64) -> u64 {
-        let offset = self.size.next_multiple_of(alignment);
-        self.size = offset + size;
-        offset
+    fn reserve_for_awaits(&mut self, e: &Emitter<'_, '_>, body: &Body, flow: &Flow, abi: &Abi, found: &[Suspension]) {
+        let header = Contents::Bookkeeping("its resume function and its caller's frame");
+        self.space.reserve(size_of::<AsyncFrame>() as u64, WORD as u64, header, None);
+        self.outputs = [(abi.result.is_indirect(), "where its result goes"), (abi.throws, "where its error goes")]
+            .map(|(is_present, what)| is_present.then(|| self.word(what)));
+        let mut cell = None;
+        for point in found.iter().filter(|point| point.live.iter().any(|&value| is_token(body, flow, value))) {
+            let offset = *cell.get_or_insert_with(|| self.word("its open accesses"));
+            self.accesses.insert(point.position, offset);
+        }
+        self.landings = [0, 1].map(|which| self.landing(e, body, found, which));
     }
 
-    fn word(&mut self) -> u64 {
-        self.reserve(WORD as u64, WORD as u64)
+    fn word(&mut self, what: &'static str) -> u64 {
+        self.space.reserve(WORD as u64, WORD as u64, Contents::Bookkeeping(what), None)
     }
 
     /// Room for the result (0) or the error (1) of any call.
@@ -99,25 +102,32 @@ impl Plan {
         let room =
             values.map(|value| e.direct(body.ty(value)).map_or((8, 8), |layout| (layout.size(), layout.alignment())));
         let (size, alignment) = room.fold((0, 1), |all, one| (all.0.max(one.0), all.1.max(one.1)));
-        self.reserve(size, alignment)
+        let what = ["the result of an await", "the error of an await"][which];
+        self.space.reserve(size, alignment, Contents::Bookkeeping(what), None)
     }
 
     fn house(&mut self, e: &Emitter<'_, '_>, body: &Body, flow: &Flow, value: Value) {
         let (op, layout) = (flow.definitions.inst(body, value).map(|inst| &inst.op), e.layout(body.ty(value)));
+        let (space, lifetimes) = (&mut self.space, self.lifetimes.as_ref());
+        let mut reserve = |layout: Layout, share| {
+            space.reserve(layout.size(), layout.alignment(), Contents::Value(value), share)
+        };
+        let own = lifetimes.map(|lifetimes| (Pool::Homes, lifetimes.of_home(value)));
         let home = match (op, layout) {
             // These are the same in every part of the function.
             (Some(Op::Integer(_) | Op::Float(_) | Op::Bytes(_) | Op::Metatype | Op::GlobalAddr(_)), _) => return,
-            (Some(Op::AllocStack), Some(layout)) => Home::Variable(self.reserve(layout.size(), layout.alignment())),
-            (_, Some(layout)) if !is_in_memory(e, body, flow, value) => {
-                Home::Scalars(layout, self.reserve(layout.size(), layout.alignment()))
+            (Some(Op::AllocStack), Some(layout)) => {
+                let lifetime = lifetimes.zip(flow.definitions.position(value));
+                let lifetime = lifetime.and_then(|(lifetimes, at)| lifetimes.of_memory(at, &[value]));
+                Home::Variable(reserve(layout, lifetime.map(|lifetime| (Pool::Memory, lifetime))))
             }
-            _ => Home::Pointer(self.word()),
+            (_, Some(layout)) if !is_in_memory(e, body, flow, value) => Home::Scalars(layout, reserve(layout, own)),
+            _ => Home::Pointer(space.reserve(WORD as u64, WORD as u64, Contents::AddressOf(value), own)),
         };
         self.homes.insert(value, home);
     }
 
-    fn pin(&mut self, e: &Emitter<'_, '_>, body: &Body, flow: &Flow, found: &[Suspension]) {
-        let mut pending: Vec<Value> = Vec::new();
+    fn pin(&mut self, e: &Emitter<'_, '_>, body: &Body, flow: &Flow, found: &[Suspension], mut pending: Vec<Value>) {
         for point in found {
             let operands =
                 point.position.inst(body).map_or(&body.blocks[point.position.block].terminator.args, |inst| &inst.args);
@@ -157,13 +167,13 @@ impl Plan {
 }
 
 /// Whether a value is or wraps an unsafe pointer, which may have been made from any operand of its definition.
-fn holds_raw_pointer(e: &Emitter<'_, '_>, body: &Body, value: Value) -> bool {
+pub fn holds_raw_pointer(e: &Emitter<'_, '_>, body: &Body, value: Value) -> bool {
     let layout = e.direct(body.ty(value)).filter(|layout| layout.abi.is_trivial);
     layout.is_some_and(|layout| layout.scalars().iter().any(|scalar| scalar.kind == ScalarKind::Pointer))
 }
 
 /// Whether the result never points into the memory of an operand.
-fn has_own_memory(op: &Op) -> bool {
+pub fn has_own_memory(op: &Op) -> bool {
     matches!(
         op,
         Op::Copy
@@ -178,7 +188,7 @@ fn has_own_memory(op: &Op) -> bool {
 }
 
 /// Whether a value is represented by a pointer: it is large, of run-time size, an address or a token.
-fn is_in_memory(e: &Emitter<'_, '_>, body: &Body, flow: &Flow, value: Value) -> bool {
+pub fn is_in_memory(e: &Emitter<'_, '_>, body: &Body, flow: &Flow, value: Value) -> bool {
     is_token(body, flow, value) || body.ownership(value) == Ownership::Address || e.direct(body.ty(value)).is_none()
 }
 

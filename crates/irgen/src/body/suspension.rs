@@ -7,25 +7,29 @@
 
 use std::mem::offset_of;
 
-use apus_abi::AsyncFrame;
+use apus_abi::{AsyncFrame, Entry};
 use apus_sil::analysis::Position;
 use apus_sil::{self as sil, BuiltinOp, Call, Op};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 use smallvec::smallvec;
 
 use super::Translator;
 use super::plan::{Home, Plan, opened_type, outcomes};
 use crate::convention::{Abi, Passing};
-use crate::emit::{Access, Buffer, Continuation, Emitter, Outputs, Returned, Source, Val};
+use crate::emit::{Access, Buffer, Continuation, Emitter, Outputs, Pin, Returned, Source, Val, Variable};
 use crate::llvm::{Linkage, Value};
 use crate::unit::Region;
+use crate::unit::ledger::FrameMap;
 
 /// The state of one half of a function that suspends.
 pub struct Half<'t> {
     pub plan: &'t Plan,
     frame: Value,
+    source: Source,
     resume: Value,
     /// The suspensions that emitted code reaches, by their places in the plan.
-    reached: Vec<usize>,
+    reached: IndexSet<usize, FxBuildHasher>,
     /// Whether this is the resume function, where a definition need not come before every use.
     pub is_resumed: bool,
 }
@@ -40,11 +44,12 @@ impl<'t> Translator<'t, '_, '_> {
         let (e, outputs) = (&mut *self.e, self.outputs);
         let name = format!("resume {}", sil::function_name(e.unit.cx, self.function.id));
         let resume = e.unit.add_function(&name, &resume_abi(e, self.abi.is_async), Linkage::Internal);
+        e.unit.emitted().into_iter().for_each(|emitted| emitted.symbols.push(resume.name()));
         let source = match outputs.continuation {
             Some(caller) => Source::Task(caller.task),
             None => Source::Buffer(outputs.buffer.expect("a coroutine has a buffer")),
         };
-        let frame = e.open_frame(source, plan.size);
+        let frame = e.open_frame(source, plan.space.clone());
         let mut keep = |word, offset: u64| _ = e.tagged(e.store_word(word, frame, offset as usize), Region::Frame);
         plan.metadata.iter().zip(generics).for_each(|(&(_, offset), &metadata)| keep(metadata, offset));
         for (address, offset) in [outputs.result, outputs.error].into_iter().zip(plan.outputs) {
@@ -60,25 +65,39 @@ impl<'t> Translator<'t, '_, '_> {
             }
             Source::Buffer(buffer) => _ = e.store_word(resume, buffer, offset_of!(Buffer, resume)),
         }
-        self.half = Some(Half { plan, frame, resume, reached: Vec::new(), is_resumed: false });
+        self.half = Some(Half { plan, frame, source, resume, reached: IndexSet::default(), is_resumed: false });
     }
 
     /// Emits the resume function, after which the size of the frame is known.
     pub(super) fn finish_ramp(self) {
         let Translator { e, function, flow, abi, values, half: Some(ramp), .. } = self else { return };
-        let mut space = e.take_frame();
+        let (stand_in, source, plan) = (ramp.frame, ramp.source, ramp.plan);
+        let (opened, mut finished) = (e.take_frame(), None);
         Emitter::define(e.unit, ramp.resume, function.signature.generics, |e| {
             e.describe_function(function);
-            let (first, second) = (ramp.resume.parameter(0), abi.is_async.then(|| ramp.resume.parameter(1)));
-            let frame = e.reopen_frame(&space, second.map_or(Source::Buffer(first), Source::Task));
-            e.stack.kept_metadata = ramp.plan.metadata.clone();
+            let (first, task) = (ramp.resume.parameter(0), abi.is_async.then(|| ramp.resume.parameter(1)));
+            e.open_row(function.loc, task);
+            let source = task.map_or(Source::Buffer(first), Source::Task);
+            let frame = e.reopen_frame(opened, source);
+            if abi.is_async {
+                e.mark_resumption(frame);
+            }
+            e.stack.kept_metadata = plan.metadata.clone();
             let mut rest = Translator::new(e, function, flow, abi, Outputs::default());
             rest.values = values;
-            rest.half = Some(Half { frame, is_resumed: true, ..ramp });
+            rest.half = Some(Half { frame, source, is_resumed: true, ..ramp });
             rest.run_resumed();
-            space = space.extended_by(e.take_frame());
+            finished = Some(e.take_frame());
         });
-        e.commit_frame(space);
+        let frame = finished.expect("the resume function was emitted");
+        if let Some(emitted) = e.unit.emitted() {
+            let mut parts = frame.space.parts.clone();
+            parts.sort_by_key(|part| part.offset);
+            let suspensions = plan.points.clone().into_iter().collect();
+            emitted.frame = Some(FrameMap { size: frame.size(), parts, suspensions });
+        }
+        e.costs.at = Some(Position::new(sil::Body::ENTRY, 0));
+        e.commit_frame(frame, stand_in, source);
     }
 
     fn half(&self) -> &Half<'t> {
@@ -88,13 +107,12 @@ impl<'t> Translator<'t, '_, '_> {
     fn run_resumed(&mut self) {
         let (start, plan) = (self.e.b.block(), self.half().plan);
         let mut cases = Vec::new();
-        while let Some(&number) = self.half().reached.get(cases.len()) {
+        while let Some(&number) = self.half().reached.get_index(cases.len()) {
             let code = self.e.module.add_block(self.e.function);
             cases.push((self.e.module.int(32, number as u64), code));
             self.e.b.enter(code);
             self.e.facts.clear();
-            self.e.scope = self.outermost_scope;
-            self.resume_at(plan.points[number]);
+            self.resume_at(plan.points.get_index(number).map(|(&at, _)| at).expect("the number is a point's"));
             self.run();
         }
         self.e.b.enter(start);
@@ -122,9 +140,28 @@ impl<'t> Translator<'t, '_, '_> {
         Some(self.in_frame(offset))
     }
 
-    /// Whether the memory made for any of these values must be in the frame.
-    pub(super) fn pins_any(&self, values: &[sil::Value]) -> bool {
-        self.half.as_ref().is_some_and(|half| values.iter().any(|&value| half.plan.pinned.contains(value)))
+    /// Puts the memory made next in the frame, if any of these values needs that. `at` is the instruction that makes it.
+    pub(super) fn pin(&mut self, at: Option<Position>, values: &[sil::Value]) {
+        let is_pinned = |half: &Half<'_>| values.iter().any(|&value| half.plan.pinned.contains(value));
+        self.e.stack.pin = self.half.as_ref().is_some_and(is_pinned).then(|| self.pin_for(at, values));
+    }
+
+    fn pin_for(&self, at: Option<Position>, values: &[sil::Value]) -> Pin {
+        let lifetime = self.half().plan.lifetimes.as_ref().zip(at).and_then(|(all, at)| all.of_memory(at, values));
+        Pin { owner: values.first().copied(), lifetime }
+    }
+
+    /// Shows a debugger the home of a variable that was declared before the function resumed.
+    pub(super) fn find_in_frame(&mut self, variable: Variable, value: sil::Value) {
+        let Some(&Half { plan, frame, is_resumed: true, .. }) = self.half.as_ref() else { return };
+        let Some(&home) = plan.homes.get(&value) else { return };
+        self.e.in_prologue(|e| {
+            let address = match home {
+                Home::Scalars(_, offset) | Home::Variable(offset) => e.b.offset(frame, offset),
+                Home::Pointer(offset) => e.load_pointer(frame, offset as usize),
+            };
+            e.bind_variable(variable, address);
+        });
     }
 
     /// Writes newly defined values to their homes.
@@ -180,18 +217,18 @@ impl<'t> Translator<'t, '_, '_> {
             return false;
         }
         let plan = half.plan;
-        let number = plan.points.iter().position(|&point| point == position).expect("the plan has every suspension");
-        if !half.reached.contains(&number) {
-            half.reached.push(number);
-        }
+        let number = plan.points.get_index_of(&position).expect("the plan has every suspension");
+        half.reached.insert(number);
         if let Some(state) = plan.state {
             self.e.b.store(self.e.module.int(32, number as u64), self.in_frame(state), 4);
         }
-        self.e.stack.pins = true;
+        let results: Vec<sil::Value> = outcomes(self.body, position).into_iter().flatten().collect();
+        self.e.stack.pin = Some(Pin { owner: None, ..self.pin_for(Some(position), &results) });
         match call {
             Some(call) => self.await_call(position, call, args),
             None => {
                 let yielded = self.e.spill(&self.val(args[0]));
+                self.e.select_row(sil::Loc::default());
                 self.e.return_with(self.abi, Returned { scalars: smallvec![yielded], threw: self.e.module.int(1, 0) });
             }
         }
@@ -201,12 +238,15 @@ impl<'t> Translator<'t, '_, '_> {
     fn await_call(&mut self, position: Position, call: &Call, args: &[sil::Value]) {
         let Some(call) = self.prepare(call, args) else { return self.e.b.unreachable() };
         let [result, error] = [0, 1].map(|which| {
-            let ty = self.body.ty(outcomes(self.body, position)[which]?);
+            let outcome = outcomes(self.body, position)[which]?;
+            let ty = self.body.ty(outcome);
             let landing = self.in_frame(self.half().plan.landings[which]);
             if self.e.direct(ty).is_some() {
                 return Some(landing);
             }
+            let arguments = self.e.stack.pin.replace(self.pin_for(Some(position), &[outcome]));
             let slot = self.e.slot(ty);
+            self.e.stack.pin = arguments;
             self.e.store_word(slot, landing, 0);
             Some(slot)
         });
@@ -215,11 +255,17 @@ impl<'t> Translator<'t, '_, '_> {
             self.e.store_word(open, self.in_frame(offset), 0);
             self.e.set_open_accesses(self.e.module.null());
         }
-        let continuation = Some(Continuation { frame: self.half().frame, task: self.e.task() });
+        let (frame, resume, task) = (self.half().frame, self.half().resume, self.e.task());
+        self.e.mark_await(self.function, frame, resume);
+        if self.e.counts_by_position() {
+            self.e.runtime(Entry::KeepTallyRow, &[task]);
+        }
+        let continuation = Some(Continuation { frame, task });
         self.e.call_and_continue(&call, Outputs { result, error, continuation, buffer: None });
     }
 
     fn resume_at(&mut self, position: Position) {
+        self.e.stack.pin = None;
         if let Some(&offset) = self.half().plan.accesses.get(&position) {
             self.e.set_open_accesses(self.e.load_pointer(self.in_frame(offset), 0));
         }

@@ -65,8 +65,10 @@ impl Abi {
             let layout = c_layout(passing);
             let direct = layout.map_or(Some(passing), |layout| in_registers(layout).map(Passing::Direct));
             let scalars = direct.and_then(Passing::scalars).unwrap_or_default();
-            let vectors = scalars.iter().filter(|scalar| scalar.kind == ScalarKind::Float).count();
-            let integers = direct.map_or(0, Passing::width) - vectors;
+            let floats = || scalars.iter().filter(|scalar| scalar.kind == ScalarKind::Float);
+            // A `long double` takes no register.
+            let vectors = floats().filter(|float| float.bytes <= EIGHTBYTE).count();
+            let integers = direct.map_or(0, Passing::width) - floats().count();
             let fits = integers <= free.0 && vectors <= free.1;
             if fits {
                 free = (free.0 - integers, free.1 - vectors);

@@ -2,12 +2,12 @@
 
 use std::mem::offset_of;
 
-use apus_abi::AsyncFrame;
-use apus_types::{BuiltinType, Ty};
+use apus_abi::{AsyncFrame, ThreadState};
+use apus_types::{BuiltinType, GenericSignature, Ty};
 
 use super::{Access, Emitter, Odds, Outputs, Prepared};
 use crate::convention::{Abi, Passing};
-use crate::llvm::{Convention, Value};
+use crate::llvm::{Attribute, Convention, Linkage, Position, Value};
 
 /// A suspended async function.
 #[derive(Clone, Copy)]
@@ -21,6 +21,36 @@ impl Emitter<'_, '_> {
     pub fn continuation_abi(&self) -> Abi {
         let threw = Passing::of(self.layout(Ty::builtin(BuiltinType::Int1)));
         Abi::procedure(&self.unit.layouts, self.typing, vec![threw]).awaited()
+    }
+
+    fn set_awaiter(&mut self, frame: impl FnOnce(&Self) -> Value) {
+        if !self.optimizes() || self.unit.options.debug_info {
+            let thread = self.thread();
+            self.store_word(frame(self), thread, offset_of!(ThreadState, awaiter));
+        }
+    }
+
+    /// Lets a backtrace find the frame of a function that is about to await. Under `-g` the function goes on through
+    /// a stub for this one await, whose address gives the line.
+    pub fn mark_await(&mut self, function: &apus_sil::Function, frame: Value, resume: Value) {
+        self.set_awaiter(|_| frame);
+        if self.scope.is_none() || self.loc.file.is_none() {
+            return;
+        }
+        let (abi, loc) = (self.continuation_abi(), self.loc);
+        let name = format!("await in {}", apus_sil::function_name(self.unit.cx, function.id));
+        let stub = self.unit.add_function(&name, &abi, Linkage::Internal);
+        self.module.add_attribute(resume, Position::Function, Attribute::NoInline);
+        Emitter::define(self.unit, stub, GenericSignature::EMPTY, |e| {
+            e.describe_code(&name, loc);
+            e.locate(loc);
+            e.b.tail_call(abi.callee(e.module, resume), &[0, 1, 2].map(|index| stub.parameter(index)));
+        });
+        self.store_word(stub, frame, offset_of!(AsyncFrame, resume));
+    }
+
+    pub fn mark_resumption(&mut self, frame: Value) {
+        self.set_awaiter(|e| e.load_pointer(frame, offset_of!(AsyncFrame, parent)));
     }
 
     /// Ends the block by resuming a function.

@@ -3,14 +3,14 @@
 use std::mem::offset_of;
 use std::rc::Rc;
 
-use apus_abi::{ClassMetadata, Entry, WORD, WitnessTable};
+use apus_abi::{ClassMetadata, Tally, WORD, WitnessTable};
 use apus_sil::{Callee, FunctionId};
 use apus_types::{Callable, Substitutions, Ty};
 
 use super::{Access, Continuation, Emitter, Val, Values};
 use crate::convention::{Abi, Passing};
-
 use crate::llvm::Value;
+use crate::unit::ledger::{Event, replaces_storage};
 
 /// Where a call puts what does not come back in registers. A call that is known not to throw needs no `error`.
 #[derive(Clone, Copy, Default)]
@@ -171,16 +171,19 @@ impl Emitter<'_, '_> {
             return None;
         };
         let hidden = self.metadata_list(&substitutions[..function.abi.hidden]);
+        self.note(Event::Call(id));
+        if !hidden.is_empty() {
+            self.note(Event::Unspecialized);
+            substitutions.iter().for_each(|&ty| self.describe_dynamic_type(ty));
+        }
+        let is_outermost = |e: &mut Self| e.unit.emitted().is_some_and(|caller| !replaces_storage(&caller.sil));
+        if replaces_storage(&function.sil) && is_outermost(self) {
+            self.tally(Tally::Copies);
+        }
         if function.sil.loc.file.is_none() {
             self.note_call_site();
         }
         Some(Prepared { pointer: function.pointer, abi: function.abi.clone(), args, hidden })
-    }
-
-    pub(super) fn note_dynamic_call(&mut self) {
-        if self.unit.options.runtime_stats {
-            self.runtime(Entry::CountDynamicCall, &[]);
-        }
     }
 
     pub fn trap_missing(&mut self, id: FunctionId) {
@@ -190,7 +193,7 @@ impl Emitter<'_, '_> {
     /// A witness takes the metadata of `Self`, then that of the requirement's own generic arguments.
     fn prepare_witness(&mut self, slot: Callable, substitutions: Substitutions, args: Vec<Val>) -> Prepared {
         let called = self.unit.call_slot(slot);
-        self.note_dynamic_call();
+        self.note(Event::DynamicCall);
         let table = self.witness_table(substitutions[0], called.owner);
         let pointer = self.invariant(self.load_pointer(table, offset_of!(WitnessTable, slots) + called.index * WORD));
         self.note_call_site();
@@ -206,7 +209,7 @@ impl Emitter<'_, '_> {
         receiver: Ty,
     ) -> Prepared {
         let called = self.unit.call_slot(slot);
-        self.note_dynamic_call();
+        self.note(Event::DynamicCall);
         let class = self.receiver_class(args.last().expect("a method has a receiver"), receiver);
         let pointer = self.invariant(self.load_pointer(class, offset_of!(ClassMetadata, vtable) + called.index * WORD));
         let hidden = self.metadata_list(&substitutions[substitutions.len() - called.abi.hidden..]);

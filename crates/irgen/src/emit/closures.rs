@@ -18,6 +18,7 @@ use crate::convention::Abi;
 
 use crate::layout::{Counting, Guard};
 use crate::llvm::{Convention, Linkage, Value};
+use crate::unit::ledger::Event;
 use crate::unit::{Declared, Helper, Record};
 
 #[repr(C)]
@@ -239,7 +240,7 @@ impl Emitter<'_, '_> {
         let ty = ty.as_function().expect("the callee is a function");
         let entries = self.word_at(function, 0);
         if !entries.is_constant() {
-            self.note_dynamic_call();
+            self.note(Event::DynamicCall);
         }
         if ty.convention == apus_types::Convention::C {
             let abi = Abi::register_entry(&self.unit.layouts, self.typing, ty).expect("C types have fixed layouts");

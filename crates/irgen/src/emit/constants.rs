@@ -6,7 +6,6 @@ use apus_abi::{Object, RecordBuilder};
 use apus_types::Ty;
 
 use super::{Access, Count, Emitter, Val};
-use crate::declarations;
 use crate::layout::{Guard, Scalar, ScalarKind};
 use crate::llvm::Value;
 use crate::unit::Record;
@@ -24,16 +23,17 @@ impl Emitter<'_, '_> {
         let Val::Scalars(layout, values) = val else { return None };
         let part = |(scalar, &value): (&Scalar, &Value)| {
             let stored = if scalar.kind == ScalarKind::Bit { self.module.integer(8) } else { value.ty() };
-            value.is_constant().then(|| ((start + scalar.offset) as usize, self.b.reinterpret(value, stored)))
+            // A record would pad a scalar of any other size.
+            (value.is_constant() && scalar.bytes.is_power_of_two()).then(|| ((start + scalar.offset) as usize, self.b.reinterpret(value, stored)))
         };
         layout.scalars().iter().zip(values).map(part).collect()
     }
 
     fn arrange(&self, class: Ty, element: Ty, count: usize) -> Arrangement {
         let mut record = RecordBuilder::instance(Object::SIZE);
-        let properties = declarations::own_property_types(self.typing, class);
-        let mut parts: Vec<(Ty, u64)> =
-            properties.into_iter().map(|ty| (ty, record.push(&self.fixed(ty).abi) as u64)).collect();
+        let decl = class.nominal_decl().expect("a static object is of a class");
+        let types = self.typing.instance_properties(decl).into_iter().map(|it| self.typing.property(class, it));
+        let mut parts: Vec<(Ty, u64)> = types.map(|ty| (ty, record.push(&self.fixed(ty).abi) as u64)).collect();
         let layout = self.fixed(element).abi;
         let (start, elements) = (layout.offset_after(record.finish().size), count - parts.len());
         parts.extend((0..elements).map(|index| (element, (start + index * layout.stride()) as u64)));

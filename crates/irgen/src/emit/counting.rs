@@ -12,7 +12,11 @@ use crate::convention::{Abi, Passing};
 use crate::declarations;
 use crate::layout::{Counting, Guard, Layout, Shape};
 use crate::llvm::{IntPredicate, Linkage, Value};
+use crate::unit::ledger::Event;
 use crate::unit::{Helper, Region};
+
+/// Copying no more bytes than this is not worth a mention.
+const CHEAP_COPY: u64 = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Count {
@@ -30,9 +34,13 @@ impl Emitter<'_, '_> {
     pub fn copy(&mut self, val: &Val, ty: Ty) -> Val {
         let Some(layout) = self.layout(ty) else {
             let (slot, metadata) = (self.slot(ty), self.metadata(ty));
+            self.note(Event::Copy { bytes: None });
             self.runtime(Entry::Copy, &[slot, val.address(), metadata]);
             return Val::Memory(slot);
         };
+        if layout.size() > CHEAP_COPY {
+            self.note(Event::Copy { bytes: Some(layout.size()) });
+        }
         let copy = self.detach(val.clone(), ty);
         self.count(Count::Retain, &copy, layout);
         copy
@@ -50,6 +58,9 @@ impl Emitter<'_, '_> {
 
     /// Counts every reference in a value: inline when they are few, and otherwise in a function for the type.
     pub fn count(&mut self, count: Count, val: &Val, layout: Layout) {
+        if count == Count::Retain && !matches!(layout.counting, Counting::Trivial | Counting::Strong { .. }) {
+            self.note(Event::Retain);
+        }
         let most_inline = if self.optimizes() { 2 } else { 1 };
         if !matches!(layout.counting, Counting::Payload | Counting::Elements)
             && layout.counting.operations() <= most_inline
@@ -140,6 +151,9 @@ impl Emitter<'_, '_> {
     pub fn count_object(&mut self, count: Count, object: Value, guard: Guard) {
         if object.is_zero() || object.is_undefined() {
             return;
+        }
+        if count == Count::Retain {
+            self.note(Event::Retain);
         }
         let callee = match self.inlines_runtime() {
             true => self.unit.counter(count, guard),

@@ -9,6 +9,7 @@ use smallvec::smallvec;
 use super::{Access, Emitter, Fact, TAIL_OFFSET, Val, Values};
 use crate::declarations;
 use crate::llvm::Value;
+use crate::unit::ledger::Event;
 
 const ERROR_OFFSET: u64 = size_of::<ErrorBox>() as u64;
 
@@ -39,6 +40,7 @@ impl Emitter<'_, '_> {
             return self.with_tables(metadata, tables, existential);
         }
         let tables = self.tables_for(ty, existential);
+        self.describe_dynamic_type(ty);
         match declarations::representation(self.typing, existential) {
             Representation::Class => {
                 let object = self.first(val);
@@ -46,7 +48,8 @@ impl Emitter<'_, '_> {
             }
             Representation::Error => {
                 let metadata = self.metadata(ty);
-                let error = self.runtime(Entry::AllocateError, &[metadata, tables[0]]);
+                self.note(Event::Box);
+                let error = self.allocate_in_runtime(Entry::AllocateError, &[metadata, tables[0]]);
                 self.store(val, ty, self.b.offset(error, ERROR_OFFSET), Access::default());
                 Val::one(self.fixed(existential), error)
             }
@@ -64,11 +67,15 @@ impl Emitter<'_, '_> {
 
     fn allocate_existential(&mut self, slot: Value, ty: Ty) -> Value {
         let metadata = self.metadata(ty);
-        let Some(layout) = self.layout(ty) else { return self.runtime(Entry::AllocateExistential, &[slot, metadata]) };
+        let Some(layout) = self.layout(ty) else {
+            self.note(Event::Box);
+            return self.allocate_in_runtime(Entry::AllocateExistential, &[slot, metadata]);
+        };
         self.store_word(metadata, slot, offset_of!(OpaqueExistential, metadata));
         if layout.abi.fits_inline() {
             return slot;
         }
+        self.note(Event::Box);
         let cell = self.allocate_box(ty);
         self.store_word(cell, slot, 0);
         self.b.offset(cell, TAIL_OFFSET)

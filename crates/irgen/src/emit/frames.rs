@@ -6,10 +6,12 @@
 use std::mem::offset_of;
 
 use apus_abi::{Entry, Object, TaskStack};
+use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
-use super::{Emitter, Odds};
+use super::{Emitter, FrameSpace, Lifetime, Odds, Pin, Pool};
 use crate::llvm::{Attribute, Position, Value};
+use crate::unit::ledger::{Contents, Event, Residence};
 use crate::unit::{Helper, Region};
 
 const ALIGNMENT: u64 = Object::ALIGNMENT as u64;
@@ -33,43 +35,55 @@ pub enum Source {
 }
 
 /// A frame that is still growing.
-#[derive(Clone)]
 pub struct Frame {
     pub(super) pointer: Value,
     source: Source,
-    size: u64,
+    pub space: FrameSpace,
     /// Words that the ramp must set.
     initial: Vec<(u64, Value)>,
+    /// The ramp's slots by lifetime, size and alignment. The resume function's copy of the same code takes them over.
+    ramp_slots: FxHashMap<(Lifetime, u64, u64), Vec<u64>>,
+    is_resumed: bool,
 }
 
 impl Frame {
-    pub(super) fn reserve(&mut self, size: u64, alignment: u64, initial: Option<Value>) -> u64 {
-        let offset = self.size.next_multiple_of(alignment);
-        self.size = offset + size;
-        self.initial.extend(initial.map(|value| (offset, value)));
+    pub(super) fn reserve(&mut self, size: u64, alignment: u64, pin: Pin, initial: Option<Value>) -> u64 {
+        let contents = pin.owner.map_or(Contents::Bookkeeping("an argument of a call"), Contents::Value);
+        let Some(lifetime) = pin.lifetime.filter(|_| initial.is_none()) else {
+            let offset = self.space.reserve(size, alignment, contents, None);
+            self.initial.extend(initial.map(|value| (offset, value)));
+            return offset;
+        };
+        let alike = self.ramp_slots.entry((lifetime, size, alignment)).or_default();
+        let mut fresh = || self.space.reserve(size, alignment, contents, Some((Pool::Memory, lifetime)));
+        if self.is_resumed {
+            return alike.pop().unwrap_or_else(fresh);
+        }
+        let offset = fresh();
+        alike.push(offset);
         offset
     }
 
-    /// The ramp's view of the frame, with what the resume function has added.
-    pub fn extended_by(&self, resumed: Frame) -> Frame {
-        Frame { pointer: self.pointer, source: self.source, ..resumed }
+    pub fn size(&self) -> u64 {
+        self.space.size.next_multiple_of(ALIGNMENT)
     }
 }
 
 impl Emitter<'_, '_> {
     /// Gives a stand-in for the frame's address, until `commit_frame`.
-    pub fn open_frame(&mut self, source: Source, size: u64) -> Value {
+    pub fn open_frame(&mut self, source: Source, space: FrameSpace) -> Value {
         let pointer = self.stack.prologue.load(self.module.pointer(), self.module.null(), 8);
-        self.stack.frame = Some(Frame { pointer, source, size, initial: Vec::new() });
+        let (initial, ramp_slots) = Default::default();
+        self.stack.frame = Some(Frame { pointer, source, space, initial, ramp_slots, is_resumed: false });
         pointer
     }
 
-    pub fn reopen_frame(&mut self, frame: &Frame, source: Source) -> Value {
+    pub fn reopen_frame(&mut self, frame: Frame, source: Source) -> Value {
         let pointer = match source {
             Source::Task(_) => self.function.parameter(0),
             Source::Buffer(buffer) => self.in_prologue(|e| e.load_pointer(buffer, offset_of!(Buffer, frame))),
         };
-        self.stack.frame = Some(Frame { pointer, source, ..frame.clone() });
+        self.stack.frame = Some(Frame { pointer, source, is_resumed: true, ..frame });
         pointer
     }
 
@@ -77,9 +91,9 @@ impl Emitter<'_, '_> {
         self.stack.frame.take().expect("the function has a frame")
     }
 
-    /// Allocates the frame at the start of the ramp.
-    pub fn commit_frame(&mut self, frame: Frame) {
-        let size = frame.size.next_multiple_of(ALIGNMENT);
+    /// Allocates the frame at the start of the ramp, where `stand_in` came from `open_frame`.
+    pub fn commit_frame(&mut self, frame: Frame, stand_in: Value, source: Source) {
+        let (size, frame) = (frame.size(), Frame { pointer: stand_in, source, ..frame });
         self.b.enter_before(frame.pointer);
         let pointer = match frame.source {
             Source::Task(_) => self.fresh_frame_memory(frame.source, self.module.word(size)),
@@ -115,6 +129,7 @@ impl Emitter<'_, '_> {
         match source {
             Source::Task(task) => self.allocate_on_task(task, size),
             Source::Buffer(buffer) => {
+                self.note(Event::Allocation(Residence::Heap));
                 let previous = self.load_pointer(buffer, offset_of!(Buffer, overflow));
                 let block =
                     self.runtime(Entry::AllocateObject, &[previous, self.b.add(size, self.module.word(ALIGNMENT))]);

@@ -6,10 +6,12 @@ mod calls;
 mod casts;
 mod closures;
 mod constants;
+mod costs;
 mod counting;
 mod debug;
 mod enums;
 mod existentials;
+mod frame_space;
 mod frames;
 mod generics;
 mod objects;
@@ -24,17 +26,18 @@ use apus_types::{GenericSignature, Ty};
 pub use awaits::Continuation;
 pub use calls::{Incoming, Outputs, Prepared, Returned};
 pub use counting::Count;
-pub use debug::Scope;
+pub use debug::{Scope, Variable};
+pub use frame_space::{FrameSpace, Lifetime, Pool};
 pub use frames::{Buffer, Frame, Source};
 pub use generics::Fact;
 pub use objects::{Placement, TAIL_OFFSET};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-pub use stack::Stack;
+pub use stack::{Pin, Stack};
 pub use values::{Access, Val};
 
 use crate::layout::Layout;
-use crate::llvm::{AliasTag, Block, Builder, Module, Value};
+use crate::llvm::{AliasTag, Attribute, Block, Builder, Module, Position, Value};
 use crate::unit::{Region, Unit};
 
 pub type Values = SmallVec<[Value; 4]>;
@@ -60,6 +63,7 @@ pub struct Emitter<'u, 'a> {
     pub loc: Loc,
     /// Where a debugger finds itself, if the function has debug information.
     pub scope: Option<Scope>,
+    pub costs: costs::Costs,
     /// The block that traps at each site.
     traps: FxHashMap<Value, Block>,
 }
@@ -68,14 +72,16 @@ impl<'u, 'a> Emitter<'u, 'a> {
     /// Gives `function` the body that `body` emits.
     pub fn define(unit: &'u mut Unit<'a>, function: Value, generics: GenericSignature, body: impl FnOnce(&mut Self)) {
         let module = unit.module;
+        // Backtraces unwind through every function.
+        module.add_attribute(function, Position::Function, Attribute::UnwindTable);
         let stack = Stack::new(module, function);
         let start = module.add_block(function);
         let b = Builder::new(module);
         b.enter(start);
         let typing = Typing::new(unit.cx, generics);
-        let (facts, traps) = Default::default();
+        let (facts, costs, traps) = Default::default();
         let mut emitter =
-            Emitter { unit, module, b, typing, function, stack, facts, loc: Loc::default(), scope: None, traps };
+            Emitter { unit, module, b, typing, function, stack, facts, loc: Loc::default(), scope: None, costs, traps };
         body(&mut emitter);
         emitter.stack.close(start);
     }

@@ -11,6 +11,7 @@ use crate::convention::{Abi, Passing};
 use crate::declarations;
 use crate::layout::{Counting, Guard};
 use crate::llvm::Value;
+use crate::unit::ledger::{Event, Residence};
 use crate::unit::{Helper, Region};
 
 /// Where the contents of a box or closure context start. No type needs more alignment than this gives.
@@ -32,6 +33,11 @@ pub enum Placement {
 impl Emitter<'_, '_> {
     /// A new object with a count of one.
     pub fn allocate(&mut self, metadata: Value, size: Value) -> Value {
+        self.note(Event::Allocation(match self.stack.placement {
+            Placement::Anywhere => Residence::Heap,
+            Placement::Confined => Residence::Confined,
+            Placement::Slot { .. } => Residence::Stack,
+        }));
         let (address, capacity) = match std::mem::replace(&mut self.stack.placement, Placement::Anywhere) {
             Placement::Anywhere => return self.allocate_on_heap(metadata, size, 0),
             Placement::Confined => return self.allocate_on_heap(metadata, size, Object::CONFINED),
@@ -45,6 +51,12 @@ impl Emitter<'_, '_> {
             e.set_header(address, metadata, Object::STACK_COUNTS | u64::from(Object::CONFINED) << 32);
             smallvec![address]
         })[0]
+    }
+
+    /// Calls an entry that finds out for itself how much to allocate.
+    pub(super) fn allocate_in_runtime(&mut self, entry: Entry, arguments: &[Value]) -> Value {
+        self.note(Event::Allocation(Residence::Heap));
+        self.runtime(entry, arguments)
     }
 
     /// A slot for `Placement::Slot`.
@@ -148,7 +160,7 @@ impl Emitter<'_, '_> {
                 let size = self.instance_size(exact);
                 self.allocate(metadata, size)
             }
-            None => self.runtime(Entry::AllocateInstance, &[metadata]),
+            None => self.allocate_in_runtime(Entry::AllocateInstance, &[metadata]),
         };
         if is_actor {
             (Object::SIZE..Object::ACTOR_SIZE)
@@ -174,7 +186,7 @@ impl Emitter<'_, '_> {
     pub fn allocate_box(&mut self, content: Ty) -> Value {
         let Some(layout) = self.layout(content) else {
             let metadata = self.metadata(content);
-            return self.runtime(Entry::AllocateBox, &[metadata]);
+            return self.allocate_in_runtime(Entry::AllocateBox, &[metadata]);
         };
         let destroy = (layout.counting != Counting::Trivial).then(|| {
             let typing = self.typing;

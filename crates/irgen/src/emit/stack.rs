@@ -3,7 +3,7 @@
 use apus_abi::Object;
 use apus_types::Ty;
 
-use super::{Emitter, Frame, Odds, Placement};
+use super::{Emitter, Frame, Lifetime, Odds, Placement};
 use crate::layout::Layout;
 use crate::llvm::{Attribute, Block, Builder, Module, Position, Value};
 
@@ -11,12 +11,20 @@ const ALIGNMENT: u64 = Object::ALIGNMENT as u64;
 /// Calls pay for a larger slot only when they use it.
 const LARGEST_EAGER: u64 = 4096;
 
+/// How the frame holds the memory of an instruction.
+#[derive(Clone, Copy, Default)]
+pub struct Pin {
+    pub owner: Option<apus_sil::Value>,
+    /// None when it is needed until the function returns.
+    pub lifetime: Option<Lifetime>,
+}
+
 pub struct Stack {
     /// Appends to the entry block, where slots of fixed size are made.
     pub(super) prologue: Builder,
     pub(super) frame: Option<Frame>,
-    /// Whether new slots must outlast a suspension, and so be in the frame.
-    pub pins: bool,
+    /// Set when new slots must outlast a suspension, and so be in the frame.
+    pub pin: Option<Pin>,
     /// Whether the current code may run more than once in a call.
     pub in_loop: bool,
     /// Where the current instruction's allocation goes.
@@ -32,7 +40,7 @@ impl Stack {
         Stack {
             prologue,
             frame: None,
-            pins: false,
+            pin: None,
             in_loop: false,
             placement: Placement::Anywhere,
             kept_metadata: Vec::new(),
@@ -45,8 +53,8 @@ impl Stack {
 
     /// Memory of fixed size, which holds `initial` when the function starts.
     fn reserve(&mut self, module: &Module, size: u64, alignment: u64, initial: Option<Value>) -> Value {
-        if let Some(frame) = self.frame.as_mut().filter(|_| self.pins) {
-            return self.prologue.offset(frame.pointer, frame.reserve(size, alignment, initial));
+        if let Some((frame, pin)) = self.frame.as_mut().zip(self.pin) {
+            return self.prologue.offset(frame.pointer, frame.reserve(size, alignment, pin, initial));
         }
         let slot = self.prologue.allocate(module.integer(8).array(size), alignment);
         initial.into_iter().for_each(|value| _ = self.prologue.store(value, slot, alignment));
@@ -56,7 +64,7 @@ impl Stack {
 
 impl Emitter<'_, '_> {
     /// Emits code without branches into the entry block.
-    pub(super) fn in_prologue<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn in_prologue<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T {
         std::mem::swap(&mut self.b, &mut self.stack.prologue);
         let result = code(self);
         std::mem::swap(&mut self.b, &mut self.stack.prologue);
@@ -66,7 +74,7 @@ impl Emitter<'_, '_> {
     /// Room for a value, which is reused each time this point is reached.
     pub fn slot(&mut self, ty: Ty) -> Value {
         match self.layout(ty) {
-            Some(layout) if layout.size() > LARGEST_EAGER && !self.stack.pins => {
+            Some(layout) if layout.size() > LARGEST_EAGER && self.stack.pin.is_none() => {
                 self.module.add_attribute(self.function, Position::Function, Attribute::ProbeStack);
                 self.lazy_slot(self.module.word(layout.size()))
             }
@@ -85,7 +93,7 @@ impl Emitter<'_, '_> {
     /// Room whose contents start here. LLVM may share it with slots on other paths.
     pub fn buffer(&mut self, size: u64, alignment: u64) -> Value {
         let slot = self.lasting_buffer(size, alignment);
-        if self.optimizes() && size > 0 && !self.stack.pins {
+        if self.optimizes() && size > 0 && self.stack.pin.is_none() {
             self.b.intrinsic("llvm.lifetime.start", &[slot.ty()], &[slot]);
         }
         slot
@@ -96,9 +104,9 @@ impl Emitter<'_, '_> {
         if size == 0 { self.nowhere() } else { self.stack.reserve(self.module, size, alignment, None) }
     }
 
-    /// A word on the thread's stack, even in a function that suspends.
-    pub fn pointer_cell(&self) -> Value {
-        self.stack.prologue.allocate(self.module.pointer(), 8)
+    /// Words on the thread's stack, even in a function that suspends.
+    pub fn pointer_cells(&self, count: u64) -> Value {
+        self.stack.prologue.allocate(self.module.pointer().array(count), 8)
     }
 
     /// An address for a value that takes no room.
@@ -130,7 +138,7 @@ impl Emitter<'_, '_> {
     }
 
     fn fresh_memory(&mut self, size: Value) -> Value {
-        let in_frame = self.stack.pins.then(|| self.extend_frame(size)).flatten();
+        let in_frame = self.stack.pin.and_then(|_| self.extend_frame(size));
         in_frame.unwrap_or_else(|| {
             self.isolate();
             self.b.allocate_bytes(size, ALIGNMENT)

@@ -166,7 +166,7 @@ impl Layouts {
                 Fixed {
                     ty,
                     abi: element.abi.repeated(count),
-                    scalars: None,
+                    scalars: (count == 0).then(Vec::new),
                     shape: Shape::Row { count, element },
                     counting,
                 }
@@ -299,19 +299,21 @@ fn enum_counting(tag: EnumTag, payloads: &[Option<Layout>]) -> Counting {
 }
 
 pub fn builtin_kind(builtin: BuiltinType) -> abi::BuiltinKind {
-    match builtin {
-        BuiltinType::Int1 => abi::BuiltinKind::Int1,
-        BuiltinType::Int8 => abi::BuiltinKind::Int8,
-        BuiltinType::Int16 => abi::BuiltinKind::Int16,
-        BuiltinType::Int32 => abi::BuiltinKind::Int32,
-        BuiltinType::Int64 => abi::BuiltinKind::Int64,
-        BuiltinType::Int128 => abi::BuiltinKind::Int128,
-        BuiltinType::Float16 => abi::BuiltinKind::Float16,
-        BuiltinType::Float32 => abi::BuiltinKind::Float32,
-        BuiltinType::Float64 => abi::BuiltinKind::Float64,
-        BuiltinType::RawPointer => abi::BuiltinKind::RawPointer,
-        BuiltinType::NativeObject => abi::BuiltinKind::NativeObject,
-        BuiltinType::TaggedObject => abi::BuiltinKind::TaggedObject,
+    match (builtin, builtin.float_bits()) {
+        (BuiltinType::Int1, _) => abi::BuiltinKind::Int1,
+        (BuiltinType::Int8, _) => abi::BuiltinKind::Int8,
+        (BuiltinType::Int16, _) => abi::BuiltinKind::Int16,
+        (BuiltinType::Int32, _) => abi::BuiltinKind::Int32,
+        (BuiltinType::Int64, _) => abi::BuiltinKind::Int64,
+        (BuiltinType::Int128, _) => abi::BuiltinKind::Int128,
+        (BuiltinType::RawPointer, _) => abi::BuiltinKind::RawPointer,
+        (BuiltinType::NativeObject, _) => abi::BuiltinKind::NativeObject,
+        (BuiltinType::TaggedObject, _) => abi::BuiltinKind::TaggedObject,
+        (_, Some(16)) => abi::BuiltinKind::Float16,
+        (_, Some(32)) => abi::BuiltinKind::Float32,
+        (_, Some(64)) => abi::BuiltinKind::Float64,
+        (_, Some(80)) => abi::BuiltinKind::Float80,
+        _ => panic!("the type {builtin:?} has no representation"),
     }
 }
 
@@ -325,6 +327,7 @@ fn builtin_layout(ty: Ty, builtin: BuiltinType) -> Fixed {
         _ if builtin.float_bits().is_some() => ScalarKind::Float,
         _ => ScalarKind::Integer,
     };
-    let scalars = Some(vec![Scalar { offset: 0, bytes: abi.size as u64, kind }]);
+    let bytes = builtin.float_bits().map_or(abi.size as u64, |bits| u64::from(bits) / 8);
+    let scalars = Some(vec![Scalar { offset: 0, bytes, kind }]);
     Fixed { ty, abi, scalars, shape: Shape::Leaf, counting: Counting::Trivial }
 }

@@ -38,6 +38,8 @@ pub struct Records {
     reached: FxHashSet<DeclId>,
     witness_tables: OrderedMap<(Conformance, Option<Ty>), Value>,
     slots: FxHashMap<Callable, Rc<tables::Slot>>,
+    /// The types that a debugger can find by their metadata.
+    pub dynamic_types: indexmap::IndexSet<Ty, FxBuildHasher>,
     /// Whether the globals of each initializer start with their values.
     pub static_initializers: FxHashMap<FunctionId, bool>,
 }

@@ -89,9 +89,9 @@ impl Unit<'_> {
         filler: impl FnOnce(&Unit<'_>) -> Filler + 'static,
     ) {
         self.on_demand(Demand::Slot(slot), move |unit| {
-            let slot = unit.call_slot(slot);
-            let entry = unit.entry(filler(unit), &slot.abi, slot.receiver);
-            unit.records.put(table, start + slot.index * WORD, entry);
+            let called = unit.call_slot(slot);
+            let entry = unit.entry(filler(unit), Some(slot), &called.abi, called.receiver);
+            unit.records.put(table, start + called.index * WORD, entry);
         });
     }
 
@@ -119,12 +119,12 @@ impl Unit<'_> {
         } else {
             (Abi { hidden: 1, ..Abi::procedure(&self.layouts, typing, vec![Passing::ADDRESS]) }, Receiver::FirstHidden)
         };
-        let entry = self.entry(Filler::new(self, deinitializer.into(), nominal, ty), &abi, receiver);
+        let entry = self.entry(Filler::new(self, deinitializer.into(), nominal, ty), None, &abi, receiver);
         self.records.put(record, offset, entry);
     }
 
     /// A function with the convention `outer` that does what the filler's does.
-    fn entry(&mut self, filler: Filler, outer: &Abi, receiver: Receiver) -> Value {
+    fn entry(&mut self, filler: Filler, slot: Option<Callable>, outer: &Abi, receiver: Receiver) -> Value {
         let first_own = usize::from(matches!(receiver, Receiver::FirstHidden));
         let own = outer.hidden - first_own;
         let arguments = filler.arguments.filter(|_| own == 0);
@@ -132,6 +132,7 @@ impl Unit<'_> {
             .and_then(|arguments| self.program.specialize(filler.function, arguments))
             .unwrap_or(filler.function);
         let function = self.function(id);
+        self.ledger.iter_mut().for_each(|ledger| _ = ledger.table_entries.insert((slot, id)));
         if let Some(function) = function.as_ref().filter(|function| first_own == 0 && *function.abi == *outer) {
             return function.pointer;
         }

@@ -9,6 +9,7 @@ use apus_sil::{self as sil, FunctionId, Inlining, Origin, function_name};
 use apus_types::{GenericSignature, ModuleId};
 use rustc_hash::FxHashMap;
 
+use super::ledger::Emitted;
 use super::linking::Home;
 use super::{Demand, Unit};
 use crate::body;
@@ -39,6 +40,10 @@ impl Unit<'_> {
         }
         let declared = self.program.function(id).map(|function| Rc::new(self.declare(function)));
         self.functions.declared.insert(id, declared.clone());
+        if let Some((ledger, declared)) = self.ledger.as_mut().zip(declared.as_ref()) {
+            let (sil, symbols, events) = (declared.sil.clone(), vec![declared.pointer.name()], Default::default());
+            ledger.functions.insert(id, Emitted { sil, symbols, wanted_by: self.current, events, frame: None });
+        }
         if let Some(declared) =
             declared.clone().filter(|declared| !declared.sil.body.is_empty() && self.home(id) != Home::Elsewhere)
         {
@@ -69,8 +74,9 @@ impl Unit<'_> {
             None => {
                 // The prefix keeps these names apart from those of C.
                 let name = format!("${}", function_name(self.cx, sil.id));
+                let is_root = self.ledger.as_ref().is_some_and(|ledger| ledger.roots.contains(&sil.id));
                 match self.home(sil.id) {
-                    Home::Private => self.add_function(&name, &abi, Linkage::Internal),
+                    Home::Private if !is_root => self.add_function(&name, &abi, Linkage::Internal),
                     _ => self.add_function(
                         &format!("{name} {}", apus_lto::function_suffix(sil.id)),
                         &abi,
@@ -104,9 +110,8 @@ impl Unit<'_> {
         if self.options.optimization == Optimization::Size {
             add(Position::Function, Attribute::OptimizeForSize);
         }
-        // Captured variables, which a variant may have among its parameters, are not exclusive.
-        let own =
-            if function.id.variant == 0 { signature.params.len() - function.attributes.captures as usize } else { 0 };
+        // Captured variables are not exclusive.
+        let own = signature.params.len() - function.attributes.captures as usize;
         let mut index = 0;
         for (number, (param, passing)) in signature.params.iter().zip(&abi.params).enumerate() {
             if number < own && param.convention == sil::Convention::Inout {
@@ -162,6 +167,9 @@ impl Unit<'_> {
         Emitter::define(self, entry, GenericSignature::EMPTY, |e| {
             let count = e.b.resize(entry.parameter(0), module.integer(64), true);
             e.runtime(Entry::Start, &[image, count, entry.parameter(1)]);
+            if e.unit.options.debug_info {
+                e.runtime(Entry::UseDebugInfo, &[]);
+            }
             if let Some(main) = main {
                 e.call(main.pointer, &main.abi, &[], &[], Outputs::default());
             }

@@ -4,6 +4,7 @@
 //! filled once some code could look at it.
 
 mod functions;
+pub mod ledger;
 mod linking;
 mod record;
 mod symbols;
@@ -35,6 +36,7 @@ pub struct Unit<'a> {
     pub records: Records,
     /// The function whose body is being emitted, for the report of an internal error.
     pub current: Option<FunctionId>,
+    pub ledger: Option<ledger::Ledger>,
     functions: functions::Functions,
     pub linking: linking::Linking,
     /// Whether the program has no entry point, and so may become a shared library.
@@ -56,6 +58,7 @@ impl<'a> Unit<'a> {
             layouts,
             records,
             current: None,
+            ledger: None,
             is_library: false,
             linking: linking::Linking::new(options),
             functions,
@@ -76,6 +79,8 @@ impl<'a> Unit<'a> {
         let image = self.linking.defines_records().then(|| self.declare_image());
         self.emit_share();
         image.into_iter().for_each(|image| self.emit_roots(image));
+        let roots = self.ledger.as_ref().map(|ledger| ledger.roots.clone());
+        roots.into_iter().flatten().for_each(|root| _ = self.function(root));
         while let Some(job) = self.ready.pop_front() {
             job(self);
         }
@@ -86,6 +91,11 @@ impl<'a> Unit<'a> {
             self.module.allow_shared_library();
         }
         self.module.finish();
+    }
+
+    /// The ledger's page for the function whose body is being emitted.
+    pub fn emitted(&mut self) -> Option<&mut ledger::Emitted> {
+        self.ledger.as_mut()?.functions.get_mut(&self.current?)
     }
 
     pub fn later(&mut self, job: impl FnOnce(&mut Unit<'a>) + 'static) {

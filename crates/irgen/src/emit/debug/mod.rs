@@ -1,24 +1,34 @@
 //! DWARF for `-g`: the lines and variables of the program's own code. The library has none, so `step` passes over it.
-//!
-//! Each variable opens a scope that covers the code which its declaration dominates.
 
 mod types;
 
 use apus_sil::{self as sil, Loc};
-use apus_types::{DeclId, Ty};
+use apus_types::{DeclId, Ty, TyKind};
 use types::Describer;
 use ustr::Ustr;
 
-use crate::emit::{Emitter, Val};
-use crate::llvm::{Attribute, Dwarf, Node, Position, Value};
+use crate::emit::Emitter;
+use crate::llvm::{Dwarf, Linkage, Node, Value};
 
-/// Shows strings, arrays and enums as Swift does, in a gdb that trusts the executable.
+const _: () = assert!(std::mem::offset_of!(apus_abi::ThreadState, awaiter) == 16, "as in printers.py");
+
+/// Shows values as Swift does, and awaits in backtraces, in a gdb that trusts the executable.
 const PRINTERS: &str = include_str!("printers.py");
 
 #[derive(Clone, Copy)]
 pub struct Scope {
     node: Node,
     file: Ustr,
+}
+
+#[derive(Clone, Copy)]
+pub struct Variable {
+    /// Of the code that follows its declaration.
+    pub scope: Scope,
+    /// Holds its address.
+    cell: Value,
+    /// For a value of a generic parameter's type: that type, and the words for the value's address and metadata.
+    generic: Option<(Ty, Value)>,
 }
 
 /// The name without labels, which is what one types after `break`.
@@ -33,16 +43,24 @@ impl<'a> Emitter<'_, 'a> {
 
     /// Describes the current function as the code of `function`.
     pub fn describe_function(&mut self, function: &sil::Function) {
-        if !self.unit.options.debug_info {
-            return;
+        if self.unit.options.debug_info {
+            let name = short_name(&sil::function_name(self.unit.cx, function.id));
+            let is_main = function.id == sil::Origin::Main.into();
+            self.describe_code(if is_main { "top_level_code" } else { &name }, function.loc);
         }
-        self.module.add_attribute(self.function, Position::Function, Attribute::UnwindTable);
-        let Some(file) = function.loc.file else { return };
-        let (dwarf, name) = (self.dwarf(file), short_name(&sil::function_name(self.unit.cx, function.id)));
-        let name = if function.id == sil::Origin::Main.into() { "top_level_code" } else { &name };
-        self.scope =
-            Some(Scope { node: dwarf.function(self.function, name, dwarf.file(&file), function.loc.line), file });
-        self.b.set_position(self.position(Loc { line: 0, column: 0, ..function.loc }));
+    }
+
+    pub(super) fn describe_code(&mut self, name: &str, loc: Loc) {
+        let Some(file) = loc.file else { return };
+        let dwarf = self.dwarf(file);
+        self.scope = Some(Scope { node: dwarf.function(self.function, name, dwarf.file(&file), loc.line), file });
+        self.loc = loc;
+        self.leave_lines();
+    }
+
+    /// Gives the code that follows no line, so that it comes before the place where a breakpoint on the function stops.
+    pub fn leave_lines(&self) {
+        self.b.set_position(self.scope.and_then(|scope| self.position(Loc { file: Some(scope.file), line: 0, column: 0 })));
     }
 
     fn position(&self, loc: Loc) -> Option<Node> {
@@ -60,18 +78,55 @@ impl<'a> Emitter<'_, 'a> {
         }
     }
 
-    /// Shows a value, or what is at an address, as a variable declared at the current position.
-    pub fn declare_variable(&mut self, name: Ustr, val: &Val, ty: Ty) {
-        let (Some(outer), Loc { file: Some(file), line, column }) = (self.scope, self.loc) else { return };
-        let dwarf = self.dwarf(file);
-        // With no line of their own, these stores come before the place where a breakpoint on the function stops.
-        self.b.set_position(self.position(Loc { line: 0, column: 0, ..self.loc }));
-        self.scope = Some(Scope { node: dwarf.inner_scope(outer.node, dwarf.file(&file), line, column), file });
-        let (address, cell) = (self.spill(val), self.pointer_cell());
-        self.b.store(address, cell, 8);
-        let ty = Describer::new(dwarf, &self.unit.layouts, self.typing).describe(ty);
-        if let Some(position) = self.position(self.loc) {
-            dwarf.local(&name, ty, cell, position, self.b.block());
+    /// Describes a variable that is declared at `loc` within `outer`. A parameter has a number, and its function's scope.
+    pub fn describe_variable(
+        &mut self,
+        name: Ustr,
+        ty: Ty,
+        loc: Loc,
+        outer: Scope,
+        parameter: Option<(u32, Scope)>,
+    ) -> Variable {
+        let file = loc.file.unwrap_or(outer.file);
+        let (dwarf, cell) = (self.dwarf(file), self.pointer_cells(1));
+        let describer = Describer::new(dwarf, &self.unit.layouts, self.typing);
+        let is_generic = matches!(ty.kind(), TyKind::Param { .. })
+            && self.layout(ty).is_none()
+            && !self.typing.generics.is_pack(ty);
+        let generic = is_generic.then(|| (ty, self.pointer_cells(2)));
+        let described = if is_generic { describer.generic(ty) } else { describer.describe(ty) };
+        let position = |scope: Scope| dwarf.position(scope.node, loc.line, loc.column);
+        if let Some((number, function)) = parameter {
+            dwarf.parameter(&name, number, described, cell, position(function), self.b.block());
+            return Variable { scope: outer, cell, generic };
+        }
+        let scope = Scope { node: dwarf.inner_scope(outer.node, dwarf.file(&file), loc.line, loc.column), file };
+        dwarf.local(&name, described, cell, position(scope), self.b.block());
+        Variable { scope, cell, generic }
+    }
+
+    pub fn bind_variable(&mut self, variable: Variable, mut address: Value) {
+        if let Some((ty, words)) = variable.generic {
+            let metadata = self.metadata(ty);
+            self.store_word(address, words, 0);
+            self.store_word(metadata, words, apus_abi::WORD);
+            address = words;
+        }
+        self.store_word(address, variable.cell, 0);
+    }
+
+    /// Lets the printers go from a type's metadata to its description, for a value in an existential or of a generic
+    /// type. They read the globals `$type0`, `$type1` and so on: each is the metadata, described as a pointer to the type.
+    pub fn describe_dynamic_type(&mut self, ty: Ty) {
+        let Some(scope) = self.scope.filter(|_| ty.is_concrete() && !self.optimizes()) else { return };
+        let (number, is_new) = self.unit.records.dynamic_types.insert_full(ty);
+        if is_new {
+            let (dwarf, name, metadata) = (self.dwarf(scope.file), format!("$type{number}"), self.metadata(ty));
+            let global = self.module.add_global(&name, metadata, 8, Linkage::Internal, true);
+            // The linker drops what no code refers to.
+            self.store_word(global, self.pointer_cells(1), 0);
+            let described = Describer::new(dwarf, &self.unit.layouts, self.typing).describe(ty);
+            dwarf.global(&name, dwarf.pointer(Some(described)), global, dwarf.file(&scope.file), 0);
         }
     }
 

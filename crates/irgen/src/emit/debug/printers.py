@@ -1,44 +1,97 @@
-# gdb printers for Swift values. An executable built with -g carries this script.
+"""gdb support for Swift: printers for values, and awaits in backtraces. An executable built with -g carries this."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+
 import gdb
+from gdb.FrameDecorator import FrameDecorator
 
 ADDRESS = (1 << 56) - 1
+WORD, HEADER = 8, 16
+# Offsets within the runtime's records and the library's hash table.
+METADATA_SIZE, METADATA_ALIGNMENT, ERROR_VALUE, AWAITER = 40, 56, 32, 16
+TABLE_COUNT, TABLE_GROUP_MASK, TABLE_CONTROL = 16, 24, 64
+
+Children = Iterator[tuple[str, gdb.Value]]
+
+
+def read(address: int, count: int) -> bytes:
+    return bytes(gdb.selected_inferior().read_memory(address, count))
+
+
+def word_at(address: int) -> int:
+    return int.from_bytes(read(address, WORD), "little")
+
+
+def value_at(address: int, type: gdb.Type) -> gdb.Value:
+    return gdb.Value(address).cast(type.pointer()).dereference()
+
+
+def symbol_at(address: int, prefixes: tuple[str, ...]) -> str:
+    name = gdb.execute(f"info symbol {address}", to_string=True).partition(" in section ")[0]
+    for prefix in prefixes:
+        name = name.removeprefix(prefix)
+    return name
 
 
 class StringPrinter:
-    def __init__(self, value):
+    def __init__(self, value: gdb.Value) -> None:
         self.low, self.high = int(value["_low"]), int(value["_object"])
 
-    def to_string(self):
+    def to_string(self) -> str:
         if self.high >> 62 == 2:
             data = (self.high << 64 | self.low).to_bytes(16, "little")[: self.high >> 56 & 15]
         else:
-            count = min(self.low & ADDRESS, 4096)
-            data = bytes(gdb.selected_inferior().read_memory((self.high & ADDRESS) + 24, count))
+            data = read((self.high & ADDRESS) + 24, min(self.low & ADDRESS, 4096))
         return data.decode(errors="replace")
 
-    def display_hint(self):
+    def display_hint(self) -> str:
         return "string"
 
 
 class ArrayPrinter:
-    def __init__(self, value):
+    def __init__(self, value: gdb.Value) -> None:
         self.storage = value["_storage"]
         self.element = value.type["$element"].type.target()
 
-    def to_string(self):
-        return "%d values" % int(self.storage["count"])
+    def to_string(self) -> str:
+        return f"{int(self.storage['count'])} values"
 
-    def children(self):
-        start = gdb.Value(int(self.storage) + self.storage.type.target().sizeof).cast(self.element.pointer())
+    def children(self) -> Children:
+        start = int(self.storage) + self.storage.type.target().sizeof
         for index in range(int(self.storage["count"])):
-            yield "[%d]" % index, start[index]
+            yield f"[{index}]", value_at(start + index * self.element.sizeof, self.element)
 
-    def display_hint(self):
+    def display_hint(self) -> str:
         return "array"
 
 
+class TablePrinter:
+    """A dictionary or a set."""
+
+    def __init__(self, value: gdb.Value) -> None:
+        self.storage = int(value["_table"]["storage"])
+        self.is_dictionary = has_member(value.type, "$entry")
+        self.entry = value.type["$entry" if self.is_dictionary else "$member"].type.target()
+
+    def to_string(self) -> str:
+        return f"{word_at(self.storage + TABLE_COUNT)} {'pairs' if self.is_dictionary else 'values'}"
+
+    def children(self) -> Children:
+        control, buckets = self.storage + TABLE_CONTROL, 16 * (word_at(self.storage + TABLE_GROUP_MASK) + 1)
+        for bucket in (bucket for bucket in range(buckets) if read(control + bucket, 1)[0] >= 0x80):
+            entry = value_at(control + buckets + bucket * self.entry.sizeof, self.entry)
+            parts = [entry["_0"], entry["_1"]] if self.is_dictionary else [entry]
+            yield from ((f"[{bucket}.{index}]", part) for index, part in enumerate(parts))
+
+    def display_hint(self) -> str:
+        return "map" if self.is_dictionary else "array"
+
+
 class EnumPrinter:
-    def __init__(self, value):
+    def __init__(self, value: gdb.Value) -> None:
         tag, *payloads = value.type.fields()
         numbered = [case.name for case in tag.type.fields() if case.enumval == int(value[tag])]
         # A number that names no case is part of the only payload.
@@ -46,12 +99,12 @@ class EnumPrinter:
         self.payload = next((payload_of(value, it, tag) for it in payloads if it.name == self.case), None)
         self.is_optional = value.type.name.endswith("?") or value.type.name.startswith("Optional<")
 
-    def to_string(self):
+    def to_string(self) -> str:
         if self.is_optional:
             return "nil" if self.payload is None else str(self.payload)
-        return "." + self.case
+        return f".{self.case}"
 
-    def children(self):
+    def children(self) -> Children:
         if self.payload is None or self.is_optional:
             return
         if self.payload.type.code == gdb.TYPE_CODE_STRUCT and self.payload.type.name.startswith("("):
@@ -60,12 +113,12 @@ class EnumPrinter:
             yield "_0", self.payload
 
 
-def payload_of(value, case, tag):
+def payload_of(value: gdb.Value, case: gdb.Field, tag: gdb.Field) -> gdb.Value:
     """The payload without the bits of the tag that lie inside it, and out of its box."""
     payload, size = value[case], case.type.sizeof
     is_numbered = any(numbered.name == case.name for numbered in tag.type.fields())
     if is_numbered and tag.bitpos < 8 * size and value.address is not None:
-        bits = int.from_bytes(gdb.selected_inferior().read_memory(value.address, size), "little")
+        bits = int.from_bytes(read(int(value.address), size), "little")
         mask = ((1 << (tag.bitsize or 8 * tag.type.sizeof)) - 1) << tag.bitpos
         payload = gdb.Value((bits & ~mask).to_bytes(size, "little"), case.type)
     if case.type.code == gdb.TYPE_CODE_PTR and has_member(case.type.target(), "$value"):
@@ -73,18 +126,108 @@ def payload_of(value, case, tag):
     return payload
 
 
-def has_member(type, name):
+class DynamicPrinter:
+    """A value whose type is known by its metadata: one in an existential, or of a generic parameter's type."""
+
+    def __init__(self, value: gdb.Value) -> None:
+        self.value = value
+
+    def contents(self) -> tuple[int, int]:
+        """The address of the value, and its metadata."""
+        value, first = self.value, self.value.type.fields()[0].name
+        if first == "$error":
+            return int(value[first]) + ERROR_VALUE, word_at(int(value[first]) + HEADER)
+        if first == "$object":
+            return int(value.address), word_at(int(value[first]))
+        metadata = int(value["$metadata"])
+        if first == "$address":
+            return int(value[first]), metadata
+        is_boxed = word_at(metadata + METADATA_SIZE) > 3 * WORD or word_at(metadata + METADATA_ALIGNMENT) > WORD
+        return int(value[first]) + HEADER if is_boxed else int(value.address), metadata
+
+    def to_string(self) -> str:
+        address, metadata = self.contents()
+        described = (gdb.lookup_static_symbols(f"$type{number}") for number in itertools.count())
+        for symbol in itertools.chain.from_iterable(itertools.takewhile(bool, described)):
+            if int(symbol.value()) == metadata:
+                contents = value_at(address, symbol.type.target())
+                is_object = contents.type.code == gdb.TYPE_CODE_PTR
+                return f"({(contents.type.target() if is_object else contents.type).name}) {contents}"
+        return f"({symbol_at(metadata, ('metadata of ',))}) at {address:#x}"
+
+
+class FunctionPrinter:
+    def __init__(self, value: gdb.Value) -> None:
+        self.entries = int(value["$entries"])
+
+    def to_string(self) -> str:
+        return symbol_at(word_at(self.entries + WORD) or word_at(self.entries), ("entry of ",))
+
+
+def has_member(type: gdb.Type, name: str) -> bool:
     return type.code == gdb.TYPE_CODE_STRUCT and any(field.name == name for field in type.fields())
 
 
-def find_printer(value):
+PRINTERS = {
+    "$element": ArrayPrinter,
+    "$entry": TablePrinter,
+    "$member": TablePrinter,
+    "$case": EnumPrinter,
+    "$metadata": DynamicPrinter,
+    "$object": DynamicPrinter,
+    "$error": DynamicPrinter,
+    "$entries": FunctionPrinter,
+}
+
+
+def find_printer(value: gdb.Value) -> object:
     if value.type.name == "String" and has_member(value.type, "_low"):
         return StringPrinter(value)
-    if has_member(value.type, "$element"):
-        return ArrayPrinter(value)
-    if has_member(value.type, "$case"):
-        return EnumPrinter(value)
-    return None
+    return next((printer(value) for member, printer in PRINTERS.items() if has_member(value.type, member)), None)
 
 
-(gdb.current_objfile() or gdb).pretty_printers.append(find_printer)
+class Await(FrameDecorator):
+    """A suspended function, shown as a frame below those of the thread."""
+
+    def __init__(self, frame: gdb.Frame, resume: int) -> None:
+        super().__init__(frame)
+        self.resume, self.position = resume, gdb.find_pc_line(resume)
+
+    def function(self) -> str:
+        return "awaited in " + symbol_at(self.resume, ("await in ", "resume "))
+
+    def address(self) -> int:
+        return self.resume
+
+    def filename(self) -> str | None:
+        return self.position.symtab and self.position.symtab.filename
+
+    def line(self) -> int | None:
+        return self.position.line or None
+
+    def frame_args(self) -> None:
+        return None
+
+    def frame_locals(self) -> None:
+        return None
+
+
+class Awaits:
+    name, priority, enabled = "awaits", 100, True
+
+    def filter(self, frames: Iterator[FrameDecorator]) -> Iterator[FrameDecorator]:
+        last = None
+        for last in frames:
+            yield last
+        try:
+            frame = word_at(int(gdb.parse_and_eval("(unsigned long) &apus_thread")) + AWAITER)
+            while frame and last:
+                yield Await(last.inferior_frame(), word_at(frame))
+                frame = word_at(frame + WORD)
+        except gdb.error:
+            return
+
+
+owner = gdb.current_objfile() or gdb
+owner.pretty_printers.append(find_printer)
+owner.frame_filters[Awaits.name] = Awaits()

@@ -5,9 +5,9 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use apus_abi::{EnumTag, Object, RecordBuilder};
+use apus_abi::{EnumTag, Object, RecordBuilder, Representation};
 use apus_sil::Typing;
-use apus_types::{BuiltinType, DeclId, GenericSignature, ModuleId, Ty, TyKind};
+use apus_types::{BuiltinType, DeclId, GenericSignature, Known, ModuleId, Ty, TyKind};
 use rustc_hash::FxBuildHasher;
 
 use crate::declarations;
@@ -59,12 +59,35 @@ impl<'d> Describer<'d> {
             (_, &(TyKind::Weak(referent) | TyKind::Unowned(referent) | TyKind::Unmanaged(referent))) => {
                 self.describe(referent)
             }
+            (_, TyKind::Existential(_)) => self.existential(layout),
+            (_, TyKind::Function(_)) if layout.size() > 8 => self.words(ty, &["$entries", "$context"]),
             _ if layout.size() == 8 => self.dwarf.pointer((ty.depth() <= DEEPEST).then(|| self.pointee(ty)).flatten()),
             _ => self.structure(ty, layout.size(), || {
                 let words = self.dwarf.array(self.dwarf.pointer(None), layout.size() / 8, layout.size());
                 vec![self.dwarf.member("words", words, 0, 8 * layout.size())]
             }),
         }
+    }
+
+    /// Stands for a value of a generic parameter's type.
+    pub fn generic(&self, ty: Ty) -> Node {
+        self.words(ty, &["$address", "$metadata"])
+    }
+
+    fn words(&self, ty: Ty, names: &[&str]) -> Node {
+        let word = |(name, index): (&&str, u64)| self.dwarf.member(name, self.dwarf.pointer(None), 64 * index, 64);
+        self.structure(ty, 8 * names.len() as u64, || names.iter().zip(0..).map(word).collect())
+    }
+
+    /// The printers tell the representations apart by the name of the first word.
+    fn existential(&self, layout: Layout) -> Node {
+        let mut names = match declarations::representation(self.typing, layout.ty) {
+            Representation::Opaque => vec!["$buffer", "$buffer1", "$buffer2", "$metadata"],
+            Representation::Class => vec!["$object"],
+            Representation::Error => vec!["$error"],
+        };
+        names.resize(layout.size() as usize / 8, "$table");
+        self.words(layout.ty, &names)
     }
 
     fn structure(&self, ty: Ty, size: u64, members: impl FnOnce() -> Vec<Node>) -> Node {
@@ -111,11 +134,23 @@ impl<'d> Describer<'d> {
         let fields = layout.fields().iter().enumerate();
         let mut members: Vec<Node> =
             fields.map(|(index, field)| self.member(&name(index), field.layout, field.offset)).collect();
-        // An array's elements are in no field, so this gives their type.
-        if let Some(element) = ty.array_element().filter(|_| ty.depth() <= DEEPEST) {
-            members.push(self.dwarf.member("$element", self.dwarf.array(self.describe(element), 0, 0), 0, 0));
+        // A collection's elements are in no field, so this gives their type.
+        if let Some((name, element)) = self.elements(ty).filter(|_| ty.depth() <= DEEPEST) {
+            members.push(self.dwarf.member(name, self.dwarf.array(self.describe(element), 0, 0), 0, 0));
         }
         members
+    }
+
+    /// What a collection stores, under the name by which the printers know how.
+    fn elements(&self, collection: Ty) -> Option<(&'static str, Ty)> {
+        let (decl, arguments) = collection.as_nominal()?;
+        let (name, element) = match decl {
+            DeclId::ARRAY => ("$element", arguments[0]),
+            DeclId::DICTIONARY => ("$entry", Ty::tuple(arguments.iter().copied())),
+            _ if self.typing.cx.is_known(decl, Known::Set) => ("$member", arguments[0]),
+            _ => return None,
+        };
+        self.layout(element).map(|_| (name, element))
     }
 
     fn case_names(&self, layout: Layout) -> impl Iterator<Item = &'static str> {
