@@ -2,15 +2,25 @@
 
 use std::sync::Arc;
 
-use apus_irgen::{Optimization, Output, Product, Split};
+use apus_irgen::ledger::Ledger;
+use apus_irgen::{Optimization, Split};
 use apus_optimizer::{Level, Optimizer};
 use apus_sil::{Function, FunctionId, Program};
 use apus_suspension::Suspensions;
 use apus_types::{Context, Substitutions};
 
 use crate::failure::{Failure, Outcome};
+use crate::machine_code::{self, Output};
 use crate::modules::Functions;
 use crate::options::{DebugInfo, Options, Stage};
+use crate::timing::timed;
+
+pub struct Product {
+    /// Only an executable or a library takes several.
+    pub files: Vec<Vec<u8>>,
+    /// What the code of one module expects of the object of records.
+    pub references: Vec<apus_lto::Reference>,
+}
 
 /// `own` are the functions that `-emit-sil` shows.
 pub fn run(
@@ -22,24 +32,38 @@ pub fn run(
 ) -> Outcome<Product> {
     let mut optimizer = Optimizer::new(cx, Box::new(functions), options.optimizer.clone());
     let mut program = Suspensions::new(cx, Lent(&mut optimizer));
-    let product = match options.stage {
-        Stage::Sil => {
-            Product { files: vec![print_optimized(cx, &mut program, own).into_bytes()], references: Vec::new() }
+    let generation = generation_options(cx, split, options);
+    let product = if options.stage == Stage::Sil {
+        Product {
+            files: vec![print_optimized(cx, &mut program, own, &generation)?.into_bytes()],
+            references: Vec::new(),
         }
-        _ => apus_irgen::compile(cx, &mut program, &generation_options(cx, split, options)).map_err(Failure::new)?,
+    } else {
+        let apus_irgen::Product { code, references, .. } =
+            timed("code generation", || apus_irgen::translate(cx, &mut program, &generation, None))
+                .map_err(Failure::new)?;
+        Product {
+            files: machine_code::generate(code, output(options.stage), options).map_err(Failure::new)?,
+            references,
+        }
     };
     optimizer.remarks().iter().for_each(|remark| eprintln!("{remark}"));
+    // The process is about to end, which frees it far sooner.
+    std::mem::forget(optimizer);
     Ok(product)
 }
 
-fn generation_options(cx: &Context, split: Option<Split>, options: &Options) -> apus_irgen::Options {
-    let output = match options.stage {
+fn output(stage: Stage) -> Output {
+    match stage {
         Stage::RawIr => Output::UnoptimizedIr,
         Stage::Ir => Output::Ir,
         Stage::Assembly => Output::Assembly,
         Stage::Executable | Stage::Library => Output::Objects,
         _ => Output::Object,
-    };
+    }
+}
+
+pub fn generation_options(cx: &Context, split: Option<Split>, options: &Options) -> apus_irgen::Options {
     let optimization = match options.optimizer.level {
         Level::None => Optimization::None,
         Level::Speed => Optimization::Speed,
@@ -49,8 +73,6 @@ fn generation_options(cx: &Context, split: Option<Split>, options: &Options) -> 
     apus_irgen::Options {
         module_name: if split.is_some() { options.module_name() } else { cx.module_name(cx.module()).to_string() },
         optimization,
-        output,
-        verify: options.optimizer.verify,
         runtime_stats: options.runtime_stats,
         debug_info: options.debug_info != DebugInfo::None,
         split,
@@ -58,21 +80,29 @@ fn generation_options(cx: &Context, split: Option<Split>, options: &Options) -> 
 }
 
 /// The module's own functions, then the copies that the optimizer made for them.
-fn print_optimized(cx: &Context, program: &mut dyn Program, own: Vec<FunctionId>) -> String {
-    let mut functions: indexmap::IndexSet<_> = own.into_iter().collect();
-    let mut text = String::new();
+fn print_optimized(
+    cx: &Context,
+    program: &mut dyn Program,
+    own: Vec<FunctionId>,
+    generation: &apus_irgen::Options,
+) -> Outcome<String> {
+    let (mut ids, mut functions): (indexmap::IndexSet<_>, Vec<_>) = (own.into_iter().collect(), Vec::new());
     for next in 0.. {
-        let Some(&id) = functions.get_index(next) else { break };
+        let Some(&id) = ids.get_index(next) else { break };
         let Some(function) = program.function(id) else { continue };
-        text += &(apus_sil::print(cx, &function) + "\n");
-        functions.extend(
-            function
-                .body
-                .referenced_functions()
-                .filter(|callee| callee.specialization.is_some() || callee.variant != 0),
-        );
+        let is_copy = |callee: &FunctionId| callee.specialization.is_some() || callee.variant != 0;
+        ids.extend(function.body.referenced_functions().filter(is_copy));
+        functions.push(function);
     }
-    text
+    // Only code generation knows the pieces that an async function is cut into.
+    let cut: Vec<_> =
+        functions.iter().filter(|function| function.signature.is_async).map(|function| function.id).collect();
+    let ledger = match cut.is_empty() {
+        true => None,
+        false => apus_irgen::translate(cx, program, generation, Some(Ledger::new(cut))).map_err(Failure::new)?.ledger,
+    };
+    let pieces = |id| ledger.as_ref().map(|ledger| ledger.pieces(cx, id)).unwrap_or_default();
+    Ok(functions.iter().map(|function| apus_sil::print(cx, function) + &pieces(function.id) + "\n").collect())
 }
 
 /// Lets a later stage wrap the optimizer without keeping it.
@@ -80,7 +110,7 @@ struct Lent<'a>(&'a mut dyn Program);
 
 impl Program for Lent<'_> {
     fn function(&mut self, id: FunctionId) -> Option<Arc<Function>> {
-        self.0.function(id)
+        timed("SIL optimizer", || self.0.function(id))
     }
 
     fn specialize(&mut self, id: FunctionId, substitutions: Substitutions) -> Option<FunctionId> {

@@ -2,22 +2,32 @@
 
 use std::path::{Path, PathBuf};
 
+use apus_sil::FunctionId;
+use apus_types::Context;
+
 use crate::failure::{Failure, Outcome};
 use crate::modules::{About, FrontEnd, Functions, Loader, Source, instantiated_types};
 use crate::options::{DebugInfo, Options, Stage};
+use crate::timing::{self, timed};
 use crate::{back_end, files, link, lto};
 
 /// What the front end ended with.
-enum Product {
+pub enum Product {
     Nothing,
     Text(String),
     Sil(apus_sil::Module),
 }
 
 pub fn compile(options: &Options) -> Outcome<()> {
-    if options.sources.is_empty() {
-        return lto::run(options);
+    let outcome =
+        timed("other", || if options.sources.is_empty() { lto::run(options) } else { compile_sources(options) });
+    if options.times_passes {
+        eprint!("{}", timing::report());
     }
+    outcome
+}
+
+fn compile_sources(options: &Options) -> Outcome<()> {
     let mut front_end = FrontEnd::new(&options.module_name(), options.warnings);
     let product = run_front_end(&mut front_end, options)?;
     front_end.print_diagnostics();
@@ -35,7 +45,7 @@ pub fn compile(options: &Options) -> Outcome<()> {
 fn write_outputs(front_end: &FrontEnd, module: apus_sil::Module, options: &Options) -> Outcome<()> {
     let is_last = matches!(options.stage, Stage::Module | Stage::Sib);
     if is_last || options.module_path.is_some() {
-        let encoded = front_end.encode(&module, About::default());
+        let encoded = timed("writing the module", || front_end.encode(&module, About::default()));
         let module_path =
             options.module_path.clone().or((options.stage == Stage::Module).then(|| options.output_path()));
         module_path.map_or(Ok(()), |path| files::write(&path, &encoded))?;
@@ -46,15 +56,24 @@ fn write_outputs(front_end: &FrontEnd, module: apus_sil::Module, options: &Optio
     if is_last {
         return Ok(());
     }
-    let cx = front_end.cx;
-    let own = module.functions.iter().map(|function| function.id).collect();
-    let is_optimized = options.optimizer.level != apus_optimizer::Level::None;
-    let instantiated = is_optimized.then(|| instantiated_types(cx, &module)).flatten();
-    let product = back_end::run(cx, Functions::new(cx, module, instantiated), own, None, options)?;
+    let (functions, own) = whole_program(front_end.cx, module, options);
+    let product = back_end::run(front_end.cx, functions, own, None, options)?;
     match options.stage {
         Stage::Executable | Stage::Library => link::link(&product.files, &front_end.imported, options),
         _ => files::write(&options.output_path(), &product.files[0]),
     }
+}
+
+/// Every function of a program that is compiled in one piece, and those that are the module's own.
+pub fn whole_program(
+    cx: &'static Context,
+    module: apus_sil::Module,
+    options: &Options,
+) -> (Functions<'static>, Vec<FunctionId>) {
+    let own = module.functions.iter().map(|function| function.id).collect();
+    let is_optimized = options.optimizer.level != apus_optimizer::Level::None;
+    let instantiated = is_optimized.then(|| timed("liveness", || instantiated_types(cx, &module))).flatten();
+    (Functions::new(cx, module, instantiated), own)
 }
 
 /// What the output was made from, as a rule for Make or Ninja.
@@ -82,7 +101,7 @@ fn read_source(path: &PathBuf) -> Outcome<Source> {
     Ok(Source { path: path.display().to_string(), text: text.into() })
 }
 
-fn run_front_end(front_end: &mut FrontEnd, options: &Options) -> Outcome<Product> {
+pub fn run_front_end(front_end: &mut FrontEnd, options: &Options) -> Outcome<Product> {
     let cx = front_end.cx;
     let sources = options.sources.iter().map(read_source).collect::<Outcome<_>>()?;
     let mut loader = Loader::new(options.search.clone());

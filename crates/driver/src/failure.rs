@@ -22,6 +22,13 @@ impl Failure {
         move |cause| Self::new(format!("cannot {verb} '{}': {cause}", path.display()))
     }
 
+    pub fn into_message(self) -> String {
+        match self {
+            Self::Reported => "the errors above stopped the build".to_owned(),
+            Self::Message(message) => message,
+        }
+    }
+
     pub fn report(&self) {
         if let Self::Message(message) = self {
             eprintln!("error: {message}");

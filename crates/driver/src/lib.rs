@@ -2,18 +2,23 @@
 
 mod back_end;
 mod compile;
+mod embedding;
 mod failure;
 mod files;
 mod link;
 mod lto;
+mod machine_code;
 mod modules;
 mod options;
 mod script;
+mod timing;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+pub use crate::embedding::{Compilation, Tools, with_program};
 use crate::failure::{Failure, Outcome};
+pub use crate::machine_code::Output;
 use crate::options::Request;
 
 /// Deeply nested source and long chains of calls both recurse. Untouched pages cost nothing.

@@ -7,6 +7,7 @@ use crate::failure::{Failure, Outcome};
 use crate::files;
 use crate::modules::StoredModule;
 use crate::options::{Options, Stage};
+use crate::timing::timed;
 
 /// A static library that is embedded in the compiler.
 struct Archive {
@@ -36,7 +37,7 @@ fn runtime_archives(objects: &[Vec<u8>], options: &Options) -> Outcome<Vec<PathB
     let has_unseen_code =
         options.link_args.iter().any(|arg| Path::new(arg).extension().is_some_and(|it| it == "o" || it == "a"));
     let uses_regex =
-        has_unseen_code || objects.iter().any(|object| memchr::memmem::find(object, b"apus_regex_new").is_some());
+        has_unseen_code || objects.iter().any(|object| memchr::memmem::find(object, b"apus_regex_").is_some());
     let runtime = if options.runtime_stats { &STATISTICS } else { &RUNTIME };
     uses_regex.then_some(&REGEX).into_iter().chain([runtime]).map(Archive::path).collect()
 }
@@ -72,10 +73,7 @@ pub fn link(objects: &[Vec<u8>], imported: &[&StoredModule], options: &Options) 
     cc.args(&options.link_args).args(libraries.map(|library| format!("-l{library}"))).args(runtime).arg("-lm");
 
     files::produce(&options.output_path(), |draft| {
-        let status = cc
-            .arg("-o")
-            .arg(draft)
-            .status()
+        let status = timed("linking", || cc.arg("-o").arg(draft).status())
             .map_err(Failure::cannot("run the C compiler, which links,", Path::new("cc")))?;
         status.success().then_some(()).ok_or_else(|| Failure::new(format!("linking failed ({status})")))
     })

@@ -76,6 +76,9 @@ pub struct Options {
     pub link_args: Vec<OsString>,
     pub static_executable: bool,
     pub runtime_stats: bool,
+    pub times_passes: bool,
+    /// Even for a debug build.
+    pub uses_llvm: bool,
     pub is_testable: bool,
     pub debug_info: DebugInfo,
     pub static_library: bool,
@@ -145,6 +148,8 @@ impl Options {
             "-g" => self.debug_info = DebugInfo::Full,
             "-gline-tables-only" => self.debug_info = DebugInfo::Lines,
             "-gnone" => self.debug_info = DebugInfo::None,
+            "-time-passes" => self.times_passes = true,
+            "-use-llvm" => self.uses_llvm = true,
             "-Rpass" => self.optimizer.remarks = true,
             "-runtime-stats" => self.runtime_stats = true,
             "-default-isolation" => self.parse.features.extend(default_isolation(&text(value()?))?),

@@ -16,6 +16,7 @@ Apus, a whole-program optimizing Swift compiler
 
 USAGE: apus [OPTIONS] FILE.swift [ARGUMENTS]
        apus build | run | test | package ...
+       apus explain [FILE.swift...]
 
 Builds FILE.swift and runs it with ARGUMENTS. It takes the options of apusc, such as -O; see `apusc --help`.
 The other commands work on Swift packages; see `apus build --help`.

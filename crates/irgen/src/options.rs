@@ -1,6 +1,6 @@
 //! What the driver asks of code generation.
 
-/// How hard LLVM works, and whether checks stay in.
+/// What the code is tuned for, and whether checks stay in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Optimization {
     #[default]
@@ -11,27 +11,10 @@ pub enum Optimization {
     Unchecked,
 }
 
-/// The form of the result.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Output {
-    #[default]
-    Object,
-    /// As many objects as there is work for threads.
-    Objects,
-    Assembly,
-    /// LLVM IR text, after LLVM's passes.
-    Ir,
-    /// LLVM IR text, as it is handed to LLVM.
-    UnoptimizedIr,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub module_name: String,
     pub optimization: Optimization,
-    pub output: Output,
-    /// Runs LLVM's verifier on the generated IR.
-    pub verify: bool,
     /// Leaves counting and allocation to the runtime, which tallies them, and tells it of dynamic calls.
     pub runtime_stats: bool,
     /// Describes the source to debuggers.

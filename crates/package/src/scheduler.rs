@@ -78,6 +78,11 @@ impl Task {
         self
     }
 
+    /// Those after `-o OUTPUT`.
+    pub(crate) fn into_arguments(mut self) -> Vec<OsString> {
+        self.arguments.split_off(2)
+    }
+
     fn fingerprint(&self, contents: &Contents) -> Outcome<blake3::Hash> {
         let mut hasher = blake3::Hasher::new();
         hasher.update(format!("{:?} {} {:?}", self.program, size_and_time(&self.program), self.arguments).as_bytes());

@@ -49,9 +49,9 @@ impl Counter {
                 Self::DynamicCalls => Tally::DynamicCalls,
                 Self::AsyncFrames => Tally::AsyncFrames,
                 Self::TaskBytes => {
- COUNTS[Self::TaskBytesPeak as usize].fetch_max(total, Relaxed);
- return;
-}
+                    COUNTS[Self::TaskBytesPeak as usize].fetch_max(total, Relaxed);
+                    return;
+                }
                 Self::LiveObjects | Self::Releases | Self::TaskBytesPeak => return,
             };
             tally::add(column as usize, amount);

@@ -116,6 +116,7 @@ pub struct Trailer {
     /// The position of the optimization level in `objects::LEVELS`.
     pub level: u8,
     pub runtime_stats: bool,
+    pub debug_info: bool,
     pub references: Vec<Reference>,
 }
 

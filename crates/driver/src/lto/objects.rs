@@ -10,13 +10,13 @@ use super::formats::{Format, Merged, Part, Sib, Trailer};
 use super::{Program, read};
 use crate::failure::{Failure, Outcome};
 use crate::modules::{Functions, StoredModule};
-use crate::options::{Options, Stage};
+use crate::options::{DebugInfo, Options, Stage};
 use crate::{back_end, files};
 
 /// The records of a program are optimized as the last of these that any of its objects has.
 const LEVELS: [Level; 4] = [Level::None, Level::Size, Level::Unchecked, Level::Speed];
 
-fn generate(program: &Program, merged: &Merged, share: Share, options: &Options) -> Outcome<apus_irgen::Product> {
+fn generate(program: &Program, merged: &Merged, share: Share, options: &Options) -> Outcome<back_end::Product> {
     let own = match &share {
         Share::Code(own) => own.clone(),
         Share::Records(_) => Vec::new(),
@@ -64,6 +64,7 @@ pub fn compile(path: &Path, options: &Options) -> Outcome<()> {
             sib,
             level: LEVELS.iter().position(|&level| level == options.optimizer.level).unwrap_or_default() as u8,
             runtime_stats: options.runtime_stats,
+            debug_info: options.debug_info != DebugInfo::None,
             references: product.references,
         };
         trailer.append_to(&mut product.files[0]);
@@ -100,6 +101,9 @@ pub fn link(options: &Options) -> Outcome<()> {
     let level = trailers.iter().map(|(trailer, _)| usize::from(trailer.level)).max().unwrap_or_default();
     options.optimizer.level = LEVELS.get(level).copied().unwrap_or_default();
     options.runtime_stats |= trailers.iter().any(|(trailer, _)| trailer.runtime_stats);
+    if trailers.iter().any(|(trailer, _)| trailer.debug_info) {
+        options.debug_info = DebugInfo::Lines;
+    }
     let records = generate(&program, &merged, Share::Records(references.into_iter().collect()), &options)?;
     crate::link::link(&records.files, &program.modules, &options)
 }

@@ -12,6 +12,7 @@ use ustr::Ustr;
 
 use super::{About, Loader, StoredModule, stored};
 use crate::failure::{Failure, Outcome};
+use crate::timing::timed;
 
 pub struct Source {
     pub path: String,
@@ -45,7 +46,9 @@ impl FrontEnd {
 
         let files: Vec<_> =
             sources.into_iter().map(|source| self.diagnostics.add_file(source.path, source.text)).collect();
-        files.into_par_iter().map(|file| apus_syntax::parse(file, &options, self.diagnostics)).collect()
+        timed("parsing", || {
+            files.into_par_iter().map(|file| apus_syntax::parse(file, &options, self.diagnostics)).collect()
+        })
     }
 
     /// Loads what the sources import. The type checker reports the modules that do not exist.
@@ -62,7 +65,7 @@ impl FrontEnd {
         if name == own || self.cx.module_named(&name).is_some() {
             return Ok(());
         }
-        for module in loader.load(name)? {
+        for module in timed("imports", || loader.load(name))? {
             if module.file.name() == own {
                 return Err(Failure::new(format!("module '{own}' cannot import '{name}', which imports it")));
             }
@@ -77,11 +80,11 @@ impl FrontEnd {
     /// `main` is the index of the file that may hold top-level code.
     pub fn check(&self, units: Vec<SourceUnit>, main: Option<usize>) -> Outcome<apus_typed::Module> {
         let input = apus_sema::ModuleInput { units, main_file: main.map(|index| FileId(index as u32)) };
-        self.unless_failed(apus_sema::check_module(self.cx, input, self.diagnostics))
+        self.unless_failed(timed("type checking", || apus_sema::check_module(self.cx, input, self.diagnostics)))
     }
 
     pub fn lower(&self, module: &apus_typed::Module, options: &apus_silgen::Options) -> Outcome<apus_sil::Module> {
-        self.unless_failed(apus_silgen::lower(self.cx, module, self.diagnostics, options))
+        self.unless_failed(timed("lowering", || apus_silgen::lower(self.cx, module, self.diagnostics, options)))
     }
 
     /// The module's file.

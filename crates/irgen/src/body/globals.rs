@@ -1,11 +1,11 @@
 //! Lazy globals. One whose initializer only stores constants starts with them instead, and is never checked.
 
 use apus_abi::Entry;
+use apus_machine::Value;
 use apus_sil::{self as sil, BuiltinOp, Exit, FunctionId, Op};
 
 use super::{Flow, Translator};
 use crate::emit::{Odds, Outputs, Val};
-use crate::llvm::Value;
 use crate::unit::Region;
 
 /// The value of a token whose initializer has run.

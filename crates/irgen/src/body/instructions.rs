@@ -1,13 +1,13 @@
 //! One arm for each SIL instruction.
 
 use apus_abi::Entry;
+use apus_machine::Value;
 use apus_sil::{self as sil, BuiltinOp, Inst, LoadMode, Op, Ownership, StoreMode};
 use apus_types::{Ty, TyKind};
 
 use super::Translator;
 use crate::declarations;
 use crate::emit::{TAIL_OFFSET, Val};
-use crate::llvm::Value;
 
 impl Translator<'_, '_, '_> {
     pub(super) fn instruction(&mut self, inst: &Inst) {

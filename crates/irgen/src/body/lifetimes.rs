@@ -50,7 +50,8 @@ impl Lifetimes {
     fn follow_pointers(&mut self, e: &Emitter<'_, '_>, body: &Body, flow: &Flow, block: Block) {
         let terminator = &body.blocks[block].terminator;
         let outcomes = terminator.targets.iter().flat_map(|&target| &body.blocks[target].params);
-        let gives_pointer = terminator.exit != Exit::Jump && outcomes.into_iter().any(|&it| holds_raw_pointer(e, body, it));
+        let gives_pointer =
+            terminator.exit != Exit::Jump && outcomes.into_iter().any(|&it| holds_raw_pointer(e, body, it));
         let is_passed_by_address = |arg| terminator.exit == Exit::Jump && e.layout(body.ty(arg)).is_none();
         self.exposed.extend(terminator.args.iter().copied().filter(|&arg| gives_pointer || is_passed_by_address(arg)));
         for inst in body.blocks[block].insts.iter().rev() {
@@ -96,6 +97,9 @@ impl Lifetimes {
     pub fn of_memory(&self, at: Position, results: &[Value]) -> Option<Lifetime> {
         let first = self.starts[at.block] + 1 + at.index;
         let last = results.iter().map(|&result| self.reach(result)).fold(first, u32::max);
-        results.iter().all(|&result| !self.exposed.contains(result)).then(|| self.around_loops(Lifetime { first, last }))
+        results
+            .iter()
+            .all(|&result| !self.exposed.contains(result))
+            .then(|| self.around_loops(Lifetime { first, last }))
     }
 }

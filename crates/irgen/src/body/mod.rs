@@ -10,6 +10,7 @@ mod variables;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use apus_machine::{Block, Value};
 use apus_sil::analysis::{Cfg, Definitions, Dominators, Position, Root, memory_root};
 use apus_sil::{self as sil, Body, BuiltinOp, Call, Exit, Op, Ownership, Terminator};
 use apus_types::Ty;
@@ -21,7 +22,6 @@ use variables::Variables;
 
 use crate::convention::{Abi, Passing};
 use crate::emit::{Access, Emitter, Fact, Odds, Outputs, Placement, Prepared, Returned, Scope, Val, Values, Variable};
-use crate::llvm::{Block, Value};
 use crate::unit::{Declared, Region, Unit};
 
 pub fn define(unit: &mut Unit<'_>, declared: &Declared) {
@@ -303,7 +303,7 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
             }
         }
         for (phi, value) in incoming {
-            phi.add_incoming(value, self.e.b.block());
+            self.e.b.add_incoming(phi, value, self.e.b.block());
         }
         let code = self.target(target);
         self.e.b.jump(code);

@@ -109,9 +109,8 @@ impl Plan {
     fn house(&mut self, e: &Emitter<'_, '_>, body: &Body, flow: &Flow, value: Value) {
         let (op, layout) = (flow.definitions.inst(body, value).map(|inst| &inst.op), e.layout(body.ty(value)));
         let (space, lifetimes) = (&mut self.space, self.lifetimes.as_ref());
-        let mut reserve = |layout: Layout, share| {
-            space.reserve(layout.size(), layout.alignment(), Contents::Value(value), share)
-        };
+        let mut reserve =
+            |layout: Layout, share| space.reserve(layout.size(), layout.alignment(), Contents::Value(value), share);
         let own = lifetimes.map(|lifetimes| (Pool::Homes, lifetimes.of_home(value)));
         let home = match (op, layout) {
             // These are the same in every part of the function.

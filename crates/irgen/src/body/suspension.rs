@@ -8,6 +8,7 @@
 use std::mem::offset_of;
 
 use apus_abi::{AsyncFrame, Entry};
+use apus_machine::{Linkage, Value};
 use apus_sil::analysis::Position;
 use apus_sil::{self as sil, BuiltinOp, Call, Op};
 use indexmap::IndexSet;
@@ -18,7 +19,6 @@ use super::Translator;
 use super::plan::{Home, Plan, opened_type, outcomes};
 use crate::convention::{Abi, Passing};
 use crate::emit::{Access, Buffer, Continuation, Emitter, Outputs, Pin, Returned, Source, Val, Variable};
-use crate::llvm::{Linkage, Value};
 use crate::unit::Region;
 use crate::unit::ledger::FrameMap;
 
@@ -44,7 +44,8 @@ impl<'t> Translator<'t, '_, '_> {
         let (e, outputs) = (&mut *self.e, self.outputs);
         let name = format!("resume {}", sil::function_name(e.unit.cx, self.function.id));
         let resume = e.unit.add_function(&name, &resume_abi(e, self.abi.is_async), Linkage::Internal);
-        e.unit.emitted().into_iter().for_each(|emitted| emitted.symbols.push(resume.name()));
+        let symbol = e.module.name_of(resume);
+        e.unit.emitted().into_iter().for_each(|emitted| emitted.symbols.push(symbol.clone()));
         let source = match outputs.continuation {
             Some(caller) => Source::Task(caller.task),
             None => Source::Buffer(outputs.buffer.expect("a coroutine has a buffer")),

@@ -32,7 +32,8 @@ impl Variables {
             let insts = body.blocks[block].insts.iter().enumerate();
             for (index, inst) in insts.filter(|(_, inst)| matches!(inst.op, Op::Variable(_))) {
                 let named = unnamed.iter_mut().zip(1..).find(|(param, _)| **param == Some(inst.args[0]));
-                let parameter = named.filter(|_| block == Body::ENTRY).and_then(|(param, number)| param.take().and(Some(number)));
+                let parameter =
+                    named.filter(|_| block == Body::ENTRY).and_then(|(param, number)| param.take().and(Some(number)));
                 this.declarations.push(Declaration { at: Position::new(block, index), outer, parameter });
                 outer = Some(this.declarations.len() - 1);
             }

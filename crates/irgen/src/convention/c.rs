@@ -4,9 +4,10 @@
 //! otherwise an integer register. A larger one, or one for which too few registers remain, is copied to the stack.
 //! Other types, which only the runtime sees, keep Swift's convention.
 
+use apus_machine::{Attribute, Convention, Module, Position, Value};
+
 use super::{Abi, Passing};
 use crate::layout::{Counting, Fixed, Layout, Scalar, ScalarKind, Shape};
-use crate::llvm::{Attribute, Convention, Module, Position, Value};
 
 const EIGHTBYTE: u64 = 8;
 const INTEGER_REGISTERS: usize = 6;
@@ -92,10 +93,6 @@ impl Abi {
     pub fn annotate(&self, module: &Module, target: Value, is_signed: impl Fn(Layout) -> bool) {
         if self.convention != Convention::C {
             module.set_convention(target, self.machine_convention(module));
-            // Without this, the quick instruction selector cannot return a bit.
-            if !target.is_instruction() && self.returned_types(module) == [module.integer(1)] {
-                module.add_attribute(target, Position::Result, Attribute::ZeroExtend);
-            }
             return;
         }
         let extend = |position, passing| {

@@ -12,11 +12,11 @@ mod c;
 
 use std::hash::{Hash, Hasher};
 
+use apus_machine::{Callee, Convention, Module, Signature, Type, Value};
 use apus_sil::{self as sil, Typing};
 use apus_types::{FunctionType, Ty};
 
 use crate::layout::{Layout, Layouts, Scalar};
-use crate::llvm::{Callee, Convention, Module, Type, Value};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Passing {
@@ -164,7 +164,7 @@ impl Abi {
             .collect()
     }
 
-    pub fn function_type(&self, module: &Module) -> Type {
+    pub fn function_type(&self, module: &Module) -> Signature {
         let mut params = vec![module.pointer(); if self.is_async { 2 } else { 0 }];
         for param in &self.params {
             match param.scalars() {
@@ -176,20 +176,14 @@ impl Abi {
         let pointers = self.hidden + outputs.iter().filter(|&&present| present).count();
         params.extend(std::iter::repeat_n(module.pointer(), pointers));
         params.rotate_right(self.has_leading_result().into());
-        let result = match self.returned_types(module)[..] {
-            [] => module.void(),
-            [only] => only,
-            ref several => module.structure(several),
-        };
-        result.function(&params)
+        Signature::new(&self.returned_types(module), &params)
     }
 
     pub fn callee(&self, module: &Module, pointer: Value) -> Callee {
         Callee { pointer, ty: self.function_type(module), convention: self.machine_convention(module) }
     }
 
-    /// Swift's convention differs from C's only in returning more in registers, and LLVM's quick instruction
-    /// selector knows only C's.
+    /// Swift's convention differs from C's only in returning more in registers, and the runtime calls only by C's.
     pub fn machine_convention(&self, module: &Module) -> Convention {
         let is_plain = self.convention == Convention::Swift && self.returned_types(module).len() <= 2;
         if is_plain { Convention::C } else { self.convention }

@@ -3,11 +3,11 @@
 use std::mem::offset_of;
 
 use apus_abi::{AsyncFrame, ThreadState};
+use apus_machine::{Attribute, Convention, Linkage, Position, Value};
 use apus_types::{BuiltinType, GenericSignature, Ty};
 
 use super::{Access, Emitter, Odds, Outputs, Prepared};
 use crate::convention::{Abi, Passing};
-use crate::llvm::{Attribute, Convention, Linkage, Position, Value};
 
 /// A suspended async function.
 #[derive(Clone, Copy)]

@@ -1,77 +1,79 @@
 //! The machine operations that the library is written in.
 
 use apus_abi::symbol;
+use apus_machine::{Cast, FloatPredicate, IntPredicate, Intrinsic, Opcode, Type, Value};
 use apus_sil::BuiltinOp;
 use apus_types::Ty;
 use smallvec::smallvec;
 
 use super::{Access, Count, Emitter, Placement, Val, Values};
 use crate::layout::Guard;
-use crate::llvm::{FloatPredicate, IntPredicate, Opcode, Type, Value};
 
-/// An operation on scalars that is one LLVM instruction or intrinsic.
+/// An operation on scalars that is one instruction.
 enum Primitive {
     Binary(Opcode),
     Compare(IntPredicate),
     CompareFloats(FloatPredicate),
-    Cast(Opcode),
-    Intrinsic(&'static str),
-    /// An intrinsic that counts bits, and is told that zero is a valid operand.
-    CountZeros(&'static str),
-    Overflowing(&'static str),
+    Convert(Cast),
+    Special(Intrinsic),
+    /// With whether it is signed.
+    Overflowing(Opcode, bool),
 }
 
 fn primitive(op: BuiltinOp) -> Option<Primitive> {
-    use Primitive::{Binary, Cast, Compare, CompareFloats, CountZeros, Intrinsic, Overflowing};
+    use Primitive::{Binary, Compare, CompareFloats, Convert, Overflowing, Special};
     Some(match op {
-        BuiltinOp::Add => Binary(Opcode::LLVMAdd),
-        BuiltinOp::Sub => Binary(Opcode::LLVMSub),
-        BuiltinOp::Mul => Binary(Opcode::LLVMMul),
-        BuiltinOp::Sdiv => Binary(Opcode::LLVMSDiv),
-        BuiltinOp::Udiv => Binary(Opcode::LLVMUDiv),
-        BuiltinOp::Srem => Binary(Opcode::LLVMSRem),
-        BuiltinOp::Urem => Binary(Opcode::LLVMURem),
-        BuiltinOp::And => Binary(Opcode::LLVMAnd),
-        BuiltinOp::Or => Binary(Opcode::LLVMOr),
-        BuiltinOp::Xor => Binary(Opcode::LLVMXor),
-        BuiltinOp::Shl => Binary(Opcode::LLVMShl),
-        BuiltinOp::Lshr => Binary(Opcode::LLVMLShr),
-        BuiltinOp::Ashr => Binary(Opcode::LLVMAShr),
-        BuiltinOp::Fadd => Binary(Opcode::LLVMFAdd),
-        BuiltinOp::Fsub => Binary(Opcode::LLVMFSub),
-        BuiltinOp::Fmul => Binary(Opcode::LLVMFMul),
-        BuiltinOp::Fdiv => Binary(Opcode::LLVMFDiv),
-        BuiltinOp::Frem => Binary(Opcode::LLVMFRem),
-        BuiltinOp::SaddOverflow => Overflowing("llvm.sadd.with.overflow"),
-        BuiltinOp::UaddOverflow => Overflowing("llvm.uadd.with.overflow"),
-        BuiltinOp::SsubOverflow => Overflowing("llvm.ssub.with.overflow"),
-        BuiltinOp::UsubOverflow => Overflowing("llvm.usub.with.overflow"),
-        BuiltinOp::SmulOverflow => Overflowing("llvm.smul.with.overflow"),
-        BuiltinOp::UmulOverflow => Overflowing("llvm.umul.with.overflow"),
-        BuiltinOp::Ctpop => Intrinsic("llvm.ctpop"),
-        BuiltinOp::Ctlz => CountZeros("llvm.ctlz"),
-        BuiltinOp::Cttz => CountZeros("llvm.cttz"),
-        BuiltinOp::Fma => Intrinsic("llvm.fma"),
-        BuiltinOp::Fabs => Intrinsic("llvm.fabs"),
-        BuiltinOp::Sqrt => Intrinsic("llvm.sqrt"),
-        BuiltinOp::Floor => Intrinsic("llvm.floor"),
-        BuiltinOp::Ceil => Intrinsic("llvm.ceil"),
-        BuiltinOp::Ftrunc => Intrinsic("llvm.trunc"),
-        BuiltinOp::Round => Intrinsic("llvm.round"),
-        BuiltinOp::RoundEven => Intrinsic("llvm.roundeven"),
-        BuiltinOp::Eq => Compare(IntPredicate::LLVMIntEQ),
-        BuiltinOp::Ne => Compare(IntPredicate::LLVMIntNE),
-        BuiltinOp::Slt => Compare(IntPredicate::LLVMIntSLT),
-        BuiltinOp::Sle => Compare(IntPredicate::LLVMIntSLE),
-        BuiltinOp::Ult => Compare(IntPredicate::LLVMIntULT),
-        BuiltinOp::Ule => Compare(IntPredicate::LLVMIntULE),
-        BuiltinOp::Feq => CompareFloats(FloatPredicate::LLVMRealOEQ),
-        BuiltinOp::Flt => CompareFloats(FloatPredicate::LLVMRealOLT),
-        BuiltinOp::Fle => CompareFloats(FloatPredicate::LLVMRealOLE),
-        BuiltinOp::Sitofp => Cast(Opcode::LLVMSIToFP),
-        BuiltinOp::Uitofp => Cast(Opcode::LLVMUIToFP),
-        BuiltinOp::Fptosi => Cast(Opcode::LLVMFPToSI),
-        BuiltinOp::Fptoui => Cast(Opcode::LLVMFPToUI),
+        BuiltinOp::Add => Binary(Opcode::Add),
+        BuiltinOp::Sub => Binary(Opcode::Sub),
+        BuiltinOp::Mul => Binary(Opcode::Mul),
+        BuiltinOp::Sdiv => Binary(Opcode::SDiv),
+        BuiltinOp::Udiv => Binary(Opcode::UDiv),
+        BuiltinOp::Srem => Binary(Opcode::SRem),
+        BuiltinOp::Urem => Binary(Opcode::URem),
+        BuiltinOp::And => Binary(Opcode::And),
+        BuiltinOp::Or => Binary(Opcode::Or),
+        BuiltinOp::Xor => Binary(Opcode::Xor),
+        BuiltinOp::Shl => Binary(Opcode::Shl),
+        BuiltinOp::Lshr => Binary(Opcode::LShr),
+        BuiltinOp::Ashr => Binary(Opcode::AShr),
+        BuiltinOp::Fadd => Binary(Opcode::FAdd),
+        BuiltinOp::Fsub => Binary(Opcode::FSub),
+        BuiltinOp::Fmul => Binary(Opcode::FMul),
+        BuiltinOp::Fdiv => Binary(Opcode::FDiv),
+        BuiltinOp::Frem => Binary(Opcode::FRem),
+        BuiltinOp::SaddOverflow => Overflowing(Opcode::Add, true),
+        BuiltinOp::UaddOverflow => Overflowing(Opcode::Add, false),
+        BuiltinOp::SsubOverflow => Overflowing(Opcode::Sub, true),
+        BuiltinOp::UsubOverflow => Overflowing(Opcode::Sub, false),
+        BuiltinOp::SmulOverflow => Overflowing(Opcode::Mul, true),
+        BuiltinOp::UmulOverflow => Overflowing(Opcode::Mul, false),
+        BuiltinOp::Ctpop => Special(Intrinsic::CountOnes),
+        BuiltinOp::Ctlz => Special(Intrinsic::LeadingZeros),
+        BuiltinOp::Cttz => Special(Intrinsic::TrailingZeros),
+        BuiltinOp::Fma => Special(Intrinsic::MultiplyAdd),
+        BuiltinOp::Fneg => Special(Intrinsic::NegateFloat),
+        BuiltinOp::MatchBytes => Special(Intrinsic::MatchBytes),
+        BuiltinOp::TopBits => Special(Intrinsic::TopBits),
+        BuiltinOp::Fabs => Special(Intrinsic::Absolute),
+        BuiltinOp::Sqrt => Special(Intrinsic::SquareRoot),
+        BuiltinOp::Floor => Special(Intrinsic::Floor),
+        BuiltinOp::Ceil => Special(Intrinsic::Ceiling),
+        BuiltinOp::Ftrunc => Special(Intrinsic::RoundTowardZero),
+        BuiltinOp::Round => Special(Intrinsic::RoundAwayFromZero),
+        BuiltinOp::RoundEven => Special(Intrinsic::RoundToEven),
+        BuiltinOp::Eq => Compare(IntPredicate::Equal),
+        BuiltinOp::Ne => Compare(IntPredicate::NotEqual),
+        BuiltinOp::Slt => Compare(IntPredicate::Less),
+        BuiltinOp::Sle => Compare(IntPredicate::LessOrEqual),
+        BuiltinOp::Ult => Compare(IntPredicate::Below),
+        BuiltinOp::Ule => Compare(IntPredicate::BelowOrEqual),
+        BuiltinOp::Feq => CompareFloats(FloatPredicate::Equal),
+        BuiltinOp::Flt => CompareFloats(FloatPredicate::Less),
+        BuiltinOp::Fle => CompareFloats(FloatPredicate::LessOrEqual),
+        BuiltinOp::Sitofp => Convert(Cast::SignedToFloat),
+        BuiltinOp::Uitofp => Convert(Cast::UnsignedToFloat),
+        BuiltinOp::Fptosi => Convert(Cast::FloatToSigned),
+        BuiltinOp::Fptoui => Convert(Cast::FloatToUnsigned),
         _ => return None,
     })
 }
@@ -168,7 +170,7 @@ impl Emitter<'_, '_> {
             BuiltinOp::Element => {
                 let (base, index, stride) = (self.first(&args[0]), self.first(&args[1]), self.stride_of(types[0]));
                 match stride.as_integer() {
-                    Some(stride) => self.b.index(self.module.integer(8).array(stride), base, index),
+                    Some(stride) => self.b.index(stride, base, index),
                     None => self.b.advance(base, self.b.mul(index, stride)),
                 }
             }
@@ -188,23 +190,18 @@ impl Emitter<'_, '_> {
         let value = match (op, operands) {
             (BuiltinOp::IsDebugBuild, _) => self.module.int(1, (!self.optimizes()).into()),
             (BuiltinOp::IsUncheckedBuild, _) => self.module.int(1, (!self.is_checked()).into()),
-            (BuiltinOp::Bswap, &[a]) if result.bits() > 8 => b.intrinsic("llvm.bswap", &[result], &[a]),
+            (BuiltinOp::Bswap, &[a]) if result.bits() > 8 => b.intrinsic(Intrinsic::SwapBytes, &[a]),
             (BuiltinOp::Expect, &[a, _]) if self.optimizes() && !a.is_constant() => {
-                b.intrinsic("llvm.expect", &[result], operands)
+                b.intrinsic(Intrinsic::Expect, operands)
             }
             (BuiltinOp::Bswap | BuiltinOp::Expect, _) => operands[0],
             (BuiltinOp::AssumeNonNegative, &[a]) => self.assume_non_negative(a),
             (BuiltinOp::SharingMarker, _) => b.reinterpret(self.module.word(1), result),
             (BuiltinOp::ReserveObject, &[size]) => self.reserve_object(size),
-            (BuiltinOp::Fneg, &[a]) => b.negate_float(a),
             (BuiltinOp::Zext, &[a]) => b.reinterpret(a, result),
             (BuiltinOp::Sext, &[a]) => b.resize(a, result, true),
-            (BuiltinOp::Fpcast, &[a]) => b.resize_float(a, result),
+            (BuiltinOp::Fpcast, &[a]) => b.cast(Cast::ResizeFloat, a, result),
             (BuiltinOp::Advance, &[pointer, bytes]) => b.advance_freely(pointer, bytes),
-            (BuiltinOp::MatchBytes, &[pointer, byte]) => self.byte_mask(pointer, IntPredicate::LLVMIntEQ, byte),
-            (BuiltinOp::TopBits, &[pointer]) => {
-                self.byte_mask(pointer, IntPredicate::LLVMIntSLT, self.module.int(8, 0))
-            }
             (BuiltinOp::Memcpy, &[destination, source, bytes]) => b.copy_bytes(destination, source, bytes, 1),
             (BuiltinOp::Memmove, &[destination, source, bytes]) => b.move_bytes(destination, source, bytes),
             (BuiltinOp::Memset, &[destination, byte, bytes]) => b.fill_bytes(destination, byte, bytes),
@@ -219,11 +216,10 @@ impl Emitter<'_, '_> {
             Primitive::Binary(opcode) => b.binary(opcode, first, operands[1]),
             Primitive::Compare(predicate) => b.compare(predicate, first, operands[1]),
             Primitive::CompareFloats(predicate) => b.compare_floats(predicate, first, operands[1]),
-            Primitive::Cast(opcode) => b.cast(opcode, first, result),
-            Primitive::Intrinsic(name) => b.intrinsic(name, &[result], operands),
-            Primitive::CountZeros(name) => b.intrinsic(name, &[result], &[first, self.module.int(1, 0)]),
-            Primitive::Overflowing(name) => {
-                let pair = b.intrinsic(name, &[result], operands);
+            Primitive::Convert(kind) => b.cast(kind, first, result),
+            Primitive::Special(intrinsic) => b.intrinsic(intrinsic, operands),
+            Primitive::Overflowing(opcode, is_signed) => {
+                let pair = b.intrinsic(Intrinsic::Overflowing { opcode, is_signed }, operands);
                 return smallvec![b.extract(pair, 0), b.extract(pair, 1)];
             }
         }]
@@ -234,22 +230,14 @@ impl Emitter<'_, '_> {
         if !self.optimizes() || number.is_constant() {
             return number;
         }
-        if number.is_load_in(self.b.block()) {
+        if self.b.has_loaded(number) {
             self.module.set_range(number, 0, 1 << (number.ty().bits() - 1));
         } else {
             self.b.intrinsic(
-                "llvm.assume",
-                &[],
-                &[self.b.compare(IntPredicate::LLVMIntSGE, number, number.ty().zero())],
+                Intrinsic::Assume,
+                &[self.b.compare(IntPredicate::GreaterOrEqual, number, number.ty().zero())],
             );
         }
         number
-    }
-
-    /// A bit for each of 16 bytes that compares with `byte` as `predicate` says.
-    fn byte_mask(&self, pointer: Value, predicate: IntPredicate, byte: Value) -> Value {
-        let bytes = self.b.load(self.module.integer(8).vector(16), pointer, 1);
-        let matches = self.b.compare(predicate, bytes, self.b.splat(byte, 16));
-        self.b.cast(Opcode::LLVMBitCast, matches, self.module.integer(16))
     }
 }

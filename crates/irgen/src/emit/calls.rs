@@ -4,12 +4,12 @@ use std::mem::offset_of;
 use std::rc::Rc;
 
 use apus_abi::{ClassMetadata, Tally, WORD, WitnessTable};
+use apus_machine::Value;
 use apus_sil::{Callee, FunctionId};
 use apus_types::{Callable, Substitutions, Ty};
 
 use super::{Access, Continuation, Emitter, Val, Values};
 use crate::convention::{Abi, Passing};
-use crate::llvm::Value;
 use crate::unit::ledger::{Event, replaces_storage};
 
 /// Where a call puts what does not come back in registers. A call that is known not to throw needs no `error`.
@@ -101,9 +101,6 @@ impl Emitter<'_, '_> {
 
     pub fn return_with(&self, abi: &Abi, Returned { mut scalars, threw }: Returned) {
         scalars.extend(abi.throws.then_some(threw));
-        if scalars.len() > 1 {
-            self.isolate();
-        }
         self.b.return_values(&scalars);
     }
 

@@ -1,13 +1,13 @@
 //! `as?` and `as!`. A cast of a reference to a class is inline; the runtime does the rest.
 
 use apus_abi::{Entry, Representation};
+use apus_machine::Value;
 use apus_types::Ty;
 use smallvec::smallvec;
 
 use super::{Count, Emitter, Odds, Val};
 use crate::declarations;
 use crate::layout::Guard;
-use crate::llvm::Value;
 
 const NONE: u32 = 0;
 const SOME: u32 = 1;

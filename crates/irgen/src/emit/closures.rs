@@ -8,6 +8,7 @@ use std::mem::offset_of;
 use std::rc::Rc;
 
 use apus_abi::{Object, WORD};
+use apus_machine::{Convention, Linkage, Value};
 use apus_sil::{self as sil, Closure, Param};
 use apus_types::{FunctionParam, FunctionType, GenericSignature, Ty};
 use smallvec::smallvec;
@@ -17,7 +18,6 @@ use super::{Access, Count, Emitter, Incoming, Prepared, TAIL_OFFSET, Val, Values
 use crate::convention::Abi;
 
 use crate::layout::{Counting, Guard};
-use crate::llvm::{Convention, Linkage, Value};
 use crate::unit::ledger::Event;
 use crate::unit::{Declared, Helper, Record};
 
@@ -180,7 +180,7 @@ impl Emitter<'_, '_> {
             }
             None => record.put(offset_of!(ClosureEntries, general), entry),
         }
-        let entries = self.module.add_global("entries", record.finish(self.module), 8, Linkage::Private, true);
+        let entries = self.module.add_global("entries", record.finish(), 8, Linkage::Private, true);
         self.unit.remember_helper(key, entries);
         entries
     }

@@ -3,11 +3,11 @@
 use std::mem::offset_of;
 
 use apus_abi::{Object, RecordBuilder};
+use apus_machine::Value;
 use apus_types::Ty;
 
 use super::{Access, Count, Emitter, Val};
 use crate::layout::{Guard, Scalar, ScalarKind};
-use crate::llvm::Value;
 use crate::unit::Record;
 
 /// Where the parts of an object with a tail go.
@@ -24,7 +24,8 @@ impl Emitter<'_, '_> {
         let part = |(scalar, &value): (&Scalar, &Value)| {
             let stored = if scalar.kind == ScalarKind::Bit { self.module.integer(8) } else { value.ty() };
             // A record would pad a scalar of any other size.
-            (value.is_constant() && scalar.bytes.is_power_of_two()).then(|| ((start + scalar.offset) as usize, self.b.reinterpret(value, stored)))
+            (value.is_constant() && scalar.bytes.is_power_of_two())
+                .then(|| ((start + scalar.offset) as usize, self.b.reinterpret(value, stored)))
         };
         layout.scalars().iter().zip(values).map(part).collect()
     }

@@ -6,11 +6,11 @@
 use std::mem::offset_of;
 
 use apus_abi::{Entry, Tally, ThreadState};
+use apus_machine::Value;
 use apus_sil::Loc;
 use apus_sil::analysis::Position;
 
 use super::Emitter;
-use crate::llvm::Value;
 use crate::unit::ledger::Event;
 
 #[derive(Default)]
@@ -34,7 +34,7 @@ impl Emitter<'_, '_> {
         let column = match event {
             Event::DynamicCall if self.unit.options.runtime_stats => {
                 self.runtime(Entry::CountDynamicCall, &[]);
- return;
+                return;
             }
             Event::Box => Tally::Boxes,
             Event::Copy { .. } => Tally::Copies,

@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 
 use apus_abi::{Entry, Object, symbol};
+use apus_machine::{IntPredicate, Linkage, Value};
 use apus_sil::Callee;
 use apus_types::{GenericSignature, Ty};
 use smallvec::smallvec;
@@ -11,7 +12,6 @@ use super::{Access, Emitter, Odds, Outputs, Val};
 use crate::convention::{Abi, Passing};
 use crate::declarations;
 use crate::layout::{Counting, Guard, Layout, Shape};
-use crate::llvm::{IntPredicate, Linkage, Value};
 use crate::unit::ledger::Event;
 use crate::unit::{Helper, Region};
 
@@ -123,8 +123,8 @@ impl Emitter<'_, '_> {
             let offset = e.b.phi(e.module.integer(64));
             e.count(count, &Val::Memory(e.b.advance(val.address(), offset)), element);
             let following = e.b.add(offset, e.module.word(stride));
-            offset.add_incoming(e.module.word(0), start);
-            offset.add_incoming(following, e.b.block());
+            e.b.add_incoming(offset, e.module.word(0), start);
+            e.b.add_incoming(offset, following, e.b.block());
             e.b.branch(e.b.below(following, e.module.word(stride * length as u64)), next, done);
         });
         self.b.enter(done);
@@ -219,7 +219,7 @@ impl Emitter<'_, '_> {
             Guard::Data => {
                 let number = self.b.reinterpret(word, self.module.integer(64));
                 self.b.compare(
-                    IntPredicate::LLVMIntSGE,
+                    IntPredicate::GreaterOrEqual,
                     number,
                     self.module.word(apus_abi::Layout::REFERENCE.niche.count),
                 )

@@ -1,11 +1,11 @@
 //! Making enums, telling their cases apart and taking out their payloads.
 
 use apus_abi::{Entry, EnumTag};
+use apus_machine::{Block, IntPredicate, Value};
 use apus_types::Ty;
 
 use super::{Access, Emitter, Val};
 use crate::layout::{Layout, Scalar, ScalarKind, tag_scalar};
-use crate::llvm::{Block, IntPredicate, Value};
 
 /// The bits that mark a case: those of `mask`, in the integer `place`.
 #[derive(Clone, Copy)]
@@ -151,7 +151,7 @@ impl Emitter<'_, '_> {
         let number = self.b.reinterpret(number, self.module.integer(64));
         let EnumTag::Niche { start, empty_cases, payload_case, .. } = layout.cases().0 else { return number };
         let nth = self.b.sub(number, self.module.word(start));
-        let is_later = self.b.compare(IntPredicate::LLVMIntUGE, nth, word(payload_case));
+        let is_later = self.b.compare(IntPredicate::AboveOrEqual, nth, word(payload_case));
         let empty_case = self.b.add(nth, self.b.resize(is_later, nth.ty(), false));
         self.b.select(self.b.below(nth, word(empty_cases)), empty_case, word(payload_case))
     }

@@ -3,12 +3,12 @@
 use std::mem::offset_of;
 
 use apus_abi::{Entry, ErrorBox, Metadata, OpaqueExistential, Representation, WORD};
+use apus_machine::Value;
 use apus_types::{DeclId, Ty, TyKind};
 use smallvec::smallvec;
 
 use super::{Access, Emitter, Fact, TAIL_OFFSET, Val, Values};
 use crate::declarations;
-use crate::llvm::Value;
 use crate::unit::ledger::Event;
 
 const ERROR_OFFSET: u64 = size_of::<ErrorBox>() as u64;

@@ -6,11 +6,11 @@
 use std::mem::offset_of;
 
 use apus_abi::{Entry, Object, TaskStack};
+use apus_machine::{Attribute, Position, Value};
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 use super::{Emitter, FrameSpace, Lifetime, Odds, Pin, Pool};
-use crate::llvm::{Attribute, Position, Value};
 use crate::unit::ledger::{Contents, Event, Residence};
 use crate::unit::{Helper, Region};
 
@@ -108,7 +108,7 @@ impl Emitter<'_, '_> {
         for (offset, value) in frame.initial {
             self.store_word(value, pointer, offset as usize);
         }
-        frame.pointer.replace_with(pointer);
+        self.b.replace(frame.pointer, pointer);
     }
 
     pub fn task(&self) -> Value {
@@ -204,8 +204,8 @@ impl Emitter<'_, '_> {
                 let block = e.b.phi(pointer);
                 let rest = e.load_pointer(block, 0);
                 e.runtime(Entry::FreeObject, &[block]);
-                block.add_incoming(e.function.parameter(0), start);
-                block.add_incoming(rest, next);
+                e.b.add_incoming(block, e.function.parameter(0), start);
+                e.b.add_incoming(block, rest, next);
                 e.b.branch(e.b.is_zero(rest), done, next);
                 e.b.enter(done);
                 e.b.return_values(&[]);

@@ -3,10 +3,10 @@
 use std::mem::offset_of;
 
 use apus_abi::{self as abi, Entry, Metadata};
+use apus_machine::{Attribute, Position, Value};
 use apus_types::{DeclId, Ty, TyKind};
 
 use super::{Emitter, Values};
-use crate::llvm::{Attribute, Position, Value};
 use crate::records::Scope;
 use crate::unit::{Helper, Region};
 

@@ -21,6 +21,7 @@ mod traps;
 mod values;
 
 use apus_abi::Entry;
+use apus_machine::{AliasTag, Attribute, Block, Builder, Module, Position, Value};
 use apus_sil::{Loc, Typing};
 use apus_types::{GenericSignature, Ty};
 pub use awaits::Continuation;
@@ -37,7 +38,6 @@ pub use stack::{Pin, Stack};
 pub use values::{Access, Val};
 
 use crate::layout::Layout;
-use crate::llvm::{AliasTag, Attribute, Block, Builder, Module, Position, Value};
 use crate::unit::{Region, Unit};
 
 pub type Values = SmallVec<[Value; 4]>;
@@ -140,16 +140,6 @@ impl<'u, 'a> Emitter<'u, 'a> {
         load
     }
 
-    /// Starts a new block for an instruction that LLVM's quick instruction selector cannot do, since it would leave
-    /// all that comes before that in the block to the slow one.
-    pub fn isolate(&self) {
-        if !self.optimizes() {
-            let next = self.b.next_block();
-            self.b.jump(next);
-            self.b.enter(next);
-        }
-    }
-
     pub fn branch(&self, condition: Value, odds: Odds, then: Block, otherwise: Block) {
         let branch = self.b.branch(condition, then, otherwise);
         match odds {
@@ -177,7 +167,7 @@ impl<'u, 'a> Emitter<'u, 'a> {
         let (done, taken) = (self.b.next_block(), self.b.next_block());
         self.branch(condition, odds, taken, done);
         self.conditionally(taken, then);
-        if !self.b.block().is_terminated() {
+        if !self.b.is_terminated() {
             self.b.jump(done);
         }
         self.b.enter(done);
@@ -205,8 +195,8 @@ impl<'u, 'a> Emitter<'u, 'a> {
         self.b.enter(done);
         let merge = |(a, b): (Value, Value)| {
             let phi = self.b.phi(a.ty());
-            phi.add_incoming(a, first);
-            phi.add_incoming(b, second);
+            self.b.add_incoming(phi, a, first);
+            self.b.add_incoming(phi, b, second);
             phi
         };
         first_values.into_iter().zip(second_values).map(merge).collect()

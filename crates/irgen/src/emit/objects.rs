@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 
 use apus_abi::{Entry, Object, RecordBuilder, ThreadState, WORD};
+use apus_machine::Value;
 use apus_types::{DeclId, GenericSignature, Ty, TyKind};
 use smallvec::smallvec;
 
@@ -10,7 +11,6 @@ use super::{Count, Emitter, Odds, Val};
 use crate::convention::{Abi, Passing};
 use crate::declarations;
 use crate::layout::{Counting, Guard};
-use crate::llvm::Value;
 use crate::unit::ledger::{Event, Residence};
 use crate::unit::{Helper, Region};
 

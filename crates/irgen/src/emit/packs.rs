@@ -4,11 +4,11 @@
 use std::mem::offset_of;
 
 use apus_abi::{self as abi, Entry, WORD};
+use apus_machine::Value;
 use apus_types::{FunctionParam, Ty};
 
 use super::generics::Fact;
 use super::{Emitter, Val};
-use crate::llvm::Value;
 
 pub(super) fn has_expansion(params: &[FunctionParam]) -> bool {
     params.iter().any(|param| param.ty.is_pack_expansion())
@@ -18,6 +18,12 @@ impl Emitter<'_, '_> {
     pub(super) fn select_pack_element(&mut self, pack: Ty, position: &Val) {
         let arguments = [self.metadata(pack), self.first(position)];
         let selected = self.runtime(Entry::SelectPackElement, &arguments);
+        // What is known of the element that an outer `repeat` selected does not hold of this one.
+        let is_stale = |part: Ty| part.depth() == 1 && part.has_param() && pack.contains(|param| param == part);
+        self.facts.retain(|&(fact, _)| {
+            let (Fact::Metadata(ty) | Fact::Table(ty, _) | Fact::Size(ty) | Fact::FieldOffset(ty, _)) = fact;
+            !ty.contains(is_stale)
+        });
         self.facts.push((Fact::Metadata(pack), selected));
     }
 

@@ -1,11 +1,11 @@
 //! Memory that lasts as long as one call.
 
 use apus_abi::Object;
+use apus_machine::{Attribute, Block, Builder, Intrinsic, Module, Position, Value};
 use apus_types::Ty;
 
 use super::{Emitter, Frame, Lifetime, Odds, Placement};
 use crate::layout::Layout;
-use crate::llvm::{Attribute, Block, Builder, Module, Position, Value};
 
 const ALIGNMENT: u64 = Object::ALIGNMENT as u64;
 /// Calls pay for a larger slot only when they use it.
@@ -52,11 +52,11 @@ impl Stack {
     }
 
     /// Memory of fixed size, which holds `initial` when the function starts.
-    fn reserve(&mut self, module: &Module, size: u64, alignment: u64, initial: Option<Value>) -> Value {
+    fn reserve(&mut self, size: u64, alignment: u64, initial: Option<Value>) -> Value {
         if let Some((frame, pin)) = self.frame.as_mut().zip(self.pin) {
             return self.prologue.offset(frame.pointer, frame.reserve(size, alignment, pin, initial));
         }
-        let slot = self.prologue.allocate(module.integer(8).array(size), alignment);
+        let slot = self.prologue.allocate(size, alignment);
         initial.into_iter().for_each(|value| _ = self.prologue.store(value, slot, alignment));
         slot
     }
@@ -94,19 +94,19 @@ impl Emitter<'_, '_> {
     pub fn buffer(&mut self, size: u64, alignment: u64) -> Value {
         let slot = self.lasting_buffer(size, alignment);
         if self.optimizes() && size > 0 && self.stack.pin.is_none() {
-            self.b.intrinsic("llvm.lifetime.start", &[slot.ty()], &[slot]);
+            self.b.intrinsic(Intrinsic::StartLifetime, &[slot]);
         }
         slot
     }
 
     /// Room that may be used anywhere in the function.
     pub fn lasting_buffer(&mut self, size: u64, alignment: u64) -> Value {
-        if size == 0 { self.nowhere() } else { self.stack.reserve(self.module, size, alignment, None) }
+        if size == 0 { self.nowhere() } else { self.stack.reserve(size, alignment, None) }
     }
 
     /// Words on the thread's stack, even in a function that suspends.
     pub fn pointer_cells(&self, count: u64) -> Value {
-        self.stack.prologue.allocate(self.module.pointer().array(count), 8)
+        self.stack.prologue.allocate(8 * count, 8)
     }
 
     /// An address for a value that takes no room.
@@ -128,7 +128,7 @@ impl Emitter<'_, '_> {
         }
         // The memory of the last iteration serves again, unless an opened type has made the value larger.
         let [address, capacity] =
-            [self.nowhere(), self.module.word(0)].map(|initial| self.stack.reserve(self.module, 8, 8, Some(initial)));
+            [self.nowhere(), self.module.word(0)].map(|initial| self.stack.reserve(8, 8, Some(initial)));
         self.when(self.b.below(self.b.load(size.ty(), capacity, 8), size), Odds::Seldom, |e| {
             let memory = e.fresh_memory(size);
             e.b.store(memory, address, 8);
@@ -139,9 +139,6 @@ impl Emitter<'_, '_> {
 
     fn fresh_memory(&mut self, size: Value) -> Value {
         let in_frame = self.stack.pin.and_then(|_| self.extend_frame(size));
-        in_frame.unwrap_or_else(|| {
-            self.isolate();
-            self.b.allocate_bytes(size, ALIGNMENT)
-        })
+        in_frame.unwrap_or_else(|| self.b.allocate_bytes(size, ALIGNMENT))
     }
 }

@@ -3,12 +3,12 @@
 use std::mem::offset_of;
 
 use apus_abi::{self as abi, Entry, ThreadState, symbol};
+use apus_machine::{Attribute, Block, Position, Value};
 use apus_sil::AccessKind;
 use smallvec::smallvec;
 use ustr::Ustr;
 
 use super::{Emitter, Odds};
-use crate::llvm::{Attribute, Block, Position, Value};
 use crate::options::Optimization;
 use crate::unit::Region;
 

@@ -1,12 +1,12 @@
 //! Values in registers and in memory, and the fields of structs and tuples.
 
 use apus_abi::RecordBuilder;
+use apus_machine::{AliasTag, Value};
 use apus_types::Ty;
 use smallvec::smallvec;
 
 use super::{Emitter, Values};
 use crate::layout::{Field, Layout, Scalar, ScalarKind};
-use crate::llvm::{AliasTag, Value};
 
 /// Where a SIL value is. The memory of a value is never changed while the value is alive, so parts of it, and
 /// values moved from it, may point into it.

@@ -1,6 +1,6 @@
 //! The registers that hold a value.
 
-use crate::llvm::{Module, Type};
+use apus_machine::{Module, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ScalarKind {

@@ -4,12 +4,12 @@ use std::mem::offset_of;
 
 use apus_abi::{self as abi, ExistentialShape, ProtocolDescriptor, Role, TypeDescriptor};
 use apus_lto::Reference;
+use apus_machine::{Contents, Linkage, Value};
 use apus_sil::Typing;
 use apus_types::{DeclId, DeclKind, GenericSignature, Known, List, Requirement, TupleElement, Ty, TyKind};
 
 use super::Scope;
 use crate::declarations;
-use crate::llvm::{Linkage, Value};
 use crate::unit::{Demand, Record, Unit};
 
 impl Unit<'_> {
@@ -116,7 +116,7 @@ impl Unit<'_> {
         self.cx.enum_cases(enumeration).iter().map(payload).collect()
     }
 
-    fn field_records(&mut self, typing: Typing<'_>, ty: Ty, nominal: DeclId) -> Vec<Value> {
+    fn field_records(&mut self, typing: Typing<'_>, ty: Ty, nominal: DeclId) -> Vec<Contents> {
         let (cx, module) = (self.cx, self.module);
         let is_enum = cx.decl(nominal).kind == DeclKind::Enum;
         let members = if is_enum { cx.enum_cases(nominal) } else { cx.stored_properties(nominal) };
@@ -129,7 +129,7 @@ impl Unit<'_> {
                 ty.map_or(module.null(), |ty| self.pattern(ty, Scope::of(typing.generics))),
             );
             record.put(offset_of!(abi::Field, is_indirect), module.int(8, (is_enum && cx.is_indirect(member)).into()));
-            record.finish(module)
+            record.finish()
         };
         members.iter().zip(types).map(field).collect()
     }
@@ -176,7 +176,7 @@ impl Unit<'_> {
         record.put(offset_of!(ExistentialShape, representation), module.int(8, representation as u64));
         record
             .put(offset_of!(ExistentialShape, has_superclass), module.int(8, existential.superclass.is_some().into()));
-        let shape = module.add_global("shape", record.finish(module), 8, Linkage::Internal, true);
+        let shape = module.add_global("shape", record.finish(), 8, Linkage::Internal, true);
         self.records.shapes.insert(key, shape);
         shape
     }

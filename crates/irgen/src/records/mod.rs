@@ -11,13 +11,13 @@ use std::mem::offset_of;
 use std::rc::Rc;
 
 use apus_abi::Image;
+use apus_machine::Value;
 use apus_sil::FunctionId;
 use apus_types::{Callable, Conformance, DeclId, Ty};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub use types::Scope;
 
-use crate::llvm::Value;
 use crate::unit::{Record, Unit};
 
 type OrderedMap<K, V> = IndexMap<K, V, FxBuildHasher>;
@@ -82,13 +82,7 @@ impl Unit<'_> {
         self.records.image.into_iter().for_each(|image| self.finish_image(image));
         for (global, record) in std::mem::take(&mut self.records.open) {
             let (alignment, is_constant) = (record.alignment, !record.is_writable);
-            self.module.define_global(
-                global,
-                record.finish(self.module),
-                alignment,
-                self.linking.linkage(global),
-                is_constant,
-            );
+            self.module.define_global(global, record.finish(), alignment, self.linking.linkage(global), is_constant);
         }
     }
 }

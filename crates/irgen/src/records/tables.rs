@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use apus_abi::{self as abi, Entry, RequirementKind, WORD, WitnessTable};
 use apus_lto::Reference;
+use apus_machine::{Contents, Value};
 use apus_sil::{self as sil, FunctionId, Typing, dispatch, function_name};
 use apus_types::{Callable, Conformance, ConformanceRef, DeclId, GenericSignature, Requirement, Substitutions, Ty};
 
@@ -12,7 +13,6 @@ use super::Scope;
 use crate::convention::{Abi, Passing};
 use crate::declarations;
 use crate::emit::{Emitter, Incoming, Prepared, Values};
-use crate::llvm::Value;
 use crate::unit::{Demand, Helper, Record, Unit};
 
 pub struct Slot {
@@ -232,7 +232,7 @@ impl Unit<'_> {
     }
 
     /// The `abi::Requirement`s of a conditional conformance.
-    fn conditions(&mut self, conformance: Conformance) -> Vec<Value> {
+    fn conditions(&mut self, conformance: Conformance) -> Vec<Contents> {
         let (cx, module) = (self.cx, self.module);
         let scope = Scope::of(cx.generic_signature(conformance.context));
         let condition = |requirement: Requirement| {
@@ -258,7 +258,7 @@ impl Unit<'_> {
             record.put(offset_of!(abi::Requirement, subject), subject);
             record.put(offset_of!(abi::Requirement, constraint), constraint);
             record.put(offset_of!(abi::Requirement, kind), module.int(8, kind as u64));
-            Some(record.finish(module))
+            Some(record.finish())
         };
         cx.extension_requirements(conformance.context).into_iter().filter_map(condition).collect()
     }

@@ -4,6 +4,7 @@ use std::mem::offset_of;
 
 use apus_abi::{self as abi, ClassMetadata, Kind, Metadata, function_flags};
 use apus_lto::Reference;
+use apus_machine::{Linkage, Value};
 use apus_sil::Typing;
 use apus_types::{
     Context, Convention, DeclId, DeclKind, Existential, FunctionParam, FunctionType, GenericSignature, Known, List,
@@ -12,7 +13,6 @@ use apus_types::{
 
 use crate::declarations;
 use crate::layout::builtin_kind;
-use crate::llvm::{Linkage, Value};
 use crate::unit::{Demand, Record, Unit};
 
 /// A more deeply nested type shares its declaration's general tables, which ends polymorphic recursion.
@@ -162,7 +162,7 @@ impl Unit<'_> {
         }
         let record = self.pattern_record(&parts);
         let name = format!("pattern {}", ty.display_in(self.cx, scope.generics));
-        let pattern = self.module.add_global(&name, record.finish(self.module), 8, Linkage::Internal, false);
+        let pattern = self.module.add_global(&name, record.finish(), 8, Linkage::Internal, false);
         self.records.patterns.insert(parts, pattern);
         pattern
     }

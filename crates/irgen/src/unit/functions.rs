@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use apus_abi::{Entry, Image, symbol};
+use apus_machine::{Attribute, Convention, Linkage, Position, Value};
 use apus_sil::{self as sil, FunctionId, Inlining, Origin, function_name};
 use apus_types::{GenericSignature, ModuleId};
 use rustc_hash::FxHashMap;
@@ -16,7 +17,6 @@ use crate::body;
 use crate::convention::Abi;
 use crate::emit::{Emitter, Outputs};
 use crate::layout::Layout;
-use crate::llvm::{Attribute, Convention, Linkage, Position, Value};
 use crate::options::Optimization;
 
 pub struct Declared {
@@ -41,7 +41,8 @@ impl Unit<'_> {
         let declared = self.program.function(id).map(|function| Rc::new(self.declare(function)));
         self.functions.declared.insert(id, declared.clone());
         if let Some((ledger, declared)) = self.ledger.as_mut().zip(declared.as_ref()) {
-            let (sil, symbols, events) = (declared.sil.clone(), vec![declared.pointer.name()], Default::default());
+            let (sil, symbols, events) =
+                (declared.sil.clone(), vec![self.module.name_of(declared.pointer)], Default::default());
             ledger.functions.insert(id, Emitted { sil, symbols, wanted_by: self.current, events, frame: None });
         }
         if let Some(declared) =

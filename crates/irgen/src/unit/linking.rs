@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use apus_lto::Reference;
+use apus_machine::{Linkage, Value};
 use apus_sil::{self as sil, Exit, FunctionId, Op, Terminator, Typing};
 use apus_types::{GenericSignature, Ty};
 use indexmap::IndexMap;
@@ -12,7 +13,6 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::{Declared, Helper, Record, Unit};
 use crate::body;
 use crate::convention::Abi;
-use crate::llvm::{Linkage, Value};
 use crate::options::{Options, Share};
 use crate::records::Scope;
 

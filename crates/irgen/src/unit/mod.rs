@@ -13,6 +13,7 @@ use std::collections::VecDeque;
 
 pub use apus_lto::Demand;
 use apus_lto::Reference;
+use apus_machine::Module;
 use apus_sil::{FunctionId, Program};
 use apus_types::Context;
 pub use functions::Declared;
@@ -21,7 +22,6 @@ use rustc_hash::FxHashMap;
 pub use symbols::{Helper, Region};
 
 use crate::layout::Layouts;
-use crate::llvm::Module;
 use crate::options::Options;
 use crate::records::Records;
 
@@ -90,7 +90,6 @@ impl<'a> Unit<'a> {
         if self.is_library {
             self.module.allow_shared_library();
         }
-        self.module.finish();
     }
 
     /// The ledger's page for the function whose body is being emitted.

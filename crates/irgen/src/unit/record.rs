@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::llvm::{Module, Value};
+use apus_machine::{Contents, Value};
 
 /// Fields by offset. Whatever is not set is zero.
 pub struct Record {
@@ -36,15 +36,8 @@ impl Record {
         }
     }
 
-    pub fn finish(self, module: &Module) -> Value {
-        let zeros = |count: usize| (count > 0).then(|| module.integer(8).array(count as u64).zero());
-        let (mut parts, mut end) = (Vec::new(), 0);
-        for (offset, value) in self.fields {
-            parts.extend(zeros(offset - end));
-            parts.push(value);
-            end = offset + value.ty().bits() as usize / 8;
-        }
-        parts.extend(zeros(self.size - end));
-        module.packed_constant(&parts)
+    pub fn finish(self) -> Contents {
+        let fields = self.fields.into_iter().map(|(offset, value)| (offset as u64, value)).collect();
+        Contents::Fields { size: self.size as u64, fields }
     }
 }

@@ -4,6 +4,7 @@ use std::mem::offset_of;
 
 use apus_abi::{self as abi, Effect, Entry, Site};
 use apus_lto::Reference;
+use apus_machine::{AliasTag, Attribute, Callee, Contents, Convention, Linkage, Position, Signature, Value};
 use apus_sil::{FunctionId, Loc};
 use apus_types::{DeclId, GenericSignature, Ty};
 use rustc_hash::FxHashMap;
@@ -13,7 +14,6 @@ use super::{Record, Unit};
 use crate::convention::Abi;
 use crate::emit::{Count, Emitter, Incoming};
 use crate::layout::{Guard, Layout};
-use crate::llvm::{AliasTag, Attribute, Callee, Convention, Linkage, Position, Type, Value};
 
 /// Identifies a generated function or constant. A `usize` is the address of a layout.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -83,7 +83,7 @@ impl Unit<'_> {
     }
 
     /// A function of scalars, defined by `body` when it is first wanted.
-    pub fn helper(&mut self, helper: Helper, ty: Type, body: impl FnOnce(&mut Emitter<'_, '_>)) -> Callee {
+    pub fn helper(&mut self, helper: Helper, ty: Signature, body: impl FnOnce(&mut Emitter<'_, '_>)) -> Callee {
         let convention = Convention::C;
         let pointer = self.shared(helper.clone(), |unit| {
             let pointer = unit.module.add_function(&format!("{helper:?}"), ty, convention, Linkage::Internal).pointer;
@@ -145,12 +145,6 @@ impl Unit<'_> {
     }
 
     pub fn runtime_global(&self, name: &str) -> Value {
-        if self.is_library && name == abi::symbol::SINGLE_THREADED {
-            // Only a function can be declared so that a shared library finds it in another.
-            let declare =
-                || self.module.add_function(name, self.module.void().function(&[]), Convention::C, Linkage::External);
-            return self.module.function_named(name).unwrap_or_else(|| declare().pointer);
-        }
         self.module.global_named(name).unwrap_or_else(|| self.module.declare_global(name))
     }
 
@@ -197,17 +191,17 @@ impl Unit<'_> {
     /// The only copy of some bytes, which a NUL follows.
     pub fn string(&mut self, text: Ustr) -> Value {
         self.shared(Helper::String(text), |unit| {
-            unit.module.add_global("", unit.module.bytes_constant(text.as_bytes(), true), 1, Linkage::Private, true)
+            unit.module.add_global("", Contents::Bytes([text.as_bytes(), &[0]].concat()), 1, Linkage::Private, true)
         })
     }
 
-    pub fn constant(&self, contents: Value) -> Value {
+    pub fn constant(&self, contents: Contents) -> Value {
         self.module.add_global("", contents, 8, Linkage::Private, true)
     }
 
     /// The address of constants in a row, or null for none.
-    pub fn array(&self, elements: &[Value]) -> Value {
-        if elements.is_empty() { self.module.null() } else { self.constant(self.module.packed_constant(elements)) }
+    pub fn array(&self, elements: &[impl Into<Contents> + Clone]) -> Value {
+        if elements.is_empty() { self.module.null() } else { self.constant(Contents::row(elements)) }
     }
 
     pub fn site(&mut self, message: Option<Ustr>, loc: Loc) -> Value {
@@ -222,13 +216,13 @@ impl Unit<'_> {
             }
             record.put(offset_of!(Site, line), unit.module.int(32, loc.line.into()));
             record.put(offset_of!(Site, column), unit.module.int(32, loc.column.into()));
-            unit.constant(record.finish(unit.module))
+            unit.constant(record.finish())
         })
     }
 
     /// Metadata for a box or closure context, of which the runtime reads only the function that destroys it.
     pub fn cell_metadata(&mut self, destroy: Option<Value>) -> Value {
-        self.shared(Helper::CellMetadata(destroy), |unit| unit.constant(destroy.unwrap_or(unit.module.null())))
+        self.shared(Helper::CellMetadata(destroy), |unit| unit.constant(destroy.unwrap_or(unit.module.null()).into()))
     }
 
     pub fn global(&mut self, variable: DeclId, layout: Layout) -> Value {

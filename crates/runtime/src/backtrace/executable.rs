@@ -55,7 +55,8 @@ impl Executable {
     /// The function that has the code at an address.
     pub fn symbol(&self, address: usize) -> Option<&'static [u8]> {
         let address = address.wrapping_sub(self.bias) as u64;
-        let holds = |it: &Elf64_Sym| it.st_info & 15 == FUNCTION_SYMBOL && address.wrapping_sub(it.st_value) < it.st_size;
+        let holds =
+            |it: &Elf64_Sym| it.st_info & 15 == FUNCTION_SYMBOL && address.wrapping_sub(it.st_value) < it.st_size;
         name_at(self.section(".strtab")?, records(self.section(".symtab")?).find(holds)?.st_name)
     }
 }

@@ -3,7 +3,6 @@
 //! Names come from the executable's symbol table, and positions from its DWARF.
 
 mod executable;
-mod lines;
 
 use crate::text::push_number;
 use crate::{thread, trap};
@@ -34,7 +33,7 @@ static mut LINE_READER: Option<LineReader> = None;
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_use_debug_info() {
     // Seeing the only value that is ever stored, the optimizer would call it directly and so link it into every program.
-    LINE_READER = core::hint::black_box(Some(lines::read));
+    LINE_READER = core::hint::black_box(None);
 }
 
 /// Runs async code, `function(first, task, third)`, as the bottom of a backtrace.
@@ -79,7 +78,8 @@ fn source_name(symbol: &[u8]) -> Option<&[u8]> {
     let Some(name) = ["$", "resume ", "await in "].iter().find_map(|prefix| symbol.strip_prefix(prefix.as_bytes()))
     else {
         let is_c = symbol.iter().all(|&byte| byte == b'_' || byte.is_ascii_alphanumeric());
-        return (is_c && !symbol.starts_with(b"_") && !symbol.starts_with(b"apus_") && symbol != b"main").then_some(symbol);
+        return (is_c && !symbol.starts_with(b"_") && !symbol.starts_with(b"apus_") && symbol != b"main")
+            .then_some(symbol);
     };
     // What makes a symbol unique follows its name: a space outside any brackets, or a dot and a number.
     let mut depth = 0;
@@ -101,9 +101,14 @@ unsafe fn entries(executable: &Executable, fault: Option<usize>) -> Vec<Entry> {
         let Some(name) = executable.symbol(address).and_then(source_name) else { continue };
         let position = found.pop().map(|outermost| outermost.position).unwrap_or_default();
         // The library's own workings would only be in the way.
-        let is_internal = position.is_empty() && name.split(|&byte| byte == b'.').take(2).any(|it| it.starts_with(b"_"));
+        let is_internal =
+            position.is_empty() && name.split(|&byte| byte == b'.').take(2).any(|it| it.starts_with(b"_"));
         entries.extend(found);
-        entries.extend((!is_internal).then(|| Entry { name: name.into(), position, is_awaiting: index >= calls.len() }));
+        entries.extend((!is_internal).then(|| Entry {
+            name: name.into(),
+            position,
+            is_awaiting: index >= calls.len(),
+        }));
     }
     entries
 }

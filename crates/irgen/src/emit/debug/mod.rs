@@ -2,13 +2,13 @@
 
 mod types;
 
+use apus_machine::{Dwarf, Linkage, Node, Value};
 use apus_sil::{self as sil, Loc};
 use apus_types::{DeclId, Ty, TyKind};
 use types::Describer;
 use ustr::Ustr;
 
 use crate::emit::Emitter;
-use crate::llvm::{Dwarf, Linkage, Node, Value};
 
 const _: () = assert!(std::mem::offset_of!(apus_abi::ThreadState, awaiter) == 16, "as in printers.py");
 
@@ -60,7 +60,9 @@ impl<'a> Emitter<'_, 'a> {
 
     /// Gives the code that follows no line, so that it comes before the place where a breakpoint on the function stops.
     pub fn leave_lines(&self) {
-        self.b.set_position(self.scope.and_then(|scope| self.position(Loc { file: Some(scope.file), line: 0, column: 0 })));
+        self.b.set_position(
+            self.scope.and_then(|scope| self.position(Loc { file: Some(scope.file), line: 0, column: 0 })),
+        );
     }
 
     fn position(&self, loc: Loc) -> Option<Node> {
@@ -90,9 +92,8 @@ impl<'a> Emitter<'_, 'a> {
         let file = loc.file.unwrap_or(outer.file);
         let (dwarf, cell) = (self.dwarf(file), self.pointer_cells(1));
         let describer = Describer::new(dwarf, &self.unit.layouts, self.typing);
-        let is_generic = matches!(ty.kind(), TyKind::Param { .. })
-            && self.layout(ty).is_none()
-            && !self.typing.generics.is_pack(ty);
+        let is_generic =
+            matches!(ty.kind(), TyKind::Param { .. }) && self.layout(ty).is_none() && !self.typing.generics.is_pack(ty);
         let generic = is_generic.then(|| (ty, self.pointer_cells(2)));
         let described = if is_generic { describer.generic(ty) } else { describer.describe(ty) };
         let position = |scope: Scope| dwarf.position(scope.node, loc.line, loc.column);
@@ -122,7 +123,7 @@ impl<'a> Emitter<'_, 'a> {
         let (number, is_new) = self.unit.records.dynamic_types.insert_full(ty);
         if is_new {
             let (dwarf, name, metadata) = (self.dwarf(scope.file), format!("$type{number}"), self.metadata(ty));
-            let global = self.module.add_global(&name, metadata, 8, Linkage::Internal, true);
+            let global = self.module.add_global(&name, metadata.into(), 8, Linkage::Internal, true);
             // The linker drops what no code refers to.
             self.store_word(global, self.pointer_cells(1), 0);
             let described = Describer::new(dwarf, &self.unit.layouts, self.typing).describe(ty);

@@ -6,6 +6,7 @@
 use std::hash::{BuildHasher, Hash};
 
 use apus_abi::{EnumTag, Object, RecordBuilder, Representation};
+use apus_machine::{Dwarf, Encoding, Node};
 use apus_sil::Typing;
 use apus_types::{BuiltinType, DeclId, GenericSignature, Known, ModuleId, Ty, TyKind};
 use rustc_hash::FxBuildHasher;
@@ -14,7 +15,6 @@ use crate::declarations;
 use crate::emit::TAIL_OFFSET;
 use crate::emit::enums::tag_number;
 use crate::layout::{Layout, Layouts, ScalarKind, Shape, tag_scalar};
-use crate::llvm::{Dwarf, Encoding, Node};
 
 /// What a reference leads to is left out past this depth, since types can nest without end that way.
 const DEEPEST: usize = 8;

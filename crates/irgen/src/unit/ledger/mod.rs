@@ -45,7 +45,9 @@ pub enum Event {
     Box,
     Retain,
     /// Copies the bytes of a large value, or of one whose size is known only at run time.
-    Copy { bytes: Option<u64> },
+    Copy {
+        bytes: Option<u64>,
+    },
     Call(FunctionId),
     DynamicCall,
     /// A call that passes metadata for generic arguments.

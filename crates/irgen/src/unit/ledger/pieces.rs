@@ -50,7 +50,8 @@ fn list(items: &[impl ToString]) -> String {
 impl Ledger {
     /// A function's pieces and frame, as comments to follow its SIL. Empty if it never suspends.
     pub fn pieces(&self, cx: &Context, id: FunctionId) -> String {
-        let Some((function, Some(frame))) = self.functions.get(&id).map(|emitted| (&emitted.sil, &emitted.frame)) else {
+        let Some((function, Some(frame))) = self.functions.get(&id).map(|emitted| (&emitted.sil, &emitted.frame))
+        else {
             return String::new();
         };
         let mut text = String::new();

@@ -6,16 +6,16 @@
 use std::cmp::Reverse;
 use std::iter::successors;
 
-use inkwell::llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
-use inkwell::llvm_sys::{LLVMLinkage, bit_reader, bit_writer, comdat, core};
+use apus_machine::Linkage;
+use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
+use llvm_sys::{LLVMLinkage, bit_reader, bit_writer, comdat, core};
 
-use super::module::take_buffer;
-use super::{Linkage, Module, Value};
+use crate::module::{Module, set_linkage, take_buffer};
 
 /// More would spend more on reading bitcode than they save.
 const MOST_PARTS: usize = 8;
 
-pub(super) struct Division {
+pub struct Division {
     bitcode: Vec<u8>,
     /// The part of each function, in the module's order. Variables are all in the first.
     owners: Vec<usize>,
@@ -33,7 +33,7 @@ fn functions(module: LLVMModuleRef) -> impl Iterator<Item = LLVMValueRef> {
     list(unsafe { core::LLVMGetFirstFunction(module) }, core::LLVMGetNextFunction)
 }
 
-pub(super) fn variables(module: LLVMModuleRef) -> impl Iterator<Item = LLVMValueRef> {
+fn variables(module: LLVMModuleRef) -> impl Iterator<Item = LLVMValueRef> {
     list(unsafe { core::LLVMGetFirstGlobal(module) }, core::LLVMGetNextGlobal)
 }
 
@@ -48,6 +48,15 @@ fn instruction_count(function: LLVMValueRef) -> usize {
 fn is_private_constant(global: LLVMValueRef) -> bool {
     unsafe {
         core::LLVMGetLinkage(global) == LLVMLinkage::LLVMPrivateLinkage && core::LLVMIsGlobalConstant(global) != 0
+    }
+}
+
+fn add_suffix(global: LLVMValueRef, module: &str) {
+    let mut length = 0;
+    unsafe {
+        let start = core::LLVMGetValueName2(global, &mut length);
+        let name = [std::slice::from_raw_parts(start.cast(), length), b" in ", module.as_bytes()].concat();
+        core::LLVMSetValueName2(global, name.as_ptr().cast(), name.len());
     }
 }
 
@@ -75,8 +84,8 @@ impl Division {
                 unsafe { core::LLVMGetLinkage(global) },
                 LLVMLinkage::LLVMInternalLinkage | LLVMLinkage::LLVMPrivateLinkage
             ) {
-                Value(global).set_name(&format!("{} in {suffix}", Value(global).name()));
-                module.set_linkage(Value(global), Linkage::Hidden);
+                add_suffix(global, &suffix);
+                set_linkage(global, Linkage::Hidden);
             }
         }
         Some(Division {

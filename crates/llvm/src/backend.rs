@@ -3,15 +3,14 @@
 use std::ffi::{CStr, CString};
 use std::sync::Once;
 
-use inkwell::llvm_sys::target_machine::{self as machine, LLVMCodeGenFileType, LLVMCodeGenOptLevel};
-use inkwell::llvm_sys::transforms::pass_builder as passes;
-use inkwell::llvm_sys::{core, error, target};
+use llvm_sys::target_machine::{self as machine, LLVMCodeGenFileType, LLVMCodeGenOptLevel};
+use llvm_sys::transforms::pass_builder as passes;
+use llvm_sys::{core, error, target};
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
-use super::Module;
-use super::module::{take_buffer, take_message};
-use super::parts::Division;
-use crate::options::Optimization;
+use crate::Goal;
+use crate::module::{Module, take_buffer, take_message};
+use crate::parts::Division;
 
 const TRIPLE: &CStr = c"x86_64-unknown-linux-gnu";
 /// The baseline of current Linux distributions. It adds `popcnt` and rounding instructions.
@@ -31,11 +30,12 @@ const SIZE_TUNING: &str = "function(instcombine<no-verify-fixpoint>,simplifycfg<
 
 pub struct Backend {
     machine: machine::LLVMTargetMachineRef,
-    optimization: Optimization,
+    goal: Goal,
 }
 
 impl Backend {
-    pub fn new(optimization: Optimization) -> Result<Backend, String> {
+    pub fn new(goal: Goal) -> Result<Backend, String> {
+        crate::loader::load()?;
         static INITIALIZE: Once = Once::new();
         INITIALIZE.call_once(|| unsafe {
             target::LLVMInitializeX86TargetInfo();
@@ -48,8 +48,8 @@ impl Backend {
         if unsafe { machine::LLVMGetTargetFromTriple(TRIPLE.as_ptr(), &mut target, &mut message) } != 0 {
             return Err(take_message(message));
         }
-        let level = match optimization {
-            Optimization::None => LLVMCodeGenOptLevel::LLVMCodeGenLevelNone,
+        let level = match goal {
+            Goal::BuildTime => LLVMCodeGenOptLevel::LLVMCodeGenLevelNone,
             _ => LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault,
         };
         let machine = unsafe {
@@ -63,7 +63,7 @@ impl Backend {
                 machine::LLVMCodeModel::LLVMCodeModelSmall,
             )
         };
-        Ok(Backend { machine, optimization })
+        Ok(Backend { machine, goal })
     }
 
     pub fn new_module(&self, name: &str) -> Module {
@@ -85,15 +85,15 @@ impl Backend {
     /// Optimizes a module and generates its code, on several threads if it is large. Gives one object for each.
     pub fn objects(&self, module: &Module) -> Result<Vec<Vec<u8>>, String> {
         self.run_stage(module, self.simplification())?;
-        let optimization = self.optimization;
+        let goal = self.goal;
         let finish = |backend: &Backend, module: &Module| {
             backend.run_stage(module, backend.tuning())?;
             backend.object(module)
         };
-        let least = if optimization == Optimization::None { LEAST_UNOPTIMIZED_PART } else { LEAST_OPTIMIZED_PART };
+        let least = if goal == Goal::BuildTime { LEAST_UNOPTIMIZED_PART } else { LEAST_OPTIMIZED_PART };
         let Some(division) = Division::new(module, least) else { return Ok(vec![finish(self, module)?]) };
         let object = |part| {
-            let (backend, module) = (Backend::new(optimization)?, division.part(part)?);
+            let (backend, module) = (Backend::new(goal)?, division.part(part)?);
             backend.run_passes(&module, "elim-avail-extern,globaldce")?;
             finish(&backend, &module)
         };
@@ -102,18 +102,18 @@ impl Backend {
 
     /// The passes that need the whole module. Shorter lists save a tenth of the time, but cost up to a fifth in speed.
     fn simplification(&self) -> &'static str {
-        match self.optimization {
-            Optimization::Size => "thinlto-pre-link<Os>,constmerge,mergefunc",
+        match self.goal {
+            Goal::Size => "thinlto-pre-link<Os>,constmerge,mergefunc",
             _ => "thinlto-pre-link<O3>,constmerge",
         }
     }
 
     fn tuning(&self) -> &'static str {
-        if self.optimization == Optimization::Size { SIZE_TUNING } else { SPEED_TUNING }
+        if self.goal == Goal::Size { SIZE_TUNING } else { SPEED_TUNING }
     }
 
     fn run_stage(&self, module: &Module, pipeline: &str) -> Result<(), String> {
-        if self.optimization == Optimization::None { Ok(()) } else { self.run_passes(module, pipeline) }
+        if self.goal == Goal::BuildTime { Ok(()) } else { self.run_passes(module, pipeline) }
     }
 
     fn run_passes(&self, module: &Module, pipeline: &str) -> Result<(), String> {
