@@ -1,6 +1,7 @@
 //! The command lines of `apusc` and `apus`.
 
 use std::fs;
+use std::path::Path;
 use std::process::{Command, Output};
 
 use tempfile::TempDir;
@@ -127,4 +128,34 @@ fn unchecked_builds_wrap_where_others_trap() {
     assert_eq!(trapped.stdout, b"before\n");
     assert!(String::from_utf8_lossy(&trapped.stderr).contains("a.swift:2"));
     assert!(project.run(APUS, &["-Ounchecked", "a.swift"]).status.success());
+}
+
+#[test]
+fn the_shell_completes_commands_and_flags() {
+    let complete = |words: &str| {
+        let script = format!(
+            "source \"$0\"; COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+             _apus \"${{COMP_WORDS[0]}}\" \"${{COMP_WORDS[-1]}}\" \"${{COMP_WORDS[-2]}}\"; echo \"${{COMPREPLY[*]}}\""
+        );
+        let completions = concat!(env!("CARGO_MANIFEST_DIR"), "/../../packaging/completions/apus.bash");
+        let folder = Path::new(env!("CARGO_BIN_EXE_apus")).parent().unwrap();
+        let output = Command::new("bash").args(["-c", &script, completions]).current_dir(folder).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    assert_eq!(complete("./apus b"), "build\n");
+    assert_eq!(complete("./apus package res"), "reset resolve\n");
+    assert_eq!(complete("./apus build -c r"), "release\n");
+    assert_eq!(complete("./apus build --show"), "--show-bin-path\n");
+    assert_eq!(complete("./apusc -Oun"), "-Ounchecked\n");
+}
+
+#[test]
+fn arguments_can_come_from_a_file() {
+    let project = Project::new(&[
+        ("my main.swift", "#if LOUD\nprint(1)\n#endif"),
+        ("flags", "'my main.swift'\n-D LOUD -o app\n"),
+    ]);
+    project.succeed(APUSC, &["@flags", "-target", "x86_64-unknown-linux-gnu", "-j4"]);
+    assert_eq!(project.succeed("app", &[]), "1\n");
+    assert!(project.fail(APUSC, &["@flags", "-target", "arm64-apple-macosx"]).contains("only builds for x86_64 Linux"));
 }

@@ -1,10 +1,18 @@
-//! Outputs and cached files, which appear whole or not at all.
+//! Files that appear whole or not at all.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::failure::{Failure, Outcome};
+
+/// Of the folder in which a file is made, beside its final place.
+pub const DRAFT_PREFIX: &str = ".apus-";
+
+pub fn map(path: &Path) -> std::io::Result<memmap2::Mmap> {
+    // SAFETY: Apus only ever replaces the files that it maps by renaming, and never writes one in place.
+    fs::File::open(path).and_then(|file| unsafe { memmap2::Mmap::map(&file) })
+}
 
 pub fn print(bytes: &[u8]) -> Outcome<()> {
     match std::io::stdout().write_all(bytes) {
@@ -30,36 +38,10 @@ pub fn produce(path: &Path, make: impl FnOnce(&Path) -> Outcome<()>) -> Outcome<
     }
     let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let drafts =
-        tempfile::Builder::new().prefix(".apus-").tempdir_in(folder).map_err(Failure::cannot("write", path))?;
+        tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(folder).map_err(Failure::cannot("write", path))?;
     let draft = drafts.path().join("draft");
     make(&draft)?;
     fs::rename(draft, path).map_err(Failure::cannot("write", path))
-}
-
-/// Opens a file in the user's cache. `make` gives its contents when `open` finds it missing or unfit.
-pub fn cached<T>(name: &str, open: impl Fn(&Path) -> Option<T>, make: impl FnOnce() -> Outcome<Vec<u8>>) -> Outcome<T> {
-    let folder = std::env::var_os("APUS_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("apus")));
-    let folder = folder.ok_or_else(|| Failure::new("there is no cache folder: set HOME or APUS_CACHE"))?;
-    let path = folder.join(name);
-    if let Some(found) = open(&path) {
-        return Ok(found);
-    }
-    // Compilers that start together wait for the first, rather than all doing its work.
-    let lock_path = path.with_extension("lock");
-    let lock =
-        fs::create_dir_all(&folder).and_then(|()| File::create(&lock_path)).and_then(|lock| lock.lock().map(|()| lock));
-    let _held = lock.map_err(|cause| {
-        Failure::new(format!(
-            "cannot use the cache '{}': {cause}; set APUS_CACHE to a folder you can write",
-            folder.display()
-        ))
-    })?;
-    let found = match open(&path) {
-        None => write(&path, &make()?).map(|()| open(&path))?,
-        found => found,
-    };
-    _ = fs::remove_file(lock_path);
-    found.ok_or_else(|| Failure::new(format!("'{}' changed while it was being made; try again", path.display())))
 }
 
 /// Removed when dropped.

@@ -1,7 +1,9 @@
 //! Flags, module files, the cache and linking: everything between a command line and the compiler's stages.
 
 mod back_end;
+mod cache;
 mod compile;
+mod crash;
 mod embedding;
 mod failure;
 mod files;
@@ -45,12 +47,14 @@ fn print_version() -> Outcome<()> {
 
 fn run(job: impl FnOnce() -> Outcome<()> + Send) -> ExitCode {
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
-    let outcome =
-        pool.map_err(|error| Failure::new(format!("cannot start threads: {error}"))).and_then(|pool| pool.install(job));
+    let outcome = pool
+        .map_err(|error| Failure::new(format!("cannot start threads: {error}")))
+        .and_then(|pool| pool.install(|| crash::guarded(job)));
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             failure.report();
+            crash::advise();
             ExitCode::FAILURE
         }
     }

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::failure::{Failure, Outcome};
-use crate::files;
 use crate::modules::StoredModule;
 use crate::options::{Options, Stage};
 use crate::timing::timed;
+use crate::{cache, files};
 
 /// A static library that is embedded in the compiler.
 struct Archive {
@@ -27,8 +27,8 @@ static REGEX: Archive = archive!("regex", "APUS_REGEX_ARCHIVE", "APUS_REGEX_STAM
 
 impl Archive {
     fn path(&self) -> Outcome<PathBuf> {
-        let is_whole = |path: &Path| path.metadata().is_ok_and(|found| found.len() == self.bytes.len() as u64);
-        files::cached(self.file, |path| is_whole(path).then(|| path.to_owned()), || Ok(self.bytes.to_vec()))
+        let is_whole = |path: &Path| files::map(path).is_ok_and(|found| *found == *self.bytes);
+        cache::get(self.file, |path| is_whole(path).then(|| path.to_owned()), || Ok(self.bytes.to_vec()))
     }
 }
 
@@ -40,6 +40,13 @@ fn runtime_archives(objects: &[Vec<u8>], options: &Options) -> Outcome<Vec<PathB
         has_unseen_code || objects.iter().any(|object| memchr::memmem::find(object, b"apus_regex_").is_some());
     let runtime = if options.runtime_stats { &STATISTICS } else { &RUNTIME };
     uses_regex.then_some(&REGEX).into_iter().chain([runtime]).map(Archive::path).collect()
+}
+
+/// `package` is the Debian package that has it.
+fn llvm_tool(name: &str, package: &str) -> Outcome<PathBuf> {
+    let path = std::env::var_os("APUS_LLVM").map_or("/usr/lib/llvm-22".into(), PathBuf::from).join("bin").join(name);
+    let missing = format!("cannot find '{}'; install {package}, or set APUS_LLVM to LLVM 22's folder", path.display());
+    path.is_file().then_some(path).ok_or(Failure::Message(missing))
 }
 
 /// `objects` is empty when the command line gives only objects.
@@ -57,12 +64,8 @@ pub fn link(objects: &[Vec<u8>], imported: &[&StoredModule], options: &Options) 
         return archive(made.iter().chain(&runtime).map(PathBuf::as_path).chain(options.objects()), options);
     }
     let mut cc = Command::new("cc");
-    cc.args([
-        "-fuse-ld=lld",
-        concat!("-B", env!("LLVM_SYS_221_PREFIX"), "/bin"),
-        "-Wl,--gc-sections",
-        "-Wl,--as-needed",
-    ]);
+    cc.arg("-B").arg(llvm_tool("ld.lld", "lld-22")?.with_file_name(""));
+    cc.args(["-fuse-ld=lld", "-Wl,--gc-sections", "-Wl,--as-needed"]);
     match options.stage {
         Stage::Library => cc.args(["-shared", "-Wl,--exclude-libs,ALL"]),
         _ => cc.arg("-no-pie").args(options.static_executable.then_some("-static")),
@@ -81,7 +84,7 @@ pub fn link(objects: &[Vec<u8>], imported: &[&StoredModule], options: &Options) 
 
 /// A static library of objects, and of the members of other archives.
 fn archive<'a>(inputs: impl Iterator<Item = &'a Path>, options: &Options) -> Outcome<()> {
-    let archiver = Path::new(concat!(env!("LLVM_SYS_221_PREFIX"), "/bin/llvm-ar"));
+    let archiver = &llvm_tool("llvm-ar", "llvm-22")?;
     files::produce(&options.output_path(), |draft| {
         let inputs = inputs.map(|input| Path::new(".").join(input));
         let status = Command::new(archiver)

@@ -94,7 +94,7 @@ pub type Args = std::vec::IntoIter<OsString>;
 
 impl Request {
     pub fn parse(args: Vec<OsString>) -> Outcome<Self> {
-        let (mut options, mut args) = (Options::default(), args.into_iter());
+        let (mut options, mut args) = (Options::default(), with_response_files(args)?.into_iter());
         while let Some(arg) = args.next() {
             match arg.to_str() {
                 Some("-h" | "-help" | "--help") => return Ok(Self::Help),
@@ -106,6 +106,22 @@ impl Request {
         options.check()?;
         Ok(Self::Compile(Box::new(options)))
     }
+}
+
+/// Replaces each `@FILE` by the words in that file, which are quoted as for a shell.
+fn with_response_files(args: Vec<OsString>) -> Outcome<Vec<OsString>> {
+    let mut expanded = Vec::new();
+    for arg in args {
+        match arg.to_str().and_then(|arg| arg.strip_prefix('@')).map(Path::new).filter(|path| path.is_file()) {
+            Some(path) => {
+                let text = std::fs::read_to_string(path).map_err(Failure::cannot("read", path))?;
+                let words = shell_words::split(&text).map_err(Failure::cannot("read", path))?;
+                expanded.extend(words.into_iter().map(OsString::from));
+            }
+            None => expanded.push(arg),
+        }
+    }
+    Ok(expanded)
 }
 
 impl Options {
@@ -158,7 +174,13 @@ impl Options {
             "-package-name" => self.parse.package_name = Some(text(value()?).into()),
             // Manifests pass these to tune swiftc. Every module is optimized with all the others.
             "-Xfrontend" | "-enable-experimental-feature" => _ = value()?,
-            "-cross-module-optimization" => {}
+            "-cross-module-optimization" | "-enable-library-evolution" | "-no-whole-module-optimization" => {}
+            // Apus uses every processor, and checks exclusivity unless told `-Ounchecked`.
+            "-j" | "-num-threads" => _ = value()?,
+            _ if flag.strip_prefix("-j").is_some_and(|count| count.parse::<u32>().is_ok()) => {}
+            "-enforce-exclusivity=checked" => {}
+            "-target" => check_target(&text(value()?))?,
+            "-enable-bare-slash-regex" => self.parse.features.push("BareSlashRegexLiterals".into()),
             "-enable-testing" => self.is_testable = true,
             _ if flag.starts_with("-I") => self.search.folders.push(flag[2..].into()),
             _ if flag.starts_with("-D") => self.parse.defines.push(flag[2..].into()),
@@ -288,6 +310,13 @@ fn stage(flag: &str) -> Option<Stage> {
         "-emit-executable" => Stage::Executable,
         _ => return None,
     })
+}
+
+fn check_target(triple: &str) -> Outcome<()> {
+    match triple.split('-').collect::<Vec<_>>()[..] {
+        ["x86_64", .., "linux"] | ["x86_64", .., "linux", "gnu"] => Ok(()),
+        _ => Err(Failure::new(format!("unsupported target '{triple}': Apus only builds for x86_64 Linux"))),
+    }
 }
 
 fn language_mode(version: &str) -> Outcome<LanguageMode> {

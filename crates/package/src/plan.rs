@@ -255,23 +255,36 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
+    /// A product that asks to be static or dynamic: a library of its modules' `@_cdecl` functions.
+    pub(crate) fn add_library(&mut self, name: &str, modules: &[ModuleId], is_static: bool) -> Outcome<()> {
+        let file = format!("lib{name}.{}", if is_static { "a" } else { "so" });
+        let imported = modules.iter().map(|&id| self.graph.module(id)).filter(|module| module.is_swift());
+        let source: String = imported.map(|module| format!("import {}\n", module.name)).collect();
+        self.add_linking(&file, &file, &source, modules)?
+            .flags(["-emit-library"])
+            .flags(is_static.then_some("-static"));
+        Ok(())
+    }
+
     pub(crate) fn add_test_runner(&mut self, tests: &[ModuleId]) -> Outcome<()> {
-        let graph = self.graph;
-        let names: Vec<&str> = tests.iter().map(|&id| graph.module(id).name.as_str()).collect();
-        let main = self.products.join(format!("{TEST_RUNNER}.build/main.swift"));
-        workspace::write(&main, testing::main_source(&names).as_bytes())?;
-        let mut task =
-            Task::new("Linking the tests".to_owned(), &self.workspace.compiler, self.products.join(TEST_RUNNER));
-        task.input(&main).flags(["-module-name", "PackageTestRunner"]);
-        task.flags((graph.environment.configuration == Configuration::Release).then_some("-O"));
+        let names: Vec<&str> = tests.iter().map(|&id| self.graph.module(id).name.as_str()).collect();
+        self.add_linking(TEST_RUNNER, "the tests", &testing::main_source(&names), tests).map(drop)
+    }
+
+    /// Compiles a generated file together with these modules and all that they depend on.
+    fn add_linking(&mut self, file: &str, subject: &str, source: &str, roots: &[ModuleId]) -> Outcome<&mut Task> {
+        let (graph, main) = (self.graph, self.products.join(format!("{file}.build/main.swift")));
+        workspace::write(&main, source.as_bytes())?;
+        let mut task = Task::new(format!("Linking {subject}"), &self.workspace.compiler, self.products.join(file));
+        task.input(&main).flags(["-module-name", "PackageProduct"]);
+        task.flags([if graph.environment.configuration == Configuration::Release { "-O" } else { "-g" }]);
         let reached: BTreeSet<ModuleId> =
-            tests.iter().flat_map(|&id| graph.module(id).dependencies.iter().copied().chain([id])).collect();
+            roots.iter().flat_map(|&id| graph.module(id).dependencies.iter().copied().chain([id])).collect();
         let is_linked = |&&id: &&ModuleId| graph.module(id).is_swift() || !graph.module(id).is_executable();
         let linked: Vec<&Interface> = reached.iter().rev().filter(is_linked).map(|id| &self.interfaces[id]).collect();
         self.add_imports(&mut task, linked.iter().rev().copied(), Vec::new());
         self.add_linked(&mut task, &linked);
-        self.tasks.push(task);
-        Ok(())
+        Ok(self.tasks.push_mut(task))
     }
 }
 

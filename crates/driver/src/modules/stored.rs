@@ -7,7 +7,6 @@
 //! contents    an `apus_types::ModuleFile`, with the SIL and an `About` among its records
 //! ```
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -17,7 +16,7 @@ use ustr::Ustr;
 
 use super::functions::write_functions;
 use crate::failure::{Failure, Outcome};
-use crate::files;
+use crate::{cache, files};
 
 pub const STAMP: &str = env!("APUS_LIBRARY_STAMP");
 const MAGIC: &[u8] = b"APUSMOD\0";
@@ -60,9 +59,7 @@ pub fn encode(cx: &Context, module: &apus_sil::Module, about: &About) -> Vec<u8>
 
 impl StoredModule {
     pub fn open(path: &Path) -> Outcome<Self> {
-        // SAFETY: Apus only ever replaces a module file by renaming, and never writes one in place.
-        let mapped = File::open(path).and_then(|file| unsafe { memmap2::Mmap::map(&file) });
-        let bytes: &'static [u8] = Box::leak(Box::new(mapped.map_err(Failure::cannot("read", path))?));
+        let bytes: &'static [u8] = Box::leak(Box::new(files::map(path).map_err(Failure::cannot("read", path))?));
         Self::decode(bytes).map_err(Failure::cannot("use the module", path))
     }
 
@@ -85,6 +82,6 @@ impl StoredModule {
             let is_current = |module: &Self| module.about.inputs.iter().all(|(input, when)| modified(input) == *when);
             Self::open(path).ok().filter(is_current).map(|module| Self { is_cached: true, ..module })
         };
-        files::cached(&format!("{name}-{key}.swiftmodule"), open, build)
+        cache::get(&format!("{name}-{key}.swiftmodule"), open, build)
     }
 }
