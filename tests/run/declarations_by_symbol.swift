@@ -22,3 +22,11 @@ typealias Pair<T> = (T, T)
 typealias Twin = Pair
 let twin: Twin<Int> = (1, 2)
 print(ArraySection(1...3).items, twin)
+
+struct Kind {
+  var name: String
+  static let function = Kind(name: "func")
+  static let `init` = Kind(name: "init")
+}
+let kinds: [Kind] = [.function, .`init`]
+print(kinds.map(\.name))

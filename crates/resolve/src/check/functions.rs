@@ -108,6 +108,9 @@ pub(super) fn check_parameters(it: &Checked) {
             {
                 "the parameter after a variadic one needs a label".to_owned()
             }
+            () if param.is_variadic && it.decl.fixity.is_some() => {
+                "the operand of an operator cannot be variadic".to_owned()
+            }
             () if is_inout && param.is_variadic => "a variadic parameter cannot be 'inout'".to_owned(),
             () if param.default.is_some() && (is_inout || param.is_variadic) => {
                 "an 'inout' or variadic parameter cannot have a default value".to_owned()

@@ -18,6 +18,13 @@ pub(super) fn unbound_extension(it: &Checked) {
 pub(super) fn check(it: &Checked) {
     let cx = it.cx;
     check_placement(it);
+    if let Some(diagnostic) = cx
+        .extended_nominal(it.id)
+        .filter(|&extended| cx.decl(extended).has(DeclFlags::UNAVAILABLE))
+        .and_then(|extended| it.resolver.availability_diagnostic(it.resolver.scope_of(it.id), extended, it.decl.span))
+    {
+        it.resolver.diagnostics.emit(diagnostic);
+    }
     if it.decl.kind == DeclKind::Protocol {
         let refines_itself = |protocol: DeclId| cx.protocol_implies(protocol, it.id);
         if it.resolver.stated_protocols(it.id).any(refines_itself) {
@@ -42,6 +49,9 @@ pub(super) fn check(it: &Checked) {
 }
 
 fn check_placement(it: &Checked) {
+    if it.decl.has(DeclFlags::LOCAL) && it.resolver.inlined_at(it.resolver.scope_of(it.id), it.decl.span).is_some() {
+        it.error(format!("'{}' cannot be declared in code that is inlined into clients", it.decl.name));
+    }
     let is_in_generic_context = it.decl.parent.is_some_and(|parent| !it.cx.generic_params(parent).is_empty());
     if it.owner().is_some() && matches!(it.resolver.diagnostics.text(it.decl.span), "Type" | "Protocol") {
         it.error(format!(
@@ -59,6 +69,11 @@ fn check_entry(it: &Checked, position: usize, entry: &TypeRepr) {
     let (cx, resolver) = (it.cx, it.resolver);
     let ty = resolver.resolve_type(resolver.scope_of(it.id), entry);
     let fail = |message: String| it.error_at(entry.span, message);
+    if it.decl.kind != DeclKind::Extension
+        && matches!(&entry.kind, TypeKind::Attributed { attributes, .. } if attributes.iter().any(|attribute| attribute.name.name == "retroactive"))
+    {
+        fail("'@retroactive' applies only in an extension".to_owned());
+    }
     let name = it.text(ty);
     if ty.has_error() {
         return;

@@ -10,7 +10,13 @@ impl Resolver {
     /// The members of an instance type that `scope` may use; see [`Resolver::all_members`].
     pub fn lookup_member(&self, scope: Scope, base: Ty, name: Ustr) -> Vec<DeclId> {
         let members = self.all_members(base, name, self.signature(scope));
-        members.iter().copied().filter(|&member| self.is_accessible(member, scope)).collect()
+        // A property may be named `init`, and get its value from an initializer.
+        let is_own_value = |member: DeclId| {
+            name == "init"
+                && self.cx.decl(member).kind == DeclKind::Var
+                && self.enclosing(scope).any(|outer| outer == member)
+        };
+        members.iter().copied().filter(|&member| self.is_accessible(member, scope) && !is_own_value(member)).collect()
     }
 
     /// The static and instance members of that name, whatever their access and the conditions of their extensions.

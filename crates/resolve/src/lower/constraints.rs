@@ -3,7 +3,7 @@
 use apus_syntax::ast::{self, RequirementKind, TypeKind, TypeRepr};
 use apus_types::{DeclKind, GenericSignature, Requirement, Ty};
 
-use super::Lowering;
+use super::{Lowering, Stage};
 use crate::Resolver;
 use crate::lookup::{Reach, TypeName};
 
@@ -12,6 +12,11 @@ impl Lowering<'_> {
     pub(crate) fn constrain(&mut self, subject: Ty, bound: &TypeRepr, requirements: &mut Vec<Requirement>) {
         // The parts are taken one by one, as putting a composition in canonical form needs requirement signatures.
         if let TypeKind::Composition(parts) = &bound.without_parens().kind {
+            if matches!(self.stage, Stage::Checked(_))
+                && parts.iter().any(|part| matches!(part.kind, TypeKind::Inverse(_)))
+            {
+                self.lower(bound);
+            }
             return parts.iter().for_each(|part| self.constrain(subject, part, requirements));
         }
         let ty = self.constraint(bound);

@@ -10,9 +10,7 @@ impl Resolver {
     /// Checks the type of a value: a parameter, a result or a variable.
     pub(crate) fn check_spelling(&self, scope: Scope, repr: &TypeRepr) {
         let mut whole = repr;
-        while let TypeKind::Attributed { base, .. } | TypeKind::Specified { base, .. } | TypeKind::Paren(base) =
-            &whole.kind
-        {
+        while let TypeKind::Specified { base, .. } | TypeKind::Paren(base) = &whole.kind {
             whole = base;
         }
         self.check_part_spelling(match &whole.kind {

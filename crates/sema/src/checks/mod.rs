@@ -1,9 +1,12 @@
 //! The rules that are checked on a finished typed tree.
 
+pub mod captures;
 mod constants;
 mod effects;
 pub mod exhaustiveness;
+pub mod flow;
 mod inlinable;
+mod lifetimes;
 mod markers;
 mod mutability;
 mod script;
@@ -101,6 +104,7 @@ pub fn check_body(
     constants::check(checked);
     inlinable::check(checked);
     markers::check(checked);
+    lifetimes::check(checked);
     let mutated = mutability::check(checked);
     if !checked.is_partial {
         usage::check(checked, &mutated);

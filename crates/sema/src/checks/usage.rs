@@ -1,16 +1,20 @@
 //! Warnings about variables that are never read or never changed, and about expressions that are probably mistakes.
 
+use std::rc::Rc;
+
+use apus_diagnostics::Span;
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{CastKind, Expr, ExprKind, LocalId, LocalKind, Pattern, PatternKind, Strength};
 use apus_types::ModuleId;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checked;
 
 pub(super) fn check(checked: Checked<'_>, mutated: &FxHashSet<LocalId>) {
-    let mut uses = Uses { checked, bound: Vec::new(), read: FxHashSet::default() };
+    let mut uses = Uses { checked, groups: FxHashMap::default(), bound: Vec::new(), read: FxHashSet::default() };
     uses.function(&checked.body.function);
-    for id in uses.bound {
+    let mut inactive = None;
+    for &id in &uses.bound {
         let local = &checked.body.locals[id.index()];
         // An empty span marks a name that the source does not spell, such as the `error` of a bare `catch`.
         if local.name.starts_with(['$', '_']) || local.span.range().is_empty() {
@@ -19,16 +23,32 @@ pub(super) fn check(checked: Checked<'_>, mutated: &FxHashSet<LocalId>) {
         let message = match (uses.read.contains(&id), mutated.contains(&id)) {
             (false, false) => "was never used; replace it with '_' or remove it",
             (false, true) => "was written to, but never read",
-            (true, false) if local.kind == LocalKind::Var && local.strength != Strength::Weak => {
+            (true, false)
+                if local.kind == LocalKind::Var
+                    && local.strength != Strength::Weak
+                    && !uses.groups.get(&id).is_some_and(|group| group.iter().any(|other| mutated.contains(other))) =>
+            {
                 "was never mutated; declare it with 'let'"
             }
             (true, _) => continue,
         };
-        checked.module.diagnostics.warning(local.span, format!("'{}' {message}", local.name));
+        if !inactive.get_or_insert_with(|| conditional_words(checked)).contains(local.name.as_str()) {
+            checked.module.diagnostics.warning(local.span, format!("'{}' {message}", local.name));
+        }
     }
 }
 
+/// The words between `#if` and `#endif` in a body, where code that is left out may use a variable.
+fn conditional_words(checked: Checked<'_>) -> FxHashSet<&'static str> {
+    let function = &checked.body.function;
+    let text = checked.module.diagnostics.text(Span { end: function.end.end, ..function.span });
+    let clauses = text.split("#if").skip(1).map(|rest| rest.rsplit_once("#endif").map_or(rest, |(clause, _)| clause));
+    clauses.flat_map(|clause| clause.split(|c: char| !c.is_alphanumeric() && c != '_')).collect()
+}
+
 struct Uses<'a> {
+    /// For each local of a tuple pattern, all of that pattern's. One `var` covers them.
+    groups: FxHashMap<LocalId, Rc<[LocalId]>>,
     checked: Checked<'a>,
     bound: Vec<LocalId>,
     read: FxHashSet<LocalId>,
@@ -73,7 +93,10 @@ impl<'t> Visitor<'t> for Uses<'_> {
         if let PatternKind::Bind(local) = pattern.kind {
             self.bound.push(local);
         }
+        let first = self.bound.len();
         visit::walk_pattern(self, pattern);
+        let group: Rc<[LocalId]> = self.bound[first..].into();
+        self.groups.extend(group.iter().map(|&local| (local, group.clone())));
     }
 
     fn expr(&mut self, expr: &'t Expr) {

@@ -1,24 +1,29 @@
 //! Which actor each closure runs on, and where code uses what belongs to another.
 
-use apus_diagnostics::Span;
+use apus_diagnostics::{Diagnostic, Span};
 use apus_resolve::Resolver;
 use apus_typed::visit::mutable::{self as visit, MutVisitor};
 use apus_typed::{
     Body, Closure, ClosureIsolation, Expr, ExprKind, Function, Local, LocalId, Stmt, StmtKind, StorageRef,
 };
 use apus_types::{
-    Callable, Context, DeclFlags, DeclId, DeclKind, Entry, FunctionIsolation, FunctionType, Isolation, List, Ty,
+    Callable, Context, DeclFlags, DeclId, DeclKind, Entry, FunctionIsolation, FunctionType, GenericSignature,
+    Isolation, List, Ty,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Boundary, Domain, ISOLATED_FUNCTION, captures, is_async, mutated_base, parameters};
+use super::{Boundary, Domain, ISOLATED_FUNCTION, conformances, parameters};
 use crate::checks::Facts;
+use crate::checks::captures::{captures, mutated_base};
 use crate::derive;
 
 #[derive(Clone, Copy)]
 struct Here {
     domain: Domain,
     is_async: bool,
+    /// Top-level code is asynchronous only if it awaits.
+    is_top_level: bool,
+    signature: GenericSignature,
     /// In an initializer or a deinitializer, the `self` whose stored properties nobody else can reach.
     unshared: Option<LocalId>,
 }
@@ -56,6 +61,8 @@ pub(super) fn infer(
     let top_level = Here {
         domain: resolver.main_actor().map_or(Domain::Nonisolated, Domain::Global),
         is_async: true,
+        is_top_level: true,
+        signature: GenericSignature::EMPTY,
         unshared: None,
     };
     let (passing, aliases, mutated, boundaries) = Default::default();
@@ -111,7 +118,7 @@ fn unwrapped_function<'t>(cx: &Context, function: &'t Expr) -> Option<&'t Storag
 impl Walker<'_> {
     fn entry(&self, callable: Callable, function: &Function) -> Here {
         let (cx, decl) = (self.cx, self.cx.decl(callable.decl));
-        let is_async = is_async(cx, callable.decl) && !matches!(callable.entry, Entry::DefaultArgument(_));
+        let is_async = cx.is_async(callable.decl) && !matches!(callable.entry, Entry::DefaultArgument(_));
         let is_actor_initializer = decl.kind == DeclKind::Init
             && cx.parent_nominal(callable.decl).is_some_and(|owner| cx.decl(owner).has(DeclFlags::ACTOR));
         let actor = |local: Option<LocalId>| local.map_or(Domain::Nonisolated, Domain::Actor);
@@ -130,6 +137,8 @@ impl Walker<'_> {
         Here {
             domain,
             is_async,
+            is_top_level: false,
+            signature: cx.generic_signature(callable.decl),
             unshared: function.self_local.filter(|_| matches!(decl.kind, DeclKind::Init | DeclKind::Deinit)),
         }
     }
@@ -182,8 +191,9 @@ impl Walker<'_> {
             (FunctionIsolation::Caller, ..) if leaves => Domain::Caller,
             _ if leaves => Domain::Nonisolated,
             (.., Domain::Actor(actor)) if ty.is_async && ty.is_escaping => {
-                let held =
-                    captures(self.cx, closure).into_keys().find(|&local| self.original(local) == self.original(actor));
+                let held = captures(self.cx, &closure.function)
+                    .into_keys()
+                    .find(|&local| self.original(local) == self.original(actor));
                 held.map_or(Domain::Nonisolated, Domain::Actor)
             }
             (.., Domain::Caller) if ty.is_escaping => Domain::Nonisolated,
@@ -214,7 +224,10 @@ impl Walker<'_> {
             self.boundaries.insert(span, if is_same { Boundary::Stays } else { Boundary::Enters });
         }
         let unshared = self.here.unshared.filter(|_| !ty.is_escaping);
-        self.within(Here { domain, is_async: ty.is_async, unshared }, &mut closure.function);
+        self.within(
+            Here { domain, is_async: ty.is_async, unshared, is_top_level: false, ..self.here },
+            &mut closure.function,
+        );
     }
 
     /// Notes how a call or an access relates to the current domain, and reports one that cannot be made from here.
@@ -269,6 +282,22 @@ impl Walker<'_> {
         }
     }
 
+    /// An `async` function that leaves its global actor out of its type takes its arguments there.
+    fn check_hop(&self, actor: DeclId, to: &FunctionType, span: Span) {
+        let hops = to.is_async
+            && to.isolation != FunctionIsolation::Global(actor)
+            && self.here.domain != Domain::Global(actor)
+            && self.resolver.is_strictly_concurrent();
+        let mut sent = to.params.iter().filter(|param| hops && !param.is_sending);
+        if let Some(param) = sent.find(|param| !self.resolver.is_sendable(param.ty, self.here.signature)) {
+            let ty = param.ty.display_in(self.cx, self.here.signature);
+            self.resolver.diagnostics.error(
+                span,
+                format!("this conversion sends the non-Sendable '{ty}' to '{}'", self.cx.decl(actor).name),
+            );
+        }
+    }
+
     fn is_unshared(&self, storage: &StorageRef) -> bool {
         let base = storage.base.as_ref().and_then(|base| self.actor_local(base));
         base.is_some() && base == self.here.unshared && self.cx.decl(storage.decl).storage.is_stored
@@ -277,7 +306,7 @@ impl Walker<'_> {
     fn cross(&mut self, expr: &Expr, decl: Option<DeclId>, isolation: Isolation) {
         let cx = self.cx;
         let is_mutated = matches!(expr.kind, ExprKind::Storage(_)) && self.mutated.contains(&expr.span);
-        if !is_mutated && (self.here.is_async || decl.is_some_and(|decl| is_async(cx, decl))) {
+        if !is_mutated && (self.here.is_async || decl.is_some_and(|decl| cx.is_async(decl))) {
             self.facts.hops.insert(expr.span);
             return;
         }
@@ -290,9 +319,46 @@ impl Walker<'_> {
             _ => "an actor".into(),
         };
         let fault = if is_mutated { "changed from outside it" } else { "used from synchronous code outside it" };
-        self.resolver
-            .diagnostics
-            .error(expr.span, format!("{subject} is isolated to {owner}, so it cannot be {fault}"));
+        let message = format!("{subject} is isolated to {owner}, so it cannot be {fault}");
+        let owners =
+            decl.into_iter().flat_map(|decl| [Some(decl), cx.decl(decl).parent, cx.parent_nominal(decl)]).flatten();
+        match owners.into_iter().any(|owner| cx.decl(owner).has(DeclFlags::PRECONCURRENCY)) {
+            false => self.resolver.diagnostics.error(expr.span, message),
+            true if self.resolver.is_strictly_concurrent() => self.resolver.diagnostics.warning(expr.span, message),
+            true => {}
+        }
+    }
+
+    /// An error in the Swift 6 mode, and a warning before it.
+    fn report_race(&self, span: Span, message: String) {
+        let report = if self.resolver.is_strictly_concurrent() { Diagnostic::error } else { Diagnostic::warning };
+        self.resolver.diagnostics.emit(report(span, message));
+    }
+
+    /// The rules for calls that suspend, and for calls in code that may.
+    fn check_suspension(&self, expr: &Expr) {
+        let (cx, ExprKind::Call(call)) = (self.cx, &expr.kind) else { return };
+        if cx.decl(call.callee).has(DeclFlags::NOASYNC) && self.here.is_async && !self.here.is_top_level {
+            self.report_race(
+                expr.span,
+                format!("'{}' is unavailable in 'async' code", cx.decl(call.callee).full_name()),
+            );
+        }
+        for operand in call.base.iter().chain(&call.arguments) {
+            let ExprKind::InOut(place) = &operand.kind else { continue };
+            let root = std::iter::successors(Some(&**place), |place| mutated_base(cx, place)).last();
+            if let Some(ExprKind::Storage(storage)) = root.map(|root| &root.kind)
+                && cx.is_async(call.callee)
+                && cx.isolation(storage.decl).is_actor()
+                && !cx.decl(storage.decl).has(DeclFlags::SCRIPT_VARIABLE)
+            {
+                let message = format!(
+                    "'{}' is isolated to an actor, so an 'async' call cannot have it 'inout'",
+                    cx.decl(storage.decl).name
+                );
+                self.resolver.diagnostics.error(operand.span, message);
+            }
+        }
     }
 
     /// The value of `#isolation` in a domain, unless only the run time can tell.
@@ -367,6 +433,12 @@ impl MutVisitor for Walker<'_> {
     fn expr(&mut self, expr: &mut Expr) {
         let passing = std::mem::take(&mut self.passing);
         self.check_use(expr);
+        self.check_suspension(expr);
+        if self.cx.module() != apus_types::ModuleId::SWIFT
+            && let Some(fault) = conformances::fault(self.resolver, expr, self.here.domain, self.here.signature)
+        {
+            self.report_race(expr.span, fault);
+        }
         match &mut expr.kind {
             ExprKind::Closure(closure) => return self.closure(closure, expr.ty, passing, expr.span),
             ExprKind::Call(call) if Some(call.callee) == self.placeholder => {
@@ -404,6 +476,7 @@ impl MutVisitor for Walker<'_> {
                     (inner.ty.as_function().map(|from| from.isolation), expr.ty.as_function())
                 {
                     self.check_conversion(actor, to, passing, expr.span);
+                    self.check_hop(actor, to, expr.span);
                 }
                 self.passing = passing;
             }

@@ -3,19 +3,20 @@
 //! [`isolation`] gives each closure its actor and finds the places where code crosses from one to another. Those need
 //! `await`, and under strict checking [`sharing`] and [`regions`] verify what is passed across them.
 
+mod conformances;
+mod initializers;
 mod isolation;
 mod regions;
 mod sharing;
 
 use apus_diagnostics::Span;
 use apus_resolve::{Resolver, Scope};
-use apus_typed::visit::{self, Visitor};
-use apus_typed::{Body, Call, Closure, Expr, ExprKind, LocalId, Pattern, PatternKind};
-use apus_types::{Callable, Context, DeclId, Entry, FunctionParam, GenericSignature, List, Ownership};
-use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use apus_typed::{Body, Call, Expr, ExprKind, LocalId};
+use apus_types::{Callable, Context, DeclId, FunctionParam, GenericSignature, List};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::checks::Facts;
+use crate::checks::throwing::Throwing;
 
 pub use apus_typed::ISOLATED_FUNCTION;
 
@@ -46,6 +47,8 @@ struct Surroundings<'a> {
     signature: GenericSignature,
     locals: &'a [apus_typed::Local],
     boundaries: &'a FxHashMap<Span, Boundary>,
+    /// The closures made for `async let`.
+    child_tasks: &'a FxHashSet<Span>,
 }
 
 pub fn check(
@@ -62,9 +65,11 @@ pub fn check(
             signature: resolver.signature(scope),
             locals: &body.locals,
             boundaries: &boundaries,
+            child_tasks: &facts.child_tasks,
         };
         sharing::check(&around, &body.function);
         regions::check(&around, callable, &body.function);
+        callable.into_iter().for_each(|callable| initializers::check(&around, callable, &body.function));
     }
 }
 
@@ -76,10 +81,7 @@ pub fn current_isolation(cx: &Context, span: Span) -> Option<Expr> {
 }
 
 pub fn is_async(cx: &Context, decl: DeclId) -> bool {
-    let declared = cx.decl(decl);
-    declared.storage.is_async
-        || declared.kind != apus_types::DeclKind::Var
-            && cx.interface_type(decl).as_function().is_some_and(|function| function.is_async)
+    cx.is_async(decl)
 }
 
 /// The parameters of what a node calls or subscripts, one for each of its arguments.
@@ -93,74 +95,22 @@ fn parameters(cx: &Context, expr: &Expr) -> &'static [FunctionParam] {
     callee.as_function().map_or(&[], |function| function.params.as_slice())
 }
 
-/// The part of a place that is changed along with it.
-fn mutated_base<'a>(cx: &Context, place: &'a Expr) -> Option<&'a Expr> {
-    match &place.kind {
-        ExprKind::Storage(storage) => {
-            storage.base.as_ref().filter(|_| cx.self_ownership(storage.decl, Entry::Set) == Ownership::InOut)
-        }
-        ExprKind::TupleElement(base, _) | ExprKind::Force(base) | ExprKind::BindOptional(base) => Some(base),
-        _ => None,
-    }
-}
-
-/// The first use of a captured local, and whether any use changes it.
-#[derive(Clone, Copy)]
-struct Capture {
-    span: Span,
-    is_mutated: bool,
-}
-
-/// The locals that the body of a closure uses and does not declare. Those of its capture list are among them.
-fn captures(cx: &Context, closure: &Closure) -> IndexMap<LocalId, Capture> {
-    struct Finder<'a> {
-        cx: &'a Context,
-        used: IndexMap<LocalId, Capture>,
-        declared: Vec<LocalId>,
-    }
-
-    impl<'t> Visitor<'t> for Finder<'_> {
-        fn function(&mut self, function: &'t apus_typed::Function) {
-            self.declared.extend(&function.params);
-            visit::walk_function(self, function);
-        }
-
-        fn pattern(&mut self, pattern: &'t Pattern) {
-            if let PatternKind::Bind(local) | PatternKind::Expression { subject: local, .. } = pattern.kind {
-                self.declared.push(local);
-            }
-            visit::walk_pattern(self, pattern);
-        }
-
-        fn expr(&mut self, expr: &'t Expr) {
-            visit::walk_expr(self, expr);
-            match &expr.kind {
-                ExprKind::Local(local) | ExprKind::Super(local) => {
-                    self.used.entry(*local).or_insert(Capture { span: expr.span, is_mutated: false });
-                }
-                ExprKind::Open { local, .. } => self.declared.push(*local),
-                ExprKind::Closure(inner) => self.declared.extend(inner.capture_list.iter().map(|(local, _)| local)),
-                ExprKind::InOut(place) | ExprKind::Assign { target: place, .. } => {
-                    let root = std::iter::successors(Some(&**place), |place| mutated_base(self.cx, place)).last();
-                    if let Some(ExprKind::Local(local)) = root.map(|root| &root.kind) {
-                        self.used.entry(*local).and_modify(|capture| capture.is_mutated = true);
-                    }
-                }
-                _ => {}
-            }
-        }
-    }
-
-    let mut finder = Finder { cx, used: IndexMap::new(), declared: Vec::new() };
-    finder.function(&closure.function);
-    finder.declared.sort_unstable();
-    finder.used.retain(|local, _| finder.declared.binary_search(local).is_err());
-    finder.used
-}
-
 impl Surroundings<'_> {
     fn is_sendable(&self, ty: apus_types::Ty) -> bool {
         self.resolver.is_sendable(ty, self.signature)
+    }
+
+    /// Whether a local may be used from any domain: its type allows that, or it is `nonisolated(unsafe)`.
+    fn is_free(&self, local: LocalId) -> bool {
+        self.is_sendable(self.locals[local.index()].ty) || self.is_unchecked(local)
+    }
+
+    fn is_unchecked(&self, local: LocalId) -> bool {
+        self.resolver.is_unchecked_local(self.locals[local.index()].span)
+    }
+
+    fn throwing(&self) -> Throwing<'static> {
+        Throwing { cx: self.resolver.cx, signature: self.signature, rethrown: &[] }
     }
 
     fn show(&self, ty: apus_types::Ty) -> String {

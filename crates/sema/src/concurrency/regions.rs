@@ -5,16 +5,24 @@
 //! Sending a value sends its whole region, and a later use of any local in it is an error; so is sending a region that
 //! belongs to the caller or to an actor.
 //!
-//! Blind spots: what flows along `break`, `continue` and `throw`, and what local functions capture.
+//! An `async let` has what it captures until it is awaited. Blind spot: what a local function reaches through another.
 
 use apus_diagnostics::{Diagnostic, Span};
 use apus_typed::visit::{self, Visitor};
-use apus_typed::{Case, Closure, Condition, Expr, ExprKind, Function, LocalId, Pattern, PatternKind, Stmt, StmtKind};
-use apus_types::{Callable, DeclKind, FunctionType, ModuleId};
+use apus_typed::{
+    Closure, Expr, ExprKind, Function, LocalFunction, LocalId, LocalKind, Pattern, PatternKind, Stmt, StmtKind,
+};
+use apus_types::{Callable, DeclId, DeclKind, FunctionType, ModuleId};
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Boundary, Surroundings, captures, parameters};
+use super::{Boundary, Surroundings, parameters};
+use crate::checks::captures::{captures, mutated_local};
+use crate::checks::flow::{self, Flow, Paths};
+use crate::checks::throwing::Throwing;
+
+/// Stands for the value of the branch of an expression that was taken.
+const PRODUCED: LocalId = LocalId(u32::MAX);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Region(usize);
@@ -38,7 +46,8 @@ enum Link {
 struct State {
     locals: IndexMap<LocalId, Region>,
     regions: Vec<Link>,
-    is_unreachable: bool,
+    /// The variables of `Sendable` types that a closure which was sent reads, each with that closure.
+    watched: IndexMap<LocalId, Span>,
 }
 
 impl State {
@@ -71,50 +80,111 @@ impl State {
         Some(x)
     }
 
-    /// Makes this hold whatever holds on either of two paths.
-    fn join(&mut self, other: State) {
-        if self.is_unreachable || other.is_unreachable {
-            if self.is_unreachable {
-                *self = other;
-            }
-            return;
+    /// Takes back what was sent at one place.
+    fn take_back(&mut self, sent: Span) {
+        for link in self.regions.iter_mut().filter(|link| matches!(link, Link::Root(Status::Sent(at)) if *at == sent)) {
+            *link = Link::Root(Status::Disconnected);
         }
-        let mut counterparts: Vec<Option<Region>> = vec![None; other.regions.len()];
-        for (&local, &region) in &other.locals {
-            let (root, status) = other.find(region);
-            let own = self.locals.get(&local).copied().unwrap_or_else(|| self.fresh(status));
-            self.locals.insert(local, own);
-            self.raise(own, status);
-            counterparts[root.0] = self.merge(counterparts[root.0], Some(own));
-        }
+        self.watched.retain(|_, closure| *closure != sent);
     }
 }
 
+impl flow::State for State {
+    fn join(&mut self, other: State) -> bool {
+        let mut has_changed = false;
+        let mut counterparts = FxHashMap::<usize, Region>::default();
+        let (known, new): (Vec<_>, Vec<_>) =
+            other.locals.iter().partition(|(local, _)| self.locals.contains_key(*local));
+        for (is_known, (&local, &region)) in
+            known.into_iter().map(|entry| (true, entry)).chain(new.into_iter().map(|entry| (false, entry)))
+        {
+            let (root, status) = other.find(region);
+            let own = self.locals.get(&local).copied().unwrap_or_else(|| self.fresh(status));
+            self.locals.insert(local, own);
+            let counterpart = *counterparts.entry(root.0).or_insert(own);
+            has_changed |= is_known && (self.find(own).1 < status || self.find(own).0 != self.find(counterpart).0);
+            self.raise(own, status);
+            self.merge(Some(counterpart), Some(own));
+        }
+        for (local, closure) in other.watched {
+            has_changed |= self.watched.insert(local, closure).is_none();
+        }
+        has_changed
+    }
+}
+
+/// The local functions of a body, at any depth.
+#[derive(Default)]
+struct LocalFunctions<'t>(IndexMap<Callable, &'t LocalFunction>);
+
+impl<'t> Visitor<'t> for LocalFunctions<'t> {
+    fn stmt(&mut self, stmt: &'t Stmt) {
+        if let StmtKind::Function(local) = &stmt.kind {
+            self.0.insert(local.callable, local);
+        }
+        visit::walk_stmt(self, stmt);
+    }
+}
+
+/// What each local function captures.
+type Captured = FxHashMap<DeclId, Vec<LocalId>>;
+
 struct Analysis<'a> {
     around: &'a Surroundings<'a>,
-    state: State,
-    /// The region of the operands that have been visited since it was last taken.
-    value: Option<Region>,
+    captured: &'a Captured,
+    paths: Paths<State>,
     has_sending_result: bool,
+    /// The closure of the `async let` that is about to be bound.
+    started_task: Option<Span>,
+    /// The closure of each `async let`.
+    tasks: FxHashMap<LocalId, Span>,
     reported: FxHashSet<Span>,
 }
 
 pub(super) fn check(around: &Surroundings, callable: Option<Callable>, function: &Function) {
     let cx = around.resolver.cx;
-    let decl = callable.map(|callable| callable.decl).filter(|&decl| cx.decl(decl).kind != DeclKind::Var);
-    analyze(around, function, decl.and_then(|decl| cx.interface_type(decl).as_function()), &[]);
+    let mut locals = LocalFunctions::default();
+    locals.function(function);
+    let captured: Captured = locals
+        .0
+        .values()
+        .map(|local| (local.callable.decl, captures(cx, &local.function).into_keys().collect()))
+        .collect();
+    let type_of = |callable: Callable| {
+        (cx.decl(callable.decl).kind != DeclKind::Var).then(|| cx.interface_type(callable.decl).as_function()).flatten()
+    };
+    analyze(around, &captured, function, callable.and_then(type_of), &[]);
+    for local in locals.0.values() {
+        around.inside(local.callable.decl, |around| {
+            analyze(around, &captured, &local.function, type_of(local.callable), &[])
+        });
+    }
 }
 
 /// `received` are the captures that were sent along with the function. Whatever else comes from outside is owned.
-fn analyze(around: &Surroundings, function: &Function, ty: Option<&FunctionType>, received: &[LocalId]) {
+fn analyze(
+    around: &Surroundings,
+    captured: &Captured,
+    function: &Function,
+    ty: Option<&FunctionType>,
+    received: &[LocalId],
+) {
     let mut state = State::default();
-    let params = function.params.iter().zip(ty.map_or(&[][..], |ty| &ty.params));
-    for &local in params.filter(|(_, param)| param.is_sending).map(|(local, _)| local).chain(received) {
+    let sending = function.params.iter().zip(ty.map_or(&[][..], |ty| &ty.params)).filter(|(_, param)| param.is_sending);
+    for &local in sending.clone().map(|(local, _)| local).chain(received) {
         let region = state.fresh(Status::Disconnected);
         state.locals.insert(local, region);
     }
     let has_sending_result = ty.is_some_and(|ty| ty.has_sending_result);
-    Analysis { around, state, value: None, has_sending_result, reported: FxHashSet::default() }.function(function);
+    let (started_task, tasks, reported) = Default::default();
+    let mut analysis =
+        Analysis { around, captured, paths: Paths::new(state), has_sending_result, started_task, tasks, reported };
+    if analysis.function(&function.statements) {
+        // The caller goes on to use what it lent.
+        sending
+            .filter(|(_, param)| param.is_inout())
+            .for_each(|(&local, _)| _ = analysis.use_local(local, function.end));
+    }
 }
 
 impl Analysis<'_> {
@@ -124,22 +194,15 @@ impl Analysis<'_> {
         }
     }
 
-    /// The region of an expression's value. `None` if it is `Sendable` or new.
-    fn evaluate(&mut self, expr: &Expr) -> Option<Region> {
-        let outer = self.value.take();
-        self.expr(expr);
-        std::mem::replace(&mut self.value, outer)
-    }
-
     fn use_local(&mut self, id: LocalId, span: Span) -> Option<Region> {
         let local = &self.around.locals[id.index()];
-        let region = match self.state.locals.get(&id) {
+        let region = match self.paths.state.locals.get(&id) {
             Some(&region) => region,
-            None if self.around.is_sendable(local.ty) => return None,
-            None => self.state.fresh(Status::Owned),
+            None if self.around.is_free(id) => return None,
+            None => self.paths.state.fresh(Status::Owned),
         };
-        self.state.locals.insert(id, region);
-        if let (_, Status::Sent(at)) = self.state.find(region) {
+        self.paths.state.locals.insert(id, region);
+        if let (_, Status::Sent(at)) = self.paths.state.find(region) {
             let message = format!("sending this value risks a data race, because '{}' is used afterwards", local.name);
             self.report(Diagnostic::error(at, message).with_note(span, "this use can happen at the same time"));
         }
@@ -147,25 +210,27 @@ impl Analysis<'_> {
     }
 
     fn assign(&mut self, local: LocalId, value: Option<Region>) {
-        if !self.around.is_sendable(self.around.locals[local.index()].ty) {
-            let region = value.unwrap_or_else(|| self.state.fresh(Status::Disconnected));
-            self.state.locals.insert(local, region);
+        if self.around.is_free(local) {
+            self.paths.state.locals.swap_remove(&local);
+        } else {
+            let region = value.unwrap_or_else(|| self.paths.state.fresh(Status::Disconnected));
+            self.paths.state.locals.insert(local, region);
         }
     }
 
-    fn bind(&mut self, pattern: &Pattern, value: Option<Region>) {
-        match &pattern.kind {
-            PatternKind::Bind(local) => self.assign(*local, value),
-            PatternKind::Tuple(parts) | PatternKind::EnumCase { payload: parts, .. } => {
-                parts.iter().for_each(|part| self.bind(part, value))
-            }
-            PatternKind::Cast(inner) => self.bind(inner, value),
-            _ => {}
+    fn check_write(&mut self, place: &Expr) {
+        let local = mutated_local(self.around.resolver.cx, place);
+        if let Some((local, &closure)) = local.and_then(|local| Some((local, self.paths.state.watched.get(&local)?))) {
+            let message = format!(
+                "sending this closure risks a data race, because '{}' is changed afterwards",
+                self.around.locals[local.index()].name
+            );
+            self.report(Diagnostic::error(closure, message).with_note(place.span, "this can happen at the same time"));
         }
     }
 
     fn require_disconnected(&mut self, region: Option<Region>, span: Span) {
-        if region.is_some_and(|region| self.state.find(region).1 == Status::Owned) {
+        if region.is_some_and(|region| self.paths.state.find(region).1 == Status::Owned) {
             let message = "sending this value risks a data race, because its caller or an actor can still reach it";
             self.report(Diagnostic::error(span, message));
         }
@@ -173,8 +238,8 @@ impl Analysis<'_> {
 
     fn send(&mut self, region: Option<Region>, span: Span) {
         self.require_disconnected(region, span);
-        if let Some(region) = region.filter(|&region| self.state.find(region).1 == Status::Disconnected) {
-            self.state.raise(region, Status::Sent(span));
+        if let Some(region) = region.filter(|&region| self.paths.state.find(region).1 == Status::Disconnected) {
+            self.paths.state.raise(region, Status::Sent(span));
         }
     }
 
@@ -183,25 +248,36 @@ impl Analysis<'_> {
             let value = self.evaluate(value);
             self.assign(*local, value);
         }
-        let captured = captures(self.around.resolver.cx, closure);
+        let captured = captures(self.around.resolver.cx, &closure.function);
         let mut region = None;
-        for (&local, capture) in &captured {
+        for (&local, capture) in captured.iter().filter(|(local, _)| !self.around.is_unchecked(**local)) {
             // A variable that the closure changes is shared with it, whatever its type.
-            if capture.is_mutated && !self.state.locals.contains_key(&local) {
-                let own = self.state.fresh(Status::Disconnected);
-                self.state.locals.insert(local, own);
+            if capture.is_mutated && !self.paths.state.locals.contains_key(&local) {
+                let own = self.paths.state.fresh(Status::Disconnected);
+                self.paths.state.locals.insert(local, own);
             }
             let own = self.use_local(local, capture.span);
-            region = self.state.merge(region, own);
+            region = self.paths.state.merge(region, own);
         }
         let boundary = self.around.boundaries.get(&expr.span).copied();
+        if is_sent && boundary != Some(Boundary::Stays) {
+            let is_variable = |local: &LocalId| {
+                self.around.locals[local.index()].kind == LocalKind::Var
+                    && !self.around.is_unchecked(*local)
+                    && closure.capture_list.iter().all(|(own, _)| own != local)
+            };
+            self.paths
+                .state
+                .watched
+                .extend(captured.keys().copied().filter(is_variable).map(|local| (local, expr.span)));
+        }
         let received: Vec<_> =
-            captured.into_keys().filter(|local| is_sent && self.state.locals.contains_key(local)).collect();
-        analyze(self.around, &closure.function, expr.ty.as_function(), &received);
+            captured.into_keys().filter(|local| is_sent && self.paths.state.locals.contains_key(local)).collect();
+        analyze(self.around, self.captured, &closure.function, expr.ty.as_function(), &received);
         match boundary {
             // It runs on this actor, to which what it has captured now belongs.
             Some(Boundary::Stays) if is_sent => {
-                region.into_iter().for_each(|region| self.state.raise(region, Status::Owned))
+                region.into_iter().for_each(|region| self.paths.state.raise(region, Status::Owned))
             }
             Some(Boundary::Enters) => self.send(region, expr.span),
             _ => return region,
@@ -210,13 +286,7 @@ impl Analysis<'_> {
     }
 
     /// A call, or an access to a property or a subscript.
-    fn call(
-        &mut self,
-        expr: &Expr,
-        base: Option<&Expr>,
-        arguments: &[Expr],
-        callee: Option<apus_types::DeclId>,
-    ) -> Option<Region> {
+    fn call(&mut self, expr: &Expr, base: Option<&Expr>, arguments: &[Expr], callee: Option<DeclId>) -> Option<Region> {
         let cx = self.around.resolver.cx;
         let is_library = callee.is_some_and(|callee| callee.module == ModuleId::SWIFT);
         let boundary = self
@@ -234,13 +304,18 @@ impl Analysis<'_> {
         );
         let (mut kept, mut sent) = (None, Vec::new());
         for (operand, is_sending) in operands {
-            let is_sent = is_sending || boundary == Some(Boundary::Enters);
+            let is_task =
+                matches!(operand.kind, ExprKind::Closure(_)) && self.around.child_tasks.contains(&operand.span);
+            let is_sent = is_sending || is_task || boundary == Some(Boundary::Enters);
             let region = match &operand.kind {
                 ExprKind::Closure(closure) => {
                     self.closure(operand, closure, is_sent).filter(|_| !self.around.is_sendable(operand.ty))
                 }
                 _ => self.evaluate(operand),
             };
+            if is_task {
+                self.started_task = Some(operand.span);
+            }
             if is_sent {
                 sent.push((region, operand.span));
                 continue;
@@ -248,14 +323,29 @@ impl Analysis<'_> {
             if boundary == Some(Boundary::Leaves) {
                 self.require_disconnected(region, operand.span);
             }
-            kept = self.state.merge(kept, region);
+            kept = self.paths.state.merge(kept, region);
         }
-        sent.into_iter().for_each(|(region, span)| self.send(region, span));
+        for &local in callee.and_then(|callee| self.captured.get(&callee)).into_iter().flatten() {
+            let region = self.use_local(local, expr.span);
+            kept = self.paths.state.merge(kept, region);
+        }
+        for (region, span) in sent {
+            if region
+                .zip(kept)
+                .is_some_and(|(region, kept)| self.paths.state.find(region).0 == self.paths.state.find(kept).0)
+            {
+                self.report(Diagnostic::error(
+                    span,
+                    "sending this value risks a data race, because another argument can reach it",
+                ));
+            }
+            self.send(region, span);
+        }
         let is_global = matches!(&expr.kind, ExprKind::Storage(storage) if storage.base.is_none() || cx.decl(storage.decl).is_static());
         let is_unchecked = callee.is_some_and(|callee| cx.decl(callee).has(apus_types::DeclFlags::NONISOLATED));
         if boundary == Some(Boundary::Stays) || is_global && !is_unchecked {
-            let owner = self.state.fresh(Status::Owned);
-            kept = self.state.merge(kept, Some(owner));
+            let owner = self.paths.state.fresh(Status::Owned);
+            kept = self.paths.state.merge(kept, Some(owner));
         }
         let function = callee
             .map(|callee| cx.interface_type(callee))
@@ -263,102 +353,56 @@ impl Analysis<'_> {
             .and_then(|ty| ty.as_function());
         kept.filter(|_| !function.is_some_and(|function| function.has_sending_result))
     }
-
-    fn conditions(&mut self, conditions: &[Condition]) {
-        for condition in conditions {
-            match condition {
-                Condition::Boolean(test) => drop(self.evaluate(test)),
-                Condition::Pattern { pattern, value } => {
-                    let value = self.evaluate(value);
-                    self.bind(pattern, value);
-                }
-            }
-        }
-    }
-
-    /// The state after some statements that may be skipped.
-    fn branch(&mut self, action: impl FnOnce(&mut Self)) -> State {
-        let before = self.state.clone();
-        action(self);
-        std::mem::replace(&mut self.state, before)
-    }
-
-    fn cases(&mut self, cases: &[Case], subject: Option<Region>) -> Vec<State> {
-        let run = |case: &Case| {
-            self.branch(|analysis| {
-                case.items.iter().for_each(|item| analysis.bind(&item.pattern, subject));
-                visit::walk_stmts(analysis, &case.body);
-            })
-        };
-        cases.iter().map(run).collect()
-    }
-
-    /// A second round sees what the first has sent. It is needed only if anything was.
-    fn repeat(&mut self, conditions: &[Condition], body: &[Stmt]) {
-        let sends = |state: &State| {
-            state.locals.values().filter(|&&region| matches!(state.find(region).1, Status::Sent(_))).count()
-        };
-        for _ in 0..2 {
-            let before = sends(&self.state);
-            self.conditions(conditions);
-            let after = self.branch(|analysis| visit::walk_stmts(analysis, body));
-            self.state.join(after);
-            if sends(&self.state) == before {
-                break;
-            }
-        }
-    }
 }
 
-impl<'t> Visitor<'t> for Analysis<'_> {
-    fn stmt(&mut self, stmt: &'t Stmt) {
-        match &stmt.kind {
-            StmtKind::Binding { pattern, value } => {
-                let value = value.as_ref().and_then(|value| self.evaluate(value));
-                self.bind(pattern, value);
+impl<'t> Flow<'t> for Analysis<'_> {
+    type State = State;
+    /// The region of a value. `None` if it is `Sendable` or new.
+    type Value = Option<Region>;
+
+    fn paths(&mut self) -> &mut Paths<State> {
+        &mut self.paths
+    }
+
+    fn throwing(&self) -> Throwing<'_> {
+        self.around.throwing()
+    }
+
+    fn bind(&mut self, pattern: &'t Pattern, value: Option<Region>) {
+        match &pattern.kind {
+            PatternKind::Bind(local) => {
+                self.tasks.extend(self.started_task.take().map(|task| (*local, task)));
+                self.paths.state.watched.swap_remove(local);
+                self.assign(*local, value);
             }
-            StmtKind::Function(local) => {
-                self.around.inside(local.callable.decl, |around| check(around, Some(local.callable), &local.function))
+            PatternKind::Tuple(parts) | PatternKind::EnumCase { payload: parts, .. } => {
+                parts.iter().for_each(|part| self.bind(part, value))
             }
-            StmtKind::If { conditions, then, otherwise } => {
-                self.conditions(conditions);
-                let taken = self.branch(|analysis| visit::walk_stmts(analysis, then));
-                visit::walk_stmts(self, otherwise);
-                self.state.join(taken);
-            }
-            StmtKind::Guard { conditions, otherwise } => {
-                self.conditions(conditions);
-                self.branch(|analysis| visit::walk_stmts(analysis, otherwise));
-            }
-            StmtKind::While { conditions, body, .. } => self.repeat(conditions, body),
-            StmtKind::Repeat { body, .. } => self.repeat(&[], body),
-            StmtKind::Switch { subject, cases, .. } => {
-                let subject = self.evaluate(subject);
-                self.cases(cases, subject).into_iter().for_each(|state| self.state.join(state));
-            }
-            StmtKind::DoCatch { body, catches, .. } => {
-                let caught = self.cases(catches, None);
-                visit::walk_stmts(self, body);
-                caught.into_iter().for_each(|state| self.state.join(state));
-            }
-            StmtKind::Return(Some(value)) => {
-                let region = self.evaluate(value).filter(|_| self.has_sending_result);
-                self.require_disconnected(region, value.span);
-                self.state.is_unreachable = true;
-            }
-            StmtKind::Return(None) | StmtKind::Throw(_) | StmtKind::Break(_) | StmtKind::Continue(_) => {
-                visit::walk_stmt(self, stmt);
-                self.state.is_unreachable = true;
-            }
-            StmtKind::Expr(value) => drop(self.evaluate(value)),
-            _ => visit::walk_stmt(self, stmt),
+            PatternKind::Cast(inner) => self.bind(inner, value),
+            _ => {}
         }
     }
 
-    fn expr(&mut self, expr: &'t Expr) {
+    fn returned(&mut self, expr: &'t Expr, value: Option<Region>) {
+        self.require_disconnected(value.filter(|_| self.has_sending_result), expr.span);
+    }
+
+    fn produce(&mut self, value: Option<Region>) {
+        self.paths.state.locals.swap_remove(&PRODUCED);
+        self.paths.state.locals.extend(value.map(|region| (PRODUCED, region)));
+    }
+
+    fn take_produced(&mut self) -> Option<Region> {
+        self.paths.state.locals.swap_remove(&PRODUCED)
+    }
+
+    fn node(&mut self, expr: &'t Expr) -> Option<Region> {
         let cx = self.around.resolver.cx;
-        let outer = self.value.take();
         let region = match &expr.kind {
+            ExprKind::Local(local) if let Some(&task) = self.tasks.get(local) => {
+                self.paths.state.take_back(task);
+                None
+            }
             ExprKind::Local(local) | ExprKind::Super(local) => self.use_local(*local, expr.span),
             ExprKind::Closure(closure) => self.closure(expr, closure, false),
             ExprKind::Call(call) | ExprKind::Delegate { call, .. } => {
@@ -376,28 +420,27 @@ impl<'t> Visitor<'t> for Analysis<'_> {
             ExprKind::Storage(storage) => self.call(expr, storage.base.as_ref(), &storage.indices, Some(storage.decl)),
             ExprKind::Assign { target, value } => {
                 let value = self.evaluate(value);
+                self.check_write(target);
                 match target.kind {
-                    ExprKind::Local(local) if !self.around.is_sendable(target.ty) => self.assign(local, value),
+                    ExprKind::Local(local) if !self.around.is_free(local) => self.assign(local, value),
                     _ => {
                         let target = self.evaluate(target);
-                        self.state.merge(target, value);
+                        self.paths.state.merge(target, value);
                     }
                 }
                 None
+            }
+            ExprKind::InOut(place) => {
+                self.check_write(place);
+                self.evaluate(place)
             }
             ExprKind::Open { existential, local, body } => {
                 let contents = self.evaluate(existential);
                 self.assign(*local, contents);
                 self.evaluate(body)
             }
-            _ => {
-                visit::walk_expr(self, expr);
-                self.value
-            }
+            _ => self.operands(expr).into_iter().fold(None, |all, part| self.paths.state.merge(all, part)),
         };
-        // A path that was abandoned may have made the region.
-        let is_current = |region: &Region| region.0 < self.state.regions.len();
-        let region = region.filter(is_current).filter(|_| !self.around.is_sendable(expr.ty));
-        self.value = self.state.merge(outer.filter(is_current), region);
+        region.filter(|_| !self.around.is_sendable(expr.ty))
     }
 }
