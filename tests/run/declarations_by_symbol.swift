@@ -30,3 +30,8 @@ struct Kind {
 }
 let kinds: [Kind] = [.function, .`init`]
 print(kinds.map(\.name))
+
+class Unit { class func base() -> Self { fatalError() } }
+final class Length: Unit { override class func base() -> Length { Length() } }
+let unit: Unit.Type = Length.self
+print(type(of: unit.base()))

@@ -106,7 +106,15 @@ impl Resolver {
     fn can_stand_in(&self, member: DeclId, inherited: DeclId) -> bool {
         let signature = self.cx.generic_signature(member);
         self.function_types(member, inherited).is_some_and(|(own, other)| {
-            (self.cx.decl(member).kind == DeclKind::Init || self.is_covariant(own.result, other.result, signature))
+            // A final class is its own `Self`.
+            let is_final =
+                self.cx.parent_nominal(member).is_some_and(|class| self.cx.decl(class).has(DeclFlags::FINAL));
+            let result = if is_final && !own.result.has_dynamic_self() {
+                other.result.with_dynamic_self(self.cx.self_type(member))
+            } else {
+                other.result
+            };
+            (self.cx.decl(member).kind == DeclKind::Init || self.is_covariant(own.result, result, signature))
                 && params_match(own, other, |own, other| self.is_covariant(other, own, signature))
         })
     }

@@ -95,6 +95,7 @@ pub enum BuiltinType {
     Float16,
     Float32,
     Float64,
+    Float80,
     RawPointer,
     NativeObject,
     TaggedObject,
@@ -118,6 +119,7 @@ impl BuiltinType {
             Self::Float16 => Some(16),
             Self::Float32 => Some(32),
             Self::Float64 => Some(64),
+            Self::Float80 => Some(80),
             _ => None,
         }
     }

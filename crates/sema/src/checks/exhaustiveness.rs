@@ -4,7 +4,7 @@
 //! looked at. The first column is split by constructor, and the rest is searched for each; a search that runs out of
 //! rows has found a value that nothing matches. Guarded cases, expression patterns and failable casts cover nothing.
 
-use apus_typed::{Case, Pattern, PatternKind};
+use apus_typed::{Case, ExprKind, Pattern, PatternKind};
 use apus_types::{Context, DeclFlags, DeclId, DeclKind, GenericSignature, Known, Ty};
 
 /// How many missing values are listed.
@@ -81,7 +81,7 @@ impl Search<'_> {
         let heads: Vec<_> =
             rows.iter_mut().map(|row| row.pop().flatten().and_then(|head| self.simplified(head))).collect();
         let is_whole_subject = columns.is_empty() && rows.is_empty() && self.steps == 1;
-        let splits = is_whole_subject || heads.iter().flatten().any(|head| constructor(head).is_some());
+        let splits = is_whole_subject || heads.iter().flatten().any(|head| constructor(self.cx, head).is_some());
         let constructors = if splits { self.constructors(ty) } else { Vec::new() };
         if constructors.is_empty() {
             let rest = rows.into_iter().zip(&heads).filter(|(_, head)| head.is_none()).map(|(row, _)| row).collect();
@@ -89,10 +89,10 @@ impl Search<'_> {
             missing.iter_mut().for_each(|value| value.push("_".to_owned()));
             return missing;
         }
-        let mut missing = Vec::new();
+        let (cx, mut missing) = (self.cx, Vec::new());
         for (wanted, parts) in constructors {
             let specialized = rows.iter().zip(&heads).filter_map(|(row, &head)| {
-                Some(row.iter().copied().chain(arguments(head, wanted, parts.len())?.into_iter().rev()).collect())
+                Some(row.iter().copied().chain(arguments(cx, head, wanted, parts.len())?.into_iter().rev()).collect())
             });
             let inner_columns = columns.iter().chain(parts.iter().rev()).copied().collect();
             for mut value in self.missing(specialized.collect(), inner_columns) {
@@ -139,6 +139,13 @@ impl Search<'_> {
                     .map(|&case| (Constructor::Case(case), payload_types(self.cx, ty, case, self.signature)))
                     .collect()
             }
+            Some(decl) if is_c_enum(self.cx, decl) => {
+                let cases =
+                    self.cx.children(decl).iter().filter(|&&member| {
+                        self.cx.decl(member).kind == DeclKind::Var && self.cx.decl(member).is_static()
+                    });
+                cases.map(|&case| (Constructor::Case(case), Vec::new())).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -163,8 +170,22 @@ pub fn payload_types(cx: &Context, ty: Ty, case: DeclId, signature: GenericSigna
     }
 }
 
-fn constructor(pattern: &Pattern) -> Option<Constructor> {
+/// An imported enum is a struct, since it may hold any value. Its cases are static properties.
+fn is_c_enum(cx: &Context, nominal: DeclId) -> bool {
+    cx.library_decl("_CEnum").is_some_and(|protocol| cx.nominal_conformance(nominal, protocol).is_some())
+}
+
+fn constructor(cx: &Context, pattern: &Pattern) -> Option<Constructor> {
     match pattern.kind {
+        PatternKind::Expression { ref test, .. }
+            if let ExprKind::Call(call) = &test.kind
+                && let ExprKind::Storage(case) = &call.arguments.first()?.kind =>
+        {
+            cx.decl(case.decl)
+                .parent
+                .filter(|&owner| pattern.ty.nominal_decl() == Some(owner) && is_c_enum(cx, owner))
+                .map(|_| Constructor::Case(case.decl))
+        }
         PatternKind::Tuple(_) => Some(Constructor::Tuple),
         PatternKind::EnumCase { case, .. } => Some(Constructor::Case(case)),
         PatternKind::Boolean(value) => Some(Constructor::Boolean(value)),
@@ -173,15 +194,15 @@ fn constructor(pattern: &Pattern) -> Option<Constructor> {
 }
 
 /// The patterns for the parts of a value made by `wanted`, if `head` can match one.
-fn arguments(head: Option<&Pattern>, wanted: Constructor, count: usize) -> Option<Row<'_>> {
+fn arguments<'p>(cx: &Context, head: Option<&'p Pattern>, wanted: Constructor, count: usize) -> Option<Row<'p>> {
     let Some(head) = head else { return Some(vec![None; count]) };
-    if constructor(head) != Some(wanted) {
+    if constructor(cx, head) != Some(wanted) {
         return None;
     }
     match &head.kind {
         PatternKind::Tuple(parts) | PatternKind::EnumCase { payload: parts, .. } => match &parts[..] {
             _ if parts.len() == count => Some(parts.iter().map(Some).collect()),
-            [whole] if !is_irrefutable(whole) => arguments(Some(whole), Constructor::Tuple, count),
+            [whole] if !is_irrefutable(whole) => arguments(cx, Some(whole), Constructor::Tuple, count),
             _ => Some(vec![None; count]),
         },
         _ => Some(Vec::new()),

@@ -30,6 +30,13 @@ fn labeled(targets: &[(Label, Destination)], label: Label) -> Destination {
     targets.iter().rfind(|(known, _)| *known == label).expect("a jump is inside the statement it names").1
 }
 
+fn has_expression(pattern: &Pattern) -> bool {
+    match &pattern.kind {
+        PatternKind::Tuple(parts) | PatternKind::EnumCase { payload: parts, .. } => parts.iter().any(has_expression),
+        kind => matches!(kind, PatternKind::Expression { .. }),
+    }
+}
+
 impl<'a> Emitter<'a> {
     pub(super) fn block(&mut self, statements: &'a [Stmt]) {
         self.scoped(|this| statements.iter().for_each(|statement| this.statement(statement)));
@@ -195,6 +202,10 @@ impl<'a> Emitter<'a> {
                 false => this.subject(subject),
             };
             this.match_cases(subject, cases, done, Clauses::Switch);
+            // Only an enum from C is covered by expression patterns, and it may hold a value that is none of its cases.
+            if cases.iter().flat_map(|case| &case.items).any(|item| has_expression(&item.pattern)) {
+                return this.b.terminate(Exit::Trap("Unexpected enum case".into()), &[], &[]);
+            }
             this.unreachable();
         });
     }
