@@ -11,6 +11,9 @@ public var SEM_FAILED: UnsafeMutablePointer<sem_t>? { nil }
 public var SIG_DFL: sig_t? { nil }
 public var SIG_IGN: sig_t { unsafeBitCast(1 as Int, to: sig_t.self) }
 public var SIG_ERR: sig_t { unsafeBitCast(-1 as Int, to: sig_t.self) }
+public var SIG_HOLD: sig_t { unsafeBitCast(2 as Int, to: sig_t.self) }
+public typealias sighandler_t = sig_t
+public typealias Semaphore = UnsafeMutablePointer<sem_t>
 
 public var environ: UnsafeMutablePointer<UnsafeMutablePointer<CChar>?> { __environ }
 
@@ -93,9 +96,13 @@ public func scalbn<T: FloatingPoint>(_ x: T, _ n: Int) -> T {
   T(signOf: x, magnitudeOf: T(sign: .plus, exponent: T.Exponent(clamping: n), significand: x))
 }
 
-/// The logarithm of the magnitude of the gamma function, and the sign of that function.
-@_disfavoredOverload public func lgamma(_ x: Double) -> (Double, Int) {
-  var sign: Int32 = 0
-  let value = lgamma_r(x, &sign)
-  return (value, Int(sign))
+public func ilogb<T: BinaryFloatingPoint>(_ x: T) -> Int { Int(x.exponent) }
+@_disfavoredOverload public func jn(_ n: Int, _ x: Double) -> Double { jn(Int32(n), x) }
+@_disfavoredOverload public func yn(_ n: Int, _ x: Double) -> Double { yn(Int32(n), x) }
+
+/// A function's value, and the integer that it stores through a pointer.
+func _withInteger<T>(_ function: (UnsafeMutablePointer<Int32>) -> T) -> (T, Int) {
+  var integer: Int32 = 0
+  let value = function(&integer)
+  return (value, Int(integer))
 }

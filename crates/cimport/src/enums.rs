@@ -1,7 +1,9 @@
 //! Enums. C lets one hold any value of its integer type, so each becomes a struct around that.
 
 use clang::{Entity, EntityKind};
+use rustc_hash::FxHashSet;
 
+use crate::renames::{rename_variable, swift_name};
 use crate::translate::Output;
 use crate::types::Types;
 
@@ -35,8 +37,14 @@ pub(crate) fn translate<'tu>(definition: Entity<'tu>, name: Option<&str>, types:
     }
     let is_options = children.iter().any(|child| child.get_kind() == EntityKind::FlagEnum);
     let has_cases = !is_options && definition.get_pretty_printer().print().contains("enum_extensibility");
-    let protocol = if is_options { "OptionSet" } else { "RawRepresentable" };
-    out.line(format!("public struct `{name}`: Swift.{protocol}, Swift.Hashable {{\n  public var rawValue: {raw}"));
+    let protocol = match (is_options, has_cases) {
+        (true, _) => "OptionSet",
+        (_, true) => "_CEnum",
+        _ => "RawRepresentable",
+    };
+    out.line(format!(
+        "@frozen public struct `{name}`: Swift.{protocol}, Swift.Hashable {{\n  public var rawValue: {raw}"
+    ));
     out.line(format!(
         "  @_transparent public init{}(rawValue: {raw}) {{ self.rawValue = rawValue }}",
         if has_cases { "?" } else { "" }
@@ -47,11 +55,16 @@ pub(crate) fn translate<'tu>(definition: Entity<'tu>, name: Option<&str>, types:
     ));
     if has_cases || is_options {
         let prefix = common_prefix(name, &constants);
-        for constant in &constants {
-            let member = lowercase_first_word(&constant.name[prefix..]);
-            out.line(format!("  @_transparent public static var `{member}`: Self {{ Self({}) }}", constant.value));
-        }
+        let mut values = FxHashSet::default();
+        let (cases, aliases): (Vec<_>, Vec<_>) = constants.iter().partition(|constant| values.insert(constant.value));
+        let declare = |constant: &Constant| {
+            let member = swift_name(constant.entity).unwrap_or_else(|| lowercase_first_word(&constant.name[prefix..]));
+            let member = member.rsplit('.').next().unwrap_or_default();
+            format!("  @_transparent public static var `{member}`: Self {{ Self({}) }}", constant.value)
+        };
+        cases.into_iter().for_each(|case| out.line(declare(case)));
         out.line("}");
+        aliases.into_iter().for_each(|alias| out.line(format!("extension `{name}` {{{} }}", declare(alias))));
     } else {
         out.line("}");
         global_constants(&constants, &format!("`{name}`"), |value| format!(".init({value})"), out);
@@ -62,6 +75,7 @@ fn global_constants(constants: &[Constant], ty: &str, spell: impl Fn(i128) -> St
     for constant in constants {
         if out.claim_variable(&constant.name, constant.entity) {
             out.constant(&constant.name, ty, &spell(constant.value));
+            rename_variable(constant.entity, &constant.name, ty, false, out);
         }
     }
 }

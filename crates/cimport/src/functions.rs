@@ -3,15 +3,16 @@
 use clang::{Entity, Linkage, PrintingPolicyFlag, Type};
 
 use crate::records::{is_passed_as_bytes, passes_bytes};
+use crate::renames::rename_function;
 use crate::translate::Output;
 use crate::types::{Position, Types, is_variadic};
 
 pub(crate) fn translate<'tu>(function: Entity<'tu>, types: &Types<'tu>, out: &mut Output) -> Option<()> {
     let (name, ty) = (function.get_name()?, function.get_type()?);
     let params: Vec<Type> = function.get_arguments()?.iter().filter_map(Entity::get_type).collect();
-    let spelled =
-        params.iter().map(|&param| Some(format!("_: {}", types.import_parameter(param)?.spelled(Position::Outermost))));
-    let mut spelled: Vec<String> = spelled.collect::<Option<_>>()?;
+    let imported = params.iter().map(|&param| Some(types.import_parameter(param)?.spelled(Position::Outermost)));
+    let imported: Vec<String> = imported.collect::<Option<_>>()?;
+    let mut spelled: Vec<String> = imported.iter().map(|ty| format!("_: {ty}")).collect();
     let result = types.import(function.get_result_type()?)?.spelled(Position::Outermost);
     if !out.claim(&name, false, function) {
         return None;
@@ -23,10 +24,14 @@ pub(crate) fn translate<'tu>(function: Entity<'tu>, types: &Types<'tu>, out: &mu
     } else if function.get_linkage() == Some(Linkage::Internal) || function.is_inline_function() || passes_bytes(ty) {
         format!("@_extern(c, \"{}\")", wrap(function, &name, &params, out)?)
     } else {
+        out.has_external_functions = true;
         format!("@_extern(c, \"{}\")", function.get_mangled_name()?)
     };
     let result = if never_returns(function) { "Swift.Never" } else { &result };
     out.line(format!("{attribute} @discardableResult public func `{name}`({}) -> {result}", spelled.join(", ")));
+    if !is_variadic(ty) {
+        rename_function(function, &name, &imported, result, out);
+    }
     Some(())
 }
 

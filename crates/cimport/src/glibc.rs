@@ -6,8 +6,8 @@ use crate::Module;
 
 pub const GLIBC: &str = "Glibc";
 
-/// The functions of `math.h` that get a `Float` overload, by the number of their arguments.
-const UNARY: [&str; 25] = [
+/// The functions of `math.h` that get an overload for each other type, by the number of their arguments.
+const UNARY: [&str; 26] = [
     "acos",
     "acosh",
     "asin",
@@ -33,21 +33,47 @@ const UNARY: [&str; 25] = [
     "sinh",
     "tan",
     "tanh",
+    "tgamma",
 ];
 const BINARY: [&str; 6] = ["atan2", "copysign", "fdim", "hypot", "nextafter", "pow"];
 
 /// What the overlay declares in place of the C declaration.
-const REPLACED: [&str; 13] =
-    ["pthread_self", "pthread_getspecific", "open", "openat", "fcntl", "ioctl", "sem_open", "sqrt", "fabs", "floor", "ceil", "round", "trunc"];
+const REPLACED: [&str; 13] = [
+    "pthread_self",
+    "pthread_getspecific",
+    "open",
+    "openat",
+    "fcntl",
+    "ioctl",
+    "sem_open",
+    "sqrt",
+    "fabs",
+    "floor",
+    "ceil",
+    "round",
+    "trunc",
+];
 
 pub fn glibc() -> Module {
     let mut overlay = [include_str!("../overlay/Glibc.swift"), include_str!("../overlay/Fields.swift")].concat();
     let declaration = "@_disfavoredOverload @_transparent public func";
-    for name in UNARY {
-        _ = writeln!(overlay, "{declaration} {name}(_ x: Float) -> Float {{ {name}f(x) }}");
+    for (ty, suffix) in [("Float", "f")] {
+        for name in UNARY {
+            _ = writeln!(overlay, "{declaration} {name}(_ x: {ty}) -> {ty} {{ {name}{suffix}(x) }}");
+        }
+        for name in BINARY {
+            _ = writeln!(overlay, "{declaration} {name}(_ x: {ty}, _ y: {ty}) -> {ty} {{ {name}{suffix}(x, y) }}");
+        }
+        _ = writeln!(overlay, "{declaration} nan(_ tag: String) -> {ty} {{ nan{suffix}(tag) }}");
     }
-    for name in BINARY {
-        _ = writeln!(overlay, "{declaration} {name}(_ x: Float, _ y: Float) -> Float {{ {name}f(x, y) }}");
+    let declaration = "@_disfavoredOverload public func";
+    for (ty, suffix) in [("Float", "f"), ("Double", "")] {
+        _ = writeln!(
+            overlay,
+            "{declaration} lgamma(_ x: {ty}) -> ({ty}, Int) {{ _withInteger {{ lgamma{suffix}_r(x, $0) }} }}
+{declaration} remquo(_ x: {ty}, _ y: {ty}) -> ({ty}, Int) {{ _withInteger {{ remquo{suffix}(x, y, $0) }} }}
+{declaration} ldexp(_ x: {ty}, _ n: Int) -> {ty} {{ scalbn(x, n) }}"
+        );
     }
     Module {
         name: GLIBC.to_owned(),

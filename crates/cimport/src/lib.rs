@@ -10,6 +10,7 @@ mod glibc;
 mod macros;
 mod module_map;
 mod records;
+mod renames;
 mod translate;
 mod types;
 

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use clang::{Entity, EntityKind, Type, TypeKind};
 
+use crate::renames::swift_name;
 use crate::translate::Output;
 use crate::types::{Imported, Position, Types};
 
@@ -55,7 +56,7 @@ pub(crate) fn translate<'tu>(
         fields.iter().any(|field| fits(field) && field.alignment == alignment) && !is_passed_as_bytes(record);
     let is_stored = |field: &Field| is_aligned && fits(field);
 
-    out.line(format!("public struct `{name}` {{"));
+    out.line(format!("@frozen public struct `{name}` {{"));
     let mut filler = Filler { record, alignment, count: 0 };
     let mut end = 0;
     for field in fields.iter().filter(|field| is_stored(field)) {
@@ -103,7 +104,7 @@ fn add_fields<'tu>(
     for entity in record.get_canonical_type().get_fields().unwrap_or_default() {
         let Some((c_type, offset)) = entity.get_type().zip(entity.get_offset_of_field().ok()) else { return false };
         let is_anonymous = c_type.get_declaration().is_some_and(|declaration| declaration.is_anonymous_record_decl());
-        let name = entity.get_name().filter(|_| !is_anonymous);
+        let name = swift_name(entity).or_else(|| entity.get_name()).filter(|_| !is_anonymous);
         let canonical = c_type.get_canonical_type();
         let imported = types.import(c_type).filter(|ty| ty.text != "Swift.CVaListPointer");
         let (Some(ty), Ok(size), Ok(alignment)) = (imported, canonical.get_sizeof(), canonical.get_alignof()) else {

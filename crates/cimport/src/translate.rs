@@ -8,7 +8,7 @@ use clang::{Clang, Entity, EntityKind, Index, TranslationUnit, Unsaved};
 use rustc_hash::FxHashSet;
 
 use crate::types::{Position, Types};
-use crate::{Error, Module, Provided, Translation, enums, functions, macros, records};
+use crate::{Error, Module, Provided, Translation, enums, functions, macros, records, renames};
 
 /// The bindings allow one instance of libclang at a time.
 static LIBCLANG: Mutex<()> = Mutex::new(());
@@ -18,6 +18,9 @@ pub(crate) struct Output<'a> {
     pub(crate) module: &'a Module,
     pub(crate) swift: String,
     pub(crate) glue: String,
+    pub(crate) properties: renames::Properties,
+    /// Whether the module calls compiled code, which may care which thread it is on.
+    pub(crate) has_external_functions: bool,
     provided: Provided<'a>,
     /// The names given out so far, each with whether it is a type's. C keeps tags apart from other names.
     declared: FxHashSet<(String, bool)>,
@@ -36,9 +39,13 @@ impl Output<'_> {
             && self.declared.insert((name.to_owned(), is_type))
     }
 
+    fn declares_type(&self, name: &str) -> bool {
+        self.declared.contains(&(name.to_owned(), true))
+    }
+
     /// Like `claim` for a variable or a constant, which in Swift cannot share its name with a type.
     pub(crate) fn claim_variable(&mut self, name: &str, entity: Entity) -> bool {
-        !self.declared.contains(&(name.to_owned(), true)) && self.claim(name, false, entity)
+        !self.declares_type(name) && self.claim(name, false, entity)
     }
 
     pub(crate) fn constant(&mut self, name: &str, ty: &str, value: &str) {
@@ -59,10 +66,22 @@ pub(crate) fn translate(module: &Module, arguments: &[String], provided: Provide
         return Err(Error(format!("cannot import the C module '{}':\n{}", module.name, errors.join("\n"))));
     }
     let entities = unit.get_entity().get_children();
-    let mut out =
-        Output { module, swift: String::new(), glue: String::new(), provided, declared: FxHashSet::default() };
+    let mut out = Output {
+        module,
+        swift: String::new(),
+        glue: String::new(),
+        properties: renames::Properties::new(),
+        has_external_functions: false,
+        provided,
+        declared: FxHashSet::default(),
+    };
     declarations(&entities, &mut out);
     macros::translate(&index, &entities, arguments, &mut out)?;
+    if out.has_external_functions && module.name != crate::GLIBC {
+        // The runtime's `main_thread` looks for this section.
+        out.glue +=
+            "__attribute__((used, retain, section(\"apus_thread_observers\"))) static const char _apus_observer = 1;\n";
+    }
     let includes = entities.iter().filter(|entity| entity.get_kind() == EntityKind::InclusionDirective);
     let headers: BTreeSet<_> = includes.filter_map(Entity::get_file).map(|file| file.get_path()).collect();
     Ok(Translation {
@@ -87,7 +106,8 @@ pub(crate) fn parse<'i>(index: &'i Index, source: &str, arguments: &[String]) ->
 }
 
 fn declarations(entities: &[Entity], out: &mut Output) {
-    let types = Types::new(entities);
+    let mut types = Types::new(entities);
+    types.find_definitions(entities, out.provided);
     let of_kind = |kind: EntityKind| entities.iter().copied().filter(move |entity| entity.get_kind() == kind);
     let function_names: FxHashSet<String> = of_kind(EntityKind::FunctionDecl).filter_map(|f| f.get_name()).collect();
     for (tag, name) in types.tags() {
@@ -99,6 +119,7 @@ fn declarations(entities: &[Entity], out: &mut Output) {
                 }
             }
         }
+        name.and_then(|name| renames::rename_type(tag, name, out));
     }
     for alias in of_kind(EntityKind::TypedefDecl) {
         if let Some((name, ty)) = alias.get_name().zip(alias.get_type().and_then(|ty| types.import(ty)))
@@ -107,6 +128,10 @@ fn declarations(entities: &[Entity], out: &mut Output) {
         {
             out.line(format!("public typealias `{name}` = {}", ty.text));
         }
+        alias
+            .get_name()
+            .filter(|name| out.declares_type(name))
+            .and_then(|name| renames::rename_type(alias, &name, out));
     }
     // The last declaration of a function has the attributes and the symbol of all of them.
     for function in of_kind(EntityKind::FunctionDecl).rev() {
@@ -115,6 +140,7 @@ fn declarations(entities: &[Entity], out: &mut Output) {
     for variable in of_kind(EntityKind::VarDecl) {
         translate_variable(variable, &types, out);
     }
+    renames::declare_properties(out);
 }
 
 fn translate_variable(variable: Entity, types: &Types, out: &mut Output) -> Option<()> {
@@ -127,10 +153,11 @@ fn translate_variable(variable: Entity, types: &Types, out: &mut Output) -> Opti
     out.glue += &format!("#undef {name}\nvoid *{address}(void) {{ return (void *)&{name}; }}\n");
     let stored = types.import(c_type)?.spelled(Position::Nested);
     out.line(format!("@_extern(c, \"{address}\") func {address}() -> Swift.UnsafeMutablePointer<{stored}>"));
-    let accessors = match c_type.get_canonical_type().is_const_qualified() {
+    let is_constant = c_type.get_canonical_type().is_const_qualified();
+    let accessors = match is_constant {
         true => format!("{address}().pointee"),
         false => format!("unsafeAddress {{ Swift.UnsafePointer({address}()) }} unsafeMutableAddress {{ {address}() }}"),
     };
     out.line(format!("public var `{name}`: {ty} {{ {accessors} }}"));
-    Some(())
+    renames::rename_variable(variable, &name, &ty, !is_constant, out)
 }

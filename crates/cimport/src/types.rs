@@ -3,6 +3,7 @@
 use clang::{Entity, EntityKind, Nullability, Type, TypeKind};
 use rustc_hash::FxHashMap;
 
+use crate::Provided;
 use crate::records::passes_bytes;
 
 /// Arrays become tuples, up to this length.
@@ -42,13 +43,25 @@ pub(crate) struct Types<'tu> {
     /// In source order. An enum that only lists constants has no name.
     tags: Vec<(Entity<'tu>, Option<String>)>,
     positions: FxHashMap<Entity<'tu>, usize>,
+    /// Records that are only declared here, but that an imported module defines.
+    defined_elsewhere: FxHashMap<Entity<'tu>, String>,
 }
 
 impl<'tu> Types<'tu> {
     pub(crate) fn new(entities: &[Entity<'tu>]) -> Self {
-        let mut types = Types { tags: Vec::new(), positions: FxHashMap::default() };
+        let mut types =
+            Types { tags: Vec::new(), positions: FxHashMap::default(), defined_elsewhere: FxHashMap::default() };
         entities.iter().for_each(|&entity| types.add(entity, None));
         types
+    }
+
+    pub(crate) fn find_definitions(&mut self, entities: &[Entity<'tu>], provided: Provided) {
+        for entity in
+            entities.iter().filter(|it| matches!(it.get_kind(), EntityKind::StructDecl | EntityKind::UnionDecl))
+        {
+            let name = entity.get_name().filter(|name| entity.get_definition().is_none() && provided(name, false));
+            self.defined_elsewhere.extend(name.map(|name| (entity.get_canonical_entity(), name)));
+        }
     }
 
     /// `fallback` names a record that has neither a tag nor a typedef.
@@ -72,7 +85,11 @@ impl<'tu> Types<'tu> {
     }
 
     fn tag_name(&self, ty: Type<'tu>) -> Option<&str> {
-        self.tags[*self.positions.get(&ty.get_declaration()?.get_definition()?)?].1.as_deref()
+        let declaration = ty.get_declaration()?;
+        match declaration.get_definition() {
+            Some(definition) => self.tags[*self.positions.get(&definition)?].1.as_deref(),
+            None => self.defined_elsewhere.get(&declaration.get_canonical_entity()).map(String::as_str),
+        }
     }
 
     /// `None` for what Swift cannot express, such as `long double` or an incomplete struct.

@@ -12,7 +12,9 @@ fn check(source: &str, expected: Expect) {
     if let Some(glue) = translation.glue {
         compile_glue(&glue, &[]).unwrap();
     }
-    expected.assert_eq(&translation.swift.replace("Swift.", "").replace('`', "").replace("@_transparent ", ""));
+    expected.assert_eq(
+        &translation.swift.replace("Swift.", "").replace('`', "").replace("@_transparent ", "").replace("@frozen ", ""),
+    );
 }
 
 #[test]
@@ -105,4 +107,11 @@ fn module_maps() {
         B []
     "#]]
     .assert_eq(&listed.replace(folder.path().to_str().unwrap(), ""));
+}
+
+#[test]
+fn a_struct_that_another_module_defines_is_not_opaque() {
+    let source = "typedef struct node node; struct other; void visit(node *, struct other *);";
+    let translation = module(source).translate(&[], &|name, _| name == "node").unwrap();
+    assert!(translation.swift.contains("(_: Swift.UnsafeMutablePointer<`node`>!, _: Swift.OpaquePointer!)"));
 }

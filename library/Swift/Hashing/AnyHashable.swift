@@ -5,6 +5,11 @@ extension Hashable {
   }
 }
 
+/// A type that is erased as some other value.
+public protocol _HasCustomAnyHashableRepresentation {
+  func _toCustomAnyHashable() -> AnyHashable?
+}
+
 /// A hashable value of any type. Casts rely on its having just this one field.
 public struct AnyHashable {
   internal let _box: any Hashable
@@ -13,6 +18,8 @@ public struct AnyHashable {
     if Bool(_value: Builtin.isSameType(H.self, AnyHashable.self)) {
       let erased: AnyHashable = Builtin.bitcast(base)
       _box = erased._box
+    } else if let custom = (base as? any _HasCustomAnyHashableRepresentation)?._toCustomAnyHashable() {
+      _box = custom._box
     } else {
       _box = base
     }
