@@ -78,7 +78,10 @@ unsafe fn on_new_stack(function: unsafe extern "C" fn(*mut Object), object: *mut
     }
     let floor = core::mem::replace(&mut (*current()).stack_floor, !(stack as usize + MARGIN));
     asm!(
+        // A backtrace cannot follow the change of stack.
+        ".cfi_remember_state", ".cfi_undefined rip",
         "mov r12, rsp", "mov rsp, {top}", "call {function}", "mov rsp, r12",
+        ".cfi_restore_state",
         top = in(reg) stack.add(STACK_BYTES), function = in(reg) function, in("rdi") object, out("r12") _,
         clobber_abi("C"),
     );

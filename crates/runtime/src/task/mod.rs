@@ -115,12 +115,7 @@ impl Task {
 unsafe fn enter(context: Context, function: *const c_void, first: *mut AsyncFrame, third: usize) {
     let outer = core::mem::replace(&mut this_thread().context, context);
     let accesses = core::mem::take(&mut (*thread::current()).shared.accesses);
-    // A `tailcc` function pops stack space that C's convention does not give it.
-    core::arch::asm!(
-        "mov r12, rsp", "sub rsp, 16", "call {function}", "mov rsp, r12",
-        function = in(reg) function, in("rdi") first, in("rsi") context.task, in("rdx") third, out("r12") _,
-        clobber_abi("C"),
-    );
+    crate::backtrace::run_async(function, first, context.task.cast(), third);
     (*thread::current()).shared.accesses = accesses;
     this_thread().context = outer;
 }
