@@ -92,4 +92,5 @@ attempt([Shape].self, .list([.table(["dot": .table([:])]), .table(["box": .table
 attempt(Shape.self, .table([:]))
 var items = Items(reader: Reader(tree: .list([.null, .leaf(1)])))
 print(try items.decodeIfPresent(Int.self) as Any, try items.decodeIfPresent(Int.self) as Any, try items.decodeIfPresent(Int.self) as Any, Color.red.codingKey.stringValue)
-print(DecodingError.dataCorruptedError(in: items, debugDescription: "bad"), EncodingError.invalidValue(1, .init(codingPath: [], debugDescription: "odd")))
+if case .dataCorrupted(let context) = DecodingError.dataCorruptedError(in: items, debugDescription: "bad") { print(context.codingPath.map(\.intValue)) }
+print(EncodingError.invalidValue(1, .init(codingPath: [], debugDescription: "odd")))

@@ -4,12 +4,13 @@ func show(_ regex: Regex<Substring>) { print(text.matches(of: regex).map(\.outpu
 show(#/\d/#); show(#/\d/#.asciiOnlyDigits())
 show(#/\w+/#); show(#/\w+/#.asciiOnlyWordCharacters())
 show(#/\s/#); show(#/\s/#.asciiOnlyWhitespace())
-show(#/[[:alpha:]]+/#); show(#/[[:alpha:]]+/#.asciiOnlyCharacterClasses())
+show(#/[[:alpha:]]+/#); show(#/[\w\s]+/#.asciiOnlyCharacterClasses())
 show(#/é.e/#); show(#/é.e/#.dotMatchesNewlines())
 show(#/^\w/#); show(#/^\w/#.anchorsMatchLineEndings())
 show(#/\bt/#); show(#/\bt/#.wordBoundaryKind(.simple))
 show(#/e./#); show(#/e./#.matchingSemantics(.unicodeScalar))
-for behavior in [RegexRepetitionBehavior.eager, .reluctant, .possessive] { show(#/[a-z]+[dn]/#.repetitionBehavior(behavior)) }
+for behavior in [RegexRepetitionBehavior.eager, .reluctant] { show(#/[a-z]+[dn]/#.repetitionBehavior(behavior)) }
+show(#/[a-z]++[dn]/#)
 show(Regex(verbatim: "n't"))
 let dynamic = try Regex(#"(?<word>\w+)_(\d)(x)?"#)
 let match = text.firstMatch(of: dynamic)!

@@ -192,7 +192,13 @@ public struct Array<Element> {
     _storage.count = newCount
   }
 
-  public static func + (lhs: [Element], rhs: [Element]) -> [Element] { _concatenate(lhs, rhs) }
+  public static func + (lhs: __owned [Element], rhs: [Element]) -> [Element] {
+    var result = lhs
+    if !result._isUnique() { result._storage = _ArrayStorage<Element>.copy(of: result._storage, from: 0, to: result.count, capacity: result.count + rhs.count) }
+    result.append(contentsOf: rhs)
+    return result
+  }
+
   public static func += (lhs: inout [Element], rhs: [Element]) { lhs.append(contentsOf: rhs) }
 }
 

@@ -9,7 +9,7 @@ public struct RangeSet<Bound: Comparable>: Equatable, CustomStringConvertible {
     public var startIndex: Int { 0 }
     public var endIndex: Int { _list.count }
     public subscript(position: Int) -> Range<Bound> { _list[position] }
-    public var description: String { "[\(_list.map { $0.description }.joined(separator: ", "))]" }
+    public var description: String { _describeElements(_list) }
   }
 
   /// In order; none is empty, and none touches the next.

@@ -65,7 +65,7 @@ extension Sequence {
   }
 
   public func reduce<Result>(
-    _ initialResult: Result, _ nextPartialResult: (Result, Element) throws -> Result
+    _ initialResult: __owned Result, _ nextPartialResult: (Result, Element) throws -> Result
   ) rethrows -> Result {
     var result = initialResult
     for element in self { result = try nextPartialResult(result, element) }

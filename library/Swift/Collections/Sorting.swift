@@ -43,11 +43,14 @@ enum _MergeSort<Element> {
   static func divide(
     _ start: Pointer, sorted: Int, count: Int, scratch: Pointer, by precedes: (Element, Element) throws -> Bool
   ) rethrows {
-    if count <= shortRun { return try insert(start, sorted: sorted, count: count, by: precedes) }
+    if count <= shortRun || sorted == count { return try insert(start, sorted: sorted, count: count, by: precedes) }
     let half = count / 2
     let middle = start._moved(half)
     if sorted < half { try divide(start, sorted: sorted, count: half, scratch: scratch, by: precedes) }
-    try divide(middle, sorted: Swift.max(sorted &- half, 1), count: count &- half, scratch: scratch, by: precedes)
+    // A long half may be a run already. Looking costs two comparisons when it is not.
+    var run = Swift.max(sorted &- half, 1)
+    if run == 1 && half > 4 &* shortRun { run = try orderLeadingRun(middle, count: count &- half, by: precedes) }
+    try divide(middle, sorted: run, count: count &- half, scratch: scratch, by: precedes)
     guard try precedes(middle[0], middle[-1]) else { return }
     if try !mergeFromBothEnds(start, count: count, into: scratch, by: precedes) { return }
     Builtin.memcpy(start._rawValue, scratch._rawValue, (count &* MemoryLayout<Element>.stride)._value)

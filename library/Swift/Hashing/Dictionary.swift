@@ -130,11 +130,7 @@ public struct Dictionary<Key: Hashable, Value> {
   }
 
   public func filter(_ isIncluded: (Element) throws -> Bool) rethrows -> Dictionary<Key, Value> {
-    var result = Dictionary<Key, Value>()
-    for element in self {
-      if try isIncluded(element) { result.updateValue(element.value, forKey: element.key) }
-    }
-    return result
+    Dictionary<Key, Value>(_table: try _table.filter { try isIncluded((key: $0.pointee.key, value: $0.pointee.value)) })
   }
 
   internal mutating func _merge(_ key: Key, _ value: Value, _ combine: (Value, Value) throws -> Value) rethrows {

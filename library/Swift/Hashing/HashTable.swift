@@ -287,6 +287,33 @@ internal struct _HashTable<Key: Hashable, Value> {
     return result
   }
 
+  /// Hashes no key more than once, and none if most are kept.
+  func filter(_ isIncluded: (UnsafeMutablePointer<Entry>) throws -> Bool) rethrows -> _HashTable<Key, Value> {
+    defer { Builtin.fixLifetime(storage) }
+    // The buckets to keep fill this from the front, and the others from the back.
+    return try withUnsafeTemporaryAllocation(of: Int.self, capacity: count) { (sorted: UnsafeMutableBufferPointer<Int>) throws -> _HashTable<Key, Value> in
+      var (kept, dropped) = (0, count)
+      var cursor = _BucketCursor()
+      while kept < dropped {
+        let bucket = cursor.next(buckets)
+        let keeps: Bool = try isIncluded(entry(bucket))
+        if keeps { kept &+= 1 } else { dropped &-= 1 }
+        sorted[keeps ? kept &- 1 : dropped] = bucket
+      }
+      var result = self
+      if 2 &* kept >= count {
+        for place in kept..<count { _ = result.remove(sorted[place]) }
+        return result
+      }
+      result = kept == 0 ? _HashTable<Key, Value>() : _HashTable<Key, Value>(capacity: kept)
+      for place in 0..<kept {
+        let source = entry(sorted[place])
+        result.entry(result.buckets.claim(result.hash(source.pointee.key))).initialize(to: source.pointee)
+      }
+      return result
+    }
+  }
+
   /// Moves the entries of a unique table to new storage.
   @inline(never) @_semantics("unique_result")
   func moved(_ wanted: Int) -> _TableStorage<Key, Value> {

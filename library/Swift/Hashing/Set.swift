@@ -61,9 +61,7 @@ public struct Set<Element: Hashable> {
 
   public func filter(_ isIncluded: (Element) throws -> Bool) rethrows -> Set<Element> {
     var result = Set<Element>()
-    for member in self {
-      if try isIncluded(member) { result.insert(member) }
-    }
+    result._table = try _table.filter { try isIncluded($0.pointee.key) }
     return result
   }
 }

@@ -206,7 +206,7 @@ extension String: RangeReplaceableCollection {
     }
   }
 
-  public static func + (lhs: String, rhs: String) -> String {
+  public static func + (lhs: __owned String, rhs: String) -> String {
     var result = lhs
     result.append(rhs)
     return result
@@ -238,6 +238,13 @@ extension String: RangeReplaceableCollection {
     let character: Character = self[index]
     let offset = _checkedOffset(index)
     _replace(offset, offset &+ character._string._end, with: String())
+    return character
+  }
+
+  public mutating func _customRemoveLast() -> Character? {
+    let start = index(before: endIndex)._offset
+    let character = _character(start, _end)
+    _replace(start, _end, with: String())
     return character
   }
 

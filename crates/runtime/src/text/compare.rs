@@ -42,8 +42,20 @@ pub unsafe extern "C" fn apus_string_compare_slices(
     (if left.is_ascii() && right.is_ascii() { slices.0.cmp(slices.1) } else { order(slices.0, slices.1) }) as isize
 }
 
+/// The first eight bytes of ASCII text, padded with zeros, as a number that orders as they do.
+#[inline(always)]
+fn ascii_head(text: Text) -> Option<u64> {
+    let head = if text.is_small() { text.low.to_le_bytes() } else { *text.bytes().first_chunk()? };
+    text.is_ascii().then_some(u64::from_be_bytes(head))
+}
+
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_string_compare(left: Text, right: Text) -> isize {
+    if let (Some(left), Some(right)) = (ascii_head(left), ascii_head(right))
+        && left != right
+    {
+        return left.cmp(&right) as isize;
+    }
     apus_string_compare_slices(left, 0, left.len(), right, 0, right.len())
 }
 

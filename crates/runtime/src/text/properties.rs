@@ -89,7 +89,10 @@ pub unsafe extern "C" fn apus_string_append_titlecase(target: &mut Text, value: 
     }
     let mut has_capital = false;
     for upper in original.to_uppercase() {
-        if has_capital {
+        if has_capital && upper == 'Ι' {
+            // Only a subscript iota becomes a second capital like this, and title case leaves it as it was.
+            target.push_scalar('\u{345}');
+        } else if has_capital {
             upper.to_lowercase().for_each(|lower| target.push_scalar(lower));
         } else {
             target.push_scalar(upper);
