@@ -1,23 +1,137 @@
-// Members, subscripts, pointers, conversions and library idioms that lean on inference.
-protocol P { associatedtype A; var a: A { get }; static var zero: Self { get }; init() }
-protocol Sh { func area() -> Double; mutating func grow(); func same() -> Self; static func make() -> Self; var n: Int { get set } }
-struct Sq: Sh { var n = 1; func area() -> Double { 1 }; mutating func grow() { n += 1 }; func same() -> Sq { self }; static func make() -> Sq { Sq() } }
-class B { var v = 1; required init() {}; func me() -> Self { self }; class func mk() -> Self { self.init() }; weak var p: B?; var cb: (() -> Int)!; subscript(i: Int, s: String = "x") -> Int { get { v } set { v = newValue } } }
-class D: B, CustomStringConvertible { var description: String { "D" } }
-struct M { var g = [[0]]; subscript(r: Int, c: Int) -> Int { get { g[r][c] } set { g[r][c] = newValue } }; static subscript(i: Int) -> Int { i }; func callAsFunction(_ x: Int, y: Int = 2) -> Int { x + y } }
-func t1() { var s: any Sh = Sq(); s.grow(); s.n += 1; let t = s.same(); let k = type(of: t).make(); print(k.n, [s, t].map { $0.area() }); let ts: [any Sh.Type] = [Sq.self]; print(ts.map { $0.make().n }); let f = s.area; print(f()) }
-func t2() { let d = D.mk().me(); d.cb = { 3 }; print(d, d.cb(), d.cb?() as Any, d.p?.p?.v ?? 0); d[1] += 2; d.p?.v = 3; let ty: B.Type = D.self; print(ty.init(), ty == D.self, d === d.p, d is D); let o: AnyObject = d; print(o === d); let c: B & CustomStringConvertible = d; print(c.v, c.description) }
-func t3() { var m = M(); m[0, 0] += 1; print(M[2], m(1), m(1, y: 3), [1].map { m($0) }); var a = [3, 1, 2]; a.swapAt(0, 1); a[1...].sort(); a[...] = [1, 2]; (a[0], a[1]) = (a[1], a[0]); swap(&a, &m.g[0]); print(a, m.g) }
-func t4() { let s = "a,b c"; print(s.split(separator: ",").map(String.init), s.split { $0 == " " }.count, s.split(whereSeparator: \.isWhitespace), String(s.reversed()), s.contains("a"), s.contains(",b"), s.firstIndex(of: "b").map { s[$0...] } ?? "", s.filter { !"ab".contains($0) }, s.unicodeScalars.map(\.value), Array(s.utf8), String(repeating: "-", count: 2) + s.uppercased().dropLast(), s.map { String($0) }.joined(separator: "|"), s < "b") }
-func t5() { var d: [String: [Int]] = ["a": [1]]; d["a"]!.append(2); d.merge(["a": [3]]) { $0 + $1 }; d.merge([("b", [1])], uniquingKeysWith: +); print(d.sorted { $0.key < $1.key }.map { "\($0.key)\($0.value)" }, d.values.map(\.count).max()!, d.max { $0.value.count < $1.value.count }!.key, d.keys.sorted(by: >), d.compactMapValues(\.first).count, d.first { $1.isEmpty } == nil) }
-func t6<T: BinaryFloatingPoint, I: FixedWidthInteger>(_ x: T, _ i: I) { print(x * 2 + 0.5, T(i) / 3, I(x), i << 2, i == 0, i &* 3, I.max - i, -x, x.squareRoot() > 1, i.magnitude + 1, (0..<i).map { $0 * $0 }, max(x, 0), abs(x - 1) < .ulpOfOne) }
-func t7() { let f: (Int) -> Int? = { $0 }; let g: (Int) throws -> Any = f as (Int) -> Int?; let h: ((Int, Int)) -> Int = { $0.0 }; print(try! g(1), h((1, 2))); let t: (a: Int, b: Double?) = (1, 2); let u: (Int, Double?) = t; print(u, t.a); let xs: [Int?] = [1, 2] as [Int]; print(xs); let dd: [String: Any] = ["a": 1] as [String: Int]; print(dd) }
-func t8() { func p(_ x: UnsafePointer<Int>) -> Int { x.pointee }; func q(_ x: UnsafeMutablePointer<Int>?) { x?.pointee = 4 }; func r(_ x: UnsafeRawPointer) -> UInt8 { x.load(as: UInt8.self) }; func c(_ x: UnsafePointer<CChar>) -> CChar { x[0] }; var n = 1, a = [2]; q(&n); q(&a); q(nil); print(p(&n), p(a), p([7]), r("a"), r(a), c("b"), withUnsafeBytes(of: &n) { $0.count }, a.withUnsafeMutableBufferPointer { $0[0] += 1; return $0[0] }) }
-enum E: Error, Equatable { case a(Int), b(x: Int, y: String = "d"), c }
-func t9() { let r: Result<Int, E> = .failure(.a(1)); print([1].map(E.a), E.b(x: 1), r == .success(1), (try? r.get()) ?? -1, r.mapError { _ in E.c }.flatMap { .success($0 + 1) } == .failure(.c)); let z: [E?] = [.c, nil, .some(.a(2)), .none]; print(z.count, z.contains(.c), z.firstIndex(of: nil) ?? -1) }
-func t10() { let n = 5; print((1...n).reduce(1, *), (0..<n).reversed().map { $0 }, Array(zip(0..., "ab")), stride(from: n, through: 0, by: -2).map(Double.init), (1...n).contains(3), (1..<n).clamped(to: 2..<9), repeatElement(0, count: 2) + [1], [[1, 2], [3]].flatMap { $0 }.map { $0 % 2 == 0 ? "e" : "o" }, (1...3).lazy.map { $0 * 2 }.reversed().first!, Set(1...3).union([4]).sorted(), [1, 2].allSatisfy { $0 > 0 } && ![Int]().contains { $0 < 0 }) }
-func t11() { let memo = { (f: @escaping (Int) -> Int) -> (Int) -> Int in var c = [Int: Int](); return { x in if let v = c[x] { return v }; c[x] = f(x); return c[x]! } }; print(memo { $0 * 2 }(4)); let add: (Int) -> (Int) -> Int = { a in { a + $0 } }; print(add(1)(2)); let v = { (xs: Int...) in xs.count }; print(v(1, 2)); let w: [(String, (Double) -> Double)] = [("neg", -), ("abs", abs), ("sq", { $0 * $0 })]; print(w.map { $1(-2) }); let k = [1, 2].reduce(into: [Int: [Int]]()) { acc, x in let key = x % 2; acc[key, default: []].append(x) }; print(k.count); let j = [1, 2].reduce(into: []) { acc, x in acc.append(x); acc.append(0) }; print(j) }
-func t12() { var o: [Int]? = [1]; o?.append(2); o?[0] = 3; o! += [4]; print(o?.count ?? 0 > 1, o?.first.map { $0 + 1 } as Any, o.map(\.count) == 3); var t = (1, (a: 2, b: [3])); t.1.b[0] += t.0; print(t); let x: Int64 = 1 << 40, y: UInt8 = 0xF0 >> 4 & 0x3; print(x, y, -5 % 3, 7 / 2 * 2.0, 1e3 + 1, Int8.min.magnitude, 0.1 + 0.2 == 0.3, UInt32(truncatingIfNeeded: -1) ^ 0xFF) }
-func t13() { let any: [Any] = [1, "a", [1.5], (1, 2), nil as Int? as Any]; print(any.compactMap { $0 as? Int }, any.filter { $0 is String }.count, (any[2] as? [Double])?.first ?? 0); let h: Set<AnyHashable> = [1, "a"]; print(h.contains(1), AnyHashable(1) == AnyHashable("a")); let e: any Error = E.c; print((e as? E) == .c, e is E); let c: any Collection<Int> = [1, 2]; print(c.count, c.first ?? 0, c.map { $0 + 1 }); for x in c { print(x) } }
-func t14() { let xs = [(n: "a", s: 2), (n: "b", s: 1)]; print(xs.sorted { ($0.s, $1.n) < ($1.s, $0.n) }.map(\.n), xs.map { ($0, $1 * 2) }, xs.lazy.filter { $0.s > 1 }.map(\.n).first as Any, xs.reduce(0) { $0 + $1.s }, Double(xs.map(\.s).reduce(0, +)) / Double(xs.count), xs.enumerated().map { i, e in "\(i)\(e.n)" }, xs.indices.filter { xs[$0].s > 1 }, xs.min { a, b in a.s < b.s }?.n ?? "none", xs.count(where: { $0.s > 0 })); let r = if xs.isEmpty { 0.5 } else { 1.0 }; var q: Int?; q = switch r { case 0..<1: nil; default: 2 }; print(r, q as Any) }
-t1(); t2(); t3(); t4(); t5(); t6(2.0, 3 as UInt8); t7(); t8(); t9(); t10(); t11(); t12(); t13(); t14()
+// Idioms of published packages that need more of the solver than textbook code does.
+
+// Tuples as constructors, and their labels.
+typealias Term<T> = (power: Int, value: T)
+typealias Pair = (a: Int, b: Double)
+print(Term(power: 1, value: "x"), Pair(1, 2), Void())
+let swapped: (a: Int, b: String) = (b: "b", a: 1)
+print(swapped, [(key: "k", value: 1)].map { (entry: (key: String, values: Int)) in entry.values })
+
+// A closure may ignore a parameter that is `()`.
+let done: Result<Void, Never> = .success(())
+func one() -> Int { 1 }
+print(done.map { 2 }, done.map(one))
+
+// Operators.
+struct Bits: ExpressibleByIntegerLiteral, Masking {
+  init(integerLiteral: Int) {}
+  static func & (left: inout Bits, right: Bits) { print("in place") }
+}
+protocol Masking {}
+extension Masking { static func & (left: Self, right: Self) -> String { "copy" } }
+print(Bits(1) & Bits(2))
+struct Angle { static let pi = Angle() }
+func * (scale: Double, angle: Angle) -> Angle { angle }
+let step = 2 / Double(4) * .pi
+print(type(of: step))
+
+// Literals wait for their context.
+let message = "done?"
+print([".", "?"].contains(message.last ?? " "), ["d", "e"].contains(message.first))
+struct Tree<Symbol> {
+  static func validate<S: Collection>(_ symbols: S) -> Tree? where S.Element == Symbol { Tree() }
+}
+if let tree: Tree<UInt8> = .validate(0...18) { print(type(of: tree)) }
+enum Payload: Equatable {
+  case values([Any])
+  static func == (_: Payload, _: Payload) -> Bool { true }
+}
+func second<T: Equatable>(_: @autoclosure () -> T, _ value: @autoclosure () -> T) { print(value()) }
+second(Payload?.none, .values([5, 0.0]))
+let half = 0.5
+print([half, 1 + 2], [half, 1], [half, 1 / 2].map { $0 }, [nil])
+let huge: Double = 340282366920938463463374607431768211456000
+print(huge)
+struct Message: ExpressibleByStringLiteral { init(stringLiteral: String) {} }
+func log(_ message: @autoclosure () -> Message) { print(type(of: message())) }
+func log(_ message: @autoclosure () -> Message, source: Int = 0) {}
+log({ _ = one(); return "text" }())
+struct Query<Row>: ExpressibleByStringInterpolation {
+  init(stringLiteral: String) {}
+  func fetch() -> Row? { nil }
+}
+let row: Bool? = Query("select \(1)").fetch()
+print(row as Any)
+
+// Branches and elements are joined.
+class Base {}
+class Derived: Base {}
+func join(_ code: Int) {
+  let text = switch code { case 0: "zero"; default: String?.none }
+  let object = if code > 0 { Derived() } else { Base() }
+  print(text as Any, type(of: object), [code].compactMap { if $0 > 0 { $0 } else { nil } })
+}
+join(0)
+final class Suite {
+  func quiet() {}
+  func loud() throws {}
+  static let all = [("quiet", quiet), ("loud", loud)]
+}
+print(Suite.all.map(\.0))
+protocol Markup {}
+struct Node<Context>: Markup { static func text() -> Node { Node() } }
+func render(_ nodes: [any Markup]) { print(nodes.map { type(of: $0) }) }
+render([.text(), Node<Int>()])
+print(Optional<String>(nil) == nil)
+
+// Ranking.
+struct Matcher<T> { let name: String }
+func contain<S: Sequence>(_: [S.Element]) -> Matcher<S> { Matcher(name: "sequence") }
+func contain<S: Sequence & SetAlgebra>(_: [S.Element]) -> Matcher<S> { Matcher(name: "both") }
+let matcher: Matcher<Set<Int>> = contain([1])
+func merge(_: some Sequence<(Int, Int)>) -> String { "plain" }
+func merge(_: some Sequence<(key: Int, value: Int)>) -> String { "labeled" }
+print(matcher.name, merge([1: 2]), merge(zip([1], [2])))
+struct Complex<T: BinaryFloatingPoint> {
+  init(_: T, _: Int64) { print("integer") }
+  init(_: T, _: T) { print("real") }
+  static var zero: Complex { Complex(0, 0) }
+}
+_ = Complex<Double>.zero
+func expect<T>(_: @autoclosure () throws -> T?) { print("value") }
+func expect<T>(_: String = "", body: () throws -> T?) { print("body", (try? body()) as Any) }
+expect { _ = one(); _ = one() }
+func handle(start: (() -> Void)? = nil, finish: ((Int) -> Void)? = nil) { print(start == nil, finish == nil) }
+handle { _ in }
+extension Array {
+  init<S: AsyncSequence>(collecting: S) async throws where S.Element == Element { self = [] }
+  init<S: Sequence>(collecting values: S) where S.Element == Element { self.init(values) }
+}
+func collect() async -> [Int] { Array(collecting: 1...2) }
+print(await collect())
+
+// Members of protocols.
+protocol Format {}
+struct Plain: Format {}
+struct Fancy: Format {}
+extension Format where Self == Plain {
+  static var plain: Plain { Plain() }
+  static var fancy: Fancy { Fancy() }
+}
+func dump(format: some Format = .plain) { print(format) }
+dump()
+dump(format: .fancy)
+func optional<F: Format>(_: F?) { print(F.self) }
+let format: any Format = Fancy()
+optional(format)
+
+// Statements.
+var tries = 0
+again: do {
+  tries += 1
+  if tries < 3 { continue again }
+}
+struct Failure: Error {}
+extension Sequence { func fold<R>(_ start: R, _ step: (R, Element) throws -> R) rethrows -> R { try reduce(start, step) } }
+print(tries, try [].fold(7) { _, _ in throw Failure() })
+struct Legacy: Hashable {
+  var id: Int, note: String
+  var hashValue: Int { id }
+  static func == (left: Legacy, right: Legacy) -> Bool { left.id == right.id }
+}
+print(Set((0..<50).map { Legacy(id: 1, note: "\($0)") }).count)
+print((Plain() as AnyObject) is Plain, (1 as Any as AnyObject?) == nil)
+struct Owner { func twice(`self`: Int) -> Int { `self` * 2 } }
+print(Owner().twice(self: 2))
+func size<T>(of value: T) -> Int { MemoryLayout<T>.size }
+print(_openExistential(Int16(1) as Any, do: size))

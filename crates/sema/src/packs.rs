@@ -7,6 +7,9 @@ use apus_typed::{Call, Condition, Expr, ExprKind, Label, Literal, LocalId, Stmt,
 use apus_types::{Context, DeclId, GenericSignature, Known, Ty};
 
 use crate::derive::{bind, evaluate, metatype};
+use crate::solver::Host;
+use apus_typed::visit::{self, Visitor};
+use apus_typed::{Local, LocalKind};
 
 /// What checking a `repeat` needs from the body around it.
 pub trait Expansions {
@@ -20,6 +23,37 @@ pub struct Packs {
     pub cx: &'static Context,
     pub signature: GenericSignature,
     pub span: Span,
+}
+
+/// Finds the variables that hold an element of a pack. Inside a second `repeat` over that pack their type would stand
+/// for another element's.
+pub struct ElementFinder {
+    signature: GenericSignature,
+    count: Ty,
+    uses: Vec<(LocalId, Span)>,
+}
+
+impl ElementFinder {
+    /// Reports the uses, in what `walk` visits, of such variables from before `start`. Says whether there were any.
+    pub fn report_in(mut self, host: &mut dyn Host, start: Span, walk: impl FnOnce(&mut Self)) -> bool {
+        walk(&mut self);
+        self.uses.retain(|&(local, _)| host.local(local).span.start < start.start);
+        for &(_, span) in &self.uses {
+            host.diagnostics().error(span, "using an element of a pack inside another 'repeat' of the same length is not supported; pass it to a generic function");
+        }
+        !self.uses.is_empty()
+    }
+}
+
+impl<'t> Visitor<'t> for ElementFinder {
+    fn expr(&mut self, expr: &'t Expr) {
+        if let ExprKind::Local(local) = expr.kind
+            && self.signature.packs_in(expr.ty).into_iter().any(|pack| self.signature.shape_of(pack) == self.count)
+        {
+            self.uses.push((local, expr.span));
+        }
+        visit::walk_expr(self, expr);
+    }
 }
 
 fn whole(param: Ty) -> Ty {
@@ -50,31 +84,50 @@ impl Packs {
         metatype(Ty::nominal(self.library("_Pack"), &[pack]), self.span)
     }
 
-    /// Runs `body` once for each element of the packs that are as long as `count`. `position` is a new `Int` variable.
-    pub fn repeat(self, count: Ty, position: LocalId, label: Label, body: Vec<Stmt>) -> Vec<Stmt> {
+    /// Runs `body` once for each element of the packs that are as long as `count`.
+    pub fn repeat(self, host: &mut dyn Host, count: Ty, label: Label, body: Vec<Stmt>) -> Vec<Stmt> {
         let (int, span) = (self.cx.known_type(Known::Int), self.span);
-        let current = || Expr::new(ExprKind::Local(position), int, span);
-        let stepped = Expr::new(ExprKind::InOut(Box::new(current())), int, span);
+        let mut variable = || host.add_local(Local::new("$position".into(), int, LocalKind::Var, span));
+        let (position, outer) = (variable(), variable());
+        let value = |local: LocalId| Expr::new(ExprKind::Local(local), int, span);
+        let stepped = Expr::new(ExprKind::InOut(Box::new(value(position))), int, span);
         let conditions =
             vec![Condition::Boolean(self.call("_Pack", "advance(_:)", &[whole(count)], None, vec![stepped]))];
-        let params = self.signature.params.iter().map(|param| param.ty());
-        let select = params
-            .filter(|&param| self.signature.is_pack(param) && self.signature.shape_of(param) == count)
-            .map(|param| {
-                let arguments = vec![self.marker(whole(param)), current()];
-                evaluate(self.call("Builtin", "selectPackElement(_:_:)", &[whole(param)], None, arguments))
-            });
         let start = Expr::new(ExprKind::Literal(Literal::Integer(-1)), int, span);
-        vec![
-            bind(position, start),
-            Stmt::new(StmtKind::While { label, conditions, body: select.chain(body).collect() }, span),
-        ]
+        let body = self.select(count, value(position)).chain(body).collect();
+        let steps = [bind(position, start), Stmt::new(StmtKind::While { label, conditions, body }, span)];
+        if !host.expansions().contains(&count) {
+            return steps.into();
+        }
+        // The loop around this one goes on with its own element.
+        let restore = Stmt::new(StmtKind::Defer(self.select(count, value(outer)).collect()), span);
+        vec![Stmt::new(
+            StmtKind::Block([bind(outer, self.selected(count)), restore].into_iter().chain(steps).collect()),
+            span,
+        )]
+    }
+
+    fn select(self, count: Ty, position: Expr) -> impl Iterator<Item = Stmt> {
+        let params = self.signature.params.into_iter().map(|param| param.ty());
+        params.filter(move |&param| self.signature.is_pack(param) && self.signature.shape_of(param) == count).map(
+            move |param| {
+                let arguments = vec![self.marker(whole(param)), position.clone()];
+                evaluate(self.call("Builtin", "selectPackElement(_:_:)", &[whole(param)], None, arguments))
+            },
+        )
+    }
+
+    fn selected(self, count: Ty) -> Expr {
+        self.call("Builtin", "selectedPackElement(_:)", &[whole(count)], None, vec![self.marker(whole(count))])
+    }
+
+    pub fn element_finder(self, count: Ty) -> ElementFinder {
+        ElementFinder { signature: self.signature, count, uses: Vec::new() }
     }
 
     /// The selected element of `values`, whose type is `repeat pattern` or the tuple of that.
     pub fn each(self, values: Expr, pattern: Ty, count: Ty) -> Expr {
-        let position =
-            self.call("Builtin", "selectedPackElement(_:)", &[whole(count)], None, vec![self.marker(whole(count))]);
+        let position = self.selected(count);
         let pack = Ty::pack([Ty::expansion(pattern, count)]);
         self.call("_Pack", "element(of:at:)", &[pack, pattern], None, vec![values, position])
     }

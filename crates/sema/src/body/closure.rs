@@ -25,6 +25,11 @@ impl Checker {
             statements
         });
         let mut result = frame.results.ty;
+        if result.optional_payload().is_some_and(Ty::is_void) {
+            let end = closure.body.span.last_byte();
+            let nothing = apus_typed::Expr::new(apus_typed::ExprKind::Tuple(Vec::new()), Ty::void(), end);
+            statements.push(Stmt::new(apus_typed::StmtKind::Return(Some(nothing.converted(result))), end));
+        }
         if frame.has_open_nil {
             if result.has_var() {
                 self.error(closure.body.span, "cannot infer the result type of a closure that returns only 'nil'");

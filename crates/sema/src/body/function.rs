@@ -177,8 +177,10 @@ impl Checker {
             // The library is written with implicit copies of such parameters.
             self.locals[local.index()].needs_explicit_copy = self.cx.module() != apus_types::ModuleId::SWIFT
                 && matches!(param.specifiers.ownership, ast::Ownership::Borrowing | ast::Ownership::Consuming);
-            if param.name.name != "_" {
-                self.declare_unique(local);
+            match param.name.name.as_str() {
+                "_" => {}
+                "self" => self.declare(local),
+                _ => self.declare_unique(local),
             }
             local
         };
@@ -200,12 +202,22 @@ impl Checker {
             return None;
         }
         let mut params = Vec::new();
-        attempt(declared.transform(TyFlags::PARAM, &mut |part| {
+        let open = declared.transform(TyFlags::PARAM, &mut |part| {
             part.is_type_parameter().then(|| {
                 params.push(part);
                 Ty::var(params.iter().position(|&param| param == part).unwrap_or(0) as u32)
             })
-        }))
+        });
+        // A `.name` is found through the protocols of the parameter.
+        attempt(open).or_else(|| {
+            let bound = declared.is_type_parameter().then(|| self.cx.upper_bound(declared, self.signature))?;
+            let value = self.speculate(
+                value.span,
+                |checker| checker.expr_as(value, bound, Purpose::DefaultArgument),
+                |value| !value.ty.has_error(),
+            )?;
+            Some(super::results::unconverted(&value).ty)
+        })
     }
 
     fn default_argument(&mut self, decl: DeclId, index: usize, value: &'static ast::Expr) -> Option<Function> {

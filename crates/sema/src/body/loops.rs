@@ -81,8 +81,13 @@ impl Checker {
         });
         self.expansions.pop();
         body.insert(0, Stmt::new(StmtKind::Binding { pattern, value: Some(element) }, span));
-        let position = self.temporary(self.cx.known_type(Known::Int), LocalKind::Var, span);
-        StmtKind::Block(Packs { cx: self.cx, signature: self.signature, span }.repeat(count, position, label, body))
+        let packs = Packs { cx: self.cx, signature: self.signature, span };
+        if self.expansions.contains(&count) {
+            packs
+                .element_finder(count)
+                .report_in(self, stmt.pattern.span, |finder| apus_typed::visit::walk_stmts(finder, &body[1..]));
+        }
+        StmtKind::Block(packs.repeat(self, count, label, body))
     }
 
     /// The irrefutable pattern for each element, and what is done with it.

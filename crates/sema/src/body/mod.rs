@@ -88,8 +88,12 @@ struct Target {
 enum TargetKind {
     Loop,
     Switch,
-    /// An `if` or `do`, which only a labelled `break` leaves.
+    /// An `if`, which only a labelled `break` leaves.
     Labeled,
+    /// A labelled `do`, which a `continue` that names it starts again.
+    Do {
+        is_continued: bool,
+    },
     /// Something that no jump can leave, by its description.
     Barrier(&'static str),
 }

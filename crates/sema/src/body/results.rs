@@ -63,6 +63,17 @@ fn has_value(block: &ast::Block) -> bool {
     }
 }
 
+/// Whether a branch is `nil`, which takes its type from the context and never from the other branches.
+fn has_nil_branch(statement: &ast::Stmt) -> bool {
+    let is_nil = |block: &ast::Block| matches!(&block.stmts[..], [only] if has_nil_branch(only));
+    match &statement.kind {
+        ast::StmtKind::Expr(value) => matches!(value.kind, ast::ExprKind::Nil),
+        ast::StmtKind::If { then, otherwise, .. } => is_nil(then) || otherwise.as_ref().is_some_and(is_nil),
+        ast::StmtKind::Switch { cases, .. } => cases.iter().any(|case| is_nil(&case.body)),
+        _ => false,
+    }
+}
+
 /// Records in `found` what each variable of `open` is in `actual`.
 pub fn fill_holes(open: Ty, actual: Ty, found: &mut [Ty]) {
     if let TyKind::Var(index) = *open.kind() {
@@ -92,17 +103,49 @@ impl Checker {
         }
         if self.frame.kind == FrameKind::Closure && matches!(result.kind(), TyKind::Var(_)) {
             // Branches that do not agree on a type are statements after all.
-            let valued = self.speculate(body.span, |checker| checker.tail_block(body, Tail::Return), |_| true);
+            let attempt = |checker: &mut Self, ty| {
+                (checker.frame.results.ty, checker.frame.has_open_nil) = (ty, false);
+                checker.speculate(body.span, |checker| checker.tail_block(body, Tail::Return), |_| true)
+            };
+            let valued = attempt(self, result).or_else(|| {
+                let first = self.frame.results.ty;
+                self.joins_of(first).into_iter().find_map(|ty| attempt(self, ty))
+            });
             return valued.unwrap_or_else(|| {
-                self.frame.results.ty = Ty::void();
+                (self.frame.results.ty, self.frame.has_open_nil) = (Ty::void(), false);
                 self.block(body)
             });
         }
         self.tail_block(body, Tail::Return)
     }
 
+    /// What later branches may widen the type of the first to.
+    fn joins_of(&self, first: Ty) -> Vec<Ty> {
+        if first.has_error() {
+            return vec![Ty::optional(Ty::var(0))];
+        }
+        let superclass = |ty: Ty| self.cx.superclass_of(ty, self.signature);
+        let optional = (first.optional_payload().is_none() && !first.is_void()).then(|| Ty::optional(first));
+        std::iter::successors(superclass(first), |&ty| superclass(ty)).chain(optional).collect()
+    }
+
     /// An `if` or `switch` expression.
     pub(super) fn branches(&mut self, statement: &'static ast::Stmt, expected: Ty) -> Expr {
+        let (diagnostics, span) = (self.module.diagnostics, statement.span);
+        let (value, held) = diagnostics.capture(span, || self.branches_as(statement, expected));
+        let has_failed = held.iter().any(|diagnostic| diagnostic.severity == apus_diagnostics::Severity::Error);
+        if has_failed && matches!(expected.kind(), TyKind::Var(_)) && !has_nil_branch(statement) {
+            for ty in self.joins_of(value.ty) {
+                if let Some(joined) = self.speculate(span, |checker| checker.branches_as(statement, ty), |_| true) {
+                    return joined;
+                }
+            }
+        }
+        held.into_iter().for_each(|diagnostic| diagnostics.emit(diagnostic));
+        value
+    }
+
+    fn branches_as(&mut self, statement: &'static ast::Stmt, expected: Ty) -> Expr {
         let outer = self.frame.produced.replace(Results::of(expected));
         let barrier = TargetKind::Barrier("an 'if' or 'switch' expression");
         let (_, checked) = self.with_target(barrier, None, |checker| checker.compound(statement, Tail::Produce));
@@ -134,6 +177,11 @@ impl Checker {
 
     /// A lone expression gives its value, unless it never finishes.
     fn tail_value(&mut self, value: &'static ast::Expr, tail: Tail) -> Stmt {
+        if tail == Tail::Return
+            && let Some(nil) = self.open_nil(value)
+        {
+            return Stmt::new(nil, value.span);
+        }
         let mut results =
             self.frame.produced.clone().filter(|_| tail == Tail::Produce).unwrap_or_else(|| self.frame.results.clone());
         let (diagnostics, is_open) = (self.module.diagnostics, results.ty.has_var() || results.opaque_owner.is_some());
@@ -155,6 +203,17 @@ impl Checker {
         }
         self.frame.produced = Some(results);
         Stmt::new(StmtKind::Produce(checked), value.span)
+    }
+
+    /// The return of a `nil` from a closure, if a later `return` must tell which optional it is.
+    pub(super) fn open_nil(&mut self, value: &ast::Expr) -> Option<StmtKind> {
+        let result = self.frame.results.ty;
+        let is_open = self.frame.kind == FrameKind::Closure
+            && matches!(value.kind, ast::ExprKind::Nil)
+            && result.has_var()
+            && result.optional_payload().is_some();
+        self.frame.has_open_nil |= is_open;
+        is_open.then(|| StmtKind::Return(Some(crate::derive::nil(self.cx, result, value.span))))
     }
 
     pub(super) fn return_value(&mut self, value: Term) -> Expr {

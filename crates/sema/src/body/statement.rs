@@ -159,6 +159,7 @@ impl Checker {
                 self.switch(statement, subject, cases, &mut |checker, body| checker.tail_block(body, tail))
             }
             _ if name.is_none() => self.if_or_do(statement, tail),
+            ast::StmtKind::Do { .. } => self.labeled_do(statement),
             _ => {
                 let (label, kind) =
                     self.with_target(TargetKind::Labeled, name, |checker| checker.if_or_do(statement, tail));
@@ -166,6 +167,22 @@ impl Checker {
             }
         };
         Stmt::new(kind, span)
+    }
+
+    fn labeled_do(&mut self, statement: &'static ast::Stmt) -> StmtKind {
+        let span = statement.span;
+        let (label, (body, kind)) =
+            self.with_target(TargetKind::Do { is_continued: false }, statement.label, |checker| {
+                (
+                    Stmt::new(checker.if_or_do(statement, Tail::Discard), span),
+                    checker.frame.targets.last().map(|own| own.kind),
+                )
+            });
+        if kind != Some(TargetKind::Do { is_continued: true }) {
+            return StmtKind::Labeled { label, body: Box::new(body) };
+        }
+        let conditions = vec![apus_typed::Condition::Boolean(derive::boolean(self.cx, true, span))];
+        StmtKind::While { label, conditions, body: vec![body, Stmt::new(StmtKind::Break(label), span.last_byte())] }
     }
 
     fn if_or_do(&mut self, statement: &'static ast::Stmt, tail: Tail) -> StmtKind {
@@ -228,14 +245,11 @@ impl Checker {
                 }
                 _ => self.error(value.span, "'nil' is the only value that an initializer can return"),
             },
-            (FrameKind::Closure, Some(ast::Expr { kind: ast::ExprKind::Nil, .. }))
-                if result.has_var() && result.optional_payload().is_some() =>
-            {
-                // A later `return` may tell which optional this is.
-                self.frame.has_open_nil = true;
-                return StmtKind::Return(Some(derive::nil(self.cx, result, span)));
+            (_, Some(value)) => {
+                return self
+                    .open_nil(value)
+                    .unwrap_or_else(|| StmtKind::Return(Some(self.return_value(Term::Source(value)))));
             }
-            (_, Some(value)) => return StmtKind::Return(Some(self.return_value(Term::Source(value)))),
             (_, None) if matches!(result.kind(), TyKind::Var(_)) => self.frame.results.ty = Ty::void(),
             (_, None) if result.is_void() || result.has_error() => {}
             (FrameKind::Closure, None) if result.optional_payload().is_some_and(Ty::is_void) => {
@@ -269,13 +283,20 @@ impl Checker {
             Some(name) => target.name == Some(name.name),
             None => target.kind == TargetKind::Loop || (target.kind == TargetKind::Switch && !continues),
         });
+        if let Some(position) = position.filter(|_| continues)
+            && let TargetKind::Do { is_continued } = &mut self.frame.targets[position].kind
+        {
+            *is_continued = true;
+        }
         let message = match (position.map(|position| &self.frame.targets[position..]), name) {
             (Some([target, crossed @ ..]), _) => {
                 match crossed.iter().map(|target| target.kind).find(|kind| matches!(kind, TargetKind::Barrier(_))) {
                     Some(TargetKind::Barrier(what)) => format!("'{keyword}' cannot transfer control out of {what}"),
                     _ if !continues => return StmtKind::Break(target.label),
-                    _ if target.kind == TargetKind::Loop => return StmtKind::Continue(target.label),
-                    _ => "'continue' can only name a loop".to_owned(),
+                    _ if matches!(target.kind, TargetKind::Loop | TargetKind::Do { .. }) => {
+                        return StmtKind::Continue(target.label);
+                    }
+                    _ => "'continue' can only name a loop or a 'do'".to_owned(),
                 }
             }
             (_, Some(name)) => format!("cannot find label '{}' in scope", name.name),

@@ -151,7 +151,11 @@ impl Checker {
         out: &mut Vec<Stmt>,
     ) -> bool {
         let wrappers = self.wrappers(&decl.attributes);
-        let (ast::PatternKind::Name(name), [_, ..]) = (&binding.pattern.kind, &wrappers[..]) else { return false };
+        let Some(first) = wrappers.first() else { return false };
+        let ast::PatternKind::Name(name) = &binding.pattern.kind else {
+            self.error(first.span, "a property wrapper can only apply to a single variable");
+            return false;
+        };
         let annotated = binding.ty.as_ref().map(|ty| self.open_type(ty));
         let value = self.backing_value(&wrappers, annotated, binding.initializer.clone());
         out.push(self.declare_wrapped(*name, &wrappers, value, LocalKind::Var));

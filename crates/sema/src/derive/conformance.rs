@@ -184,6 +184,17 @@ impl Deriver<'_> {
     }
 
     fn hash(&mut self, value: LocalId, hasher: LocalId) -> Vec<Stmt> {
+        // The older way to conform is to write `hashValue` alone.
+        let mut written = self.cx.members_named(self.nominal, "hashValue".into()).iter().copied();
+        if let Some(property) =
+            written.find(|&member| self.cx.decl(member).kind == DeclKind::Var && !self.cx.decl(member).is_static())
+        {
+            let base = Some(self.local(value));
+            return self.feed(
+                [super::own_variable(self.cx, property, base, self.cx.interface_type(property), self.span)],
+                hasher,
+            );
+        }
         if !self.is_enum() {
             return self.feed(self.fields(value), hasher);
         }

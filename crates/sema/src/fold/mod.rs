@@ -1,5 +1,6 @@
 //! Turns each flat sequence of operands and infix operators into a tree, by the operators' precedence groups.
 
+mod placement;
 mod precedence;
 
 use std::cmp::Ordering;
@@ -23,6 +24,7 @@ pub fn fold_operators(cx: &'static Context, units: &mut [SourceUnit], diagnostic
     units.par_iter_mut().for_each(|unit| {
         let mut folder = Folder { precedences: &precedences, diagnostics, orders: FxHashMap::default() };
         unit.items.iter_mut().for_each(|item| folder.visit_stmt(item));
+        placement::check_placement(&unit.items, diagnostics);
     });
 }
 

@@ -35,7 +35,7 @@ impl Parameters<'_> {
         self.decls.get(index).and_then(|param| param.label)
     }
 
-    fn is_omissible(&self, index: usize) -> bool {
+    pub fn is_omissible(&self, index: usize) -> bool {
         takes_many(&self.types[index]) || self.decls.get(index).is_some_and(|param| param.default.is_some())
     }
 
@@ -50,11 +50,16 @@ impl Parameters<'_> {
             && later.all(|at| self.is_omissible(at))
     }
 
-    /// Before Swift 6, a lone trailing closure goes to the last of several parameters that it fits equally.
-    fn yields_to_later(&self, index: usize) -> bool {
+    /// Before Swift 6, a lone trailing closure goes to a later parameter that it fits as well, or that alone takes as
+    /// many arguments.
+    fn yields_to_later(&self, index: usize, count: u16) -> bool {
         let closure =
             |at: usize| without_optionals(self.types[at].argument_type()).as_function().map(|f| (f.params, f.result));
-        self.is_omissible(index) && (index + 1..self.types.len()).any(|at| closure(at) == closure(index))
+        let takes = |at: usize| closure(at).is_some_and(|(params, _)| params.len() == usize::from(count));
+        let is_tuple = closure(index).is_some_and(|(params, _)| matches!(*params, [only] if count > 1 && (only.ty.as_tuple().is_some() || only.ty.is_type_parameter())));
+        self.is_omissible(index)
+            && (index + 1..self.types.len())
+                .any(|at| closure(at) == closure(index) || takes(at) && !takes(index) && !is_tuple)
     }
 
     pub fn match_arguments(&self, arguments: &[Argument]) -> Result<Matching, Mismatch> {
@@ -67,9 +72,11 @@ impl Parameters<'_> {
                 match is_first_trailing {
                     true => {
                         self.takes_trailing_closure(index, arguments.get(next + 1))
-                            && !(argument.scans_backward && next + 1 == arguments.len() && self.yields_to_later(index))
+                            && !argument
+                                .scans_backward
+                                .is_some_and(|count| next + 1 == arguments.len() && self.yields_to_later(index, count))
                     }
-                    false => argument.label == self.label(index),
+                    false => argument.label == self.label(index) || argument.is_opened,
                 }
             });
             if claims {

@@ -93,7 +93,7 @@ impl System<'_> {
             if default.is_never() || default.is_void() {
                 candidates.push((default, None));
             } else if !self.search.is_greedy() {
-                candidates.push((default, Some(Penalty::LastResort)));
+                candidates.push((if has_nil { Ty::optional(default) } else { default }, Some(Penalty::LastResort)));
             }
         }
         candidates
@@ -130,6 +130,13 @@ impl System<'_> {
         );
         types.push(*first);
         types.extend(rest.iter().find(|&&ty| ty == self.facts.any_hashable() || ty.as_function().is_some()));
+        if let Some(&function) = first.as_function().filter(|_| rest.iter().all(|ty| ty.as_function().is_some())) {
+            types.push(Ty::function(apus_types::FunctionType {
+                result: self.vars.fresh(),
+                is_sendable: false,
+                ..function
+            }));
+        }
         if lower.iter().all(|ty| ty.metatype_instance().is_some()) {
             types.push(Ty::existential_metatype(Ty::any()));
         }

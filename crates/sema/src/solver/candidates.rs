@@ -11,14 +11,16 @@ use ustr::Ustr;
 
 use super::arguments::Parameters;
 use super::facts::Facts;
+use super::index::OverloadSet;
+use super::score::Penalty;
 
 #[derive(Clone, Copy)]
 pub struct Candidate {
     pub shape: &'static Shape,
     /// Found by `.name` in the payload of the optional that the context asks for.
     pub is_in_payload: bool,
-    /// A mutating method on an immutable base, which has overloads that are not mutating.
-    pub mutates_constant: bool,
+    /// Its cost where an overload suits better: it mutates a constant, or is the wrong one of an `async` pair.
+    pub handicap: Option<Penalty>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -174,10 +176,28 @@ impl Facts {
                 .is_some_and(|decl| decl.attributes.iter().any(|attribute| attribute.name.name == "Sendable")),
             false => {
                 self.resolver.is_strictly_concurrent()
-                    && base.is_none_or(|base| !base.has_var() && self.resolver.is_sendable(base, self.signature))
+                    && base
+                        .filter(|_| !shape.is_static())
+                        .is_none_or(|base| !base.has_var() && self.resolver.is_sendable(base, self.signature))
             }
         };
         FunctionType { isolation, is_sendable, is_escaping: true, ..function }
+    }
+
+    /// The type of a method that is named on its type, given that of the method of one instance.
+    pub fn unapplied_method(&self, base: Ty, applied: Ty) -> FunctionType {
+        FunctionType {
+            is_sendable: self.resolver.is_strictly_concurrent(),
+            ..FunctionType::new([FunctionParam::new(base)], applied)
+        }
+    }
+
+    /// Whether a method changes its base, or an operator its first operand.
+    pub fn mutates(&self, shape: &Shape) -> bool {
+        match shape.decl.fixity {
+            Some(_) => shape.params.and_then(<[_]>::first).is_some_and(FunctionParam::is_inout),
+            None => self.is_mutating(shape),
+        }
     }
 
     pub fn is_mutating(&self, shape: &Shape) -> bool {
@@ -187,19 +207,27 @@ impl Facts {
     }
 
     pub fn candidates(&self, decls: &[DeclId]) -> Rc<[Candidate]> {
-        decls
-            .iter()
-            .map(|&decl| Candidate { shape: self.shape(decl), is_in_payload: false, mutates_constant: false })
-            .collect()
+        decls.iter().map(|&decl| Candidate { shape: self.shape(decl), is_in_payload: false, handicap: None }).collect()
     }
 
-    pub fn operators(&self, name: Ustr, fixity: Option<Fixity>) -> Rc<[Candidate]> {
+    pub fn globals(&self, decls: &'static [DeclId]) -> Rc<OverloadSet> {
+        if let Some(known) = self.cache.globals.borrow().get(&std::ptr::from_ref(decls)) {
+            return known.clone();
+        }
+        let set = Rc::new(OverloadSet::new(self, decls));
+        if !set.has_error() {
+            self.cache.globals.borrow_mut().insert(decls, set.clone());
+        }
+        set
+    }
+
+    pub fn operators(&self, name: Ustr, fixity: Option<Fixity>) -> Rc<OverloadSet> {
         if let Some(known) = self.cache.operators.borrow().get(&(name, fixity)) {
             return known.clone();
         }
         let mut decls = self.resolver.lookup_operator(name).to_vec();
         decls.retain(|&decl| fixity.is_none() || self.cx.decl(decl).fixity == fixity);
-        let candidates = self.candidates(&decls);
+        let candidates = Rc::new(OverloadSet::new(self, &decls));
         self.cache.operators.borrow_mut().insert((name, fixity), candidates.clone());
         candidates
     }

@@ -6,6 +6,7 @@ use apus_types::{Convention, FunctionIsolation, FunctionParam, FunctionType, Own
 
 use super::constraint::{Conversion, Derivation, Kind, Outcome, Reason};
 use super::host::{BodyContext, Host, Purpose};
+use super::relate::without_optionals;
 use super::score::Penalty;
 use super::system::{Record, System};
 use super::tree::{Closure, ClosureBody, NodeId, NodeKind, Tree};
@@ -91,7 +92,10 @@ impl System<'_> {
             }
             _ => {
                 if closure.never_returns_value && builder.is_none() {
-                    self.require(node, Kind::Default { ty: result, default: Ty::void() })?;
+                    self.require(
+                        node,
+                        Kind::Default { ty: without_optionals(self.vars.resolve(result)), default: Ty::void() },
+                    )?;
                 }
                 self.suspend(node, Kind::Statements { ty, builder })
             }
@@ -115,7 +119,7 @@ impl System<'_> {
     ) -> Outcome<Vec<FunctionParam>> {
         let count = closure.params.len();
         let given = context.map_or(&[][..], |context| context.params.as_slice());
-        let is_destructuring = given.len() == 1 && count > 1;
+        let is_destructuring = given.len() == 1 && count != 1;
         let given: Vec<FunctionParam> = match given {
             [tuple] if is_destructuring => self.destructure(node, tuple.ty, count)?,
             _ if given.len() == count => given.to_vec(),
@@ -151,6 +155,9 @@ impl System<'_> {
         if as_var(tuple).is_none() && tuple.as_tuple().is_none_or(|elements| elements.len() != count) {
             return Reason::ClosureArity { expected: tuple.as_tuple().map_or(1, <[_]>::len) }.at(node);
         }
+        if count == 0 {
+            self.penalize(Penalty::FunctionConversion);
+        }
         let elements: Vec<Ty> = (0..count).map(|_| self.vars.fresh()).collect();
         self.equate(node, tuple, Ty::tuple(elements.iter().copied()))?;
         Ok(elements.into_iter().map(FunctionParam::new).collect())
@@ -170,12 +177,12 @@ impl System<'_> {
 
     /// Has the host check a node's statements, unless it has with the same types.
     pub fn check_statements(&mut self, node: NodeId, ty: Ty, builder: Option<Ty>) -> Outcome {
-        let builder = builder.map(|builder| self.with_holes(builder));
+        let (written_builder, builder) = (builder, builder.map(|builder| self.with_holes(builder)));
         let result = self.statement_result(node, ty);
         let expected = self.with_holes(result);
         if self.tree.closure(node).is_some_and(|closure| closure.never_returns_value)
             && builder.is_none()
-            && !expected.is_void()
+            && !without_optionals(expected).is_void()
         {
             self.penalize(Penalty::FunctionConversion);
         }
@@ -212,7 +219,8 @@ impl System<'_> {
         for (position, &variable) in variables.iter().enumerate() {
             let (given, inferred) = (self.statements[index].inputs[position], self.statements[index].outputs[position]);
             if inferred.has_var() {
-                return Reason::Uninferred.at(variable);
+                self.apply_default(variable)?;
+                return self.suspend(node, Kind::Statements { ty, builder: written_builder });
             }
             if given != inferred {
                 self.produce(variable, inferred, self.types[variable.index()])?;
@@ -220,6 +228,18 @@ impl System<'_> {
         }
         self.record(node, Record::Statements(index));
         self.produce(node, self.statements[index].result, result)
+    }
+
+    /// Gives a default to a part of a parameter's type that the statements have left open.
+    fn apply_default(&mut self, variable: NodeId) -> Outcome {
+        let own = self.types[variable.index()];
+        let default = self.frame.pending.iter().find_map(|constraint| match constraint.kind {
+            Kind::Default { ty, default } if self.vars.free(ty).is_some_and(|var| self.vars.occurs(var, own)) => {
+                Some((ty, default))
+            }
+            _ => None,
+        });
+        default.map_or(Reason::Uninferred.at(variable), |(ty, default)| self.equate(variable, ty, default))
     }
 
     fn mark_inout_params(&mut self, node: NodeId) {

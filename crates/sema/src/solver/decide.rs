@@ -54,6 +54,8 @@ enum Urgency {
     /// The base of a `.name` for which only protocols are expected.
     ProtocolMember,
     Overload,
+    /// A variable whose guess failed, once every lower bound is known.
+    Postponed,
     /// A variable that still has something to learn.
     Premature,
     Output,
@@ -121,6 +123,27 @@ impl Bounds {
         }
     }
 
+    /// Whether this is the base of a `.name`, and the context names its type.
+    fn has_member_context(&self) -> bool {
+        self.implicit_member.is_some()
+            && self.sources == 0
+            && !self.is_operand
+            && !self.is_output
+            && self.upper.iter().any(|bound| without_optionals(bound.0).nominal_decl().is_some())
+    }
+
+    /// As in swiftc, `print(flag ? 2.5 + x : 1)` joins its branches as `Any`, where the literal can stay an `Int`. So do
+    /// the elements of `[x, 1 + 2]`.
+    fn is_contested_by_any(&self) -> bool {
+        let has_literal = self.literals.iter().any(|kind| kind != LiteralKind::Nil && !kind.is_collection());
+        let may_be_any = match self.upper[..] {
+            [] => self.has_arithmetic && self.default == Some(Ty::any()),
+            [(upper, false)] => upper == Ty::any() && (has_literal && !self.is_payload || self.has_arithmetic),
+            _ => false,
+        };
+        may_be_any && self.protocols.is_empty() && (!self.lower.is_empty() || self.literals.iter().count() > 1)
+    }
+
     fn urgency(&self, is_postponed: bool) -> Option<Urgency> {
         let has_lower = !self.lower.is_empty();
         let has_literal = !self.literals.without(LiteralKind::Nil).is_empty();
@@ -131,7 +154,9 @@ impl Bounds {
         }
         let is_sink = self.sinks.is_empty();
         Some(match () {
+            () if is_postponed && has_lower && self.sources == 0 && !self.is_output => Urgency::Postponed,
             () if is_postponed => Urgency::Output,
+            () if self.has_member_context() => Urgency::Determined,
             () if has_lower && self.sources >= MANY_SOURCES => Urgency::Determined,
             () if self.is_statement_result
                 && (has_lower || self.upper.iter().any(|bound| bound.0 != Ty::any() || bound.1)) =>
@@ -194,14 +219,8 @@ impl System<'_> {
             let is_guess = bounds.sources > 0 && urgency < Urgency::Premature || urgency == Urgency::StatementResult;
             let candidates = self.binding_candidates(&graph, var, is_guess);
             if !candidates.is_empty() {
-                // As in swiftc, `print(flag ? 2.5 + x : 1)` joins its branches as `Any`, where the literal can stay an `Int`.
-                let has_literal = bounds.literals.iter().any(|kind| kind != LiteralKind::Nil && !kind.is_collection());
-                let is_contested = (has_literal && !bounds.is_payload || bounds.has_arithmetic)
-                    && bounds.protocols.is_empty()
-                    && bounds.upper[..] == [(Ty::any(), false)];
-                let rival =
-                    (is_contested && (!bounds.lower.is_empty() || bounds.literals.iter().count() > 1)).then(Ty::any);
-                let may_postpone = !self.search.is_greedy() && forced.is_some() && urgency < Urgency::Premature;
+                let rival = bounds.is_contested_by_any().then(Ty::any);
+                let may_postpone = !self.search.is_greedy() && forced.is_some() && urgency < Urgency::Postponed;
                 return Some(Decision::Bind { var, node: bounds.node, candidates, may_postpone, rival });
             }
         }
@@ -212,9 +231,10 @@ impl System<'_> {
         let node = constraint.node;
         let bounds = |ty: Ty| self.vars.free(ty).and_then(|var| graph.get(&var));
         Some(match &constraint.kind {
-            Kind::Overload(_) => {
+            Kind::Overload(overload) => {
                 let Some(operands) = self.operand_types(node) else {
-                    let has_context = bounds(self.type_of(node)).is_some_and(|own| own.is_operand);
+                    let has_context = bounds(self.type_of(node)).is_some_and(|own| own.is_operand)
+                        && overload.candidates.iter().all(|candidate| candidate.shape.params.is_some());
                     return Some(if has_context { Urgency::Overload } else { Urgency::AnchoredOverload });
                 };
                 let is_operator = self.tree.is_operator(node);
@@ -242,7 +262,11 @@ impl System<'_> {
                 }
             }
             Kind::Unwrappable { .. } => Urgency::ReadyOverload,
-            Kind::Statements { builder, .. } if self.are_statements_ready(node, *builder) => Urgency::Statements,
+            Kind::Statements { ty, builder } if self.are_statements_ready(node, *builder) => {
+                // An overload may have a say in the result of a closure that is called on the spot.
+                let is_operand = bounds(self.statement_result(node, *ty)).is_some_and(|result| result.is_operand);
+                if is_operand && !self.search.is_greedy() { Urgency::Postponed } else { Urgency::Statements }
+            }
             Kind::Statements { .. } => {
                 let is_ground = |input: NodeId| self.vars.is_ground(self.types[input.index()]);
                 let params = self.tree.closure(node).map_or(&[][..], |closure| &closure.params);
@@ -366,7 +390,7 @@ impl System<'_> {
             let is_overload = matches!(constraint.kind, Kind::Overload(_));
             for operand in self.operand_types(node).unwrap_or_default() {
                 mark(operand, &|bounds, is_top| match is_top {
-                    true => bounds.is_operand |= is_overload || !bounds.is_blocking,
+                    true => bounds.is_operand |= is_overload || !bounds.is_blocking || bounds.literals.has_collection(),
                     false => bounds.is_nested = true,
                 });
             }

@@ -1,12 +1,13 @@
 //! Saying why an expression has no solution.
 
 use apus_diagnostics::{Diagnostic, Span};
-use apus_types::{Access, Context, DeclId, DeclKind, Fixity, Ty};
+use apus_types::{Access, DeclId, DeclKind, Fixity, Ty};
 use ustr::Ustr;
 
 use super::arguments::{Mismatch, Parameters};
 use super::candidates::is_static;
 use super::constraint::{Conversion, Reason};
+use super::facts::Facts;
 use super::host::Purpose;
 use super::literals::LiteralKind;
 use super::search::Explanation;
@@ -15,8 +16,11 @@ use super::tree::{Literal, NodeId, NodeKind, Scope};
 
 const MAX_CANDIDATE_NOTES: usize = 4;
 
-pub fn inaccessible(cx: &Context, decl: DeclId) -> String {
-    let decl = cx.decl(decl);
+pub fn inaccessible(facts: &Facts, id: DeclId) -> String {
+    let decl = facts.cx.decl(id);
+    if let Some(import) = facts.resolver.missing_import(id, facts.scope.file) {
+        return format!("'{}' needs '{import}' in this file", decl.full_name());
+    }
     let level = match decl.access {
         Access::Private => "private",
         Access::FilePrivate => "fileprivate",
@@ -181,12 +185,16 @@ impl System<'_> {
         let name = self.name(node);
         let instance = base.metatype_instance().unwrap_or(base);
         let (owner, members) = (facts.display(instance), facts.resolver.all_members(instance, name, facts.signature));
-        match members.first() {
+        // The library's internals are not the user's concern.
+        let is_known = |member: &&DeclId| {
+            member.module != apus_types::ModuleId::SWIFT || facts.resolver.is_accessible(**member, facts.scope)
+        };
+        match members.iter().find(is_known) {
             _ if instance.is_existential() && name == "init" => {
                 return format!("type '{owner}' cannot be instantiated");
             }
             Some(&member) if !facts.resolver.is_accessible(member, facts.scope) => {
-                return inaccessible(facts.cx, member);
+                return inaccessible(facts, member);
             }
             Some(&member) if instance == base && is_static(facts.cx.decl(member)) => {
                 return format!("static member '{name}' cannot be used on an instance of type '{owner}'");
@@ -246,7 +254,7 @@ impl System<'_> {
             (_, Some(base)) => {
                 facts.resolver.lookup_member(facts.scope, base.metatype_instance().unwrap_or(base), name)
             }
-            (Some(Scope::Decls(decls)), _) => decls.clone(),
+            (Some(Scope::Decls(decls)), _) => decls.to_vec(),
             _ => Vec::new(),
         };
         let owner = base.map(|base| facts.display(base.metatype_instance().unwrap_or(base)));

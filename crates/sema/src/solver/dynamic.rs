@@ -19,6 +19,8 @@ pub enum Rewrite {
     CallWithArguments,
     /// `callee(x: a)` is `callee.dynamicallyCall(withKeywordArguments: ["x": a])`.
     CallWithKeywords,
+    /// `.name` is `T.name`, where a protocol has the member for `Self == T` and its value is of another type.
+    ExplicitBase(Ty),
 }
 
 impl Facts {

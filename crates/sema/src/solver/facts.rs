@@ -11,8 +11,9 @@ use apus_types::{
 use rustc_hash::FxHashMap;
 use ustr::Ustr;
 
-use super::candidates::{Candidate, Shape};
+use super::candidates::Shape;
 use super::host::Host;
+use super::index::OverloadSet;
 use super::rank::Comparison;
 
 use crate::concurrency::ISOLATED_FUNCTION;
@@ -32,7 +33,9 @@ type OperatorName = (Ustr, Option<Fixity>);
 #[derive(Default)]
 pub struct Cache {
     pub shapes: RefCell<FxHashMap<DeclId, &'static Shape>>,
-    pub operators: RefCell<FxHashMap<OperatorName, Rc<[Candidate]>>>,
+    pub operators: RefCell<FxHashMap<OperatorName, Rc<OverloadSet>>>,
+    /// By the address of the list that lookup keeps.
+    pub globals: RefCell<FxHashMap<*const [DeclId], Rc<OverloadSet>>>,
     pub comparisons: RefCell<FxHashMap<Comparison, bool>>,
     conformances: RefCell<FxHashMap<(DeclId, DeclId), bool>>,
     types: RefCell<FxHashMap<Known, Ty>>,
@@ -173,8 +176,13 @@ impl Facts {
         }
     }
 
-    /// Whether `as` between these types is a forced cast: between a class that is bridged and a value of another kind.
+    /// Whether `as` between these types is a forced cast: between a class that is bridged and a value of another kind,
+    /// or from any value to the object that boxes it.
     pub fn is_bridging(&self, from: Ty, to: Ty) -> bool {
+        if to.optional_payload().unwrap_or(to) == Ty::any_object() {
+            let value = from.optional_payload().filter(|_| to != Ty::any_object()).unwrap_or(from);
+            return !self.is_class_bound(value);
+        }
         let is_bridged = |ty: Ty| {
             ty.nominal_decl().is_some()
                 && self.cx.library_decl("_Bridged").is_some_and(|protocol| self.may_conform(ty, protocol))

@@ -1,5 +1,7 @@
 //! The constraints of each kind of expression.
 
+use std::borrow::Cow;
+
 use apus_typed::CastKind;
 use apus_types::{DeclId, TupleElement, Ty};
 use ustr::ustr;
@@ -148,10 +150,16 @@ impl System<'_> {
     fn generate_reference(&mut self, node: NodeId, reference: &Reference) -> Outcome<Ty> {
         let base = self.tree.base(node).map(|base| self.generate(base)).transpose()?;
         let result = self.generate_arguments(node)?;
+        let first = reference.arguments.iter().flatten().next().map(|first| self.type_of(first.value));
         match (&reference.scope, base) {
+            (Scope::Decls(Cow::Borrowed(decls)), _) => {
+                self.require_one_of(node, None, self.facts.globals(decls).taking(first), false)?
+            }
             (Scope::Decls(decls), _) => self.require_one_of(node, None, self.facts.candidates(decls), false)?,
             (Scope::Operator(fixity), _) => {
-                self.require_one_of(node, None, self.facts.operators(reference.name, *fixity), false)?;
+                let candidates =
+                    self.operator_candidates(node, self.facts.operators(reference.name, *fixity).taking(first));
+                self.require_one_of(node, None, candidates, false)?;
             }
             (Scope::Delegate { .. }, Some(base)) => self.require_member(node, Ty::metatype(base))?,
             (_, base) => self.require_member(node, base.unwrap_or(Ty::error()))?,

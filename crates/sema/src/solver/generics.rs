@@ -90,7 +90,7 @@ impl System<'_> {
                 (Requirement::Conforms(_, protocol), _) => self.conform(node, subject, protocol)?,
                 (Requirement::AnyObject(_), _) => self.require_class(node, subject)?,
                 (Requirement::Superclass(..), Some(class)) => self.convert(node, subject, class, Conversion::Plain)?,
-                (Requirement::SameType(..), Some(other)) => self.equate(node, subject, other)?,
+                (Requirement::SameType(..), Some(other)) => self.require_same(node, subject, other)?,
                 _ => {}
             }
         }
@@ -125,10 +125,7 @@ impl System<'_> {
     pub fn require_class(&mut self, node: NodeId, ty: Ty) -> Outcome {
         let ty = self.vars.shallow(ty);
         match as_var(ty) {
-            Some(var) => {
-                self.vars.update(var, |info| info.is_exact = true);
-                self.suspend(node, Kind::ClassBound(ty))
-            }
+            Some(_) => self.suspend(node, Kind::ClassBound(ty)),
             None if self.facts.is_class_bound(ty) => Ok(()),
             None => Reason::NotClass(ty).at(node),
         }

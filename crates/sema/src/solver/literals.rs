@@ -44,8 +44,8 @@ impl LiteralKind {
 
     pub fn of(literal: &Literal) -> Self {
         match literal {
-            Literal::Integer { .. } => Self::Integer,
-            Literal::Float(_) => Self::Float,
+            Literal::Integer { .. } | Literal::Digits { is_integer: true, .. } => Self::Integer,
+            Literal::Digits { .. } => Self::Float,
             Literal::Boolean(_) => Self::Boolean,
             Literal::Nil => Self::Nil,
             Literal::String(text) if text.chars().take(2).count() == 1 => Self::Scalar,

@@ -24,10 +24,12 @@ mod facts;
 mod generate;
 mod generics;
 mod host;
+mod index;
 mod key_paths;
 mod literals;
 mod localize;
 mod mutability;
+mod opening;
 mod overloads;
 mod packs;
 mod prepare;
@@ -102,8 +104,20 @@ fn is_acceptable(system: &System, root: NodeId, expected: Expected, solution: &S
         system.report_ambiguity(node);
         return false;
     }
-    let is_collection = matches!(system.tree[root].kind, NodeKind::Array(_) | NodeKind::Dictionary(_));
-    if is_collection && matches!(expected, Expected::Anything) && !solution.score.is_milder_than(Penalty::LastResort) {
+    let is_heterogeneous = || {
+        let is_any = |ty: Ty| ty == Ty::any();
+        let elements: Vec<NodeId> = match &system.tree[root].kind {
+            NodeKind::Array(elements) => elements.clone(),
+            NodeKind::Dictionary(pairs) => pairs.iter().map(|pair| pair.1).collect(),
+            _ => return false,
+        };
+        let types = solution.types();
+        !solution.score.is_milder_than(Penalty::LastResort)
+            || types[&root].as_nominal().and_then(|(_, args)| args.last().copied()).is_some_and(is_any)
+                && elements.iter().any(|&element| system.tree[element].is_arithmetic)
+                && !elements.iter().any(|element| is_any(types[element]))
+    };
+    if matches!(expected, Expected::Anything) && is_heterogeneous() {
         let message = "a collection literal that is empty or has elements of different types needs its type written";
         system.host.diagnostics().error(system.tree[root].span, message);
         return false;

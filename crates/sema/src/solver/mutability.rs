@@ -2,10 +2,13 @@
 //!
 //! This only guides the choice. A mutating method that is chosen anyway is reported on the typed tree.
 
+use std::rc::Rc;
+
 use apus_typed::LocalKind;
 use apus_types::{DeclKind, Entry, Ownership};
 
 use super::candidates::Candidate;
+use super::score::Penalty;
 use super::system::System;
 use super::tree::{NodeId, NodeKind};
 
@@ -13,11 +16,27 @@ impl System<'_> {
     /// Marks the mutating methods among the members that a node may refer to, if its base rules them out.
     pub fn mark_unusable_mutators(&mut self, node: NodeId, candidates: &mut [Candidate]) {
         let facts = self.facts;
-        let mutates = |candidate: &Candidate| facts.is_mutating(candidate.shape);
-        let is_mixed = !candidates.iter().all(mutates) && candidates.iter().any(mutates);
-        if is_mixed && self.is_base_immutable(node) {
-            candidates.iter_mut().for_each(|candidate| candidate.mutates_constant = mutates(candidate));
+        let mutates = |candidate: &Candidate| facts.mutates(candidate.shape);
+        if self.is_mixed(candidates) && self.is_base_immutable(node) {
+            candidates
+                .iter_mut()
+                .for_each(|candidate| candidate.handicap = mutates(candidate).then_some(Penalty::Unavailable));
         }
+    }
+
+    /// The same for the overloads of an operator, some of which may take their first operand `inout`.
+    pub fn operator_candidates(&mut self, node: NodeId, all: Rc<[Candidate]>) -> Rc<[Candidate]> {
+        let first = self.tree.arguments(node).and_then(<[_]>::first);
+        if !first.is_some_and(|first| self.is_mixed(&all) && self.is_immutable(first.value)) {
+            return all;
+        }
+        let handicap = |candidate: &Candidate| self.facts.mutates(candidate.shape).then_some(Penalty::Unavailable);
+        all.iter().map(|candidate| Candidate { handicap: handicap(candidate), ..*candidate }).collect()
+    }
+
+    fn is_mixed(&self, candidates: &[Candidate]) -> bool {
+        let mutates = |candidate: &Candidate| self.facts.mutates(candidate.shape);
+        !candidates.iter().all(mutates) && candidates.iter().any(mutates)
     }
 
     fn is_base_immutable(&mut self, node: NodeId) -> bool {

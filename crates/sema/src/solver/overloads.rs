@@ -113,10 +113,7 @@ impl System<'_> {
             let decl = facts.cx.decl(decl);
             if instance.is_some() { is_static(decl) || decl.kind == DeclKind::Func } else { !is_static(decl) }
         });
-        decls
-            .into_iter()
-            .map(|decl| Candidate { shape: facts.shape(decl), is_in_payload, mutates_constant: false })
-            .collect()
+        decls.into_iter().map(|decl| Candidate { shape: facts.shape(decl), is_in_payload, handicap: None }).collect()
     }
 
     pub fn require_one_of(
@@ -155,7 +152,7 @@ impl System<'_> {
         self.require_overload(node, Overload { base, candidates, is_indirect, is_generic_pair, pruned_at: 0 })
     }
 
-    /// Of two overloads that differ only in being `async`, keeps the one that the surrounding code is. In asynchronous
+    /// Of two overloads that differ only in being `async`, favors the one that the surrounding code is. In asynchronous
     /// code, those whose closure parameters differ in that too are left to the closure.
     fn suiting_context(&self, node: NodeId, candidates: &[Candidate]) -> Rc<[Candidate]> {
         let closure = self.tree.closure_around(node).and_then(|closure| self.type_of(closure).as_function());
@@ -175,7 +172,9 @@ impl System<'_> {
             candidate.shape.is_async() == is_async
                 || !candidates.iter().any(|other| is_twin(candidate.shape, other.shape))
         };
-        candidates.iter().copied().filter(suits).collect()
+        let handicap =
+            |candidate: &Candidate| candidate.handicap.or((!suits(candidate)).then_some(Penalty::WrongEffect));
+        candidates.iter().map(|candidate| Candidate { handicap: handicap(candidate), ..*candidate }).collect()
     }
 
     pub fn require_overload(&mut self, node: NodeId, mut overload: Overload) -> Outcome {
@@ -323,13 +322,14 @@ impl System<'_> {
     fn penalize_choice(&mut self, node: NodeId, candidate: Candidate, is_curried: bool) {
         let shape = candidate.shape;
         let penalties = [
-            (shape.decl.has(DeclFlags::UNAVAILABLE) || candidate.mutates_constant, Penalty::Unavailable),
+            (shape.decl.has(DeclFlags::UNAVAILABLE), Penalty::Unavailable),
             (self.tree[node].is_mutated && shape.is_read_only() && shape.is_in_protocol(), Penalty::LastResort),
             (is_curried || shape.decl.has(DeclFlags::DISFAVORED_OVERLOAD), Penalty::Disfavored),
             (candidate.is_in_payload, Penalty::MemberThroughOptional),
             (shape.decl.kind == DeclKind::Func && self.tree.arguments(node).is_none(), Penalty::UnappliedFunction),
         ];
-        penalties.into_iter().filter(|(applies, _)| *applies).for_each(|(_, penalty)| self.penalize(penalty));
+        let applying = penalties.into_iter().filter_map(|(applies, penalty)| applies.then_some(penalty));
+        applying.chain(candidate.handicap).for_each(|penalty| self.penalize(penalty));
     }
 
     fn result_type(&mut self, node: NodeId, instance: &Instance) -> Outcome<Ty> {
@@ -356,7 +356,7 @@ impl System<'_> {
             });
         }
         if let Some(base) = instance.base.filter(|_| is_curried) {
-            ty = Ty::function(FunctionType::new([FunctionParam::new(base)], ty));
+            ty = Ty::function(self.facts.unapplied_method(base, ty));
         }
         let ty = self.close(node, ty, opened)?;
         self.use_value(node, ty, shape.params.is_none() && shape.decl.has(DeclFlags::IMPLICITLY_UNWRAPPED))
@@ -449,16 +449,16 @@ impl System<'_> {
                 .and_then(|callee| callee.base)
                 .filter(|_| declared.has_dynamic_self())
                 .map_or(to, |base| to.with_dynamic_self(base));
-            for argument in arguments[range].iter().map(|argument| argument.value) {
+            for written in &arguments[range] {
+                let argument = written.value;
                 let mut from = self.type_of(argument);
                 let mut how = if is_operator { Conversion::Operand } else { Conversion::Argument };
-                if let Some(callee) = callee.filter(|callee| !is_operator && may_open(callee.shape, position)) {
-                    let param = declared.metatype_instance().unwrap_or(declared);
-                    if self.is_openable(from) && from.metatype_instance().is_some() == (param != declared) {
+                if let Some(callee) = callee.filter(|callee| !is_operator && callee.shape.is_generic()) {
+                    if self.opens(callee.shape, position, written) {
                         from = self.open_existential(argument, from);
                         opened.push(from);
-                    } else if !callee.shape.result.contains(|part| part == param) {
-                        how = Conversion::OpeningArgument;
+                    } else {
+                        how = super::opening::argument_conversion(callee.shape, position);
                     }
                 }
                 match (param.is_inout(), self.tree.is_inout(argument)) {
@@ -466,6 +466,9 @@ impl System<'_> {
                     (true, _) => self.produce(argument, from, to)?,
                     (false, true) => self.convert_inout(argument, from, to)?,
                     (false, false) if self.tree.closure(argument).is_some() => {
+                        if param.is_autoclosure {
+                            self.penalize(Penalty::ValueToPointer);
+                        }
                         closures.push((argument, position, to, how))
                     }
                     (false, false) => self.convert(argument, from, to, how)?,
@@ -498,15 +501,4 @@ pub fn result_for_base(shape: &Shape, result: Ty, base: Option<Ty>) -> Ty {
         Some(base) if shape.result.flags().contains(TyFlags::DYNAMIC_SELF) => result.with_dynamic_self(base),
         _ => result,
     }
-}
-
-/// Whether an existential argument for this parameter is opened: its type is a constrained generic parameter, or the
-/// metatype of one, that no other parameter has as its own type.
-fn may_open(shape: &Shape, position: usize) -> bool {
-    let params = shape.params.unwrap_or_default();
-    let generic = params[position].ty.metatype_instance().unwrap_or(params[position].ty);
-    shape.is_generic()
-        && shape.owns(generic)
-        && !shape.protocols_of(generic).is_empty()
-        && params.iter().enumerate().all(|(other, param)| other == position || param.ty != generic)
 }

@@ -80,6 +80,10 @@ impl Use {
     }
 }
 
+fn may_be_void(ty: Ty) -> bool {
+    ty.is_void() || ty.is_type_parameter() || as_var(ty).is_some()
+}
+
 impl System<'_> {
     /// The types of a node's arguments, or the parameter types that the context gives a function used as a value.
     pub fn operand_types(&self, node: NodeId) -> Option<SmallVec<[Ty; 4]>> {
@@ -233,7 +237,10 @@ impl System<'_> {
             Operand::Known(actual) if param.is_inout() => self.facts.may_equal(actual, ty),
             Operand::Known(actual) => self.may_convert(site, actual, ty),
             Operand::Closure(count) => match core.as_function() {
-                Some(function) => function.params.len() == count || function.params.len() == 1 && count > 1,
+                Some(function) => {
+                    function.params.len() == count
+                        || function.params.len() == 1 && (count > 1 || may_be_void(function.params[0].ty))
+                }
                 None => core.as_existential().is_some(),
             },
             Operand::KeyPath => {
@@ -360,7 +367,7 @@ impl System<'_> {
         is_plain
             && suitability.worst >= needed
             && !suitability.uses_defaults
-            && !candidate.mutates_constant
+            && candidate.handicap.is_none()
             && (!site.is_operator || site.is_anchored())
             && !(self.tree[site.node].is_mutated && shape.is_read_only())
     }

@@ -12,7 +12,7 @@ use super::constraint::{Conversion, Outcome, Overload, Reason};
 use super::score::Score;
 use super::search::{Component, Pass, Solution};
 use super::system::{Record, System};
-use super::tree::NodeId;
+use super::tree::{NodeId, NodeKind};
 
 /// Sorting by specialization is quadratic, and only saves attempts.
 const MAX_SORTED: usize = 6;
@@ -62,6 +62,15 @@ fn width(shape: &Shape, positions: impl Iterator<Item = u16> + Clone) -> usize {
     shape.params.unwrap_or_default().len() + repeats
 }
 
+/// The last resort for declarations with as many generic parameters: the first that has more conformances wins.
+fn more_constrained(a: &Shape, b: &Shape) -> Preference {
+    let counts = |shape: &Shape| -> Vec<usize> {
+        shape.signature.params.iter().map(|param| shape.protocols_of(param.ty()).len()).collect()
+    };
+    let (a, b) = (counts(a), counts(b));
+    if a.len() == b.len() { Preference::by(b, a) } else { Preference::Neither }
+}
+
 impl System<'_> {
     /// The candidates, most promising first.
     pub fn order_candidates(&mut self, node: NodeId, overload: &Overload) -> Vec<Candidate> {
@@ -75,13 +84,20 @@ impl System<'_> {
             let fit = self.suitability(&site, candidate).map_or(0, |suitability| suitability.total);
             let first = shape.params.and_then(<[_]>::first).map(|param| param.ty);
             let is_open = !shape.signature.is_empty() && self.tree.is_operator(node);
-            (shape.is_penalized(), is_open, Reverse(fit), shape.is_generic(), first != Some(int), first != Some(double))
+            (
+                shape.is_penalized() || candidate.handicap.is_some(),
+                is_open,
+                Reverse(fit),
+                shape.is_generic(),
+                first != Some(int),
+                first != Some(double),
+            )
         });
         if candidates.len() <= MAX_SORTED {
             for next in 1..candidates.len() {
                 let shape = candidates[next].shape;
                 let worse = (0..next).find(|&at| self.compare(node, shape, candidates[at].shape) == Preference::First);
-                if let Some(at) = worse.filter(|_| !shape.is_penalized()) {
+                if let Some(at) = worse.filter(|_| !shape.is_penalized() && candidates[next].handicap.is_none()) {
                     candidates[at..=next].rotate_right(1);
                 }
             }
@@ -100,10 +116,13 @@ impl System<'_> {
         Preference::by(first.1.score, second.1.score)
             .or_else(|| self.compare(node, a, b))
             .or_else(|| self.compare_other_choices(node, first.1, second.1))
+            .or_else(|| self.compare_types(first.1, second.1))
+            .or_else(|| more_constrained(a, b))
             .or_else(|| {
                 // Which of two equally good library functions or requirements is called makes no difference.
                 let is_harmless = |shape: &Shape| shape.id.module == ModuleId::SWIFT || shape.home == Home::Protocol;
-                Preference::of(is_harmless(a) && is_harmless(b), false)
+                let is_determined = a.ty == b.ty || a.params.is_none() || self.operand_types(node).is_some();
+                Preference::of(is_harmless(a) && is_harmless(b) && is_determined, false)
             })
     }
 
@@ -128,6 +147,19 @@ impl System<'_> {
             .collect();
         let wins = |side| Reverse(preferences.iter().filter(|&&preference| preference == side).count());
         Preference::by(wins(Preference::First), wins(Preference::Second))
+    }
+
+    /// Prefers the solution whose types are narrower: a subclass, what an existential would hold, a concrete type.
+    fn compare_types(&self, first: &Solution, second: &Solution) -> Preference {
+        let is_narrower = |a: Ty, b: Ty| {
+            let (a, b) = (a.as_function().map_or(a, |f| f.result), b.as_function().map_or(b, |f| f.result));
+            a != b
+                && (b.is_existential() && !a.is_existential()
+                    || b.is_abstract() && a.nominal_decl().is_some()
+                    || b.nominal_decl().is_some_and(|class| self.facts.upcast(a, class) == Some(b)))
+        };
+        let pairs = || first.values.iter().copied().zip(second.values.iter().copied());
+        Preference::of(pairs().any(|(a, b)| is_narrower(a, b)), pairs().any(|(a, b)| is_narrower(b, a)))
     }
 
     /// Which of two declarations is the better for a node that can use either.
@@ -157,9 +189,26 @@ impl System<'_> {
             self.is_as_specialized(node, b, a, pairs(&of_b, &of_a)),
         )
         .or_else(|| if a.decl.kind == b.decl.kind { Preference::by(slack_a, slack_b) } else { Preference::Neither })
-        .or_else(|| Preference::by(a.id.module != module, b.id.module != module))
+        .or_else(|| {
+            // In `x * .pi`, the member is looked up in the type of `x`.
+            let has_member = arguments
+                .into_iter()
+                .flatten()
+                .any(|operand| matches!(self.tree[operand.value].kind, NodeKind::ImplicitChain { .. }));
+            let is_favored = |shape: &Shape| has_member && self.tree.is_operator(node) && shape.is_symmetric();
+            Preference::of(is_favored(a), is_favored(b))
+        })
+        .or_else(|| {
+            let distance = |shape: &Shape| (shape.id.module != module, shape.id.module == ModuleId::SWIFT);
+            Preference::by(distance(a), distance(b))
+        })
         .or_else(|| Preference::by(flags(a), flags(b)))
         .or_else(|| Preference::by(a.is_in_protocol(), b.is_in_protocol()))
+        .or_else(|| {
+            let is_unlabeled =
+                |shape: &Shape| slack_a.1 && arguments.is_some_and(<[_]>::is_empty) && shape.decl.labels().eq([None]);
+            Preference::of(is_unlabeled(a), is_unlabeled(b))
+        })
     }
 
     fn is_as_specialized(

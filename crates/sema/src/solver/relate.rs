@@ -26,9 +26,28 @@ fn labels_agree(a: &[TupleElement], b: &[TupleElement]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.label.is_none() || b.label.is_none() || a.label == b.label)
 }
 
+/// Where each element of `to` is in `from`, if their labels put them in another order.
+pub fn shuffle(from: &[TupleElement], to: &[TupleElement]) -> Option<Vec<usize>> {
+    if from.len() != to.len() || labels_agree(from, to) {
+        return None;
+    }
+    let position = |wanted: &TupleElement| from.iter().position(|own| own.label.is_some() && own.label == wanted.label);
+    to.iter().map(position).collect()
+}
+
 impl System<'_> {
     pub fn equate(&mut self, node: NodeId, a: Ty, b: Ty) -> Outcome {
         if self.unify(a, b) { Ok(()) } else { Reason::NotEqual(a, b).at(node) }
+    }
+
+    /// A same-type requirement. Of two overloads whose tuples differ in labels, it tells which is meant.
+    pub fn require_same(&mut self, node: NodeId, a: Ty, b: Ty) -> Outcome {
+        if let (Some(xs), Some(ys)) = (self.vars.shallow(a).as_tuple(), self.vars.shallow(b).as_tuple())
+            && xs.iter().zip(ys).any(|(x, y)| x.label != y.label)
+        {
+            self.penalize(Penalty::UnappliedFunction);
+        }
+        self.equate(node, a, b)
     }
 
     /// Says that a node, whose type is `result`, has a value of type `ty`.
@@ -160,7 +179,10 @@ impl System<'_> {
 
         let is_pointer_argument = how.is_argument() && self.facts.pointer(to).is_some();
         if self.facts.is_collection(to) && !is_discarded {
-            if !info.literals.is_empty() {
+            // Elements that are to be erased may need each other to find their own types.
+            let is_erased = !self.search.is_greedy()
+                && to.array_element().is_some_and(|element| element.is_existential() && element != Ty::any());
+            if !info.literals.is_empty() && !is_erased {
                 return self.equate(node, from, to);
             }
             let general = self.generalize(node, to)?;
@@ -185,11 +207,6 @@ impl System<'_> {
             return self.equate(node, to, from);
         }
         self.suspend(node, Kind::Convert { from, to, how })
-    }
-
-    /// Whether an argument of this type must be opened to meet a requirement.
-    pub fn is_openable(&self, ty: Ty) -> bool {
-        ty.is_existential() && ![Ty::any_error(), Ty::any_object(), Ty::any()].contains(&ty)
     }
 
     /// A type of the same outermost form, with new variables inside.
@@ -224,6 +241,11 @@ impl System<'_> {
             (TyKind::ExistentialMetatype(from), TyKind::ExistentialMetatype(to)) => {
                 self.convert(node, *from, *to, Conversion::Plain)
             }
+            (TyKind::ExistentialMetatype(instance), TyKind::Metatype(class))
+                if self.vars.shallow(*class).nominal_decl().is_none() && self.facts.superclass(*instance).is_none() =>
+            {
+                Reason::NotEqual(from, to).at(node)
+            }
             (TyKind::Metatype(from) | TyKind::ExistentialMetatype(from), TyKind::Metatype(to)) => {
                 self.convert_instances(node, *from, *to, how)
             }
@@ -231,6 +253,15 @@ impl System<'_> {
             (TyKind::Tuple(xs), TyKind::Tuple(ys)) if labels_agree(xs, ys) => {
                 let how = if how == Conversion::Element { how } else { Conversion::Plain };
                 xs.iter().zip(ys.iter()).try_for_each(|(x, y)| self.convert(node, x.ty, y.ty, how))
+            }
+            (TyKind::Tuple(xs), TyKind::Tuple(ys))
+                if self.type_of(node) == from
+                    && let Some(order) = shuffle(xs, ys) =>
+            {
+                order
+                    .into_iter()
+                    .zip(ys.iter())
+                    .try_for_each(|(at, y)| self.convert(node, xs[at].ty, y.ty, Conversion::Plain))
             }
             (TyKind::Nominal { decl: x, args: xs }, TyKind::Nominal { decl: y, args: ys }) if x == y => {
                 if !self.facts.is_collection(to) {
@@ -357,11 +388,23 @@ impl System<'_> {
         if pairs.iter().any(|&(a, b)| self.differ_outwardly(a, b)) {
             self.penalize(Penalty::FunctionConversion);
         }
-        pairs.into_iter().try_for_each(|(from, to)| self.convert(node, from, to, Conversion::Plain))?;
+        pairs
+            .into_iter()
+            .try_for_each(|(from, to)| self.convert(node, self.relabeled(from, to), to, Conversion::Plain))?;
         let (thrown, caught) = (self.vars.shallow(from.thrown), self.vars.shallow(to.thrown));
         match thrown.is_never() || caught == Ty::any_error() {
             true => Ok(()),
             false => self.equate(node, thrown, caught),
+        }
+    }
+
+    /// The tuples that functions take and give may differ in labels, unless that would suggest another order.
+    fn relabeled(&self, from: Ty, to: Ty) -> Ty {
+        match (self.vars.shallow(from).as_tuple(), self.vars.shallow(to).as_tuple()) {
+            (Some(xs), Some(ys)) if !labels_agree(xs, ys) && shuffle(xs, ys).is_none() => {
+                Ty::tuple(xs.iter().map(|x| x.ty))
+            }
+            _ => from,
         }
     }
 

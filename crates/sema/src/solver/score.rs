@@ -7,8 +7,9 @@ use std::ops::{Add, AddAssign, Sub};
 pub struct Score(u128);
 
 /// From the mildest to the gravest. The value is the position of its counter in a [`Score`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Penalty {
+    /// Also tuples that are required to be the same and differ in their labels.
     UnappliedFunction = 0,
     ValueToPointer = 5,
     EmptyExistential = 11,
@@ -19,7 +20,9 @@ pub enum Penalty {
     AnyHashable = 81,
     ForceUnwrap = 93,
     MemberThroughOptional = 101,
-    Disfavored = 113,
+    Disfavored = 111,
+    /// A synchronous function in asynchronous code, or the reverse, when it has a twin that is not.
+    WrongEffect = 116,
     /// A read-only declaration where one that can be set is wanted, or a collection literal that falls back to `Any`.
     LastResort = 119,
     Unavailable = 124,

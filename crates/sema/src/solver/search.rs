@@ -67,7 +67,7 @@ pub struct Explanation {
 pub struct Solution {
     pub score: Score,
     /// For the variables of the component.
-    values: Vec<Ty>,
+    pub values: Vec<Ty>,
     records: Vec<(NodeId, Record)>,
     parts: Vec<Rc<Solution>>,
     size: usize,
@@ -97,7 +97,7 @@ enum KeyPart {
     /// On a variable: a conformance, or what an associated type is.
     Requirement(Option<Var>, Result<apus_types::DeclId, ustr::Ustr>, Ty),
     Postponed(usize),
-    ImmutableBase,
+    Handicaps(Vec<bool>),
 }
 
 #[derive(Default)]
@@ -133,6 +133,16 @@ impl Search {
 }
 
 impl Solution {
+    pub fn types(&self) -> FxHashMap<NodeId, Ty> {
+        let mut types = FxHashMap::default();
+        self.for_each_record(&mut |node, record| {
+            if let Record::Type(ty) = record {
+                types.insert(node, ty);
+            }
+        });
+        types
+    }
+
     pub fn for_each_record(&self, f: &mut impl FnMut(NodeId, Record)) {
         self.records.iter().for_each(|&(node, record)| f(node, record));
         self.parts.iter().for_each(|part| part.for_each_record(f));
@@ -407,9 +417,11 @@ impl System<'_> {
                         key.push(KeyPart::Conversion(how));
                     }
                     if let Kind::Overload(overload) = &constraint.kind
-                        && overload.candidates.iter().any(|candidate| candidate.mutates_constant)
+                        && overload.candidates.iter().any(|candidate| candidate.handicap.is_some())
                     {
-                        key.push(KeyPart::ImmutableBase);
+                        key.push(KeyPart::Handicaps(
+                            overload.candidates.iter().map(|candidate| candidate.handicap.is_some()).collect(),
+                        ));
                     }
                     self.for_each_type(constraint, &mut |ty| key.push(KeyPart::Type(renumber(ty))));
                 }
@@ -461,16 +473,23 @@ impl System<'_> {
         }
     }
 
-    /// The first alternative that does not fail.
+    /// The first alternative that does not fail. The thorough pass looks on if it leaves variables free.
     fn first_of<T>(
         &mut self,
         alternatives: impl Iterator<Item = T>,
         mut run: impl FnMut(&mut Self, T) -> Found,
     ) -> Found {
-        alternatives
-            .map(|alternative| run(self, alternative))
-            .find(|found| !matches!(found, Err(Rejection::Failed)))
-            .unwrap_or(Err(Rejection::Failed))
+        let mut incomplete = Err(Rejection::Failed);
+        for alternative in alternatives {
+            match run(self, alternative) {
+                Err(Rejection::Failed) => {}
+                Ok(solution) if !self.search.is_greedy() && solution.values.iter().any(|ty| ty.has_var()) => {
+                    incomplete = incomplete.or(Ok(solution))
+                }
+                found => return found,
+            }
+        }
+        incomplete
     }
 
     /// Makes progress on one constraint with what is known now.
@@ -540,6 +559,9 @@ impl System<'_> {
         score: Score,
         candidate: Candidate,
     ) -> bool {
+        if candidate.handicap.is_some_and(|handicap| score.is_milder_than(handicap)) {
+            return true;
+        }
         let is_concrete = |candidate: Candidate| candidate.shape.signature.is_empty();
         if self.tree.is_operator(node)
             && is_concrete(chosen)

@@ -150,7 +150,7 @@ impl<'a> System<'a> {
             Kind::ClassBound(ty) => self.require_class(node, ty),
             Kind::Literal(ty, literal) => self.require_literal(node, ty, literal),
             Kind::Associated { base, name, result } => match self.known_associated(node, base, name)? {
-                Some(ty) => self.equate(node, ty, result),
+                Some(ty) => self.require_same(node, ty, result),
                 None => self.suspend(node, kind),
             },
             Kind::Member { base } => self.require_member(node, base),
@@ -176,13 +176,29 @@ impl<'a> System<'a> {
             return self.suspend(node, Kind::Derived { operand, result, rule });
         }
         let derived = match (rule, operand.kind()) {
-            (Derivation::Receives, _) => return self.convert(node, result, operand, Conversion::Plain),
+            (Derivation::Receives, _) => {
+                let first = std::iter::successors(Some(node), |&link| self.tree.base(link))
+                    .find(|&link| self.tree.is_implicit_member(link));
+                let is_for_protocol = first
+                    .and_then(|first| self.chosen[first.index()])
+                    .is_some_and(|shape| shape.is_in_protocol() && shape.requirements.len() > 1);
+                if is_for_protocol && !operand.has_var() {
+                    self.rewrites.push((node, Rewrite::ExplicitBase(operand)));
+                }
+                return self.convert(node, result, operand, Conversion::Plain);
+            }
             (Derivation::Flattened, _) => operand.optional_payload().unwrap_or(operand),
             (Derivation::TypeOf, _) if operand.is_existential() => Ty::existential_metatype(operand),
             (Derivation::TypeOf, _) => Ty::metatype(operand),
             (Derivation::Escaping, TyKind::Function(_)) => super::relate::escaping(operand),
             (Derivation::Escaping, _) => return Reason::NotCallable(operand).at(node),
-            (Derivation::TupleElement(index), TyKind::Tuple(elements)) if index < elements.len() => elements[index].ty,
+            (Derivation::TupleElement(index), TyKind::Tuple(elements))
+                if elements
+                    .get(..=index)
+                    .is_some_and(|before| !before.iter().any(|element| element.ty.is_pack_expansion())) =>
+            {
+                elements[index].ty
+            }
             (Derivation::PackPattern | Derivation::PackCount, _) => self.pack_part(node, operand, rule)?,
             (Derivation::TupleElement(index), _) => {
                 let rewrite = self.facts.dynamic_member(operand, index.to_string().as_str().into());

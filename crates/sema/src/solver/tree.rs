@@ -115,8 +115,16 @@ pub enum ExpansionPlace {
 
 #[derive(Clone)]
 pub enum Literal {
-    Integer { magnitude: u128, is_negative: bool },
-    Float(f64),
+    Integer {
+        magnitude: u128,
+        is_negative: bool,
+    },
+    /// A floating-point literal, or an integer too large for `Integer`. The text is empty if it was not written.
+    Digits {
+        value: f64,
+        text: Ustr,
+        is_integer: bool,
+    },
     Boolean(bool),
     String(Box<str>),
     Nil,
@@ -137,7 +145,7 @@ pub struct Reference {
 
 /// Where a name is looked up.
 pub enum Scope {
-    Decls(Vec<DeclId>),
+    Decls(std::borrow::Cow<'static, [DeclId]>),
     Member(NodeId),
     /// `self.init` or `super.init`.
     Delegate {
@@ -153,13 +161,15 @@ pub struct Argument {
     pub label: Option<Ustr>,
     pub value: NodeId,
     pub is_trailing: bool,
-    /// A trailing closure that follows the rule from before Swift 6.
-    pub scans_backward: bool,
+    /// For a trailing closure that follows the rule from before Swift 6: how many parameters it has.
+    pub scans_backward: Option<u16>,
+    /// The operand of `_openExistential`, which is opened whatever the parameter's label and requirements.
+    pub is_opened: bool,
 }
 
 impl Argument {
     pub fn unlabeled(value: NodeId) -> Self {
-        Self { label: None, value, is_trailing: false, scans_backward: false }
+        Self { label: None, value, is_trailing: false, scans_backward: None, is_opened: false }
     }
 }
 
@@ -220,7 +230,7 @@ impl Closure {
 impl Tree {
     pub fn push(&mut self, kind: NodeKind, span: Span) -> NodeId {
         let is_arithmetic = match &kind {
-            NodeKind::Literal(literal) => matches!(literal, Literal::Integer { .. } | Literal::Float(_)),
+            NodeKind::Literal(literal) => matches!(literal, Literal::Integer { .. } | Literal::Digits { .. }),
             NodeKind::Reference(reference) => {
                 matches!(reference.scope, Scope::Operator(Some(_)))
                     && ARITHMETIC.contains(&reference.name.as_str())
@@ -287,6 +297,24 @@ impl Tree {
             _ => return,
         };
         parts.into_iter().for_each(|part| self.mark_mutated(part));
+    }
+
+    /// Makes the chain that ends at `end` start at a type of its own, and not at that of its value.
+    pub fn name_implicit_base(&mut self, end: NodeId, ty: Ty) {
+        for index in end.index()..self.nodes.len() {
+            if let NodeKind::ImplicitChain { base, chain } = self.nodes[index].kind
+                && chain == end
+            {
+                self.nodes[index].kind = NodeKind::Coerce(chain, Ty::var(0));
+                self.nodes[base.index()].kind = NodeKind::Type(ty);
+            }
+        }
+    }
+
+    /// Makes a name into a call, if the node is a name.
+    pub fn call_with(&mut self, id: NodeId, argument: Argument) -> bool {
+        let NodeKind::Reference(reference) = &mut self.nodes[id.index()].kind else { return false };
+        reference.arguments.is_none() && reference.arguments.replace(vec![argument]).is_none()
     }
 
     /// Takes note of a `!` after `self.init(...)`, if that is what the node is.

@@ -23,8 +23,10 @@ pub(crate) use attribute::is_builtin_attribute;
 
 /// Later stages recurse over the tree, so its height is bounded. A link in a chain of operators, calls or members
 /// counts one, and anything nested counts `NESTING_COST`.
-const MAX_HEIGHT: u32 = 16_384;
-const NESTING_COST: u32 = 16;
+const MAX_HEIGHT: u32 = 65_536;
+const NESTING_COST: u32 = 64;
+/// What an `else if` counts.
+const BRANCH_COST: u32 = 2;
 
 pub fn parse(file: &SourceFile, options: &ParseOptions, diagnostics: &Diagnostics) -> SourceUnit {
     if u32::try_from(file.text.len()).is_err() {
@@ -250,10 +252,14 @@ impl<'a> Parser<'a> {
     }
 
     fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        self.depth += NESTING_COST;
+        self.deeper(NESTING_COST, rule)
+    }
+
+    fn deeper<T>(&mut self, cost: u32, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.depth += cost;
         let outer_height = std::mem::replace(&mut self.height, self.depth);
         let result = self.link().and_then(|()| rule(self));
-        self.depth -= NESTING_COST;
+        self.depth -= cost;
         self.height = if result.is_ok() { self.height.max(outer_height) } else { outer_height };
         result
     }

@@ -134,7 +134,7 @@ impl Parser<'_> {
             if !p.at("if") {
                 return p.block("or 'if' after 'else'");
             }
-            let chained = p.nested(Self::stmt)?;
+            let chained = p.deeper(super::BRANCH_COST, Self::stmt)?;
             Ok(Block { span: chained.span, stmts: vec![chained] })
         })?;
         Ok(StmtKind::If { conditions, then, otherwise })

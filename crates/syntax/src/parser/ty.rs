@@ -260,7 +260,7 @@ impl Parser<'_> {
                 TypeKind::Optional(Box::new(ty))
             } else if self.eat_adjacent("!") {
                 TypeKind::ImplicitlyUnwrapped(Box::new(ty))
-            } else if self.at_on_line(".") && (self.peek().is_identifier() || self.peek().text == "Self") {
+            } else if self.at(".") && (self.peek().is_identifier() || self.peek().text == "Self") {
                 self.bump();
                 if self.eat("Type") {
                     TypeKind::Metatype(Box::new(ty))
@@ -307,7 +307,10 @@ impl Parser<'_> {
 
     /// In an expression, `<` opens generic arguments only if they parse and what follows could not be an operand.
     pub(super) fn expression_generic_arguments(&mut self) -> Option<Vec<TypeRepr>> {
-        if !self.at_operator_prefix("<") || self.token().has_space_before {
+        if !self.at_operator_prefix("<")
+            || self.token().has_space_before && self.peek().has_space_before
+            || self.token().starts_line
+        {
             return None;
         }
         self.attempt(|p| {

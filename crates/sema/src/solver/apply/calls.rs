@@ -6,7 +6,7 @@ use apus_types::{
     DeclFlags, DeclKind, DefaultArgument, Entry, FunctionParam, FunctionType, MagicLiteral, ModuleId, Ownership, Ty,
 };
 
-use super::closures::{forwarding_params, make_closure};
+use super::closures::make_closure;
 use super::{Applier, force, metatype, temporary, tuple_element};
 use crate::concurrency::current_isolation;
 use crate::solver::arguments::Parameters;
@@ -81,7 +81,7 @@ impl Applier<'_> {
             let (own, base) = temporary(host, instance, typed::LocalKind::Let, span);
             let inner =
                 self.function_value(host, node, Choice { base: Some(instance), ..choice }, Some(base), function);
-            let curried = FunctionType::new([FunctionParam::new(instance)], inner.ty);
+            let curried = self.facts.unapplied_method(instance, inner.ty);
             return (make_closure(curried, Vec::new(), vec![own], inner), false);
         }
         if self.tree.arguments(node).is_none() {
@@ -121,10 +121,14 @@ impl Applier<'_> {
                 captured
             }
         });
-        let (params, arguments) = forwarding_params(host, &function.params, span);
+        let (flattened, params, arguments) = self.forwarding_params(host, &function.params, span);
         let call = self.member(node, choice, base, arguments, function.result);
         let shape = self.facts.shape(choice.decl);
-        let ty = self.facts.function_value(shape, FunctionType { result: call.ty, ..*function }, choice.base);
+        let ty = self.facts.function_value(
+            shape,
+            FunctionType { params: flattened, result: call.ty, ..*function },
+            choice.base,
+        );
         make_closure(ty, captures, params, call)
     }
 
@@ -266,7 +270,7 @@ impl Applier<'_> {
                         };
                         opened.push((argument.value, self.value(host, operand)));
                         let contents = Expr::new(ExprKind::Local(local), ty, self.tree[operand].span);
-                        if is_inout { inout(contents) } else { contents }
+                        if is_inout { inout(contents) } else { contents.converted(param.ty) }
                     }
                     None => self.argument(host, argument.value, param),
                 },

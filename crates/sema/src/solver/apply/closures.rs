@@ -2,14 +2,14 @@
 
 use apus_diagnostics::Span;
 use apus_typed::{self as typed, Expr, ExprKind, LocalId, Stmt, StmtKind};
-use apus_types::{FunctionIsolation, FunctionParam, FunctionType, Ty};
+use apus_types::{Convention, FunctionIsolation, FunctionParam, FunctionType, List, Ty};
 
 use super::calls::inout;
 use super::{Applier, temporary, tuple_element};
 use crate::concurrency::current_isolation;
 use crate::solver::closures::set_param_kinds;
 use crate::solver::host::Host;
-use crate::solver::relate::without_optionals;
+use crate::solver::relate::{shuffle, without_optionals};
 use crate::solver::tree::{Closure, ClosureBody, NodeId};
 
 impl Applier<'_> {
@@ -20,6 +20,14 @@ impl Applier<'_> {
             (self.tree.local(capture.variable), self.value_as(host, capture.value, self.type_of(capture.variable)))
         };
         let capture_list = closure.captures.iter().map(capture).collect();
+        for capture in &closure.captures {
+            let (local, ty) =
+                (host.local(self.tree.local(capture.variable)), without_optionals(self.type_of(capture.variable)));
+            if local.strength != typed::Strength::Strong && !self.facts.is_class_bound(ty) {
+                let (span, shown) = (local.span, self.facts.display(ty));
+                self.error(host, span, format!("a 'weak' or 'unowned' capture must be of a class type, not '{shown}'"));
+            }
+        }
         let locals: Vec<LocalId> = closure.variables().map(|variable| self.tree.local(variable)).collect();
         for variable in closure.variables() {
             host.local(self.tree.local(variable)).ty = self.type_of(variable);
@@ -56,6 +64,9 @@ impl Applier<'_> {
     /// Converts a value as the solver has found that it can be.
     pub(super) fn coerce(&mut self, host: &mut dyn Host, mut value: Expr, ty: Ty) -> Expr {
         let wrapper = without_optionals(ty);
+        if let Some(order) = value.ty.as_tuple().zip(wrapper.as_tuple()).and_then(|(from, to)| shuffle(from, to)) {
+            return self.shuffled(host, value, &order, wrapper).converted(ty);
+        }
         if value.ty != wrapper
             && value.ty.optional_payload().is_none()
             && let Some(function) = self.facts.isolated_function(wrapper)
@@ -75,6 +86,9 @@ impl Applier<'_> {
                 self.facts.display(ty)
             );
             self.error(host, value.span, message);
+        }
+        if !is_literal && from.convention != Convention::C && to.is_some_and(|to| to.convention == Convention::C) {
+            self.error(host, value.span, "a C function pointer can only be made from a 'func' or a closure literal");
         }
         match to {
             Some(to) if to.params.len() != from.params.len() => value = self.taking_tuple(host, value, from, to),
@@ -129,6 +143,46 @@ impl Applier<'_> {
         )
     }
 
+    /// The parameters of a closure that passes them on to `params`, their locals, and the arguments for that call. A pack
+    /// becomes one parameter for each of its elements.
+    pub(super) fn forwarding_params(
+        &mut self,
+        host: &mut dyn Host,
+        params: &[FunctionParam],
+        span: Span,
+    ) -> (List<FunctionParam>, Vec<LocalId>, Vec<Expr>) {
+        let (mut flattened, mut locals, mut arguments) = (Vec::new(), Vec::new(), Vec::new());
+        for param in params {
+            let kind = if param.is_inout() { typed::LocalKind::Inout } else { typed::LocalKind::Let };
+            let mut values = Vec::new();
+            for &ty in param.ty.as_pack().unwrap_or(&[param.ty]) {
+                let (local, value) = temporary(host, ty, kind, span);
+                flattened.push(FunctionParam { ty, ..*param });
+                locals.push(local);
+                values.push(if param.is_inout() { inout(value) } else { Expr { ty: ty.materialized(), ..value } });
+            }
+            if values.len() > 1 && param.ty.is_variadic_list() {
+                self.error(
+                    host,
+                    span,
+                    "this use of a function with a 'repeat' parameter is not supported; call it in a closure",
+                );
+            }
+            arguments.push(super::packs::tuple(values, param.ty.materialized(), span));
+        }
+        (flattened.into_iter().collect(), locals, arguments)
+    }
+
+    /// A tuple with its elements in the order that the labels of `ty` give.
+    fn shuffled(&mut self, host: &mut dyn Host, tuple: Expr, order: &[usize], ty: Ty) -> Expr {
+        let span = tuple.span;
+        let (local, held) = temporary(host, tuple.ty, typed::LocalKind::Let, span);
+        let types = ty.as_tuple().unwrap_or_default();
+        let elements = order.iter().zip(types).map(|(&at, to)| tuple_element(held.clone(), at, span).converted(to.ty));
+        let result = Stmt::new(StmtKind::Produce(Expr::new(ExprKind::Tuple(elements.collect()), ty, span)), span);
+        Expr::new(ExprKind::Block(vec![crate::derive::bind(local, tuple), result]), ty, span)
+    }
+
     /// Wraps a function of several parameters in one that takes them as a tuple.
     fn taking_tuple(&mut self, host: &mut dyn Host, function: Expr, from: &FunctionType, to: &FunctionType) -> Expr {
         let span = function.span;
@@ -161,18 +215,4 @@ pub(super) fn make_closure(
         Ty::function(ty),
         span,
     )
-}
-
-/// Locals for some parameters, and the arguments that pass them on.
-pub(super) fn forwarding_params(
-    host: &mut dyn Host,
-    params: &[FunctionParam],
-    span: Span,
-) -> (Vec<LocalId>, Vec<Expr>) {
-    let forward = |param: &FunctionParam| {
-        let kind = if param.is_inout() { typed::LocalKind::Inout } else { typed::LocalKind::Let };
-        let (local, value) = temporary(host, param.ty, kind, span);
-        (local, if param.is_inout() { inout(value) } else { value })
-    };
-    params.iter().map(forward).unzip()
 }

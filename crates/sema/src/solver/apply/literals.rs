@@ -3,7 +3,7 @@
 use apus_diagnostics::Span;
 use apus_syntax::ast::StringSegment;
 use apus_typed::{self as typed, Expr, ExprKind, Stmt, StmtKind};
-use apus_types::{DeclId, Known, List, Ty, TyKind};
+use apus_types::{DeclId, Known, List, ModuleId, Ty, TyKind};
 use ustr::ustr;
 
 use super::calls::inout;
@@ -55,7 +55,7 @@ impl Applier<'_> {
             } else {
                 magnitude as i128
             }),
-            Literal::Float(value) => typed::Literal::Float(value),
+            Literal::Digits { value, .. } => typed::Literal::Float(value),
             Literal::Boolean(value) => typed::Literal::Boolean(value),
             Literal::String(ref text) => match (kind, text.chars().next()) {
                 (LiteralKind::Scalar, Some(scalar)) => typed::Literal::UnicodeScalar(scalar),
@@ -67,10 +67,10 @@ impl Applier<'_> {
         let is_builtin = matches!(ty.kind(), TyKind::Builtin(_))
             || self.facts.cx.try_known(protocols.builtin).is_some_and(|protocol| self.facts.conforms(ty, protocol));
         let constant_type = if is_builtin { ty } else { self.associated(ty, protocols.associated_type) };
-        if let Literal::Integer { magnitude, is_negative } = *literal {
-            self.check_range(host, magnitude, is_negative, constant_type, span);
-        }
-        let constant = Expr::new(ExprKind::Literal(constant), constant_type, span);
+        let constant = self.parsed_number(host, literal, constant_type, span).unwrap_or_else(|| {
+            self.check_range(host, literal, constant_type, span);
+            Expr::new(ExprKind::Literal(constant), constant_type, span)
+        });
         if is_builtin {
             constant
         } else {
@@ -78,26 +78,56 @@ impl Applier<'_> {
         }
     }
 
-    fn check_range(&mut self, host: &dyn Host, magnitude: u128, is_negative: bool, ty: Ty, span: Span) {
+    /// A number that a constant would not hold exactly, for the library types that can read it from its text.
+    fn parsed_number(&mut self, host: &mut dyn Host, literal: &Literal, ty: Ty, span: Span) -> Option<Expr> {
+        let text = match *literal {
+            Literal::Integer { magnitude, is_negative } if i128::try_from(magnitude).is_err() => {
+                format!("{}{magnitude}", if is_negative { "-" } else { "" })
+            }
+            Literal::Digits { text, .. } if !text.is_empty() => text.to_string(),
+            _ => return None,
+        };
+        let owner = ty
+            .nominal_decl()
+            .filter(|decl| decl.module == ModuleId::SWIFT && !self.facts.cx.is_known(*decl, Known::Double))?;
+        let callee = self.facts.cx.member_with_full_name(owner, "init(_literalDigits:)")?;
+        if matches!(literal, Literal::Digits { value, is_integer: false, .. } if format!("{value:.70}").trim_end_matches('0') == text.trim_end_matches('0') && text.contains('.') && !text.contains(['e', 'E']))
+        {
+            return None;
+        }
+        let text = self.literal(host, &Literal::String(text.into()), self.facts.shape(callee).params?[0].ty, span);
+        let call =
+            typed::Call { callee, substitutions: List::EMPTY, base: Some(metatype(ty, span)), arguments: vec![text] };
+        Some(Expr::new(ExprKind::Call(Box::new(call)), ty, span))
+    }
+
+    fn check_range(&mut self, host: &dyn Host, literal: &Literal, ty: Ty, span: Span) {
+        if LiteralKind::of(literal) != LiteralKind::Integer {
+            return;
+        }
         let cx = self.facts.cx;
         let Some(&[field]) = ty.nominal_decl().map(|decl| cx.stored_properties(decl)) else { return };
         let TyKind::Builtin(builtin) = cx.interface_type(field).kind() else { return };
         let Some(bits) = builtin.integer_bits() else { return };
         let is_unsigned =
             cx.library_decl("UnsignedInteger").is_some_and(|protocol| self.facts.may_conform(ty, protocol));
-        let limit = match (is_unsigned, is_negative) {
+        let limit = |is_negative: bool| match (is_unsigned, is_negative) {
             (true, true) => 0,
             (true, false) => u128::MAX >> (128 - bits),
             (false, _) => (1 << (bits - 1)) - u128::from(!is_negative),
         };
-        if magnitude > limit {
-            let sign = if is_negative { "-" } else { "" };
-            self.error(
-                host,
-                span,
-                format!("integer literal '{sign}{magnitude}' overflows when stored into '{}'", self.facts.display(ty)),
-            );
-        }
+        let text = match *literal {
+            Literal::Integer { magnitude, is_negative } if magnitude > limit(is_negative) => {
+                format!("{}{magnitude}", if is_negative { "-" } else { "" })
+            }
+            Literal::Digits { text, .. } => text.to_string(),
+            _ => return,
+        };
+        self.error(
+            host,
+            span,
+            format!("integer literal '{text}' overflows when stored into '{}'", self.facts.display(ty)),
+        );
     }
 
     pub(super) fn nil(&self, ty: Ty, span: Span) -> Expr {

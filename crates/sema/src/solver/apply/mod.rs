@@ -96,6 +96,7 @@ impl<'a> Applier<'a> {
         // Converting the elements of a tuple as they are made leaves no tuple to take apart.
         if let (NodeKind::Tuple(elements), Some(types)) = (&self.tree[node].kind, ty.as_tuple())
             && elements.len() == types.len()
+            && self.type_of(node).as_tuple().is_none_or(|own| crate::solver::relate::shuffle(own, types).is_none())
         {
             let elements = elements.iter().zip(types).map(|(element, to)| self.value_as(host, element.value, to.ty));
             return Expr::new(ExprKind::Tuple(elements.collect()), ty, self.tree[node].span);
@@ -157,7 +158,11 @@ impl<'a> Applier<'a> {
                 ExprKind::Local(self.renamed.get(variable).copied().unwrap_or(tree.local(*variable)))
             }
             NodeKind::Super { local, .. } => ExprKind::Super(*local),
-            NodeKind::Type(_) | NodeKind::ImplicitBase => ExprKind::Metatype,
+            NodeKind::Type(written) => {
+                self.check_packs_expanded(host, *written, span);
+                ExprKind::Metatype
+            }
+            NodeKind::ImplicitBase => ExprKind::Metatype,
             NodeKind::Discard | NodeKind::Error => ExprKind::Discard,
             NodeKind::TupleElement(base, index) => {
                 let base = self.value(host, *base);

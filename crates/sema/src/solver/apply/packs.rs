@@ -1,8 +1,9 @@
 //! `repeat` and `each`, the arguments for packs, and the literals of inline arrays.
 
 use apus_diagnostics::Span;
+use apus_typed::visit::Visitor;
 use apus_typed::{Expr, ExprKind, LocalKind, Stmt, StmtKind};
-use apus_types::{FunctionParam, FunctionType, Known, Ty};
+use apus_types::{FunctionParam, FunctionType, Ty};
 
 use super::{Applier, metatype, temporary};
 use crate::derive::{bind, evaluate};
@@ -13,7 +14,7 @@ use crate::solver::packs::expansion_of;
 use crate::solver::system::Choice;
 use crate::solver::tree::{Argument, ExpansionPlace, NodeId, NodeKind};
 
-fn tuple(mut elements: Vec<Expr>, ty: Ty, span: Span) -> Expr {
+pub(super) fn tuple(mut elements: Vec<Expr>, ty: Ty, span: Span) -> Expr {
     if elements.len() == 1 { elements.swap_remove(0) } else { Expr::new(ExprKind::Tuple(elements), ty, span) }
 }
 
@@ -37,13 +38,7 @@ impl Applier<'_> {
         else {
             return substitute(shape.ty);
         };
-        if self.tree.arguments(node).is_none() {
-            self.error(
-                host,
-                span,
-                "a function with a 'repeat' parameter is not supported as a value; call it in a closure",
-            );
-        }
+
         let params = function.params.map(|param| FunctionParam { ty: substitute(param.ty), ..param });
         Ty::function(FunctionType {
             params,
@@ -91,14 +86,13 @@ impl Applier<'_> {
             unreachable!("only 'repeat' has an expansion's type")
         };
         let count = expansion_of(self.type_of(shape)).map_or(Ty::error(), |(_, count)| count);
-        if host.expansions().contains(&count) {
-            let message =
-                "a 'repeat' inside another over packs of the same length is not supported; move it into a function";
-            self.error(host, self.tree[node].span, message);
-        }
         host.expansions().push(count);
         let value = self.value_as(host, pattern, ty.unwrap_or(self.type_of(pattern)));
         host.expansions().pop();
+        if host.expansions().contains(&count) {
+            let check = self.packs(value.span).element_finder(count);
+            self.has_failed |= check.report_in(host, self.tree[node].span, |finder| finder.expr(&value));
+        }
         (value, count)
     }
 
@@ -111,8 +105,21 @@ impl Applier<'_> {
     ) -> Vec<Stmt> {
         let span = self.tree[node].span;
         let (value, count) = self.pattern(host, node, ty);
-        let (position, _) = temporary(host, self.facts.known_type(Known::Int), LocalKind::Var, span);
-        self.packs(span).repeat(count, position, host.fresh_label(), vec![consume(value)])
+        let label = host.fresh_label();
+        self.packs(span).repeat(host, count, label, vec![consume(value)])
+    }
+
+    /// A written type may name the element of a pack only where a `repeat` has selected one.
+    pub(super) fn check_packs_expanded(&mut self, host: &mut dyn Host, written: Ty, span: Span) {
+        let signature = self.facts.signature;
+        if signature.has_packs()
+            && signature
+                .packs_in(written)
+                .into_iter()
+                .any(|pack| !host.expansions().contains(&signature.shape_of(pack)))
+        {
+            self.error(host, span, "a type pack can only be used with 'each', inside a 'repeat'");
+        }
     }
 
     /// A `repeat` whose values go into no pack.

@@ -1,7 +1,8 @@
 //! The rules about using a declaration that play no part in choosing it.
 
-use apus_diagnostics::Diagnostic;
+use apus_diagnostics::Severity;
 use apus_typed::{Expr, ExprKind};
+use apus_types::Ability;
 use apus_types::{DeclFlags, DeclKind, ModuleId};
 
 use super::Applier;
@@ -14,7 +15,7 @@ impl Applier<'_> {
     pub(super) fn check_use(&mut self, host: &dyn Host, node: NodeId, choice: Choice, base: Option<&Expr>) {
         let (shape, span) = (self.facts.shape(choice.decl), self.tree[node].span);
         self.check_availability(host, node, shape);
-        self.check_copyability(host, node, shape, choice);
+        self.check_abilities(host, node, shape, choice);
         if let (DeclKind::Init, Some(base)) = (shape.decl.kind, base) {
             self.check_construction(host, shape, choice, base);
         }
@@ -57,18 +58,21 @@ impl Applier<'_> {
         }
     }
 
-    /// A generic parameter stands for a copyable type unless it says `~Copyable`. The library is not held to that.
-    fn check_copyability(&mut self, host: &dyn Host, node: NodeId, shape: &Shape, choice: Choice) {
+    /// A generic parameter stands for a copyable, escapable type unless it says otherwise. The library is not held to that.
+    fn check_abilities(&mut self, host: &dyn Host, node: NodeId, shape: &Shape, choice: Choice) {
         let facts = self.facts;
-        let mut own = shape.signature.params.iter().zip(choice.substitutions).skip(shape.outer_params);
+        let own = shape.signature.params.iter().zip(choice.substitutions).skip(shape.outer_params);
+        let mut demands = own.flat_map(|(param, ty)| Ability::ALL.map(|ability| (param, ty, ability)));
         if shape.id.module != ModuleId::SWIFT
-            && let Some((param, ty)) =
-                own.find(|(param, ty)| !param.allows_noncopyable && !facts.cx.is_copyable(*ty, facts.signature))
+            && let Some((param, ty, ability)) = demands.find(|&(param, ty, ability)| {
+                param.requires(ability) && !facts.cx.has_ability(ty, ability, facts.signature)
+            })
         {
             let message = format!(
-                "'{}' requires that '{}' be copyable, which '{}' is not",
+                "'{}' requires that '{}' be {}, which '{}' is not",
                 shape.decl.full_name(),
                 param.name,
+                ability.adjective(),
                 facts.display(ty)
             );
             self.error(host, self.tree[node].span, message);
@@ -77,14 +81,9 @@ impl Applier<'_> {
 
     fn check_availability(&mut self, host: &dyn Host, node: NodeId, shape: &Shape) {
         let span = self.tree.reference(node).map_or(self.tree[node].span, |reference| reference.span);
-        if shape.decl.has(DeclFlags::UNAVAILABLE) {
-            self.error(host, span, self.facts.resolver.availability_message(shape.id));
-        } else if shape.decl.has(DeclFlags::DEPRECATED) {
-            let cx = self.facts.cx;
-            let mut context = self.facts.scope.decl.into_iter().flat_map(|decl| cx.ancestors(decl));
-            if !context.any(|decl| cx.decl(decl).has(DeclFlags::DEPRECATED)) {
-                host.diagnostics().emit(Diagnostic::warning(span, self.facts.resolver.availability_message(shape.id)));
-            }
+        if let Some(diagnostic) = self.facts.resolver.availability_diagnostic(self.facts.scope, shape.id, span) {
+            self.has_failed |= diagnostic.severity == Severity::Error;
+            host.diagnostics().emit(diagnostic);
         }
     }
 }

@@ -112,6 +112,10 @@ impl Builder {
 
     pub(super) fn closure(&mut self, host: &mut dyn Host, source: &'static ast::Closure, span: Span) -> NodeId {
         let captures = source.captures.iter().map(|item| self.capture(host, item)).collect();
+        let mut names = IndexSet::new();
+        if let Some(repeated) = source.captures.iter().find(|item| !names.insert(item.name.name)) {
+            self.error(host, repeated.name.span, format!("'{}' is captured twice", repeated.name.name));
+        }
         let (throws, is_async) = host.closure_effects(source);
         let thrown = match source.effects.throws {
             ast::Throws::No if throws => Ty::any_error(),

@@ -9,6 +9,9 @@ use crate::solver::tree::{Argument, Literal, NodeId, NodeKind, Reference, Scope}
 
 impl Builder {
     pub fn rewrite(&mut self, host: &mut dyn Host, node: NodeId, rewrite: Rewrite) {
+        if let Rewrite::ExplicitBase(ty) = rewrite {
+            return self.tree.name_implicit_base(node, ty);
+        }
         let (span, is_mutated) = (self.tree[node].span, self.tree[node].is_mutated);
         let kind = match (self.tree.replace(node, NodeKind::Error), rewrite) {
             (NodeKind::Reference(member), Rewrite::MemberByName | Rewrite::MemberByKeyPath) => {

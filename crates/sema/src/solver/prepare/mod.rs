@@ -87,7 +87,7 @@ impl Builder {
                     typed::Literal::Integer(value) => {
                         Literal::Integer { magnitude: value.unsigned_abs(), is_negative: value < 0 }
                     }
-                    typed::Literal::Float(value) => Literal::Float(value),
+                    typed::Literal::Float(value) => Literal::Digits { value, text: Ustr::default(), is_integer: false },
                     typed::Literal::Boolean(value) => Literal::Boolean(value),
                     typed::Literal::UnicodeScalar(scalar) => Literal::String(scalar.to_string().into()),
                     typed::Literal::Grapheme(text) | typed::Literal::String(text) => Literal::String(text),
@@ -153,11 +153,19 @@ impl Builder {
     }
 
     fn arguments(&mut self, host: &mut dyn Host, arguments: &'static [ast::Argument]) -> Vec<Argument> {
-        let argument = |argument: &'static ast::Argument| Argument {
-            label: argument.label.map(|label| label.name),
-            value: self.argument(host, &argument.value),
-            is_trailing: argument.is_trailing,
-            scans_backward: argument.is_trailing && !self.facts.resolver.has_feature("ForwardTrailingClosures"),
+        let argument = |argument: &'static ast::Argument| {
+            let value = self.argument(host, &argument.value);
+            let scans_backward = argument.is_trailing && !self.facts.resolver.has_feature("ForwardTrailingClosures");
+            Argument {
+                label: argument.label.map(|label| label.name),
+                is_trailing: argument.is_trailing,
+                scans_backward: self
+                    .tree
+                    .closure(value)
+                    .filter(|_| scans_backward)
+                    .map(|closure| closure.params.len() as u16),
+                ..Argument::unlabeled(value)
+            }
         };
         arguments.iter().map(argument).collect()
     }
@@ -245,6 +253,9 @@ impl Builder {
             ExprKind::TupleIndex { base, index } => NodeKind::TupleElement(self.base(host, base), *index as usize),
             ExprKind::Copy(operand) => NodeKind::Copy(self.value(host, operand)),
             ExprKind::Consume(operand) => NodeKind::Consume(self.value(host, operand)),
+            ExprKind::Tuple(elements) if let [ast::Argument { label: Some(label), .. }] = elements[..] => {
+                return self.error(host, label.span, "a tuple of one element cannot have a label");
+            }
             ExprKind::Tuple(elements) => {
                 let element = |e: &'static ast::Argument| Argument {
                     label: e.label.map(|label| label.name),
@@ -282,7 +293,7 @@ impl Builder {
     fn literal(&self, host: &dyn Host, expr: &ast::Expr) -> Option<Literal> {
         Some(match expr.kind {
             ExprKind::Integer { magnitude, is_negative } => Literal::Integer { magnitude, is_negative },
-            ExprKind::Float { value, .. } => Literal::Float(value),
+            ExprKind::Float { value, text, is_integer } => Literal::Digits { value, text, is_integer },
             ExprKind::Bool(value) => Literal::Boolean(value),
             ExprKind::Nil => Literal::Nil,
             ExprKind::String(ref text) => Literal::String(text.as_str().into()),
@@ -360,12 +371,22 @@ impl Builder {
         let NodeKind::Type(ty) = self.tree[callee].kind else {
             return self.tree.push(NodeKind::Apply { callee, arguments }, span);
         };
+        if ty.as_tuple().is_some() {
+            let value = match *arguments {
+                [Argument { label: None, value, .. }] => value,
+                _ => self.tree.push(NodeKind::Tuple(arguments), span),
+            };
+            return self.tree.push(NodeKind::Coerce(value, ty), span);
+        }
         // `T(1)` is the literal as a `T`, which need not fit the literal's default type.
+        let literal_kind = |value: NodeId| match &self.tree[value].kind {
+            NodeKind::Literal(literal) => Some(LiteralKind::of(literal)),
+            NodeKind::Interpolation(_) => Some(LiteralKind::Interpolation),
+            _ => None,
+        };
         if let [Argument { label: None, value, .. }] = *arguments
-            && let NodeKind::Literal(literal) = &self.tree[value].kind
-            && !ty.has_var()
-            && self.facts.is_expressible_by(ty, LiteralKind::of(literal))
-            && ty.optional_payload().is_none()
+            && (!ty.has_var() || ty.nominal_decl().is_some())
+            && literal_kind(value).is_some_and(|kind| self.facts.is_expressible_by(ty, kind))
         {
             return self.tree.push(NodeKind::Coerce(value, ty), span);
         }
@@ -376,6 +397,7 @@ impl Builder {
         let assigns = |facts: &Facts| {
             let candidates = facts.operators(operator.name, Some(fixity));
             candidates
+                .all()
                 .first()
                 .and_then(|candidate| candidate.shape.params?.first())
                 .is_some_and(|param| param.is_inout())

@@ -88,7 +88,7 @@ impl Builder {
                             format!("module '{module}' has no member named '{}'", name.base.name),
                         );
                     }
-                    decls => (Scope::Decls(decls), name),
+                    decls => (Scope::Decls(decls.into()), name),
                 },
                 None => (self.member_scope(host, base, name.base.name), name),
             },
@@ -123,7 +123,7 @@ impl Builder {
         span: Span,
     ) -> NodeId {
         if let (Scope::Decls(decls), Some(arguments)) = (&scope, &arguments)
-            && let Some(node) = self.intrinsic(decls, arguments, span)
+            && let Some(node) = self.intrinsic(name.base.name, decls, arguments, span)
         {
             return node;
         }
@@ -155,13 +155,13 @@ impl Builder {
         let is_word = ident.name.starts_with(|first: char| first.is_alphabetic() || first == '_');
         let scope = match facts.resolver.lookup(facts.scope, ident) {
             _ if !is_word && !facts.cx.operators(ident.name).is_empty() => Scope::Operator(None),
-            Lookup::Decls(decls) => Scope::Decls(decls),
+            Lookup::Decls(decls) => Scope::Decls(decls.into()),
             Lookup::Member(owner) => match self.hidden_globals(owner, ident.name, arguments.as_deref()) {
-                Some(decls) => Scope::Decls(decls),
+                Some(decls) => Scope::Decls(decls.into()),
                 None => Scope::Member(self.implicit_self(host, owner, ident.span)),
             },
             Lookup::Inaccessible(decl) => {
-                return self.error(host, ident.span, super::super::diagnose::inaccessible(facts.cx, decl));
+                return self.error(host, ident.span, super::super::diagnose::inaccessible(&facts, decl));
             }
             Lookup::Module(_) => return self.error(host, ident.span, "expected a member name after a module name"),
             Lookup::Type | Lookup::NotFound => {
@@ -181,11 +181,18 @@ impl Builder {
     }
 
     /// The calls whose types no signature can express.
-    fn intrinsic(&mut self, decls: &[DeclId], arguments: &[Argument], span: Span) -> Option<NodeId> {
-        let decl = decls.iter().map(|&decl| self.facts.cx.decl(decl)).find(|decl| decl.has(DeclFlags::BUILTIN))?;
-        let kind = match (decl.name.as_str(), arguments) {
-            ("type", [operand]) if operand.label.is_some_and(|label| label == "of") => NodeKind::TypeOf(operand.value),
-            ("withoutActuallyEscaping", [function, body]) => {
+    fn intrinsic(&mut self, name: Ustr, decls: &[DeclId], arguments: &[Argument], span: Span) -> Option<NodeId> {
+        let cx = self.facts.cx;
+        let is_builtin = || decls.iter().any(|&decl| cx.decl(decl).has(DeclFlags::BUILTIN));
+        let kind = match (name.as_str(), arguments) {
+            ("type", [operand]) if operand.label.is_some_and(|label| label == "of") && is_builtin() => {
+                NodeKind::TypeOf(operand.value)
+            }
+            ("_openExistential", [operand, body]) if is_builtin() => {
+                let argument = Argument { is_opened: true, ..Argument::unlabeled(operand.value) };
+                return self.tree.call_with(body.value, argument).then_some(body.value);
+            }
+            ("withoutActuallyEscaping", [function, body]) if is_builtin() => {
                 let escaping = self.tree.push(NodeKind::AssumeEscaping(function.value), span);
                 NodeKind::Apply { callee: body.value, arguments: vec![Argument::unlabeled(escaping)] }
             }
