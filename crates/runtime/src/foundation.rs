@@ -1,8 +1,9 @@
-//! Time zone rules and Unicode normalization for Foundation, which declares these functions.
+//! Calendars, time zone rules, host names and Unicode normalization for Foundation, which declares these functions.
 
 use alloc::boxed::Box;
 use core::{slice, str};
 
+use calendrical_calculations::{gregorian, julian, rata_die::RataDie};
 use tz::TimeZone;
 use unicode_normalization::UnicodeNormalization;
 
@@ -11,6 +12,48 @@ pub struct ZoneState {
     offset: isize,
     is_daylight_saving: isize,
     abbreviation: [u8; 16],
+}
+
+const EPOCH: RataDie = gregorian::fixed_from_gregorian(1970, 1, 1);
+/// Foundation's dates are Julian before this one.
+const REFORM: RataDie = gregorian::fixed_from_gregorian(1582, 10, 15);
+
+/// Days since 1970. The month is 1 to 12; days out of range carry over.
+#[unsafe(no_mangle)]
+pub extern "C" fn apus_day_number(year: i32, month: u8, day: i64) -> i64 {
+    let modern = gregorian::fixed_from_gregorian(year, month, 1) + (day - 1);
+    (if modern >= REFORM { modern } else { julian::fixed_from_julian(year, month, 1) + (day - 1) }) - EPOCH
+}
+
+/// Writes the year, month and day of a number of days since 1970.
+#[unsafe(no_mangle)]
+pub extern "C" fn apus_civil_date(day_number: i64, date: &mut [isize; 3]) {
+    let day = EPOCH + day_number;
+    let found = if day >= REFORM { gregorian::gregorian_from_fixed(day) } else { julian::julian_from_fixed(day) };
+    let (year, month, day) = found.unwrap_or_else(|overflow| (overflow.saturate(), 1, 1));
+    *date = [year as isize, month.into(), day.into()];
+}
+
+/// Converts a host name in valid UTF-8 to or from its ASCII form under IDNA. Gives the result's length, or 0 if the name
+/// is invalid or the result is longer than `capacity`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn apus_convert_host(
+    bytes: *const u8,
+    count: usize,
+    to_ascii: bool,
+    output: *mut u8,
+    capacity: usize,
+) -> usize {
+    let name = str::from_utf8_unchecked(slice::from_raw_parts(bytes, count));
+    let converted = if to_ascii {
+        idna::domain_to_ascii(name).ok()
+    } else {
+        let (unicode, validity) = idna::domain_to_unicode(name);
+        validity.ok().map(|()| unicode)
+    };
+    let Some(converted) = converted.filter(|text| text.len() <= capacity) else { return 0 };
+    output.copy_from_nonoverlapping(converted.as_ptr(), converted.len());
+    converted.len()
 }
 
 /// Null unless the bytes are a TZif file.

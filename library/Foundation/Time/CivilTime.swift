@@ -1,3 +1,6 @@
+@_extern(c, "apus_day_number") private func countDays(_ year: Int32, _ month: UInt8, _ day: Int) -> Int
+@_extern(c, "apus_civil_date") private func findDate(_ dayNumber: Int, _ date: UnsafeMutablePointer<(year: Int, month: Int, day: Int)>)
+
 func floorDivide(_ a: Int, _ b: Int) -> Int { a / b - (a % b < 0 ? 1 : 0) }
 func floorModulo(_ a: Int, _ b: Int) -> Int { a - floorDivide(a, b) * b }
 
@@ -11,16 +14,9 @@ struct CivilTime {
   var year = 1970, month = 1, day = 1, hour = 0, minute = 0, second = 0
   var fraction = 0.0
 
-  private static var firstGregorianDay: Int { -141_427 }
-
   /// Days since 1970. Months and days out of range carry over.
   static func dayNumber(year: Int, month: Int, day: Int) -> Int {
-    // Years are counted from March, which puts the leap day last.
-    let shifted: Int = year + floorDivide(month - 3, 12)
-    let withinYear: Int = (153 * floorModulo(month - 3, 12) + 2) / 5 + day - 1
-    let julian: Int = 365 * shifted + floorDivide(shifted, 4) + withinYear - 719_470
-    let gregorian: Int = julian + 2 - floorDivide(shifted, 100) + floorDivide(shifted, 400)
-    return gregorian >= firstGregorianDay ? gregorian : julian
+    countDays(Int32(clamping: year + floorDivide(month - 1, 12)), UInt8(floorModulo(month - 1, 12) + 1), day)
   }
 
   static func length(year: Int, month: Int) -> Int {
@@ -46,15 +42,9 @@ struct CivilTime {
 
 extension CivilTime {
   init(dayNumber: Int) {
-    var days: Int = dayNumber + 719_470
-    if dayNumber >= CivilTime.firstGregorianDay {
-      let century = floorDivide(4 * (days - 2) + 3, 146_097)
-      days += century - floorDivide(century, 4) - 2
-    }
-    let shifted = floorDivide(4 * days + 3, 1461)
-    let withinYear: Int = days - floorDivide(1461 * shifted, 4)
-    let fromMarch: Int = (5 * withinYear + 2) / 153
-    self.init(year: shifted + fromMarch / 10, month: (fromMarch + 2) % 12 + 1, day: withinYear - (153 * fromMarch + 2) / 5 + 1)
+    var date = (year: 0, month: 0, day: 0)
+    findDate(dayNumber, &date)
+    self.init(year: date.year, month: date.month, day: date.day)
   }
 
   init(_ date: Date, offset: Int) {
