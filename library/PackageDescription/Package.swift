@@ -54,6 +54,7 @@ public final class Package {
       ("traits", traits.sorted { $0.name < $1.name }.map(\.json)), ("dependencies", dependencies.map(\.json)),
       ("targets", targets.map(\.json)), ("swiftLanguageVersions", swiftLanguageModes?.map(\.description)),
       ("cLanguageStandard", cLanguageStandard?.rawValue), ("cxxLanguageStandard", cxxLanguageStandard?.rawValue),
+      ("pkgConfig", pkgConfig), ("providers", providers?.map(\.json)),
     ])
   }
 }
@@ -102,7 +103,7 @@ public class Product {
     Plugin(name: name, kind: "plugin", targets: targets)
   }
 
-  var json: JSON { .object([("name", name), ("type", kind), ("targets", targetNames)]) }
+  var json: JSON { .object([("name", name), ("type", kind), ("targets", targetNames), ("linkage", (self as? Library)?.type?.rawValue)]) }
 }
 
 /// An optional feature of a package. An enabled one is also a condition for `#if`.
@@ -123,9 +124,11 @@ public struct Trait: Hashable, ExpressibleByStringLiteral, Sendable {
     Trait(name: name, description: description, enabledTraits: enabledTraits)
   }
 
-  public static func `default`(enabledTraits: Set<String>) -> Trait { Trait(name: "default", enabledTraits: enabledTraits) }
+  public static func `default`(enabledTraits: Set<String>) -> Trait {
+    Trait(name: "default", description: "The default traits of this package.", enabledTraits: enabledTraits)
+  }
 
-  var json: JSON { .object([("name", name), ("enabledTraits", enabledTraits.sorted())]) }
+  var json: JSON { .object([("name", name), ("description", description), ("enabledTraits", enabledTraits.sorted())]) }
 }
 
 public struct LanguageTag: Hashable, RawRepresentable, ExpressibleByStringLiteral, CustomStringConvertible, Sendable {
@@ -149,16 +152,29 @@ public enum SystemPackageProvider: Sendable {
   public static func apt(_ packages: [String]) -> SystemPackageProvider { .aptItem(packages) }
   public static func yum(_ packages: [String]) -> SystemPackageProvider { .yumItem(packages) }
   public static func nuget(_ packages: [String]) -> SystemPackageProvider { .nugetItem(packages) }
+
+  var json: JSON {
+    switch self {
+    case .brewItem(let packages): .object([("brew", [packages])])
+    case .aptItem(let packages): .object([("apt", [packages])])
+    case .yumItem(let packages): .object([("yum", [packages])])
+    case .nugetItem(let packages): .object([("nuget", [packages])])
+    }
+  }
 }
 
 public typealias SwiftVersion = SwiftLanguageMode
 
-public enum SwiftLanguageMode: CustomStringConvertible, Sendable {
-  case v4, v4_2, v5, v6
+public enum SwiftLanguageMode: CustomStringConvertible, ExpressibleByIntegerLiteral, Sendable {
+  case v3, v4, v4_2, v5, v6
   case version(String)
+
+  /// As tools version 4.0 spells it.
+  public init(integerLiteral major: Int) { self = .version(major.description) }
 
   public var description: String {
     switch self {
+    case .v3: "3"
     case .v4: "4"
     case .v4_2: "4.2"
     case .v5: "5"

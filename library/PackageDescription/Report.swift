@@ -56,6 +56,9 @@ struct JSON: JSONValue {
     let present = fields.compactMap { name, value in value.map { "\(name.text):\($0.text)" } }
     return JSON(text: "{\(present.joined(separator: ","))}")
   }
+
+  /// A case of an enum, with its payload.
+  static func variant(_ name: String, _ fields: [(String, (any JSONValue)?)] = []) -> JSON { object([(name, object(fields))]) }
 }
 
 extension String: JSONValue {

@@ -116,8 +116,9 @@ fn a_new_package_runs_and_is_described() {
     assert!(world.path("app/.build/release/app").is_file());
     expect![[r#"
         Name: app
+        Manifest display name: app
         Path: $WORLD/app
-        Tools version: 6.2.0
+        Tools version: 6.2
         Products:
             Name: app
             Targets: app
@@ -125,7 +126,9 @@ fn a_new_package_runs_and_is_described() {
         Targets:
             Name: app
             C99name: app
+            Module type: SwiftTarget
             Path: Sources/app
+            Product memberships: app
             Sources: main.swift
             Type: executable
     "#]]
@@ -190,11 +193,15 @@ fn versions_are_solved_pinned_and_updated() {
               }
             }
           ],
-          "version" : 2
+          "version" : 3
         }
     "#]]
     .assert_eq(
-        &resolved.lines().filter(|line| !line.contains("revision")).flat_map(|line| [line, "\n"]).collect::<String>(),
+        &resolved
+            .lines()
+            .filter(|line| !line.contains("revision") && !line.contains("originHash"))
+            .flat_map(|line| [line, "\n"])
+            .collect::<String>(),
     );
 
     world.publish("Base", "1.3.0", None);

@@ -14,7 +14,7 @@ use crate::plan::{Planner, TEST_RUNNER};
 use crate::resolution::{self, Freedom, Package, Packages};
 use crate::traits::Environment;
 use crate::workspace::{Workspace, print};
-use crate::{describe, init, scheduler, testing};
+use crate::{describe, dump, init, scheduler, testing};
 
 pub(crate) fn run(command: &str, arguments: &Arguments) -> Outcome<()> {
     let words: Vec<String> = arguments.words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
@@ -55,7 +55,7 @@ pub(crate) fn run(command: &str, arguments: &Arguments) -> Outcome<()> {
             };
             print(&match *subcommand {
                 "describe" => describe::summary(&package, arguments.kind.as_deref())?,
-                _ => describe::dump(&package),
+                _ => dump::manifest(&package),
             })
         }
         _ => fail!("unknown command 'apus {command} {}'; see 'apus {command} --help'", words.join(" ")),
@@ -80,6 +80,7 @@ pub(crate) fn products(package: &Package) -> Vec<Product> {
                 name: target.name.clone(),
                 kind: ProductKind::Executable,
                 targets: vec![target.name.clone()],
+                linkage: None,
             });
         }
     }

@@ -1,4 +1,4 @@
-//! A package in words, and in JSON with SwiftPM's keys.
+//! `apus package describe`: a package's products and files, in words or in JSON with SwiftPM's keys.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -6,72 +6,32 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::commands::products;
+use crate::dump::{dependency_kind, product_json, requirement_json, resource_json};
 use crate::failure::{Outcome, fail};
 use crate::graph::module_name;
 use crate::layout::Layout;
-use crate::manifest::{Dependency, Product, ProductKind, Requirement, Target, TargetDependencyKind, TargetKind};
+use crate::manifest::{Dependency, Requirement, Target, TargetKind};
 use crate::resolution::Package;
 
-fn product_json(product: &Product) -> Value {
-    let kind = match product.kind {
-        ProductKind::Library => json!({ "library": ["automatic"] }),
-        ProductKind::Executable => json!({ "executable": null }),
-        ProductKind::Plugin => json!({ "plugin": null }),
-    };
-    json!({ "name": product.name, "targets": product.targets, "type": kind })
-}
-
-fn requirement_json(requirement: &Requirement) -> Value {
-    match requirement {
-        Requirement::Range(lower, upper) => json!({ "range": [{ "lowerBound": lower, "upperBound": upper }] }),
-        Requirement::Exact(version) => json!({ "exact": [version] }),
-        Requirement::Branch(branch) => json!({ "branch": [branch] }),
-        Requirement::Revision(revision) => json!({ "revision": [revision] }),
-        Requirement::Path | Requirement::Registry => Value::Null,
+/// SwiftPM's summary spells its keys with underscores.
+fn in_snake_case(value: Value) -> Value {
+    let snake = |key: String| key.replace("Bound", "_bound");
+    match value {
+        Value::Object(fields) => fields.into_iter().map(|(key, value)| (snake(key), in_snake_case(value))).collect(),
+        Value::Array(items) => items.into_iter().map(in_snake_case).collect(),
+        other => other,
     }
 }
 
-fn dependency_kind(dependency: &Dependency) -> &'static str {
-    match dependency.requirement {
-        Requirement::Path => "fileSystem",
-        Requirement::Registry => "registry",
-        _ => "sourceControl",
+fn dependency_summary(package: &Package, dependency: &Dependency) -> Value {
+    let mut summary = json!({ "identity": package.identity_of(dependency), "type": dependency_kind(dependency) });
+    if dependency.requirement == Requirement::Path {
+        summary["path"] = json!(package.locate(dependency));
+    } else {
+        summary["url"] = json!(package.locate(dependency));
+        summary["requirement"] = in_snake_case(requirement_json(&dependency.requirement));
     }
-}
-
-/// The manifest as it was evaluated.
-pub(crate) fn dump(package: &Package) -> String {
-    let manifest = &package.manifest;
-    let dependencies = manifest.dependencies.iter().map(|dependency| {
-        let mut entry = json!({ "identity": package.identity_of(dependency), "traits": dependency.traits });
-        match dependency.requirement {
-            Requirement::Path => entry["path"] = json!(package.locate(dependency)),
-            _ => {
-                entry["location"] = json!({ "remote": [{ "urlString": dependency.location }] });
-                entry["requirement"] = requirement_json(&dependency.requirement);
-            }
-        }
-        json!({ dependency_kind(dependency): [entry] })
-    });
-    let mut dump = json!(manifest);
-    dump["toolsVersion"] = json!({ "_version": manifest.tools_version });
-    dump["products"] = manifest.products.iter().map(product_json).collect();
-    dump["dependencies"] = dependencies.collect();
-    for (position, target) in manifest.targets.iter().enumerate() {
-        let dependencies = target.dependencies.iter().map(|dependency| {
-            let condition = Some(&dependency.condition)
-                .filter(|condition| condition.platform_names.is_some() || condition.traits.is_some());
-            match dependency.kind {
-                TargetDependencyKind::Target => json!({ "target": [dependency.name, condition] }),
-                TargetDependencyKind::ByName => json!({ "byName": [dependency.name, condition] }),
-                TargetDependencyKind::Product => {
-                    json!({ "product": [dependency.name, dependency.package, null, condition] })
-                }
-            }
-        });
-        dump["targets"][position]["dependencies"] = dependencies.collect();
-    }
-    format!("{dump:#}\n")
+    summary
 }
 
 fn target_summary(package: &Package, target: &Target) -> Value {
@@ -91,23 +51,44 @@ fn target_summary(package: &Package, target: &Target) -> Value {
         TargetKind::Regular => json!("library"),
         kind => json!(kind),
     };
-    json!({
-        "name": target.name, "c99name": module_name(&target.name), "type": kind, "path": relative(&layout.folder, &package.folder),
-        "sources": sources, "target_dependencies": names(true), "product_dependencies": names(false),
-    })
+    let module_type = match target.kind {
+        TargetKind::System => "SystemLibraryTarget",
+        TargetKind::Binary => "BinaryTarget",
+        TargetKind::Plugin => "PluginTarget",
+        _ if layout.swift.is_empty() => "ClangTarget",
+        _ => "SwiftTarget",
+    };
+    let mut memberships = products(package);
+    memberships.retain(|product| package.manifest.targets_reached_from(&product.targets).contains(&*target.name));
+    let resources = target.resources.iter().map(|resource| resource_json(resource, &layout.folder));
+    let mut summary = json!({
+        "name": target.name, "c99name": module_name(&target.name), "type": kind, "module_type": module_type,
+        "path": relative(&layout.folder, &package.folder), "sources": sources,
+    });
+    let lists = [
+        ("target_dependencies", json!(names(true))),
+        ("product_dependencies", json!(names(false))),
+        ("product_memberships", memberships.iter().map(|product| json!(product.name)).collect()),
+        ("resources", resources.collect()),
+    ];
+    for (key, list) in lists.into_iter().filter(|(_, list)| *list != json!([])) {
+        summary[key] = list;
+    }
+    summary
 }
 
 /// The products, targets and their files. `format` is `text` or `json`.
 pub(crate) fn summary(package: &Package, format: Option<&str>) -> Outcome<String> {
     let manifest = &package.manifest;
-    let dependencies = manifest.dependencies.iter().map(|dependency| {
-        json!({
-            "identity": package.identity_of(dependency), "type": dependency_kind(dependency), "url": package.locate(dependency),
-            "requirement": requirement_json(&dependency.requirement),
-        })
-    });
+    let dependencies = manifest.dependencies.iter().map(|dependency| dependency_summary(package, dependency));
+    let platforms = manifest.platforms.iter();
+    let platforms =
+        platforms.map(|platform| json!({ "name": platform["platformName"], "version": platform["version"] }));
+    let tools_version = manifest.tools_version.to_string();
     let summary = json!({
-        "name": manifest.name, "path": package.folder.to_string_lossy(), "tools_version": manifest.tools_version,
+        "name": manifest.name, "manifest_display_name": manifest.name, "path": package.folder.to_string_lossy(),
+        "tools_version": tools_version.strip_suffix(".0").unwrap_or(&tools_version),
+        "platforms": platforms.collect::<Value>(),
         "dependencies": dependencies.collect::<Value>(),
         "products": products(package).iter().map(product_json).collect::<Value>(),
         "targets": manifest.targets.iter().map(|target| target_summary(package, target)).collect::<Value>(),

@@ -124,7 +124,7 @@ impl<'p> Graph<'p> {
         if let Some(target) = package.manifest.local_target(wanted) {
             return Ok(vec![(position, target)]);
         }
-        if !wanted.aliased_modules.is_empty() {
+        if wanted.module_aliases.as_ref().is_some_and(|aliases| !aliases.is_empty()) {
             fail!("the target '{}' renames modules with 'moduleAliases', which is not supported yet", user.name);
         }
         for dependency in package.manifest.dependencies.iter().filter(|_| wanted.kind != TargetDependencyKind::Target) {
@@ -164,7 +164,9 @@ fn check_supported(target: &Target) -> Outcome<()> {
         (TargetKind::Binary, _) => {
             fail!("the build needs the binary target '{name}', and Apus builds only from source")
         }
-        (_, Some(plugin)) => fail!("the target '{name}' uses the plugin '{plugin}', and plugins are not supported yet"),
+        (_, Some(plugin)) => {
+            fail!("the target '{name}' uses the plugin '{}', and plugins are not supported yet", plugin.name)
+        }
         _ => Ok(()),
     }
 }

@@ -39,7 +39,7 @@ pub(crate) fn inside(package: &Package, base: &Path, relative: &str) -> Outcome<
 }
 
 pub(crate) fn is_cxx(source: &Path) -> bool {
-    source.extension().is_some_and(|extension| ["cpp", "cc", "cxx"].iter().any(|cxx| extension == *cxx))
+    source.extension().is_some_and(|extension| ["cpp", "cc", "cxx", "C"].iter().any(|cxx| extension == *cxx))
 }
 
 /// The files at or under a path, sorted, without hidden ones and those that `skips` rejects.
@@ -49,6 +49,10 @@ pub(crate) fn files_under(package: &Package, path: &Path, skips: impl Fn(&Path) 
         |entry: &walkdir::DirEntry| entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
     let mut files = Vec::new();
     for entry in entries.filter_entry(|entry| !is_hidden(entry) && !skips(entry.path())) {
+        // A link that leads nowhere, or round in a circle, is no file.
+        if entry.as_ref().is_err_and(|failure| failure.depth() > 0 && failure.path().is_some_and(Path::is_symlink)) {
+            continue;
+        }
         let entry = entry.map_err(Failure::cannot("read", path))?;
         if entry.path_is_symlink() {
             inside(package, &package.folder, &entry.path().to_string_lossy())?;
@@ -60,7 +64,11 @@ pub(crate) fn files_under(package: &Package, path: &Path, skips: impl Fn(&Path) 
 
 fn folder(package: &Package, target: &Target) -> Outcome<PathBuf> {
     let is_test = |target: &Target| target.kind == TargetKind::Test;
-    let parents: &[&str] = if is_test(target) { &["Tests", "Sources"] } else { &["Sources", "Source", "src", "srcs"] };
+    let parents: &[&str] = if is_test(target) {
+        &["Tests", "Sources", "Source", "src", "srcs"]
+    } else {
+        &["Sources", "Source", "src", "srcs"]
+    };
     let is_alone = package.manifest.targets.iter().filter(|other| is_test(other) == is_test(target)).count() == 1;
     let named = parents.iter().map(|parent| format!("{parent}/{}", target.name));
     let candidates: Vec<String> = match &target.path {

@@ -7,6 +7,7 @@
 mod arguments;
 mod commands;
 mod describe;
+mod dump;
 mod failure;
 mod git;
 mod graph;

@@ -1,13 +1,14 @@
-//! `Package.resolved`, in SwiftPM's formats: versions 1 to 3 are read, and 2 is written.
+//! `Package.resolved`, in SwiftPM's formats: versions 1 to 3 are read, and 2 or 3 is written.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use semver::Version;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use crate::failure::{Failure, Outcome, fail};
-use crate::manifest::identity;
+use crate::manifest::{self, ToolsVersion, identity};
 use crate::workspace;
 
 /// By identity.
@@ -40,6 +41,9 @@ struct File {
     /// Version 1 has its pins in here.
     #[serde(skip_serializing)]
     object: Option<Box<File>>,
+    /// Of the root manifest. SwiftPM resolves again when it differs.
+    #[serde(rename = "originHash", skip_serializing_if = "Option::is_none")]
+    origin_hash: Option<String>,
     pins: Vec<Pin>,
     version: u32,
 }
@@ -66,8 +70,13 @@ pub(crate) fn read(path: &Path) -> Outcome<Pins> {
     Ok(pins.into_iter().map(|pin| Pin::new(&pin.location, pin.state)).map(|pin| (pin.identity.clone(), pin)).collect())
 }
 
-pub(crate) fn write(path: &Path, pins: &Pins) -> Outcome<()> {
-    let file = File { object: None, pins: pins.values().cloned().collect(), version: 2 };
+/// In the format that SwiftPM chooses for the package in the folder `root`.
+pub(crate) fn write(path: &Path, pins: &Pins, root: &Path) -> Outcome<()> {
+    let (manifest, tools_version) = manifest::select(root)?;
+    let source = std::fs::read(&manifest).map_err(Failure::cannot("read", &manifest))?;
+    let origin_hash = (tools_version >= ToolsVersion(5, 10, 0)).then(|| format!("{:x}", Sha256::digest(source)));
+    let version = if origin_hash.is_some() { 3 } else { 2 };
+    let file = File { object: None, origin_hash, pins: pins.values().cloned().collect(), version };
     let json = serde_json::to_string_pretty(&file).map_err(Failure::cannot("write", path))?;
     // SwiftPM's spacing, so that the two tools do not rewrite each other's lines.
     let text: String = json.lines().map(|line| line.replacen("\": ", "\" : ", 1) + "\n").collect();

@@ -87,7 +87,7 @@ pub(crate) fn resolve(workspace: &Workspace, freedom: &Freedom) -> Outcome<Packa
     }
     // A pin that no build needs may be there for SwiftPM's plugins, so that alone is no reason to write.
     if changed.count() > 0 || (matches!(freedom, Freedom::Update(_)) && pins != recorded) {
-        pins::write(&path, &pins)?;
+        pins::write(&path, &pins, &workspace.root)?;
     }
     Ok(packages)
 }
@@ -162,7 +162,7 @@ impl<'w> Resolver<'w> {
                 }
                 let found = match requirement {
                     Requirement::Exact(_) | Requirement::Range(..) => continue,
-                    Requirement::Registry => {
+                    Requirement::Registry(_) => {
                         fail!("'{location}' is in a package registry, and those are not supported yet")
                     }
                     Requirement::Path

@@ -44,17 +44,18 @@ pub(crate) fn swift_flags(module: &Module, environment: &Environment) -> Outcome
         Configuration::Debug => &["-Onone", "-DDEBUG"][..],
         Configuration::Release => &["-O"],
     });
-    flags.extend(["-package-name", &manifest.name]);
+    flags.extend(module.target.package_access.then_some(["-package-name", &manifest.name]).into_iter().flatten());
     flags.extend(is_fetched.then_some("-suppress-warnings"));
     flags.extend(environment.enabled_traits(module.package_position).flat_map(|name| ["-D", name]));
     for setting in applicable(module, environment, Tool::Swift)? {
         match (setting.kind, value(setting)) {
             (SettingKind::Define, name) => flags.extend(["-D", name]),
             (SettingKind::UnsafeFlags, _) => flags.extend(setting.values.iter().map(String::as_str)),
-            (SettingKind::EnableUpcomingFeature, name)
-            | (SettingKind::EnableExperimentalFeature, name @ "StrictConcurrency") => {
-                flags.extend(["-enable-upcoming-feature", name]);
+            (SettingKind::EnableUpcomingFeature, name) => flags.extend(["-enable-upcoming-feature", name]),
+            (SettingKind::EnableExperimentalFeature, "StrictConcurrency" | "StrictConcurrency=complete") => {
+                flags.extend(["-enable-upcoming-feature", "StrictConcurrency"]);
             }
+            (SettingKind::EnableExperimentalFeature, name) => flags.extend(["-enable-experimental-feature", name]),
             (SettingKind::SwiftLanguageMode, chosen) => mode = chosen,
             (SettingKind::DefaultIsolation, actor @ "MainActor") => flags.extend(["-default-isolation", actor]),
             (SettingKind::TreatAllWarnings, "error") if !is_fetched => flags.push("-warnings-as-errors"),
@@ -107,7 +108,8 @@ pub(crate) fn pkg_config(module: &Module, query: &str, allowed: &[&str]) -> Vec<
     let output =
         Command::new("pkg-config").args([query, "--", name]).output().ok().filter(|output| output.status.success());
     if output.is_none() && query == "--cflags" {
-        let packages = module.target.apt_packages.join(" ");
+        let apt = module.target.providers.iter().flatten().filter_map(|provider| provider.get("apt"));
+        let packages = apt.flatten().flatten().map(String::as_str).collect::<Vec<_>>().join(" ");
         let advice = if packages.is_empty() { packages } else { format!("; try 'apt-get install {packages}'") };
         eprintln!(
             "warning: pkg-config does not find '{name}', which the target '{}' needs{advice}",

@@ -3,6 +3,9 @@
 mod evaluate;
 mod tools_version;
 
+use std::collections::BTreeMap;
+
+use indexmap::IndexSet;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +27,12 @@ pub(crate) struct Manifest {
     pub(crate) swift_language_versions: Option<Vec<String>>,
     pub(crate) c_language_standard: Option<String>,
     pub(crate) cxx_language_standard: Option<String>,
+    pub(crate) pkg_config: Option<String>,
+    pub(crate) providers: Option<Vec<Provider>>,
 }
+
+/// The name of a system's package manager, with its packages that provide a library.
+pub(crate) type Provider = BTreeMap<String, [Vec<String>; 1]>;
 
 #[derive(Clone, Deserialize, Serialize)]
 pub(crate) struct Product {
@@ -32,6 +40,8 @@ pub(crate) struct Product {
     #[serde(rename = "type")]
     pub(crate) kind: ProductKind,
     pub(crate) targets: Vec<String>,
+    /// `static` or `dynamic`.
+    pub(crate) linkage: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
@@ -46,6 +56,7 @@ pub(crate) enum ProductKind {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Trait {
     pub(crate) name: String,
+    pub(crate) description: Option<String>,
     pub(crate) enabled_traits: Vec<String>,
 }
 
@@ -63,7 +74,7 @@ pub(crate) struct Dependency {
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Requirement {
     Path,
-    Registry,
+    Registry(Box<Requirement>),
     Exact(Version),
     /// Without its upper bound.
     Range(Version, Version),
@@ -100,9 +111,19 @@ pub(crate) struct Target {
     pub(crate) resources: Vec<Resource>,
     pub(crate) settings: Vec<Setting>,
     pub(crate) public_headers_path: Option<String>,
-    pub(crate) plugins: Vec<String>,
+    pub(crate) plugins: Vec<PluginUsage>,
     pub(crate) pkg_config: Option<String>,
-    pub(crate) apt_packages: Vec<String>,
+    pub(crate) providers: Option<Vec<Provider>>,
+    pub(crate) package_access: bool,
+    pub(crate) url: Option<String>,
+    pub(crate) checksum: Option<String>,
+    pub(crate) plugin_capability: Option<serde_json::Value>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub(crate) struct PluginUsage {
+    pub(crate) name: String,
+    pub(crate) package: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -124,8 +145,7 @@ pub(crate) struct TargetDependency {
     pub(crate) kind: TargetDependencyKind,
     pub(crate) name: String,
     pub(crate) package: Option<String>,
-    #[serde(default)]
-    pub(crate) aliased_modules: Vec<String>,
+    pub(crate) module_aliases: Option<BTreeMap<String, String>>,
     #[serde(default)]
     pub(crate) condition: Condition,
 }
@@ -143,6 +163,7 @@ pub(crate) enum TargetDependencyKind {
 pub(crate) struct Resource {
     pub(crate) rule: ResourceRule,
     pub(crate) path: String,
+    pub(crate) localization: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
@@ -215,22 +236,26 @@ impl Manifest {
         self.target(&dependency.name).filter(|_| dependency.kind != TargetDependencyKind::Product)
     }
 
-    /// The dependencies that the package's products need: all that matter when it is not the root.
-    pub(crate) fn dependencies_of_products(&self) -> Vec<&Dependency> {
-        let mut targets: Vec<&str> =
-            self.products.iter().flat_map(|product| &product.targets).map(String::as_str).collect();
-        let mut packages = Vec::new();
+    /// These targets, and those of the package that they depend on, directly or not.
+    pub(crate) fn targets_reached_from<'m>(&'m self, roots: impl IntoIterator<Item = &'m String>) -> IndexSet<&'m str> {
+        let mut reached: IndexSet<&str> = roots.into_iter().map(String::as_str).collect();
         let mut next = 0;
-        while let Some(&name) = targets.get(next) {
-            for dependency in self.target(name).into_iter().flat_map(|target| &target.dependencies) {
-                match self.local_target(dependency) {
-                    Some(local) if targets.contains(&local.name.as_str()) => {}
-                    Some(local) => targets.push(&local.name),
-                    None => packages.push(dependency.package.as_deref().unwrap_or(&dependency.name)),
-                }
-            }
+        while let Some(name) = reached.get_index(next) {
+            let dependencies = self.target(name).into_iter().flat_map(|target| &target.dependencies);
+            reached.extend(dependencies.filter_map(|dependency| Some(self.local_target(dependency)?.name.as_str())));
             next += 1;
         }
+        reached
+    }
+
+    /// The dependencies that the package's products need: all that matter when it is not the root.
+    pub(crate) fn dependencies_of_products(&self) -> Vec<&Dependency> {
+        let reached = self.targets_reached_from(self.products.iter().flat_map(|product| &product.targets));
+        let packages: Vec<&str> = (reached.iter().filter_map(|name| self.target(name)))
+            .flat_map(|target| &target.dependencies)
+            .filter(|dependency| self.local_target(dependency).is_none())
+            .map(|dependency| dependency.package.as_deref().unwrap_or(&dependency.name))
+            .collect();
         // A product may be named alone, and then it could be in any of them.
         let is_known = |name: &&str| self.dependencies.iter().any(|dependency| dependency.is_called(name));
         let needs_all = self.tools_version < ToolsVersion(5, 2, 0) || !packages.iter().all(is_known);
