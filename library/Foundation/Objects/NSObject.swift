@@ -17,6 +17,11 @@ open class NSObject: NSObjectProtocol, Hashable, CustomStringConvertible, Custom
     return copyable.copy(with: nil)
   }
 
+  open func mutableCopy() -> Any {
+    guard let copyable = self as? any NSMutableCopying else { fatalError("\(type(of: self)) does not conform to NSMutableCopying") }
+    return copyable.mutableCopy(with: nil)
+  }
+
   public static func == (lhs: NSObject, rhs: NSObject) -> Bool { lhs.isEqual(rhs) }
   public final func hash(into hasher: inout Hasher) { hasher.combine(hash) }
 }
@@ -27,6 +32,10 @@ public struct NSZone: ExpressibleByNilLiteral {
 
 public protocol NSCopying {
   func copy(with zone: NSZone?) -> Any
+}
+
+public protocol NSMutableCopying {
+  func mutableCopy(with zone: NSZone?) -> Any
 }
 
 open class NSNull: NSObject, @unchecked Sendable {

@@ -1,7 +1,8 @@
 public typealias unichar = UInt16
 
-open class NSString: NSObject, _Bridged, ExpressibleByStringLiteral, @unchecked Sendable {
+open class NSString: NSObject, NSCopying, NSMutableCopying, _Bridged, ExpressibleByStringLiteral, @unchecked Sendable {
   public typealias CompareOptions = String.CompareOptions
+  public typealias EnumerationOptions = String.EnumerationOptions
 
   var text: String { didSet { cachedUnits = nil } }
   private var cachedUnits: [UInt16]?
@@ -16,6 +17,15 @@ open class NSString: NSObject, _Bridged, ExpressibleByStringLiteral, @unchecked 
     self.init(string: text)
   }
 
+  public convenience init?(bytes: UnsafeRawPointer, length: Int, encoding: UInt) { self.init(data: Data(bytes: bytes, count: length), encoding: encoding) }
+  public convenience init?(utf8String text: UnsafePointer<CChar>) { self.init(bytes: text, length: strlen(text), encoding: String.Encoding.utf8.rawValue) }
+
+  public convenience init(contentsOfFile path: String, encoding: UInt) throws {
+    self.init(string: try String(contentsOfFile: path, encoding: String.Encoding(rawValue: encoding)))
+  }
+
+  open func copy(with zone: NSZone?) -> Any { NSString(string: text) }
+  open func mutableCopy(with zone: NSZone?) -> Any { NSMutableString(string: text) }
   public static func _bridging(_ value: Any) -> AnyObject? { (value as? String).map { NSString(string: $0) } }
   public func _bridged<T>(to type: T.Type) -> T? { type == String.self ? text as? T : nil }
 
@@ -69,6 +79,7 @@ open class NSString: NSObject, _Bridged, ExpressibleByStringLiteral, @unchecked 
   public var uppercased: String { text.uppercased() }
   public var capitalized: String { text.capitalized }
   public var integerValue: Int { Scanner(string: text).scanInt() ?? 0 }
+  public var longLongValue: Int64 { Int64(integerValue) }
   public var intValue: Int32 { Scanner(string: text).scanInt32() ?? 0 }
   public var doubleValue: Double { Scanner(string: text).scanDouble() ?? 0 }
   public var floatValue: Float { Float(doubleValue) }
@@ -80,6 +91,11 @@ open class NSString: NSObject, _Bridged, ExpressibleByStringLiteral, @unchecked 
   public var deletingLastPathComponent: String { Path(text).parent.text }
   public var deletingPathExtension: String { Path(text).withoutExtension.text }
   public var pathComponents: [String] { Path(text).components + (text.count > 1 && text.hasSuffix("/") ? ["/"] : []) }
+  public var abbreviatingWithTildeInPath: String {
+    let (home, names) = (Path(NSHomeDirectory()).names, Path(text).names)
+    return Path(text).isAbsolute && names.starts(with: home) ? (["~"] + names.dropFirst(home.count)).joined(separator: "/") : text
+  }
+
   public var expandingTildeInPath: String { Path(text).expandingTilde.text }
   public var standardizingPath: String { Path(text).expandingTilde.standardized.text }
   public var resolvingSymlinksInPath: String { Path(text).expandingTilde.resolved.text }
@@ -90,6 +106,14 @@ open class NSString: NSObject, _Bridged, ExpressibleByStringLiteral, @unchecked 
 
 open class NSMutableString: NSString, @unchecked Sendable {
   public func append(_ other: String) { text += other }
+  @discardableResult public func replaceOccurrences(of target: String, with replacement: String, options: CompareOptions = [], range: NSRange) -> Int {
+    let part = text.part(range)
+    let pattern = options.contains(.regularExpression) ? target.expression(options) : nil
+    let count = pattern?.numberOfMatches(in: text, range: range) ?? part.pieces(between: target.whole, options).count - 1
+    text = replacingOccurrences(of: target, with: replacement, options: options, range: range)
+    return count
+  }
+
   public func setString(_ other: String) { text = other }
   public func replaceCharacters(in range: NSRange, with replacement: String) { text = replacingCharacters(in: range, with: replacement) }
   public func deleteCharacters(in range: NSRange) { replaceCharacters(in: range, with: "") }

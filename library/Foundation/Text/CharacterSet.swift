@@ -83,6 +83,41 @@ public struct CharacterSet: SetAlgebra, Hashable, Sendable, CustomStringConverti
     self.init(ascii: bits, others: .ranges(set))
   }
 
+  /// The Basic Multilingual Plane's bits, then for each other plane that has members its number and its bits.
+  public init(bitmapRepresentation data: Data) {
+    self.init()
+    var rest = data
+    var plane: UInt32 = 0
+    var beyond = RangeSet<UInt32>()
+    while true {
+      for (offset, byte) in rest.prefix(8192).enumerated() where byte != 0 {
+        for bit in 0..<8 where byte >> bit & 1 != 0 {
+          let value = plane << 16 | UInt32(offset * 8 + bit)
+          if value < 128 { ascii |= 1 << value } else { beyond.insert(contentsOf: value..<value + 1) }
+        }
+      }
+      rest = rest.dropFirst(8192)
+      guard let next = rest.popFirst(), next <= 16 else { break }
+      plane = UInt32(next)
+    }
+    others = .ranges(beyond)
+  }
+
+  public var bitmapRepresentation: Data {
+    var planes = [UInt32: [UInt8]](uniqueKeysWithValues: [(0, [UInt8](repeating: 0, count: 8192))])
+    let low: [UInt32] = (0..<128).filter { (ascii >> $0) & 1 != 0 }
+    for value in low + others.members.ranges.joined() {
+      planes[value >> 16, default: [UInt8](repeating: 0, count: 8192)][Int(value & 0xFFFF) >> 3] |= 1 << (value & 7)
+    }
+    return Data(planes.sorted { $0.key < $1.key }.flatMap { plane, bits in plane == 0 ? bits : [UInt8(plane)] + bits })
+  }
+
+  public func hasMember(inPlane plane: UInt8) -> Bool {
+    let first = UInt32(plane) << 16
+    return (first..<first + 0x10000).contains { Unicode.Scalar($0).map(contains) ?? false }
+  }
+
+  public func isSuperset(of other: CharacterSet) -> Bool { other.isSubset(of: self) }
   public func contains(_ member: Unicode.Scalar) -> Bool { member.isASCII ? (ascii >> member.value) & 1 != 0 : others.contains(member) }
   public var inverted: CharacterSet { CharacterSet(ascii: ~ascii, others: others.inverted) }
   public var description: String { "<CharacterSet>" }

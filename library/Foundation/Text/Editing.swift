@@ -33,34 +33,15 @@ extension StringProtocol {
     return String(decoding: units, as: UTF16.self)
   }
 
+  public func rangeOfComposedCharacterSequences<R: RangeExpression>(for range: R) -> Range<Index> where R.Bound == Index {
+    let bounds = range.relative(to: self)
+    if bounds.isEmpty { return bounds.lowerBound == endIndex ? bounds : rangeOfComposedCharacterSequence(at: bounds.lowerBound) }
+    let last = rangeOfComposedCharacterSequence(at: whole.unicodeScalars.index(before: bounds.upperBound))
+    return rangeOfComposedCharacterSequence(at: bounds.lowerBound).lowerBound..<last.upperBound
+  }
+
   public func rangeOfComposedCharacterSequence(at position: Index) -> Range<Index> {
     let end = index(after: position)
     return index(before: end)..<end
   }
-
-  private func block(around range: Range<Index>, endingWith isEnding: (Character) -> Bool) -> Range<Index> {
-    let start = self[..<range.lowerBound].lastIndex(where: isEnding).map { index(after: $0) } ?? startIndex
-    let last = range.isEmpty ? range.lowerBound : index(before: range.upperBound)
-    return start..<(self[last...].firstIndex(where: isEnding).map { index(after: $0) } ?? endIndex)
-  }
-
-  public func lineRange<R: RangeExpression>(for range: R) -> Range<Index> where R.Bound == Index {
-    block(around: range.relative(to: self), endingWith: endsLine)
-  }
-
-  public func paragraphRange<R: RangeExpression>(for range: R) -> Range<Index> where R.Bound == Index {
-    block(around: range.relative(to: self)) { endsLine($0) && $0 != "\u{85}" && $0 != "\u{2028}" }
-  }
-
-  public func enumerateLines(invoking body: @escaping (_ line: String, _ stop: inout Bool) -> Void) {
-    var rest = whole
-    var stop = false
-    while !rest.isEmpty && !stop {
-      let line = rest.prefix { !endsLine($0) }
-      body(String(line), &stop)
-      rest = rest[line.endIndex...].dropFirst()
-    }
-  }
 }
-
-private func endsLine(_ character: Character) -> Bool { character.isNewline && character != "\u{B}" && character != "\u{C}" }

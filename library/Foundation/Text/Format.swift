@@ -80,6 +80,8 @@ extension String {
     self.init(format: format, arguments: arguments)
   }
 
+  public static func localizedStringWithFormat(_ format: String, _ arguments: any CVarArg...) -> String { String(format: format, arguments: arguments) }
+
   public init(format: String, arguments: [any CVarArg]) {
     var formatting = Formatting(format: ArraySlice(format.utf8), arguments: arguments)
     while let byte = formatting.format.popFirst() {

@@ -88,7 +88,7 @@ extension Substring {
         return matched == wanted.count ? position : nil
       }
     }
-    if options.isDisjoint(with: [.backwards, .anchored]) && (isLiteral || pattern.utf8.allSatisfy { $0 < 0x80 }) {
+    if options.isDisjoint(with: [.backwards, .anchored]) && (isLiteral || pattern.isASCII) {
       return searchForwards(forBytes: pattern, isLiteral: isLiteral)
     }
     return isLiteral ? search(unicodeScalars, for: Array(pattern.unicodeScalars), options) : search(self, for: Array(pattern), options)
@@ -104,7 +104,6 @@ extension Substring {
       let back = rest.part(hit.upperBound..<rest.endIndex)
       pieces.append(isBackwards ? back : front)
       rest = isBackwards ? front : back
-      if options.contains(.anchored) { break }
     }
     pieces.append(rest)
     return isBackwards ? pieces.reversed() : pieces
@@ -119,8 +118,9 @@ private func findBytes(_ bytes: UnsafePointer<UInt8>, _ count: Int, _ pattern: U
 
 extension StringProtocol {
   var whole: Substring { self[startIndex..<endIndex] }
+  var isASCII: Bool { utf8.allSatisfy { $0 < 0x80 } }
 
-  private func expression(_ options: String.CompareOptions) -> NSRegularExpression? {
+  func expression(_ options: String.CompareOptions) -> NSRegularExpression? {
     try? NSRegularExpression(pattern: String(self), options: options.contains(.caseInsensitive) ? .caseInsensitive : [])
   }
 
@@ -181,7 +181,7 @@ extension StringProtocol {
   }
 
   public func folding(options: String.CompareOptions = [], locale: Locale?) -> String {
-    if utf8.allSatisfy({ $0 < 0x80 }) { return options.contains(.caseInsensitive) ? lowercased() : String(self) }
+    if isASCII { return options.contains(.caseInsensitive) ? lowercased() : String(self) }
     var text = options.contains(.caseInsensitive) ? uppercased().lowercased() : String(self)
     if options.contains(.widthInsensitive) {
       text = text.map { ("\u{FF00}"..."\u{FFEF}").contains($0) ? String($0).precomposedStringWithCompatibilityMapping : String($0) }.joined()

@@ -22,11 +22,11 @@ extension Calendar {
   }
 
   /// What stands in for a match that does not exist, such as 31 April or a time skipped by daylight saving, before `limit`.
-  private func substitute(after date: Date, before limit: Date, _ parts: DateComponents, _ policy: MatchingPolicy) -> Date? {
+  private func substitute(after date: Date, before limit: Date, _ parts: DateComponents, _ policy: MatchingPolicy, origin: CivilTime) -> Date? {
     let keepsTime = policy != .nextTime
-    func time(onDay day: Int) -> CivilTime {
+    func time(onDay day: Int, otherwise kept: CivilTime = CivilTime()) -> CivilTime {
       var time = CivilTime(dayNumber: day)
-      (time.hour, time.minute, time.second) = (parts.hour ?? 0, parts.minute ?? 0, parts.second ?? 0)
+      (time.hour, time.minute, time.second) = (parts.hour ?? kept.hour, parts.minute ?? kept.minute, parts.second ?? kept.second)
       return time
     }
 
@@ -41,7 +41,8 @@ extension Calendar {
         let moved = wanted.date(in: timeZone)
         found = policy == .previousTimePreservingSmallerComponents ? moved - 3600 : keepsTime ? moved : dateInterval(of: .hour, for: moved)?.start
       } else if (parts.day ?? 0) > wanted.day && wanted.day == CivilTime.length(year: wanted.year, month: wanted.month) && mismatch(of: months, in: wanted) == nil {
-        found = policy == .previousTimePreservingSmallerComponents ? wanted.date(in: timeZone) : keepsTime ? time(onDay: day + 1).date(in: timeZone) : start(ofDay: day + 1)
+        let neighbour = policy == .previousTimePreservingSmallerComponents ? day : day + 1
+        found = keepsTime ? time(onDay: neighbour, otherwise: origin).date(in: timeZone) : start(ofDay: neighbour)
       }
       if let found, date < found, found < limit { return found }
     }
@@ -59,9 +60,9 @@ extension Calendar {
     if let first = match, parts.hour != nil, repeatedTimePolicy == .last, self.date(first + 3600, matchesComponents: parts) { match = first + 3600 }
     guard matchingPolicy != .strict else { return match }
     let horizon = 2 * Component.year.typicalSeconds
-    if direction == .forward { return substitute(after: date, before: Swift.min(match ?? .distantFuture, date + horizon), parts, matchingPolicy) ?? match }
+    if direction == .forward { return substitute(after: date, before: Swift.min(match ?? .distantFuture, date + horizon), parts, matchingPolicy, origin: civil(date)) ?? match }
     var from = Swift.max(match ?? .distantPast, date - horizon)
-    while let later = substitute(after: from, before: date, parts, matchingPolicy) { (match, from) = (later, later) }
+    while let later = substitute(after: from, before: date, parts, matchingPolicy, origin: civil(date)) { (match, from) = (later, later) }
     return match
   }
 
