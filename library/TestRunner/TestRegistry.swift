@@ -1,8 +1,5 @@
+import Glibc
 import Synchronization
-
-@_extern(c, "fopen") private func openFile(_ path: UnsafePointer<CChar>, _ mode: UnsafePointer<CChar>) -> OpaquePointer?
-@_extern(c, "fwrite") private func writeFile(_ bytes: UnsafeRawPointer, _ size: Int, _ count: Int, _ file: OpaquePointer) -> Int
-@_extern(c, "fflush") private func flushFile(_ file: OpaquePointer?) -> Int32
 
 /// What happens once before, and once after, a run of neighbouring tests.
 public final class TestGroup {
@@ -29,14 +26,15 @@ public enum TestRegistry {
   private struct Current {
     var name = ""
     var hasFailed = false
+    var hasAnyFailed = false
     var skipReason: String?
-    var log: OpaquePointer?
+    var log: UnsafeMutablePointer<FILE>?
 
     func write(_ event: String, _ detail: String) {
       guard let log else { return }
       let entry = Array("\(event) \(detail)".utf8.filter { $0 != 0 }) + [0]
-      _ = writeFile(entry, 1, entry.count, log)
-      _ = flushFile(log)
+      fwrite(entry, 1, entry.count, log)
+      fflush(nil)
     }
   }
 
@@ -50,7 +48,7 @@ public enum TestRegistry {
   /// Fails the current test. `place` is `FILE:LINE`, perhaps with a column.
   public static func recordIssue(_ text: String, at place: String) {
     current.withLock { current in
-      current.hasFailed = true
+      (current.hasFailed, current.hasAnyFailed) = (true, true)
       print("\(place): error: \(current.name): \(text)")
       current.write("issue", "\(place): \(text)")
     }
@@ -60,27 +58,32 @@ public enum TestRegistry {
     current.withLock { $0.skipReason = reason }
   }
 
-  /// With `list`, prints the names. With `run LOG`, runs the tests whose numbers are on standard input. Otherwise
-  /// runs them all.
+  /// With `list`, prints the names. With `run LOG`, runs the tests whose numbers are on standard input. With
+  /// `call DISTANCE LOG`, is a `ChildProcess`. Otherwise runs them all, and exits with 1 if any fails.
   @MainActor public static func main() async {
     let arguments = CommandLine.arguments.dropFirst()
     var selected = entries
     if arguments.first == "list" { return entries.forEach { print($0.name) } }
+    if arguments.first == "call", let distance = arguments.dropFirst().first.flatMap({ Int($0) }), let path = arguments.last {
+      current.withLock { $0.log = fopen(path, "a") }
+      return try! await ChildProcess.body(at: distance)()
+    }
     if arguments.first == "run", let path = arguments.last {
       selected = []
       while let number = readLine().flatMap({ Int($0) }) { selected.append(entries[number]) }
-      current.withLock { $0.log = openFile(path, "a") }
+      current.withLock { $0.log = fopen(path, "a") }
     }
     for (index, entry) in selected.enumerated() {
       let isFirst = index == 0 || selected[index - 1].group !== entry.group
       let isLast = index + 1 == selected.count || selected[index + 1].group !== entry.group
       await run(entry, setsUp: isFirst, tearsDown: isLast)
     }
+    if current.withLock({ $0.hasAnyFailed && $0.log == nil }) { exit(1) }
   }
 
   @MainActor private static func run(_ entry: Entry, setsUp: Bool, tearsDown: Bool) async {
     current.withLock { current in
-      current = Current(name: entry.name, log: current.log)
+      current = Current(name: entry.name, hasAnyFailed: current.hasAnyFailed, log: current.log)
       current.write("start", entry.name)
     }
     let start = ContinuousClock.now

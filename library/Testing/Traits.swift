@@ -1,15 +1,46 @@
 public protocol Trait: Sendable {
+  associatedtype TestScopeProvider: TestScoping = Never
+
   var comments: [Comment] { get }
   func prepare(for test: Test) async throws
+  func scopeProvider(for test: Test, testCase: Test.Case?) -> TestScopeProvider?
 }
 
 extension Trait {
   public var comments: [Comment] { [] }
   public func prepare(for test: Test) async throws {}
+
+  func provideScopeIfAny(for test: Test, testCase: Test.Case?, performing body: @Sendable () async throws -> Void) async throws {
+    guard let provider = scopeProvider(for: test, testCase: testCase) else { return try await body() }
+    try await provider.provideScope(for: test, testCase: testCase, performing: body)
+  }
+}
+
+public protocol TestScoping: Sendable {
+  func provideScope(for test: Test, testCase: Test.Case?, performing function: @Sendable () async throws -> Void) async throws
+}
+
+extension Never: TestScoping {
+  public func provideScope(for test: Test, testCase: Test.Case?, performing function: @Sendable () async throws -> Void) async throws {}
+}
+
+extension Trait where TestScopeProvider == Never {
+  public func scopeProvider(for test: Test, testCase: Test.Case?) -> Never? { nil }
+}
+
+extension Trait where Self: TestScoping {
+  public func scopeProvider(for test: Test, testCase: Test.Case?) -> Self? { testCase == nil ? nil : self }
 }
 
 public protocol TestTrait: Trait {}
-public protocol SuiteTrait: Trait {}
+
+public protocol SuiteTrait: Trait {
+  var isRecursive: Bool { get }
+}
+
+extension SuiteTrait {
+  public var isRecursive: Bool { false }
+}
 
 extension Comment: TestTrait, SuiteTrait {
   public var comments: [Comment] { [self] }
@@ -22,6 +53,9 @@ public struct ConditionTrait: TestTrait, SuiteTrait {
 
   let comment: Comment?
   let isEnabled: @Sendable () async throws -> Bool
+
+  public var comments: [Comment] { comment.map { [$0] } ?? [] }
+  public func evaluate() async throws -> Bool { try await isEnabled() }
 
   public func prepare(for test: Test) async throws {
     guard try await isEnabled() else { throw Skip(comment: comment) }
@@ -72,7 +106,7 @@ extension Trait where Self == ParallelizationTrait {
   public static var serialized: Self { Self() }
 }
 
-/// A test that overruns its limit fails once it has finished.
+/// A test case that overruns its limit fails, and is cancelled.
 public struct TimeLimitTrait: TestTrait, SuiteTrait {
   public struct Duration: Sendable {
     let value: Swift.Duration

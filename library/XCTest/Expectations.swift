@@ -1,7 +1,5 @@
 import Synchronization
 
-@_extern(c, "usleep") private func sleep(microseconds: UInt32) -> Int32
-
 /// Numbers the fulfillments of all expectations, which gives them an order.
 private let fulfillments = Mutex(0)
 
@@ -78,7 +76,7 @@ open class XCTWaiter {
     let poll = begin(expectations, timeout, enforceOrder)
     while true {
       if let result = poll() { return result }
-      _ = sleep(microseconds: 500)
+      if !RunLoop.current.run(mode: .default, before: Date() + 0.0005) { Thread.sleep(forTimeInterval: 0.0005) }
     }
   }
 
@@ -114,6 +112,18 @@ extension XCTestCase {
     let expectation = XCTestExpectation(description: description, file: file, line: line)
     expectation.assertForOverFulfill = true
     expectations.withLock { $0.append(expectation) }
+    return expectation
+  }
+
+  @discardableResult
+  public func expectation(
+    forNotification name: Notification.Name, object: Any? = nil, notificationCenter: NotificationCenter = .default,
+    file: StaticString = #filePath, line: Int = #line, handler: (@Sendable (Notification) -> Bool)? = nil
+  ) -> XCTestExpectation {
+    let expectation = expectation(description: "notification '\(name.rawValue)'", file: file, line: line)
+    expectation.assertForOverFulfill = false
+    let observer = notificationCenter.addObserver(forName: name, object: object, queue: nil) { if handler?($0) ?? true { expectation.fulfill() } }
+    addTeardownBlock { notificationCenter.removeObserver(observer) }
     return expectation
   }
 

@@ -66,8 +66,10 @@ fn test_methods(cx: &Context, class: DeclId) -> Vec<DeclId> {
 fn xctest(module: &ModuleChecker, class: DeclId, method: DeclId) -> Vec<ast::Stmt> {
     let (cx, name) = (module.cx, module.cx.decl(method).name);
     let (suite, class_name) = (quoted(&qualified(cx, class)), cx.decl(class).name);
+    let is_async = cx.interface_type(method).as_function().is_some_and(|ty| ty.is_async);
+    let (register, effects) = if is_async { ("__registerAsync", "try await") } else { ("__register", "try") };
     let text = format!(
-        "`{class_name}`.__register(`{class_name}`.self, suite: {suite}, method: {}) {{ try await $0.`{name}`() }}",
+        "`{class_name}`.{register}(`{class_name}`.self, suite: {suite}, method: {}) {{ {effects} $0.`{name}`() }}",
         quoted(&name)
     );
     // An inherited method may be in another file, where the class cannot be named.

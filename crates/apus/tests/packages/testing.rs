@@ -1,0 +1,48 @@
+//! `apus test`, with both test libraries.
+
+use std::fs;
+
+use expect_test::expect_file;
+
+use crate::world::World;
+
+/// Without the times, which vary.
+fn timeless(output: &str) -> String {
+    let line = |line: &str| match (line.split_once(" (0."), line.split_once(" in ")) {
+        (Some((before, after)), _) => {
+            format!("{before}{}\n", after.split_once("seconds)").map_or(after, |(_, rest)| rest))
+        }
+        (_, Some((before, after))) if line.starts_with("Executed") => {
+            format!("{before}{}\n", after.trim_start_matches(|character| character != ':'))
+        }
+        _ => format!("{line}\n"),
+    };
+    output.lines().map(line).collect()
+}
+
+#[test]
+fn tests_are_found_run_chosen_and_reported() {
+    let world = World::new();
+    world.manifest("app", r#"targets: [.target(name: "Core"), .testTarget(name: "Checks", dependencies: ["Core"])]"#);
+    world.write("app/Sources/Core/Core.swift", "func double(_ number: Int) -> Int { number * 2 }");
+    world.write("app/Tests/Checks/Classic.swift", include_str!("classic_tests.swift"));
+    world.write("app/Tests/Checks/Modern.swift", include_str!("modern_tests.swift"));
+
+    let all = world.apus("test --xunit-output results.xml");
+    assert_eq!(all.status.code(), Some(1));
+    expect_file!["tests.out"].assert_eq(&timeless(&world.scrub(&all.stdout)));
+    let xml = fs::read_to_string(world.path("app/results.xml")).unwrap();
+    assert!(xml.contains(r#"<testcase classname="Checks.Classic" name="testFails""#), "{xml}");
+    assert!(xml.contains("(&#34;4&#34;) is not equal to (&#34;5&#34;)"), "{xml}");
+
+    assert_eq!(
+        world.succeed("test list --filter Classic/.*s$ --skip Fails|Traps"),
+        "Checks.Classic/testSkips\nChecks.Classic/testWaits\n"
+    );
+    let summary = |output: String| timeless(output.lines().last().unwrap());
+    let passing = "--skip [Ff]ails|Traps";
+    assert_eq!(
+        summary(world.succeed(&format!("test --parallel {passing}"))),
+        summary(world.succeed(&format!("test -c release {passing}")))
+    );
+}
