@@ -35,6 +35,14 @@ do { throw URLError(.cancelled) } catch URLError.cancelled { print("cancelled", 
 let host = URL(string: "https://bücher.example/é")!
 print(host, host.host as Any, URLComponents(url: host, resolvingAgainstBaseURL: false)!.host as Any)
 
+let run = Measurement(value: 5, unit: UnitLength.kilometers) + Measurement(value: 1, unit: UnitLength.miles)
+print(run, run > Measurement(value: 6, unit: .kilometers), Measurement(value: 100, unit: UnitTemperature.celsius).converted(to: .kelvin))
+print(try JSONDecoder().decode(Measurement<UnitLength>.self, from: JSONEncoder().encode(run)) == run)
+let lenient = JSONDecoder()
+lenient.allowsJSON5 = true
+print(try lenient.decode([String: [Double]].self, from: Data("{ // note\n a /* b */ : [0x1F, .5, +2., -1e1,], }".utf8)))
+print(try lenient.decode([String].self, from: Data(#"['it\'s "so"', "\x41"]"#.utf8)))
+
 // Text.
 for (text, options) in [("aaa", [.anchored, .backwards]), ("aax", [.anchored]), ("axa", [.anchored, .backwards]), ("aax", [.anchored, .backwards])] as [(String, String.CompareOptions)] {
   print(text.replacingOccurrences(of: "a", with: "b", options: options))
