@@ -41,7 +41,7 @@ pub(crate) fn swift_flags(module: &Module, environment: &Environment) -> Outcome
     let is_fetched = module.package.pin.is_some();
     let mut flags: Vec<&str> = vec!["-module-name", &module.name, "-DSWIFT_PACKAGE"];
     flags.extend(match environment.configuration {
-        Configuration::Debug => &["-Onone", "-DDEBUG"][..],
+        Configuration::Debug => &["-Onone", "-g", "-DDEBUG"][..],
         Configuration::Release => &["-O"],
     });
     flags.extend(module.target.package_access.then_some(["-package-name", &manifest.name]).into_iter().flatten());
