@@ -1,17 +1,19 @@
 //! `build`, `run`, `test` and the subcommands of `package`.
 
+use std::ffi::OsString;
 use std::num::NonZero;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::time::Instant;
 
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, Configuration};
 use crate::failure::{Failure, Outcome, fail};
 use crate::graph::{Graph, ModuleId};
 use crate::layout::Layout;
 use crate::manifest::{self, Product, ProductKind, TargetKind};
 use crate::plan::{Planner, TEST_RUNNER};
 use crate::resolution::{self, Freedom, Package, Packages};
+use crate::scheduler::Task;
 use crate::traits::Environment;
 use crate::workspace::{Workspace, print};
 use crate::{describe, dump, init, scheduler, testing};
@@ -95,13 +97,24 @@ fn build(
     with_tests: bool,
 ) -> Outcome<()> {
     let start = Instant::now();
+    let tasks = plan(workspace, packages, arguments, product, with_tests)?;
+    workspace.link_products(arguments.configuration)?;
+    scheduler::run(workspace, &tasks, jobs(arguments))?;
+    workspace.report(format_args!("Build complete! ({:.2?})", start.elapsed()));
+    Ok(())
+}
+
+fn plan(
+    workspace: &Workspace,
+    packages: &Packages,
+    arguments: &Arguments,
+    product: Option<&str>,
+    with_tests: bool,
+) -> Outcome<Vec<Task>> {
     let mut graph = Graph::new(packages, Environment::new(packages, arguments.configuration, &arguments.traits)?);
-    let mut executables = Vec::new();
+    let mut wanted = Vec::new();
     for (position, product) in add_wanted(&mut graph, product, arguments.target.as_deref())? {
-        let modules = graph.add_product(position, &product)?;
-        if product.kind == ProductKind::Executable {
-            executables.push((main_module(&graph, &product, &modules)?, product.name));
-        }
+        wanted.push((graph.add_product(position, &product)?, product));
     }
     let tests = packages[0].manifest.targets.iter().filter(|target| with_tests && target.kind == TargetKind::Test);
     let tests: Vec<ModuleId> = tests.map(|target| graph.add(0, target)).collect::<Outcome<_>>()?;
@@ -109,12 +122,37 @@ fn build(
     if !tests.is_empty() {
         planner.add_test_runner(&tests)?;
     }
-    executables.iter().try_for_each(|(module, name)| planner.add_executable(name, *module))?;
+    for (modules, product) in &wanted {
+        if product.kind == ProductKind::Executable {
+            planner.add_executable(&product.name, main_module(&graph, product, modules)?)?;
+        } else if let Some(linkage) = &product.linkage {
+            planner.add_library(&product.name, modules, linkage == "static")?;
+        }
+    }
+    Ok(planner.tasks)
+}
 
-    workspace.link_products(arguments.configuration)?;
-    scheduler::run(workspace, &planner.tasks, jobs(arguments))?;
-    workspace.report(format_args!("Build complete! ({:.2?})", start.elapsed()));
-    Ok(())
+pub(crate) fn compiler_arguments(mut arguments: Arguments) -> Outcome<Vec<OsString>> {
+    (arguments.configuration, arguments.flags.disables_thin_lto) = (Configuration::Release, true);
+    let workspace = Workspace::open(&arguments)?;
+    let packages = resolve(&workspace, &arguments)?;
+    if arguments.product.is_none() && arguments.target.is_none() {
+        let libraries = packages[0].manifest.targets.iter().filter(|target| target.kind == TargetKind::Regular);
+        match (&*executable_names(&packages[0]), &*libraries.collect::<Vec<_>>()) {
+            ([only], _) => arguments.product = Some(only.clone()),
+            ([], [only]) => arguments.target = Some(only.name.clone()),
+            _ => fail!("choose what to compile with --product or --target"),
+        }
+    }
+    let mut tasks = plan(&workspace, &packages, &arguments, arguments.product.as_deref(), false)?;
+    let Some(last) = tasks.pop() else { fail!("there is nothing to compile") };
+    scheduler::run(&workspace, &tasks, jobs(&arguments))?;
+    Ok(last.into_arguments())
+}
+
+fn executable_names(package: &Package) -> Vec<String> {
+    let executables = products(package).into_iter().filter(|product| product.kind == ProductKind::Executable);
+    executables.map(|product| product.name).collect()
 }
 
 /// Adds the targets that the command line asks for, and gives the products, each with the position of its package.
@@ -150,7 +188,7 @@ fn add_wanted(graph: &mut Graph, product: Option<&str>, target: Option<&str>) ->
     {
         graph.add(0, target)?;
     }
-    Ok(products_of(0).filter(is_executable).collect())
+    Ok(products_of(0).filter(|wanted| is_executable(wanted) || wanted.1.linkage.is_some()).collect())
 }
 
 fn main_module(graph: &Graph, product: &Product, modules: &[ModuleId]) -> Outcome<ModuleId> {
@@ -180,11 +218,9 @@ fn test(workspace: Workspace, arguments: &Arguments, lists: bool) -> Outcome<()>
 
 fn run_product(workspace: Workspace, arguments: &Arguments, name: Option<&str>) -> Outcome<()> {
     let packages = resolve(&workspace, arguments)?;
-    let executables =
-        |package| products(package).into_iter().filter(|p| p.kind == ProductKind::Executable).map(|p| p.name);
-    let own: Vec<String> = executables(&packages[0]).collect();
+    let own = executable_names(&packages[0]);
     let name = match (name, &*own) {
-        (Some(name), _) if packages.values().flat_map(executables).any(|known| known == name) => name,
+        (Some(name), _) if packages.values().flat_map(executable_names).any(|known| known == name) => name,
         (Some(name), _) => fail!("there is no executable product named '{name}'"),
         (None, [only]) => only,
         (None, []) => fail!("the package has no executable product"),

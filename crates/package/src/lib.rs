@@ -34,3 +34,9 @@ pub use failure::Failure;
 pub fn run(command: &str, arguments: Vec<OsString>) -> Result<(), Failure> {
     commands::run(command, &arguments::Arguments::parse(command, arguments)?)
 }
+
+/// Given the options of `apus build`, builds what one product or target depends on, in release, and gives the
+/// arguments of the one command that would compile the rest.
+pub fn compiler_arguments(arguments: Vec<OsString>) -> Result<Vec<OsString>, Failure> {
+    commands::compiler_arguments(arguments::Arguments::parse("build", arguments)?)
+}

@@ -1,6 +1,7 @@
 //! The kinds of manifests, targets and resources.
 
 use std::fs;
+use std::process::Command;
 
 use expect_test::{expect, expect_file};
 
@@ -122,4 +123,28 @@ fn dependents_choose_traits_and_cannot_rename_modules() {
         error: the target 'app' renames modules with 'moduleAliases', which is not supported yet
     "#]]
     .assert_eq(&world.fail("build"));
+}
+
+#[test]
+fn static_and_dynamic_products_export_to_c() {
+    let world = World::new();
+    world.manifest(
+        "app",
+        r#"products: [.library(name: "Fixed", type: .static, targets: ["Sums"]), .library(name: "Loaded", type: .dynamic, targets: ["Sums"])],
+        targets: [.target(name: "Sums")]"#,
+    );
+    world.write(
+        "app/Sources/Sums/Sums.swift",
+        "@_cdecl(\"sum_to\") public func sum(to n: Int32) -> Int32 { (0...n).reduce(0, +) }",
+    );
+    world.write("main.c", "int sum_to(int);\nint main(void) { return sum_to(4); }");
+    world.succeed("build");
+    for library in ["libFixed.a", "libLoaded.so"] {
+        let (library, program) = (world.path("app/.build/debug").join(library), world.path("program"));
+        let mut link = Command::new("cc");
+        assert!(
+            link.arg(world.path("main.c")).arg(library).args(["-lm", "-o"]).arg(&program).status().unwrap().success()
+        );
+        assert_eq!(Command::new(&program).status().unwrap().code(), Some(10));
+    }
 }
