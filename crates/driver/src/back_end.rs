@@ -16,7 +16,7 @@ use crate::options::{DebugInfo, Options, Stage};
 use crate::timing::timed;
 
 pub struct Product {
-    /// Only an executable or a library takes several.
+    /// Several only if they are objects.
     pub files: Vec<Vec<u8>>,
     /// What the code of one module expects of the object of records.
     pub references: Vec<apus_lto::Reference>,
@@ -32,6 +32,7 @@ pub fn run(
 ) -> Outcome<Product> {
     let mut optimizer = Optimizer::new(cx, Box::new(functions), options.optimizer.clone());
     let mut program = Suspensions::new(cx, Lent(&mut optimizer));
+    let output = output(options.stage, split.is_some());
     let generation = generation_options(cx, split, options);
     let product = if options.stage == Stage::Sil {
         Product {
@@ -42,10 +43,7 @@ pub fn run(
         let apus_irgen::Product { code, references, .. } =
             timed("code generation", || apus_irgen::translate(cx, &mut program, &generation, None))
                 .map_err(Failure::new)?;
-        Product {
-            files: machine_code::generate(code, output(options.stage), options).map_err(Failure::new)?,
-            references,
-        }
+        Product { files: machine_code::generate(code, output, options).map_err(Failure::new)?, references }
     };
     optimizer.remarks().iter().for_each(|remark| eprintln!("{remark}"));
     // The process is about to end, which frees it far sooner.
@@ -53,12 +51,14 @@ pub fn run(
     Ok(product)
 }
 
-fn output(stage: Stage) -> Output {
+/// The object of a module can carry further ones.
+fn output(stage: Stage, is_split: bool) -> Output {
     match stage {
         Stage::RawIr => Output::UnoptimizedIr,
         Stage::Ir => Output::Ir,
         Stage::Assembly => Output::Assembly,
         Stage::Executable | Stage::Library => Output::Objects,
+        _ if is_split => Output::Objects,
         _ => Output::Object,
     }
 }

@@ -1,8 +1,10 @@
 //! From machine IR to objects, assembly or LLVM IR: the choice between the two back ends.
 
 use apus_llvm::{Goal, Translation};
-use apus_machine::Program;
+use apus_machine::{Program, Symbol};
 use apus_optimizer::Level;
+use cranelift_entity::EntitySet;
+use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
 use crate::options::Options;
 use crate::timing::timed;
@@ -36,27 +38,34 @@ pub fn generate(mut code: Program, output: Output, options: &Options) -> Result<
             code.set_apart(&rare);
             let mut objects = vec![timed("quick back end", || apus_quick::object(&code, &rare))?];
             if !rare.is_empty() {
-                objects.push(timed("LLVM", || Translation::new(&code, Some(&rare), goal)?.object())?);
+                objects.push(timed("LLVM", || through_llvm(&code, Some(&rare), output, goal))?);
             }
             objects
         }
-        None => timed("LLVM", || through_llvm(&code, output, goal))?,
+        None if output == Output::Objects => timed("LLVM", || {
+            let parts = code.divide();
+            parts.par_iter().map(|part| through_llvm(&code, Some(part), output, goal)).collect::<Result<_, _>>()
+        })?,
+        None => vec![timed("LLVM", || through_llvm(&code, None, output, goal))?],
     };
     // The process is about to end, which frees it far sooner.
     std::mem::forget(code);
     Ok(files)
 }
 
-fn through_llvm(code: &Program, output: Output, goal: Goal) -> Result<Vec<Vec<u8>>, String> {
-    let translation = std::mem::ManuallyDrop::new(Translation::new(code, None, goal)?);
-    match output {
-        Output::Objects => return translation.optimized_objects(),
-        Output::UnoptimizedIr => {}
-        _ => translation.optimize()?,
+fn through_llvm(
+    code: &Program,
+    only: Option<&EntitySet<Symbol>>,
+    output: Output,
+    goal: Goal,
+) -> Result<Vec<u8>, String> {
+    let translation = Translation::new(code, only, goal)?;
+    if output != Output::UnoptimizedIr {
+        translation.optimize()?;
     }
-    Ok(vec![match output {
-        Output::Object | Output::Objects => translation.object()?,
-        Output::Assembly => translation.assembly()?,
-        Output::Ir | Output::UnoptimizedIr => translation.text().into_bytes(),
-    }])
+    match output {
+        Output::Object | Output::Objects => translation.object(),
+        Output::Assembly => translation.assembly(),
+        Output::Ir | Output::UnoptimizedIr => Ok(translation.text().into_bytes()),
+    }
 }

@@ -6,19 +6,13 @@ use std::sync::Once;
 use llvm_sys::target_machine::{self as machine, LLVMCodeGenFileType, LLVMCodeGenOptLevel};
 use llvm_sys::transforms::pass_builder as passes;
 use llvm_sys::{core, error, target};
-use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
 use crate::Goal;
 use crate::module::{Module, take_buffer, take_message};
-use crate::parts::Division;
 
 const TRIPLE: &CStr = c"x86_64-unknown-linux-gnu";
 /// The baseline of current Linux distributions. It adds `popcnt` and rounding instructions.
 const PROCESSOR: &CStr = c"x86-64-v2";
-
-/// The instructions that make a part worth a thread.
-const LEAST_OPTIMIZED_PART: usize = 2_000;
-const LEAST_UNOPTIMIZED_PART: usize = 10_000;
 
 /// The passes that follow simplification and look at one function at a time: those of `default<O2>` that pay.
 const SPEED_TUNING: &str = "function<eager-inv>(\
@@ -82,25 +76,7 @@ impl Backend {
         self.run_stage(module, self.tuning())
     }
 
-    /// Optimizes a module and generates its code, on several threads if it is large. Gives one object for each.
-    pub fn objects(&self, module: &Module) -> Result<Vec<Vec<u8>>, String> {
-        self.run_stage(module, self.simplification())?;
-        let goal = self.goal;
-        let finish = |backend: &Backend, module: &Module| {
-            backend.run_stage(module, backend.tuning())?;
-            backend.object(module)
-        };
-        let least = if goal == Goal::BuildTime { LEAST_UNOPTIMIZED_PART } else { LEAST_OPTIMIZED_PART };
-        let Some(division) = Division::new(module, least) else { return Ok(vec![finish(self, module)?]) };
-        let object = |part| {
-            let (backend, module) = (Backend::new(goal)?, division.part(part)?);
-            backend.run_passes(&module, "elim-avail-extern,globaldce")?;
-            finish(&backend, &module)
-        };
-        (0..division.count).into_par_iter().map(object).collect()
-    }
-
-    /// The passes that need the whole module. Shorter lists save a tenth of the time, but cost up to a fifth in speed.
+    /// Shorter lists save a tenth of the time, but cost up to a fifth in speed.
     fn simplification(&self) -> &'static str {
         match self.goal {
             Goal::Size => "thinlto-pre-link<Os>,constmerge,mergefunc",

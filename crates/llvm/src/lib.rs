@@ -6,7 +6,6 @@
 mod backend;
 mod loader;
 mod module;
-mod parts;
 mod translate;
 
 use apus_machine::{Program, Symbol};
@@ -29,7 +28,7 @@ pub struct Translation {
 }
 
 impl Translation {
-    /// With `only`, it defines those functions alone. They must have been [set apart](Program::set_apart).
+    /// With `only`, it defines those symbols alone: a [part](Program::divide), or what was [set apart](Program::set_apart).
     pub fn new(program: &Program, only: Option<&EntitySet<Symbol>>, goal: Goal) -> Result<Translation, String> {
         let backend = Backend::new(goal)?;
         let module = backend.new_module(&program.name);
@@ -55,10 +54,5 @@ impl Translation {
 
     pub fn assembly(&self) -> Result<Vec<u8>, String> {
         self.backend.assembly(&self.module)
-    }
-
-    /// Optimizes, and gives as many objects as there is work for threads.
-    pub fn optimized_objects(&self) -> Result<Vec<Vec<u8>>, String> {
-        self.backend.objects(&self.module)
     }
 }

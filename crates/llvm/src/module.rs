@@ -12,9 +12,6 @@ pub struct Module {
     pub raw: LLVMModuleRef,
 }
 
-// A module shares nothing with any other, since each has its own context.
-unsafe impl Send for Module {}
-
 pub fn c_name(name: &str) -> CString {
     CString::new(name.replace('\0', "")).expect("NUL bytes were removed")
 }
@@ -26,10 +23,6 @@ impl Module {
             core::LLVMContextSetDiscardValueNames(context, 1);
             Module { context, raw: core::LLVMModuleCreateWithNameInContext(c_name(name).as_ptr(), context) }
         }
-    }
-
-    pub fn name(&self) -> String {
-        unsafe { CStr::from_ptr(core::LLVMGetModuleIdentifier(self.raw, &mut 0)) }.to_string_lossy().into_owned()
     }
 
     pub fn verify(&self) -> Result<(), String> {

@@ -93,8 +93,11 @@ impl Body {
 
     /// Every value that an instruction or a move uses.
     pub fn used_values(&self) -> impl Iterator<Item = Value> {
-        let moved = self.blocks.values().flat_map(|block| &block.moves).map(|it| it.value);
-        self.operands.iter().copied().chain(moved)
+        self.operands.iter().copied().chain(self.moved_values())
+    }
+
+    pub(crate) fn moved_values(&self) -> impl Iterator<Item = Value> {
+        self.blocks.values().flat_map(|block| &block.moves).map(|moved| moved.value)
     }
 
     pub fn notes(&self, inst: Inst) -> &[Note] {

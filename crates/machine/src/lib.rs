@@ -9,6 +9,7 @@ mod debug;
 mod fold;
 mod module;
 mod operation;
+mod parts;
 mod program;
 mod value;
 

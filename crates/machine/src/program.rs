@@ -1,6 +1,6 @@
 //! Everything that goes in one object file.
 
-use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, entity_impl};
 
 use crate::{Body, DebugInfo, Node, Signature, Type, Value};
 
@@ -178,20 +178,6 @@ impl Program {
         match &mut self.globals[symbol].definition {
             Definition::Function(function) => function,
             _ => panic!("the symbol is not a function"),
-        }
-    }
-
-    /// Lets these functions go in an object of their own, by giving them and all that they refer to unique names
-    /// that other objects can see.
-    pub fn set_apart(&mut self, functions: &EntitySet<Symbol>) {
-        let bodies = functions.iter().filter_map(|symbol| self.globals[symbol].function()).map(|it| &it.body);
-        let used = bodies.flat_map(Body::used_values).filter_map(Value::as_address).map(|(symbol, _)| symbol);
-        for symbol in used.chain(functions.iter()).collect::<Vec<_>>() {
-            let global = &mut self.globals[symbol];
-            if global.linkage.is_local() {
-                global.name = format!("{} {} in {}", global.name, symbol.as_u32(), self.name);
-                global.linkage = Linkage::Hidden;
-            }
         }
     }
 }

@@ -117,6 +117,8 @@ pub struct Trailer {
     pub level: u8,
     pub runtime_stats: bool,
     pub debug_info: bool,
+    /// The rest of the module's code, as objects that were compiled at the same time.
+    pub parts: Vec<Vec<u8>>,
     pub references: Vec<Reference>,
 }
 

@@ -58,6 +58,7 @@ pub fn compile(path: &Path, options: &Options) -> Outcome<()> {
     let mut product = generate(&program, &merged, Share::Code(merged.parts[position].linked.clone()), options)?;
     if options.stage == Stage::Object {
         let trailer = Trailer {
+            parts: product.files.split_off(1),
             module,
             program: blake3::hash(summary).into(),
             merged: if position == 0 { summary } else { &[] },
@@ -104,6 +105,7 @@ pub fn link(options: &Options) -> Outcome<()> {
     if trailers.iter().any(|(trailer, _)| trailer.debug_info) {
         options.debug_info = DebugInfo::Lines;
     }
-    let records = generate(&program, &merged, Share::Records(references.into_iter().collect()), &options)?;
+    let mut records = generate(&program, &merged, Share::Records(references.into_iter().collect()), &options)?;
+    records.files.extend(trailers.iter().flat_map(|(trailer, _)| &trailer.parts).cloned());
     crate::link::link(&records.files, &program.modules, &options)
 }

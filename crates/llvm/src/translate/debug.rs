@@ -203,6 +203,7 @@ impl Translator<'_> {
         for (node, description) in &debug.info.nodes {
             if let &Description::Global { symbol, .. } = description
                 && let Some(global) = self.symbols[symbol]
+                && self.only.is_none_or(|only| only.contains(symbol))
             {
                 unsafe { core::LLVMGlobalSetMetadata(global, kind, debug.node(node)) };
             }

@@ -20,8 +20,7 @@ struct Translator<'a> {
     module: &'a Module,
     context: LLVMContextRef,
     builder: LLVMBuilderRef,
-    /// Whether the data is defined here.
-    is_whole: bool,
+    only: Option<&'a EntitySet<Symbol>>,
     symbols: SecondaryMap<Symbol, Option<LLVMValueRef>>,
     signatures: FxHashMap<Signature, LLVMTypeRef>,
     alias_tags: Vec<LLVMValueRef>,
@@ -35,7 +34,7 @@ pub fn translate(program: &Program, only: Option<&EntitySet<Symbol>>, module: &M
         module,
         context: module.context,
         builder: unsafe { core::LLVMCreateBuilderInContext(module.context) },
-        is_whole: only.is_none(),
+        only,
         symbols,
         signatures,
         alias_tags,
@@ -51,10 +50,10 @@ pub fn translate(program: &Program, only: Option<&EntitySet<Symbol>>, module: &M
             Definition::Elsewhere | Definition::ThreadLocal => {}
         }
     }
-    if translator.is_whole {
-        program.constructor.into_iter().for_each(|function| translator.add_constructor(function));
-        translator.describe_globals();
+    if let Some(constructor) = program.constructor.filter(|&function| translator.defines(function)) {
+        translator.add_constructor(constructor);
     }
+    translator.describe_globals();
     translator.debug.into_iter().for_each(debug::Debug::finish);
     unsafe { core::LLVMDisposeBuilder(translator.builder) };
 }
@@ -87,6 +86,10 @@ fn is_odd_sized(value: Value) -> bool {
 }
 
 impl Translator<'_> {
+    fn defines(&self, symbol: Symbol) -> bool {
+        self.only.is_none_or(|only| only.contains(symbol))
+    }
+
     fn ty(&self, ty: Type) -> LLVMTypeRef {
         unsafe {
             match ty {
@@ -162,7 +165,7 @@ impl Translator<'_> {
                     self.add_function_attributes(declared, &function.attributes);
                     declared
                 }
-                Definition::Data(data) if self.is_whole => {
+                Definition::Data(data) if self.defines(symbol) => {
                     core::LLVMAddGlobal(module, self.type_of_contents(&data.contents), name.as_ptr())
                 }
                 _ => core::LLVMAddGlobal(module, self.bytes(1), name.as_ptr()),
