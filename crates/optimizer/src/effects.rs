@@ -3,16 +3,23 @@
 //! Invariant: whatever is not known to be harmless is `Unknown`, dynamic calls and deinitializers included.
 //! Blind spots: reads are not tracked, and all objects share one identity for each property.
 
+use std::cell::OnceCell;
+use std::sync::Arc;
+
 use apus_sil::analysis::{Cfg, Definitions, Place, Position, Root};
 use apus_sil::{
     AccessKind, Block, Body, BuiltinOp, Call, Callee, Exit, Function, FunctionId, Inst, LoadMode, Op, StoreMode,
     Typing, Value,
 };
-use apus_types::{Callable, DeclId, Ty};
+use apus_types::{Callable, Context, DeclId, Ty};
 use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::deinits::Deinits;
+use crate::support::Uses;
+
+/// Effects travel at least one call around a cycle in each round.
+const MAX_CYCLE_ROUNDS: usize = 8;
 
 /// Memory that outlives a function, as its callers can tell it apart.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -61,6 +68,35 @@ impl Knowledge {
     pub fn targets_of(&self, callee: Callee) -> Option<&[FunctionId]> {
         self.targets.get(&crate::targets::slot_of(callee)?)?.as_deref()
     }
+
+    /// What the function does, going by the present summaries of its callees.
+    pub fn summarize(&self, cx: &Context, function: &Function) -> Summary {
+        let (cfg, definitions) = (Cfg::new(&function.body), Definitions::new(&function.body));
+        Effects::new(function, &cfg, &definitions, Typing::new(cx, function.signature.generics), self).summarize()
+    }
+
+    /// Summarizes functions that call each other, which each had to assume the worst of the others. Starts from no
+    /// effects and adds until nothing changes. Says whether one of them is no longer unknown.
+    pub fn summarize_cycle(&mut self, cx: &Context, functions: &[Arc<Function>]) -> bool {
+        let reset = |function: &Arc<Function>| self.summaries.insert(function.id, Summary::default());
+        let before: Vec<Summary> = functions.iter().map(reset).map(Option::unwrap_or_default).collect();
+        for _ in 0..MAX_CYCLE_ROUNDS {
+            let mut changed = false;
+            for function in functions {
+                let summary = self.summarize(cx, function);
+                changed |= self.summaries.insert(function.id, summary.clone()) != Some(summary);
+            }
+            if !changed {
+                let is_known = |summary: &Summary| !summary.contains(&Effect::Unknown);
+                return functions
+                    .iter()
+                    .zip(&before)
+                    .any(|(it, old)| !is_known(old) && is_known(&self.summaries[&it.id]));
+            }
+        }
+        self.summaries.extend(functions.iter().map(|function| function.id).zip(before));
+        false
+    }
 }
 
 enum Action {
@@ -80,6 +116,7 @@ pub struct Effects<'a> {
     captures: &'a [Value],
     /// Blocks that lead only to a trap.
     failing: EntitySet<Block>,
+    uses: OnceCell<Uses>,
 }
 
 impl<'a> Effects<'a> {
@@ -100,14 +137,27 @@ impl<'a> Effects<'a> {
             }
         }
         let captures = &body.params()[body.params().len() - function.attributes.captures as usize..];
-        Self { body, definitions, typing, knowledge, exposed, captures, failing: failing_blocks(body, cfg) }
+        Self {
+            body,
+            definitions,
+            typing,
+            knowledge,
+            exposed,
+            captures,
+            failing: failing_blocks(body, cfg),
+            uses: OnceCell::new(),
+        }
+    }
+
+    pub fn uses(&self) -> &Uses {
+        self.uses.get_or_init(|| Uses::new(self.body))
     }
 
     pub fn place(&self, address: Value) -> Place {
         Place::of(self.body, self.definitions, address)
     }
 
-    pub fn summarize(&self) -> Summary {
+    fn summarize(&self) -> Summary {
         let mut summary = Summary::default();
         for (block, data) in &self.body.blocks {
             for index in 0..=data.insts.len() {

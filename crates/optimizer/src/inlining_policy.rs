@@ -3,6 +3,7 @@
 
 use apus_sil::analysis::{Cfg, Definitions, Dominators, natural_loops};
 use apus_sil::{Block, Body, Exit, Function, Inlining, Op, Value};
+use apus_types::TyKind;
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
 
@@ -58,6 +59,10 @@ impl InliningPolicy {
                 }
             }
             Inlining::Default if is_revealing => REVEALING,
+            // Left as a call, it can be specialized for the likely types.
+            Inlining::Default if matches!(site.substitutions[..], [only] if matches!(only.kind(), TyKind::Opened { .. })) => {
+                TINY
+            }
             Inlining::Default if self.in_loop.contains(&site.block) => IN_LOOP,
             Inlining::Default => SMALL,
         };

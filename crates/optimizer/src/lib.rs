@@ -1,6 +1,7 @@
 //! The SIL optimizer. It works on demand and from the bottom up: a function is optimized when code generation, or a
 //! caller being optimized, first asks for it.
 
+mod cycles;
 mod deinits;
 mod effects;
 mod escape;
@@ -11,6 +12,7 @@ mod pipeline;
 mod remarks;
 mod support;
 mod targets;
+mod uniqueness;
 mod variants;
 
 use std::sync::Arc;

@@ -4,14 +4,16 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use apus_sil::{Call, Callee, Function, FunctionId, Program, Typing};
-use apus_types::{Context, Substitutions};
+use apus_types::{Callable, Context, DeclId, Entry, Substitutions};
 use rustc_hash::FxHashMap;
 
+use crate::cycles::Cycles;
 use crate::deinits::Deinits;
 use crate::effects::{Knowledge, summarize_imported};
-use crate::escape::Escapes;
+use crate::escape::EscapeAnalysis;
 use crate::passes::match_conventions::misfit_params;
 use crate::passes::specialize_generics::{Specializations, specialize};
+use crate::passes::unroll_packs::unroll_packs;
 use crate::pipeline::Pipeline;
 use crate::remarks::{Remark, Remarks};
 use crate::variants::{Change, Variant, Variants, apply_change};
@@ -36,10 +38,11 @@ pub struct Optimizer<'cx> {
     pub(crate) source: Box<dyn Source + 'cx>,
     pub(crate) knowledge: Knowledge,
     pub(crate) variants: Variants,
-    pub(crate) escapes: FxHashMap<FunctionId, Option<Rc<Escapes>>>,
+    pub(crate) escapes: EscapeAnalysis,
     pub(crate) remarks: Option<Remarks>,
     /// `None` for a function that does not exist, or is still being optimized.
     optimized: FxHashMap<FunctionId, Option<Optimized>>,
+    cycles: Cycles,
     specializations: Specializations,
     has_met_async: bool,
 }
@@ -58,6 +61,7 @@ impl<'cx> Optimizer<'cx> {
             escapes,
             remarks,
             optimized,
+            cycles: Cycles::default(),
             specializations,
             has_met_async: false,
         }
@@ -76,16 +80,24 @@ impl<'cx> Optimizer<'cx> {
             return Some(Arc::new(apply_change(self.cx, &original, id, &change)));
         }
         let written = self.source.function(FunctionId { specialization: None, ..id })?;
-        Some(id.specialization.map_or(written.clone(), |types| Arc::new(specialize(self.cx, &written, types))))
+        match id.specialization {
+            None => Some(written),
+            Some(types) if written.signature.generics.has_packs() => {
+                unroll_packs(self.cx, &written, types).map(Arc::new)
+            }
+            Some(types) => Some(Arc::new(specialize(self.cx, &written, types))),
+        }
     }
 
     pub(crate) fn optimized(&mut self, id: FunctionId) -> Option<Optimized> {
         if let Some(known) = self.optimized.get(&id) {
+            self.cycles.reach(id);
             return known.clone();
         }
         self.optimized.insert(id, None);
         let mut function = self.unoptimized(id)?;
         self.has_met_async |= function.signature.is_async;
+        self.cycles.enter(id);
         if function.body.is_empty() {
             self.knowledge.summaries.insert(id, summarize_imported(&function));
         } else {
@@ -104,8 +116,32 @@ impl<'cx> Optimizer<'cx> {
         };
         let optimized =
             Optimized { size: inlining_policy::size(&function.body), misfits: misfits.into(), cycle, function };
-        self.optimized.insert(id, Some(optimized.clone()));
-        Some(optimized)
+        self.optimized.insert(id, Some(optimized));
+        let group = self.cycles.leave(id);
+        if group.len() > 1 && self.options.level != Level::None {
+            self.revisit_cycle(&group);
+        }
+        self.finished(id).cloned()
+    }
+
+    /// Removes the copies and checks that were kept only because a callee was not yet optimized.
+    fn revisit_cycle(&mut self, group: &[FunctionId]) {
+        let functions: Vec<_> = group.iter().filter_map(|&id| Some(self.finished(id)?.function.clone())).collect();
+        if !self.knowledge.summarize_cycle(self.cx, &functions) {
+            return;
+        }
+        for function in functions {
+            let function = Arc::new(Pipeline::new(self, Arc::unwrap_or_clone(function)).revisit());
+            if let Some(Some(done)) = self.optimized.get_mut(&function.id) {
+                done.function = function;
+            }
+        }
+    }
+
+    /// The code that gives a property its written initial value.
+    pub(crate) fn initial_value(&mut self, property: DeclId) -> Option<Arc<Function>> {
+        self.cx.decl(property).storage.has_initial_value.then_some(())?;
+        Some(self.optimized(Callable::new(property, Entry::InitialValue).into())?.function)
     }
 
     pub(crate) fn has_body(&mut self, id: FunctionId) -> bool {
@@ -144,7 +180,7 @@ impl<'cx> Optimizer<'cx> {
             .map_or(id, |variant| variant.original)
     }
 
-    fn finished(&self, id: FunctionId) -> Option<&Optimized> {
+    pub(crate) fn finished(&self, id: FunctionId) -> Option<&Optimized> {
         self.optimized.get(&id)?.as_ref()
     }
 
@@ -179,11 +215,9 @@ impl<'cx> Optimizer<'cx> {
 
     /// Learns what a dynamic call can reach, and so what it may do.
     pub(crate) fn find_targets(&mut self, callee: Callee) {
-        let Some(slot) = targets::slot_of(callee).filter(|slot| !self.knowledge.targets.contains_key(slot)) else {
-            return;
-        };
-        let entries = targets::table_entries(self.cx, &*self.source, slot);
-        self.knowledge.targets.insert(slot, entries.clone());
+        let Some(slot) = targets::slot_of(callee) else { return };
+        let find = || targets::table_entries(self.cx, &*self.source, slot);
+        let entries = self.knowledge.targets.entry(slot).or_insert_with(find).clone();
         entries.into_iter().flatten().for_each(|entry| _ = self.optimized(entry));
     }
 }
@@ -205,7 +239,9 @@ impl Program for Optimizer<'_> {
 
     fn specialize(&mut self, id: FunctionId, substitutions: Substitutions) -> Option<FunctionId> {
         let can_copy = self.options.level != Level::None && !substitutions.is_empty() && self.has_body(id);
-        can_copy.then(|| self.specializations.request(self.cx, id, substitutions))?
+        let copy = can_copy.then(|| self.specializations.request(self.cx, id, substitutions))??;
+        let has_packs = substitutions.iter().any(|ty| ty.as_pack().is_some());
+        (!has_packs || self.finished(copy).is_some() || self.unoptimized(copy).is_some()).then_some(copy)
     }
 
     fn exports(&self) -> Vec<FunctionId> {

@@ -1,21 +1,24 @@
 //! The order of the passes on one function. Callees are optimized first, as the passes ask for them.
 
-use apus_sil::analysis::{Cfg, Definitions};
 use apus_sil::{Body, Builder, Function, Inlining, Typing};
 
-use crate::effects::{Effects, Knowledge, Summary};
+use crate::effects::{Knowledge, Summary};
 use crate::inlining_policy::InliningPolicy;
 use crate::passes::borrow_copies::borrow_copies;
-use crate::passes::dissolve_allocations::dissolve_allocations;
+use crate::passes::dissolve_allocations::{dissolve_allocations, dissolve_arrays};
 use crate::passes::fold_globals::fold_globals;
+use crate::passes::fold_key_paths::{freeze_key_paths, specialize_key_paths};
+use crate::passes::fold_properties::fold_properties;
 use crate::passes::freeze_literals::freeze_literals;
 use crate::passes::guard_calls::guard_calls;
+use crate::passes::hoist_checks::hoist_checks;
 use crate::passes::inline::inline;
 use crate::passes::match_conventions::match_conventions;
 use crate::passes::merge_blocks::merge_blocks;
 use crate::passes::open_existentials::open_existentials;
 use crate::passes::place_objects::place_objects;
 use crate::passes::promote_slots::promote_slots;
+use crate::passes::prove_unique::prove_unique;
 use crate::passes::remember_uniqueness::remember_uniqueness;
 use crate::passes::remove_dead_code::remove_dead_code;
 use crate::passes::shorten_accesses::shorten_accesses;
@@ -30,7 +33,7 @@ use crate::passes::thread_jumps::thread_jumps;
 use crate::remarks::Census;
 use crate::support::{calls, compact, split_shared_targets};
 use crate::variants::Home;
-use crate::{Level, Optimizer, Pass, UNIQUE_RESULT};
+use crate::{Level, Optimizer, Pass};
 
 /// Each round can expose calls for the next. Real code settles in three or four.
 const MAX_ROUNDS: usize = 16;
@@ -60,6 +63,23 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
         self.function
     }
 
+    /// Looks at an optimized function again, now that more is known about its callees.
+    pub fn revisit(mut self) -> Function {
+        if !self.function.signature.generics.has_packs() {
+            for _ in 0..MAX_CLEANUPS {
+                let changed = self.with_effects(Pass::ShortenAccesses, shorten_accesses)
+                    | self.with_effects(Pass::ShortenLifetimes, shorten_lifetimes)
+                    | self.with_effects(Pass::BorrowCopies, borrow_copies);
+                if !changed {
+                    break;
+                }
+                self.fold();
+            }
+            compact(&mut self.function.body);
+        }
+        self.function
+    }
+
     /// From there to the form for code generation, by the passes that would be in the way of inlining.
     pub fn finish(mut self, requested: &[Home]) -> Function {
         self.run(Pass::PlaceObjects, |function, _, optimizer| {
@@ -68,15 +88,32 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
             optimizer.remarks.iter_mut().for_each(|remarks| remarks.placed(optimizer.cx, &escapes, &homes));
             true
         });
-        if self.optimizer.options.level != Level::Size {
-            self.run(Pass::RememberUniqueness, |function, typing, optimizer| {
-                remember_uniqueness(function, typing, &optimizer.knowledge, &|callee| {
-                    optimizer.has_semantics(callee, UNIQUE_RESULT)
-                })
-            });
+        if !self.function.signature.generics.has_packs() {
+            self.tighten_buffers();
         }
-        self.optimizer.remarks.iter_mut().for_each(|remarks| remarks.remaining(&self.function));
+        if let Some(remarks) = &mut self.optimizer.remarks {
+            remarks.remaining(&self.function, self.typing, &self.optimizer.knowledge);
+        }
         self.function
+    }
+
+    fn tighten_buffers(&mut self) {
+        // A pointer to a stack slot may be kept in a frame only where code generation can see it made.
+        let suspends = self.function.signature.is_async || self.function.signature.yields.is_some();
+        let dissolved = !suspends && self.build(Pass::DissolveAllocations, |builder, _| dissolve_arrays(builder));
+        if self.with_optimizer(Pass::ProveUnique, prove_unique) || dissolved {
+            self.fold();
+            self.build(Pass::PromoteSlots, |builder, _| promote_slots(builder));
+            self.fold();
+        }
+        if self.optimizer.options.level == Level::Size {
+            return;
+        }
+        if self.with_optimizer(Pass::HoistChecks, hoist_checks) {
+            self.with_optimizer(Pass::ProveUnique, prove_unique);
+            self.fold();
+        }
+        self.with_optimizer(Pass::RememberUniqueness, remember_uniqueness);
     }
 
     /// What even a debug build needs: transparent functions inlined, and the litter that this leaves removed.
@@ -98,6 +135,8 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
                 || self.build(Pass::SpecializeClosures, |builder, optimizer| {
                     specialize_closures(&mut builder.body, optimizer)
                 })
+                || self
+                    .build(Pass::FoldKeyPaths, |builder, optimizer| specialize_key_paths(&mut builder.body, optimizer))
                 || self.build(Pass::GuardCalls, guard_calls)
                 || self.build(Pass::MatchConventions, |builder, optimizer| {
                     match_conventions(&mut builder.body, optimizer)
@@ -106,15 +145,16 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
                 break;
             }
         }
-        if self.build(Pass::FreezeLiterals, |builder, _| freeze_literals(builder)) {
-            self.fold();
-        }
+        self.build(Pass::FreezeLiterals, |builder, _| freeze_literals(builder));
+        self.fold();
     }
 
     fn inline_calls(&mut self) -> bool {
         self.build(Pass::SpecializeGenerics, |builder, optimizer| specialize_generics(&mut builder.body, optimizer));
         let folded = self.build(Pass::FoldGlobals, |builder, optimizer| {
             fold_globals(builder, |initializer| optimizer.optimized(initializer).map(|done| done.function))
+        }) | self.build(Pass::FoldProperties, |builder, optimizer| {
+            fold_properties(builder.typing, &mut builder.body, optimizer)
         });
         let inlined = self.build(Pass::Inline, |builder, optimizer| {
             let mut policy = InliningPolicy::new(&builder.body, optimizer.options.level);
@@ -146,6 +186,7 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
         let mut progressed = false;
         for _ in 0..MAX_CLEANUPS {
             let mut changed = self.with_effects(Pass::ShortenAccesses, shorten_accesses);
+            changed |= self.build(Pass::FoldKeyPaths, |builder, _| freeze_key_paths(builder.typing, &mut builder.body));
             changed |= self.build(Pass::DissolveAllocations, |builder, _| dissolve_allocations(builder));
             changed |= self.build(Pass::PromoteSlots, |builder, _| promote_slots(builder));
             changed |= self.build(Pass::ThreadJumps, |builder, _| thread_jumps(&mut builder.body));
@@ -172,8 +213,7 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
         }
         let (function, knowledge) = (&self.function, &mut self.optimizer.knowledge);
         knowledge.summaries.insert(function.id, Summary::default());
-        let (cfg, definitions) = (Cfg::new(&function.body), Definitions::new(&function.body));
-        let summary = Effects::new(function, &cfg, &definitions, self.typing, knowledge).summarize();
+        let summary = knowledge.summarize(self.typing.cx, function);
         knowledge.summaries.insert(function.id, summary);
     }
 
@@ -189,6 +229,10 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
 
     fn with_effects(&mut self, pass: Pass, run: fn(&mut Function, Typing<'_>, &Knowledge) -> bool) -> bool {
         self.run(pass, |function, typing, optimizer| run(function, typing, &optimizer.knowledge))
+    }
+
+    fn with_optimizer(&mut self, pass: Pass, run: fn(&mut Function, Typing<'_>, &Optimizer<'_>) -> bool) -> bool {
+        self.run(pass, |function, typing, optimizer| run(function, typing, optimizer))
     }
 
     fn run(&mut self, pass: Pass, run: impl FnOnce(&mut Function, Typing<'cx>, &mut Optimizer<'cx>) -> bool) -> bool {

@@ -1,13 +1,14 @@
 //! Copies of functions with other signatures, made for the calls that gain from them.
 
 use apus_sil::{
-    Attributes, Builder, Closure, Convention, Function, FunctionId, Op, Ownership, Param, Signature, Typing, Value,
+    Attributes, Builder, Closure, Convention, Function, FunctionId, Mode, Op, Ownership, Param, Signature, Typing,
+    Value,
 };
 use apus_types::{Context, Substitutions, Ty};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::support::Cloner;
+use crate::support::{Cloner, Constant};
 
 /// Stops a function that passes itself a new closure around the old one.
 const MAX_CHANGES: usize = 6;
@@ -16,6 +17,8 @@ const MAX_CHANGES: usize = 6;
 pub enum Change {
     /// The parameter goes, and the captures of the closure that it always is come last.
     Closure { index: usize, closure: FunctionId, captures: Vec<Param> },
+    /// The parameter goes, being always this static object.
+    Constant { index: usize, constant: Constant },
     /// The parameter has another convention, or the type of what its existential always holds.
     Param { index: usize, param: Param },
     /// Where each object that it hands to its caller lives. A pointer for each slot comes first.
@@ -64,6 +67,10 @@ pub fn apply_change(cx: &Context, original: &Function, id: FunctionId, change: &
             params.remove(*index);
             params.extend(added);
         }
+        Change::Constant { index, .. } => {
+            captures -= usize::from(index + captures >= params.len());
+            params.remove(*index);
+        }
         Change::Param { index, param } => params[*index] = *param,
         Change::Placed(_) => unreachable!("objects are placed in a function's final form"),
     }
@@ -74,6 +81,13 @@ pub fn apply_change(cx: &Context, original: &Function, id: FunctionId, change: &
             let captures = args.split_off(args.len() - captures.len());
             args.insert(*index, make_closure(&mut builder, *closure, &captures, original.signature.params[*index].ty));
             Some(args[*index])
+        }
+        Change::Constant { index, constant } => {
+            let mut insts = Vec::new();
+            let object = constant.emit(&mut builder.body, original.loc, |inst| insts.push(inst));
+            insts.into_iter().for_each(|inst| builder.push(inst));
+            args.insert(*index, builder.convert(object, original.signature.params[*index].ty, Mode::Borrow));
+            Some(object)
         }
         Change::Param { index, .. } => adapt(&mut builder, &mut args[*index], original.signature.params[*index]),
         Change::Placed(_) => None,

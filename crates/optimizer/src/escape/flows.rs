@@ -1,59 +1,59 @@
 //! How each instruction moves references.
 
-use apus_sil::analysis::{Cfg, Dominators, Position, natural_loops};
+use std::sync::Arc;
+
+use apus_sil::analysis::{Definitions, Position};
 use apus_sil::{
     Block, Body, BuiltinOp, Callee, Closure, Exit, Function, FunctionId, Inst, Loc, Op, Program, Typing, Value,
 };
-use apus_types::{Callable, DeclKind, Entry, Ty, TyKind};
+use apus_types::{Callable, DeclId, DeclKind, Entry, Ty, TyKind};
 use cranelift_entity::SecondaryMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::graph::{Edge, Graph, Node};
-use super::{Escape, Escapes, Fate, How, Site};
+use super::summary::Draft;
+use super::{Escape, Hop, How, Site};
 use crate::Optimizer;
 use crate::deinits::has_written_deinit;
-use crate::effects::failing_blocks;
-use crate::support::{Uses, may_hold_pointer, rough_size};
+use crate::support::{Uses, may_hold_pointer, rough_size, tail_length};
 
-/// Bounds the cost of each call. What lies deeper than this many sets escapes.
-const MAX_SUMMARY_SETS: usize = 96;
-/// Bounds the parameters, and the copies of a factory, that placing objects can add.
-const MAX_HANDED_OUT: usize = 4;
 const HEADER_BYTES: u32 = 16;
-/// For arrays, whose size is checked when they are made.
+/// For arrays of unknown length, whose size is checked when they are made.
 const TAIL_SLOT_BYTES: u32 = 256;
 /// What an existential holds without a box.
 const INLINE_BYTES: u32 = 24;
 
 struct Flows<'a, 'cx> {
     optimizer: &'a mut Optimizer<'cx>,
-    function: &'a Function,
     body: &'a Body,
     typing: Typing<'cx>,
+    definitions: Definitions,
     uses: Uses,
     graph: Graph,
     nodes: SecondaryMap<Value, Option<Node>>,
     outputs: [Node; 2],
     sites: Vec<Site>,
-    is_recursive: bool,
+    cyclic_calls: Vec<(FunctionId, Vec<Node>, Loc)>,
+    properties: FxHashMap<DeclId, Loc>,
     loc: Loc,
 }
 
-pub fn analyze(optimizer: &mut Optimizer<'_>, function: &Function) -> Escapes {
+pub fn analyze(optimizer: &mut Optimizer<'_>, function: &Arc<Function>) -> Draft {
     let (body, mut graph) = (&function.body, Graph::default());
     let (typing, outputs) = (Typing::new(optimizer.cx, function.signature.generics), [graph.add(), graph.add()]);
     let (uses, nodes, loc) = (Uses::new(body), SecondaryMap::new(), function.loc);
     let mut flows = Flows {
         optimizer,
-        function,
         body,
         typing,
+        definitions: Definitions::new(body),
         uses,
         graph,
         nodes,
         outputs,
         sites: Vec::new(),
-        is_recursive: false,
+        cyclic_calls: Vec::new(),
+        properties: FxHashMap::default(),
         loc,
     };
     for (block, data) in &body.blocks {
@@ -63,7 +63,9 @@ pub fn analyze(optimizer: &mut Optimizer<'_>, function: &Function) -> Escapes {
         }
         flows.terminator(block);
     }
-    flows.finish()
+    let roots = body.params().iter().map(|&param| flows.node(param)).chain(outputs).collect();
+    let Flows { graph, sites, cyclic_calls, properties, .. } = flows;
+    Draft { function: function.clone(), graph, roots, sites, cyclic_calls, properties }
 }
 
 impl Flows<'_, '_> {
@@ -94,13 +96,13 @@ impl Flows<'_, '_> {
     fn escape(&mut self, values: &[Value], how: How) {
         for &value in values {
             let node = self.node(value);
-            self.graph.mark(node, Escape { how, loc: self.loc });
+            self.graph.mark(node, Escape::new(how, self.loc));
         }
     }
 
     fn escaping_node(&mut self, how: How) -> Node {
         let node = self.graph.add();
-        self.graph.mark(node, Escape { how, loc: self.loc });
+        self.graph.mark(node, Escape::new(how, self.loc));
         node
     }
 
@@ -108,8 +110,12 @@ impl Flows<'_, '_> {
         let bytes = contents
             .map(|ty| ty.is_concrete().then(|| rough_size(self.typing, ty)))
             .try_fold(HEADER_BYTES, |sum, size| sum.checked_add(size?));
+        self.sized_site(at, result, bytes);
+    }
+
+    fn sized_site(&mut self, at: Position, result: Value, bytes: Option<u32>) {
         let node = self.node(result);
-        self.sites.push(Site { at, in_callee: None, bytes, loc: self.loc, node });
+        self.sites.push(Site { at, in_callee: None, bytes, loc: self.loc, is_in_loop: false, node });
     }
 
     fn inst(&mut self, at: Position, inst: &Inst) {
@@ -146,7 +152,10 @@ impl Flows<'_, '_> {
             Op::Field(index) | Op::FieldAddr(index) | Op::Payload(index, _) | Op::PayloadAddr(index) => {
                 self.inside(args[0], &[Edge::Part(*index)], results[0]);
             }
-            Op::PropertyAddr(property) => self.inside(args[0], &[Edge::Property(*property)], results[0]),
+            Op::PropertyAddr(property) => {
+                self.properties.insert(*property, self.loc);
+                self.inside(args[0], &[Edge::Property(*property)], results[0]);
+            }
             Op::ProjectBox | Op::PointerToAddress | Op::Open | Op::OpenAddr => {
                 self.inside(args[0], &[Edge::Contents], results[0])
             }
@@ -196,14 +205,13 @@ impl Flows<'_, '_> {
                 self.graph.unite(to, from);
             }
             BuiltinOp::AllocateWithTail => {
-                let node = self.node(results[0]);
-                self.sites.push(Site { at, in_callee: None, bytes: Some(TAIL_SLOT_BYTES), loc: self.loc, node });
+                let known = tail_length(self.body, &self.definitions, inst).and_then(|(element, count)| {
+                    rough_size(self.typing, element).checked_mul(count)?.checked_add(2 * HEADER_BYTES)
+                });
+                self.sized_site(at, results[0], Some(known.unwrap_or(TAIL_SLOT_BYTES)));
                 self.run_deinit(results[0]);
             }
-            BuiltinOp::SharingMarker => {
-                let node = self.node(results[0]);
-                self.sites.push(Site { at, in_callee: None, bytes: None, loc: self.loc, node });
-            }
+            BuiltinOp::SharingMarker => self.sized_site(at, results[0], None),
             BuiltinOp::Eq | BuiltinOp::Ne | BuiltinOp::Ult | BuiltinOp::Ule | BuiltinOp::Slt | BuiltinOp::Sle => {}
             BuiltinOp::StaticObject
             | BuiltinOp::IsUnique
@@ -239,7 +247,11 @@ impl Flows<'_, '_> {
     fn run_deinit(&mut self, value: Value) {
         let cx = self.typing.cx;
         let Some((nominal, arguments)) = self.body.ty(value).as_nominal() else { return };
-        if !cx.class_chain(nominal).any(|owner| has_written_deinit(cx, owner)) {
+        let has_deinit = match cx.is_class(nominal) {
+            true => cx.class_chain(nominal).any(|owner| has_written_deinit(cx, owner)),
+            false => self.typing.has_deinit(self.body.ty(value)),
+        };
+        if !has_deinit {
             return;
         }
         let Some(&deinit) = cx.children(nominal).iter().find(|&&member| cx.decl(member).kind == DeclKind::Deinit)
@@ -311,7 +323,7 @@ impl Flows<'_, '_> {
                 passed
                     .iter()
                     .chain(&outputs)
-                    .for_each(|&node| self.graph.mark(node, Escape { how: How::DynamicCall, loc: self.loc }));
+                    .for_each(|&node| self.graph.mark(node, Escape::new(How::DynamicCall, self.loc)));
             }
         }
     }
@@ -319,24 +331,22 @@ impl Flows<'_, '_> {
     /// `at` is given for a direct call, through which the callee's objects can be placed.
     fn invoke(&mut self, at: Option<Position>, callee: FunctionId, params: &[Node], outputs: [Node; 2]) {
         let ours = params.iter().chain(&outputs).copied();
-        if callee == self.function.id {
-            self.is_recursive = true;
-            let own_outputs = self.outputs;
-            let own: Vec<Node> = self.body.params().iter().map(|&param| self.node(param)).chain(own_outputs).collect();
-            return ours.zip(own).for_each(|(passed, own)| self.graph.unite(passed, own));
+        let summary = self.optimizer.escapes(callee);
+        if self.optimizer.escapes.cycles.is_open(callee) {
+            return self.cyclic_calls.push((callee, ours.collect(), self.loc));
         }
-        let Some(summary) = self.optimizer.escapes(callee).filter(|summary| summary.params.len() == params.len())
-        else {
-            return ours.for_each(|node| self.graph.mark(node, Escape { how: How::Call(callee), loc: self.loc }));
+        let Some(summary) = summary.filter(|summary| summary.roots.len() == params.len() + outputs.len()) else {
+            return ours.for_each(|node| self.graph.mark(node, Escape::new(How::Call(callee), self.loc)));
         };
         let images: FxHashMap<Node, Node> = summary.interface.iter().map(|&node| (node, self.graph.add())).collect();
         let image = |node| images[&summary.graph.find(node)];
         for &node in &summary.interface {
             if let Some(escape) = summary.graph.escape(node) {
-                self.graph.mark(
-                    image(node),
-                    if escape.loc.file.is_some() { escape } else { Escape { loc: self.loc, ..escape } },
-                );
+                let seen_from_here = match escape.loc.file {
+                    Some(_) => escape.after(Hop::PassedTo(callee), self.loc),
+                    None => Escape::new(escape.how, self.loc),
+                };
+                self.graph.mark(image(node), seen_from_here);
                 continue;
             }
             for &(edge, target) in summary.graph.edges(node) {
@@ -344,44 +354,10 @@ impl Flows<'_, '_> {
                 self.graph.unite(ours, image(target));
             }
         }
-        ours.zip(summary.params.iter().chain(&summary.outputs))
-            .for_each(|(passed, &theirs)| self.graph.unite(passed, image(theirs)));
+        ours.zip(&summary.roots).for_each(|(passed, &theirs)| self.graph.unite(passed, image(theirs)));
         for (at, (index, site)) in at.into_iter().cycle().zip(summary.handed_out.iter().enumerate()) {
             let loc = if site.loc.file.is_some() { site.loc } else { self.loc };
-            self.sites.push(Site { at, in_callee: Some(index), bytes: site.bytes, loc, node: image(site.node) });
+            self.sites.push(Site { at, in_callee: Some(index), loc, node: image(site.node), ..*site });
         }
-    }
-
-    fn finish(mut self) -> Escapes {
-        let params: Vec<Node> = self.body.params().iter().map(|&param| self.node(param)).collect();
-        let (mut graph, roots) = (self.graph, || params.iter().copied().chain(self.outputs));
-        graph.spread_escapes();
-        for &deep in graph.reachable(roots()).iter().skip(MAX_SUMMARY_SETS) {
-            graph.mark(deep, Escape { how: How::Opaque, loc: self.function.loc });
-        }
-        graph.spread_escapes();
-        let interface = graph.reachable(roots());
-
-        let cfg = Cfg::new(self.body);
-        let failing = failing_blocks(self.body, &cfg);
-        let in_loop: FxHashSet<Block> =
-            natural_loops(&cfg, &Dominators::new(&cfg)).into_iter().flat_map(|found| found.blocks).collect();
-        // A slow path is no place to spend a slot or a copy of a function.
-        let may_hand_out = self.function.attributes.semantics.is_none_or(|semantics| semantics != crate::UNIQUE_RESULT);
-        let (mut sites, mut handed_out) = (Vec::new(), Vec::new());
-        for site in self.sites.into_iter().filter(|site| !failing.contains(site.at.block)) {
-            let fate = match graph.escape(site.node) {
-                Some(escape) => Fate::Escapes(escape),
-                None if !interface.contains(&graph.find(site.node)) => Fate::Local,
-                None if may_hand_out && handed_out.len() < MAX_HANDED_OUT => {
-                    let is_repeated = self.is_recursive || in_loop.contains(&site.at.block);
-                    handed_out.push(Site { bytes: site.bytes.filter(|_| !is_repeated), ..site });
-                    Fate::HandedOut(Some(handed_out.len() - 1))
-                }
-                None => Fate::HandedOut(None),
-            };
-            sites.push((site, fate));
-        }
-        Escapes { sites, handed_out, graph, params, outputs: self.outputs, interface }
     }
 }

@@ -8,20 +8,25 @@
 //! Invariant: an object whose set does not escape is never seen by another thread; if no parameter or result reaches
 //! the set either, the object dies before the function returns.
 //!
-//! Blind spots: the order of instructions, the direction of assignments, and functions that call each other in a
-//! cycle, whose arguments escape. A call of a function value lets its arguments escape.
+//! Blind spots: the order of instructions, the direction of assignments, and which call is which among functions that
+//! call each other in a cycle. A call of a function value lets its arguments escape.
 
 mod flows;
 mod graph;
+mod summary;
 
 use std::rc::Rc;
 
 use apus_sil::analysis::Position;
 use apus_sil::{FunctionId, Loc};
-pub use graph::{Escape, How};
+pub use graph::{Escape, Hop, How};
 use graph::{Graph, Node};
 
+use rustc_hash::FxHashMap;
+use summary::Draft;
+
 use crate::Optimizer;
+use crate::cycles::Cycles;
 
 /// An allocation that a function makes, itself or through a callee.
 #[derive(Clone, Copy)]
@@ -32,10 +37,10 @@ pub struct Site {
     /// The size of a slot for it, unless one slot would do no good.
     pub bytes: Option<u32>,
     pub loc: Loc,
+    pub is_in_loop: bool,
     node: Node,
 }
 
-#[derive(Clone, Copy)]
 pub enum Fate {
     /// Dies before the function returns.
     Local,
@@ -48,24 +53,36 @@ pub struct Escapes {
     pub sites: Vec<(Site, Fate)>,
     /// The sites whose objects only a parameter or result keeps alive.
     pub handed_out: Vec<Site>,
-    graph: Graph,
-    params: Vec<Node>,
-    /// The result or yielded value, and the error.
-    outputs: [Node; 2],
-    /// What the parameters and outputs reach.
+    pub is_recursive: bool,
+    graph: Rc<Graph>,
+    /// The parameters, then the result or yielded value, and the error.
+    roots: Vec<Node>,
+    /// What the roots reach.
     interface: Vec<Node>,
+}
+
+#[derive(Default)]
+pub struct EscapeAnalysis {
+    summaries: FxHashMap<FunctionId, Rc<Escapes>>,
+    /// For the functions that are waiting for the rest of their cycle.
+    drafts: FxHashMap<FunctionId, Draft>,
+    cycles: Cycles,
 }
 
 impl Optimizer<'_> {
     /// None for a function with no body, or one in a cycle that is still being analyzed.
     pub(crate) fn escapes(&mut self, id: FunctionId) -> Option<Rc<Escapes>> {
-        if let Some(known) = self.escapes.get(&id) {
-            return known.clone();
+        if self.escapes.cycles.is_open(id) {
+            self.escapes.cycles.reach(id);
+        } else if !self.escapes.summaries.contains_key(&id) {
+            let function = Some(self.optimized(id)?.function).filter(|function| !function.body.is_empty())?;
+            self.escapes.cycles.enter(id);
+            let draft = flows::analyze(self, &function);
+            let EscapeAnalysis { summaries, drafts, cycles } = &mut self.escapes;
+            drafts.insert(id, draft);
+            let group = cycles.leave(id).iter().filter_map(|member| drafts.remove(member)).collect();
+            summaries.extend(summary::summarize(group).into_iter().map(|(id, escapes)| (id, Rc::new(escapes))));
         }
-        self.escapes.insert(id, None);
-        let function = self.optimized(id)?.function;
-        let escapes = (!function.body.is_empty()).then(|| Rc::new(flows::analyze(self, &function)));
-        self.escapes.insert(id, escapes.clone());
-        escapes
+        self.escapes.summaries.get(&id).cloned()
     }
 }

@@ -12,11 +12,11 @@ use apus_sil::analysis::{Cfg, Definitions, Position};
 use apus_sil::{
     Body, Builder, BuiltinOp, Call, Callee, Exit, FunctionId, Inst, Mode, Op, Ownership, Program, Value, dispatch,
 };
-use apus_types::{BuiltinType, Substitutions, Ty, TyKind};
+use apus_types::{BuiltinType, DeclId, Substitutions, Ty, TyKind};
 
 use crate::Optimizer;
 use crate::effects::failing_blocks;
-use crate::support::calls;
+use crate::support::{calls, only_result};
 use crate::targets::{receivers, slot_of};
 
 /// A longer chain of tests costs more than the indirect branch that it replaces.
@@ -42,7 +42,7 @@ pub fn guard_calls(builder: &mut Builder<'_>, optimizer: &mut Optimizer<'_>) -> 
     for (at, call, args) in dynamic {
         let is_coroutine = at.inst(body).is_some_and(|inst| matches!(inst.op, Op::BeginApply(_)));
         if !is_coroutine && !failing.contains(at.block) && !is_fallback(body, &cfg, &definitions, at) {
-            sites.extend(guesses(builder, optimizer, at, call, args).map(|guesses| (at, guesses)));
+            sites.extend(guesses(builder, &definitions, optimizer, at, call, args).map(|guesses| (at, guesses)));
         }
     }
     // Splitting a block leaves the positions before the split as they were.
@@ -70,6 +70,7 @@ fn opened_argument(call: &Call) -> Option<Ty> {
 
 fn guesses(
     builder: &Builder<'_>,
+    definitions: &Definitions,
     optimizer: &mut Optimizer<'_>,
     at: Position,
     call: &Call,
@@ -94,8 +95,11 @@ fn guesses(
             *existential.as_existential()?.protocols.first()?
         }
     };
-    let types =
-        Some(receivers(cx, &*optimizer.source, base)).filter(|types| (1..=MAX_RECEIVERS).contains(&types.len()))?;
+    let mut types = receivers(cx, &*optimizer.source, base);
+    if let Some(exact) = initial_type(body, definitions, optimizer, receiver).filter(|exact| types.contains(exact)) {
+        types = vec![exact];
+    }
+    (1..=MAX_RECEIVERS).contains(&types.len()).then_some(())?;
     let is_alone = types.len() == 1;
     let guess = |nominal| {
         let guessed = Some(cx.declared_type(nominal)).filter(|ty| ty.is_concrete())?;
@@ -113,6 +117,37 @@ fn guesses(
         gains.then_some(Guess { receiver: guessed, target })
     };
     types.into_iter().map(guess).collect()
+}
+
+/// The value inside the copies, conversions and existentials around it.
+fn unwrapped(body: &Body, definitions: &Definitions, mut value: Value) -> Value {
+    while let Some(Inst { op: Op::Copy | Op::Convert(_) | Op::Open | Op::Erase, args, .. }) =
+        definitions.inst(body, value)
+    {
+        value = args[0];
+    }
+    value
+}
+
+/// When the receiver is a `let` property, the type of what its declaration puts there.
+fn initial_type(
+    body: &Body,
+    definitions: &Definitions,
+    optimizer: &mut Optimizer<'_>,
+    receiver: Value,
+) -> Option<DeclId> {
+    let load =
+        definitions.inst(body, unwrapped(body, definitions, receiver)).filter(|it| matches!(it.op, Op::Load(_)))?;
+    let Op::PropertyAddr(property) = definitions.inst(body, load.args[0])?.op else { return None };
+    optimizer.cx.decl(property).storage.is_let.then_some(())?;
+    let initial = &optimizer.initial_value(property)?.body;
+    let definitions = Definitions::new(initial);
+    let made = unwrapped(initial, &definitions, only_result(initial)?);
+    let is_exact = |&decl: &DeclId| {
+        optimizer.cx.direct_subclasses(decl).is_empty()
+            || definitions.inst(initial, made).is_some_and(|inst| inst.op == Op::AllocObject)
+    };
+    initial.ty(made).nominal_decl().filter(is_exact)
 }
 
 fn guard(builder: &mut Builder<'_>, at: Position, guesses: &[Guess]) {

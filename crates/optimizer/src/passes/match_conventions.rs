@@ -17,6 +17,9 @@ use crate::effects::failing_blocks;
 use crate::support::{Edits, Use, Uses, after_call, call_at, calls};
 use crate::variants::Change;
 
+/// Every caller of a larger function gets the same variant, so that the original need not be emitted too.
+const LARGEST_DUPLICATED: usize = 100;
+
 /// The parameters of an optimized function that would be better with the other convention.
 pub fn misfit_params(function: &Function, typing: Typing<'_>, deinits: &Deinits) -> Vec<usize> {
     let body = &function.body;
@@ -57,6 +60,7 @@ pub fn match_conventions(body: &mut Body, optimizer: &mut Optimizer<'_>) -> bool
         // Only a copy is worth not making, and only a value that the caller may own is worth handing over.
         let gains = |&index: &usize| match definitions.inst(body, args[index]).map(|inst| &inst.op) {
             Some(Op::Copy | Op::Load(_)) => true,
+            _ if callee.size > LARGEST_DUPLICATED => true,
             _ => !call.consumes(index) && body.ownership(args[index]) == Ownership::Owned,
         };
         let is_changed = |&index: &usize| optimizer.has_changed_param(callee.function.id, index);

@@ -3,14 +3,18 @@
 pub mod borrow_copies;
 pub mod dissolve_allocations;
 pub mod fold_globals;
+pub mod fold_key_paths;
+pub mod fold_properties;
 pub mod freeze_literals;
 pub mod guard_calls;
+pub mod hoist_checks;
 pub mod inline;
 pub mod match_conventions;
 pub mod merge_blocks;
 pub mod open_existentials;
 pub mod place_objects;
 pub mod promote_slots;
+pub mod prove_unique;
 pub mod remember_uniqueness;
 pub mod remove_dead_code;
 pub mod shorten_accesses;
@@ -22,6 +26,7 @@ pub mod specialize_generics;
 pub mod split_owned;
 pub mod take_overwritten;
 pub mod thread_jumps;
+pub mod unroll_packs;
 
 use strum::{Display, EnumString, VariantNames};
 
@@ -32,13 +37,17 @@ pub enum Pass {
     BorrowCopies,
     DissolveAllocations,
     FoldGlobals,
+    FoldKeyPaths,
+    FoldProperties,
     FreezeLiterals,
     GuardCalls,
+    HoistChecks,
     Inline,
     MatchConventions,
     OpenExistentials,
     PlaceObjects,
     PromoteSlots,
+    ProveUnique,
     RememberUniqueness,
     ShortenAccesses,
     ShortenLifetimes,
@@ -62,7 +71,9 @@ impl Pass {
         match self {
             Self::BorrowCopies => "the original stays alive and unchanged",
             Self::DissolveAllocations => "only this function uses its fields",
-            Self::FreezeLiterals | Self::FoldGlobals => "it is made of constants",
+            Self::FreezeLiterals | Self::FoldGlobals | Self::FoldKeyPaths | Self::FoldProperties => {
+                "it is made of constants"
+            }
             Self::Inline | Self::SpecializeGenerics => "the generic arguments are known",
             Self::ShortenAccesses => "nothing that runs during it accesses the same variable",
             Self::ShortenLifetimes | Self::SplitOwned | Self::TakeOverwritten | Self::MatchConventions => {
@@ -71,7 +82,8 @@ impl Pass {
             Self::GuardCalls | Self::OpenExistentials | Self::SpecializeClosures => "the target is known",
             Self::SinkWrappers => "it is only used in this function",
             Self::PlaceObjects => "it dies with a frame",
-            Self::Simplify | Self::PromoteSlots | Self::ThreadJumps | Self::RememberUniqueness => {
+            Self::HoistChecks | Self::ProveUnique | Self::RememberUniqueness => "the buffer is known to be unique",
+            Self::Simplify | Self::PromoteSlots | Self::ThreadJumps => {
                 "the types and values involved are known here, or it never runs"
             }
         }

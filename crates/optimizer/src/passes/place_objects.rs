@@ -43,22 +43,27 @@ pub fn place_objects(
     let mut budget = match () {
         // Their frames are not on the stack.
         () if function.signature.is_async || function.signature.yields.is_some() => 0,
-        () if optimizer.may_recurse(original) => RECURSIVE_FRAME_BUDGET,
+        () if escapes.is_recursive || optimizer.may_recurse(original) => RECURSIVE_FRAME_BUDGET,
         () => FRAME_BUDGET,
     };
     let passed = add_slot_params(function, requested);
     let mut placer = Placer { body: &mut function.body, edits: Edits::default() };
     let otherwise = if optimizer.may_start_threads() { Home::Confined } else { Home::Heap };
-    let mut decide = |&(site, fate): &(Site, Fate)| match (fate, site.bytes) {
+    let mut decide = |(site, fate): &(Site, Fate)| match (fate, site.bytes) {
         (Fate::Local, Some(bytes)) if bytes <= budget => {
             budget -= bytes;
             (Home::Slot, Some(placer.reserve(bytes)))
         }
         (Fate::Local, _) => (otherwise, None),
-        (Fate::HandedOut(Some(index)), _) => passed.get(index).copied().unwrap_or((Home::Heap, None)),
+        (Fate::HandedOut(Some(index)), _) => passed.get(*index).copied().unwrap_or((Home::Heap, None)),
         (Fate::HandedOut(None) | Fate::Escapes(_), _) => (Home::Heap, None),
     };
-    let decisions: Vec<(Site, Decision)> = escapes.sites.iter().map(|site| (site.0, decide(site))).collect();
+    let mut decisions: Vec<(Site, Decision)> = escapes.sites.iter().map(|site| (site.0, (Home::Heap, None))).collect();
+    // What is made in a loop has the first claim on the frame.
+    for is_in_loop in [true, false] {
+        let sites = escapes.sites.iter().zip(&mut decisions).filter(|(site, _)| site.0.is_in_loop == is_in_loop);
+        sites.for_each(|(site, decision)| decision.1 = decide(site));
+    }
 
     for group in decisions.chunk_by(|a, b| a.0.at == b.0.at) {
         match group[0] {
@@ -76,6 +81,11 @@ pub fn place_objects(
     }
     placer.edits.apply(&mut function.body);
     decisions.into_iter().map(|(_, (home, _))| home).collect()
+}
+
+/// Whether the instruction says where the next one allocates.
+pub fn is_placement(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Builtin(BuiltinOp::PlaceNext | BuiltinOp::ConfineNext, _))
 }
 
 fn pointer() -> Ty {

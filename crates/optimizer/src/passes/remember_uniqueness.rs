@@ -1,4 +1,4 @@
-//! Tests a buffer for uniqueness once in a loop that cannot share it, rather than on every iteration.
+//! Tests a buffer for uniqueness once in a loop that cannot share it, where `hoist_checks` could not move the test.
 //!
 //! ```text
 //! loop:                                  store false, %known
@@ -12,80 +12,57 @@
 //! The flag is a constant from the second iteration on, so with the first peeled off LLVM is left with a loop that
 //! never reallocates. Unlike moving the test, this needs no address, bounds check or copy to be speculated.
 
-use apus_sil::analysis::{Cfg, Definitions, Dominators, Lenders, Loop, Place, Position, Root, natural_loops};
-use apus_sil::{
-    Block, Body, BuiltinOp, Callee, Function, FunctionId, Inst, LoadMode, Loc, Op, Ownership, StoreMode, Typing, Value,
-};
+use apus_sil::analysis::{Cfg, Definitions, Dominators, Lenders, Loop, Position, natural_loops};
+use apus_sil::{Block, Body, BuiltinOp, Function, Inst, LoadMode, Loc, Op, Ownership, StoreMode, Typing, Value};
 use apus_types::{BuiltinType, Substitutions, Ty};
 
 use super::merge_blocks::merge_params;
-use crate::effects::{Effects, Knowledge, addresses};
-use crate::support::{Edits, peel};
+use crate::Optimizer;
+use crate::effects::Effects;
+use crate::support::{Edits, Extent, innermost, peel};
+use crate::uniqueness::{Decision, LoopFacts, Uniqueness, is_test};
 
-/// Bounds the work for each test; larger loops gain little.
-const MAX_LOOP_BLOCKS: usize = 200;
 const MAX_PEELED_INSTS: usize = 400;
 
 struct Test {
     at: Position,
-    header: Block,
     entries: Vec<Block>,
     /// Where the tested reference is replaced by a unique one.
     renewals: Vec<Position>,
 }
 
-/// `gives_unique` tells the functions whose result nothing else refers to.
-pub fn remember_uniqueness(
-    function: &mut Function,
-    typing: Typing<'_>,
-    knowledge: &Knowledge,
-    gives_unique: &dyn Fn(FunctionId) -> bool,
-) -> bool {
+pub fn remember_uniqueness(function: &mut Function, typing: Typing<'_>, optimizer: &Optimizer<'_>) -> bool {
     let body = &function.body;
     if !body.insts().any(is_test) {
         return false;
     }
     let (cfg, definitions) = (Cfg::new(body), Definitions::new(body));
-    let loops = natural_loops(&cfg, &Dominators::new(&cfg));
-    let (lenders, effects) =
-        (Lenders::new(body, &cfg.order), Effects::new(function, &cfg, &definitions, typing, knowledge));
-    let mut tests = Vec::new();
-    for (block, data) in &body.blocks {
-        for (index, inst) in data.insts.iter().enumerate().filter(|(_, inst)| is_test(inst)) {
-            let innermost = loops.iter().rev().find(|found| found.blocks.contains(&block));
-            let Some(within) = innermost.filter(|found| found.blocks.len() <= MAX_LOOP_BLOCKS) else { continue };
-            let facts = LoopFacts { body, within, lenders: &lenders, effects: &effects, gives_unique };
-            if facts.is_invariant(inst.args[0]) && facts.stays_unique(&effects.place(inst.args[0])) {
-                let entries =
-                    cfg.predecessors[within.header].iter().copied().filter(|from| !within.blocks.contains(from));
-                tests.push(Test {
-                    at: Position::new(block, index),
-                    header: within.header,
-                    entries: entries.collect(),
-                    renewals: facts.renewals(inst.args[0]),
-                });
-            }
+    let dominators = Dominators::new(&cfg);
+    let loops = innermost(natural_loops(&cfg, &dominators));
+    let effects = &Effects::new(function, &cfg, &definitions, typing, &optimizer.knowledge);
+    let uniqueness = Uniqueness { effects, lenders: Lenders::new(body, &cfg.order), optimizer };
+    let (mut tests, mut peeled) = (Vec::new(), Vec::<&Loop>::new());
+    for within in &loops {
+        let Some(facts) = LoopFacts::new(&uniqueness, within) else { continue };
+        let (latches, entries): (Vec<Block>, Vec<Block>) =
+            cfg.predecessors[within.header].iter().partition(|from| within.blocks.contains(from));
+        let mut decisions: Vec<Decision> = within.blocks.iter().filter_map(|&it| uniqueness.decision(it)).collect();
+        decisions.retain(|it| is_invariant(&facts, it.address) && facts.stays_unique(it.address));
+        decisions.sort_by_key(|decision| decision.test.block);
+        let always_runs = |it: &Decision| latches.iter().all(|&latch| dominators.dominates(it.test.block, latch));
+        if decisions.iter().any(always_runs) && facts.positions().count() <= MAX_PEELED_INSTS {
+            peeled.push(within);
+        }
+        for Decision { test, address, .. } in decisions {
+            tests.push(Test { at: test, entries: entries.clone(), renewals: renewals(&facts, address) });
         }
     }
     let mut edits = Edits::default();
     tests.iter().for_each(|test| add_flag(&mut function.body, test, &mut edits));
     edits.apply(&mut function.body);
-    let is_innermost =
-        |outer: &Loop| !loops.iter().any(|inner| inner.header != outer.header && outer.blocks.contains(&inner.header));
-    for found in
-        loops.iter().filter(|found| tests.iter().any(|test| test.header == found.header) && is_innermost(found))
-    {
-        if found.blocks.iter().map(|&block| function.body.blocks[block].insts.len()).sum::<usize>() <= MAX_PEELED_INSTS
-        {
-            peel(&mut function.body, found);
-            merge_params(&mut function.body);
-        }
-    }
+    peel(&mut function.body, &peeled, Extent::Iteration);
+    merge_params(&mut function.body);
     !tests.is_empty()
-}
-
-fn is_test(inst: &Inst) -> bool {
-    matches!(inst.op, Op::Builtin(BuiltinOp::IsUnique, _))
 }
 
 fn add_flag(body: &mut Body, test: &Test, edits: &mut Edits) {
@@ -109,109 +86,25 @@ fn add_flag(body: &mut Body, test: &Test, edits: &mut Edits) {
     }
 }
 
-struct LoopFacts<'a> {
-    body: &'a Body,
-    within: &'a Loop,
-    lenders: &'a Lenders,
-    effects: &'a Effects<'a>,
-    gives_unique: &'a dyn Fn(FunctionId) -> bool,
-}
-
-impl LoopFacts<'_> {
-    fn positions(&self) -> impl Iterator<Item = Position> {
-        self.within
-            .blocks
-            .iter()
-            .flat_map(|&block| (0..=self.body.blocks[block].insts.len()).map(move |index| Position::new(block, index)))
-    }
-
-    fn definition(&self, value: Value) -> Option<&Inst> {
-        self.effects.definitions.inst(self.body, value)
-    }
-
-    /// Whether every iteration gets the same value or, for a buffer, one that took over the first one's elements.
-    fn is_invariant(&self, value: Value) -> bool {
-        if self.effects.definitions.block(value).is_some_and(|block| !self.within.blocks.contains(&block)) {
-            return true;
-        }
-        self.definition(value).is_some_and(|inst| {
+/// Whether every iteration gets the same value or, for a buffer, one that took over the first one's elements.
+fn is_invariant(facts: &LoopFacts<'_>, value: Value) -> bool {
+    let effects = facts.uniqueness.effects;
+    facts.is_defined_outside(value)
+        || effects.definitions.inst(effects.body, value).is_some_and(|inst| {
             let repeats = match inst.op {
-                Op::Integer(_)
-                | Op::Metatype
-                | Op::Aggregate(_)
-                | Op::Field(_)
-                | Op::Payload(..)
-                | Op::Convert(_)
-                | Op::Copy => true,
-                Op::GlobalAddr(_) | Op::FieldAddr(_) | Op::PropertyAddr(_) | Op::ProjectBox | Op::PointerToAddress => {
-                    true
-                }
+                Op::Integer(_) | Op::Metatype | Op::Aggregate(_) | Op::Field(_) | Op::Payload(..) => true,
+                Op::Convert(_) | Op::Copy | Op::ProjectBox | Op::PointerToAddress => true,
+                Op::GlobalAddr(_) | Op::FieldAddr(_) | Op::PropertyAddr(_) => true,
                 Op::Builtin(op, _) => op.is_pure(),
-                Op::Load(_) if self.body.ownership(inst.result()) == Ownership::Trivial => {
-                    self.is_only_renewed(&self.effects.place(inst.args[0]))
-                }
-                Op::Load(_) => self.stays_unique(&self.effects.place(inst.args[0])),
+                Op::Load(_) => facts.is_only_renewed(inst),
                 _ => false,
             };
-            repeats && inst.args.iter().all(|&arg| self.is_invariant(arg))
+            repeats && inst.args.iter().all(|&arg| is_invariant(facts, arg))
         })
-    }
+}
 
-    fn stays_unique(&self, place: &Place) -> bool {
-        self.is_only_renewed(place) && !self.positions().any(|at| !self.is_renewing(at) && self.may_copy(at, place))
-    }
-
-    fn is_only_renewed(&self, place: &Place) -> bool {
-        !self.positions().any(|at| !self.is_renewing(at) && self.effects.may_write(at, place))
-    }
-
-    /// Whether the instruction is a step in making some buffer unique.
-    fn is_renewing(&self, at: Position) -> bool {
-        at.inst(self.body).is_some_and(|inst| is_test(inst) || self.makes_unique(inst) || self.stores_unique(inst))
-    }
-
-    fn makes_unique(&self, inst: &Inst) -> bool {
-        matches!(inst.op.call().map(|call| call.callee), Some(Callee::Function(callee, _)) if (self.gives_unique)(callee))
-    }
-
-    fn stores_unique(&self, inst: &Inst) -> bool {
-        matches!(inst.op, Op::Store(_)) && self.definition(inst.args[0]).is_some_and(|source| self.makes_unique(source))
-    }
-
-    fn renewals(&self, address: Value) -> Vec<Position> {
-        let place = self.effects.place(address);
-        self.positions()
-            .filter(|at| {
-                at.inst(self.body)
-                    .is_some_and(|inst| self.stores_unique(inst) && self.effects.place(inst.args[1]) == place)
-            })
-            .collect()
-    }
-
-    fn may_copy(&self, at: Position, place: &Place) -> bool {
-        let overlaps = |address| self.effects.may_overlap(&self.effects.place(address), place);
-        let is_loaded_from_place = |&value: &Value| {
-            self.body.ownership(value) == Ownership::Borrowed
-                && self.definition(value).is_some_and(|inst| matches!(inst.op, Op::Load(_)) && overlaps(inst.args[0]))
-        };
-        let terminator = &self.body.blocks[at.block].terminator;
-        let (args, is_call, owns_result) = match at.inst(self.body) {
-            Some(inst) => (
-                &inst.args,
-                inst.op.call().is_some(),
-                inst.results.iter().any(|&result| self.body.ownership(result) == Ownership::Owned),
-            ),
-            None => (&terminator.args, terminator.exit.call().is_some(), terminator.exit.call().is_some()),
-        };
-        // A call can keep a reference only in its result or by writing it somewhere.
-        if !(owns_result || is_call && self.effects.may_write_anything(at)) {
-            return false;
-        }
-        let is_reachable = is_call && self.effects.is_shared(place.root) || matches!(place.root, Root::Unknown(_));
-        let sees_value = |arg: &Value| {
-            self.body.ownership(*arg) != Ownership::Address
-                && (is_loaded_from_place(arg) || self.lenders.of(*arg).iter().any(is_loaded_from_place))
-        };
-        is_reachable || addresses(self.body, args).any(overlaps) || args.iter().any(sees_value)
-    }
+fn renewals(facts: &LoopFacts<'_>, address: Value) -> Vec<Position> {
+    let (uniqueness, effects) = (facts.uniqueness, facts.uniqueness.effects);
+    let renews = |inst: &Inst| uniqueness.stores_unique(inst) && effects.place(inst.args[1]) == effects.place(address);
+    facts.positions().filter(|at| at.inst(effects.body).is_some_and(renews)).collect()
 }

@@ -8,10 +8,11 @@
 //! ```
 
 use apus_sil::analysis::{Cfg, Definitions};
-use apus_sil::{Body, Exit, Inst, LoadMode, Mode, Op, Ownership, Typing, Value};
+use apus_sil::{Body, BuiltinOp, Exit, Inst, LoadMode, Mode, Op, Ownership, Typing, Value};
 use cranelift_entity::EntitySet;
 
 use super::merge_blocks::remove_param;
+use super::place_objects::is_placement;
 
 pub fn remove_dead_code(typing: Typing<'_>, body: &mut Body) {
     let cfg = Cfg::new(body);
@@ -38,6 +39,8 @@ fn live_values(typing: Typing<'_>, body: &Body, cfg: &Cfg) -> EntitySet<Value> {
     let mut pending: Vec<Value> = Vec::new();
     for data in cfg.order.iter().map(|&block| &body.blocks[block]) {
         pending.extend(data.params.iter().filter(|&&param| body.ownership(param) == Ownership::Owned));
+        // Without the allocation that it is meant for, a placement would apply to the next one.
+        pending.extend(data.insts.windows(2).filter(|pair| is_placement(&pair[0])).flat_map(|pair| &pair[1].results));
         for inst in &data.insts {
             let ends_removable =
                 || definitions.inst(body, inst.args[0]).is_some_and(|source| is_removable(typing, body, source));
@@ -83,7 +86,7 @@ fn is_removable(typing: Typing<'_>, body: &Body, inst: &Inst) -> bool {
         | Op::PropertyAddr(_) => true,
         Op::PointerToAddress | Op::AddressToPointer | Op::DynamicType | Op::Load(LoadMode::Borrow) => true,
         Op::Load(_) => body.ownership(inst.result()) == Ownership::Trivial,
-        Op::Builtin(op, _) => op.is_pure(),
+        Op::Builtin(op, _) => op.is_pure() || *op == BuiltinOp::StaticObject,
         Op::Aggregate(_)
         | Op::Destructure
         | Op::Enum(..)

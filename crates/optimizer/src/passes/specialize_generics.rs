@@ -56,7 +56,9 @@ pub struct Specializations {
 
 impl Specializations {
     fn growth_steps(&mut self, origin: Origin, types: Substitutions) -> usize {
-        let weight = |types: Substitutions| types.iter().map(|ty| ty.depth()).sum::<usize>();
+        let weight = |types: Substitutions| {
+            types.iter().map(|ty| ty.depth() + ty.as_pack().map_or(0, |pack| pack.len())).sum::<usize>()
+        };
         let callers =
             self.in_progress.iter().filter(|caller| caller.origin == origin).filter_map(|caller| caller.specialization);
         let smaller = callers.filter(|&earlier| weight(earlier) < weight(types));
@@ -67,7 +69,7 @@ impl Specializations {
 
     pub fn request(&mut self, cx: &Context, function: FunctionId, types: Substitutions) -> Option<FunctionId> {
         let depth = types.iter().map(|ty| ty.depth()).max()?;
-        types.iter().all(|ty| ty.is_concrete() && ty.as_pack().is_none()).then_some(())?;
+        types.iter().all(|ty| ty.is_concrete()).then_some(())?;
         (self.growth_steps(function.origin, types) < MAX_GROWTH_STEPS).then_some(())?;
         if depth > SHALLOW {
             let is_small = |&ty: &Ty| rough_size(Typing::new(cx, GenericSignature::EMPTY), ty) <= MAX_DEEP_TYPE_BYTES;

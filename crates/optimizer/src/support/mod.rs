@@ -2,6 +2,7 @@
 
 mod calls;
 mod cloner;
+mod constants;
 mod edits;
 mod liveness;
 mod peeling;
@@ -11,9 +12,10 @@ mod uses;
 
 pub use calls::{after_call, call_at, calls};
 pub use cloner::{Cloner, compact};
+pub use constants::{Constant, only_result};
 pub use edits::{Edits, Replacements, remove_unreachable_blocks, split_shared_targets};
 pub use liveness::{LiveRange, start_of_life};
-pub use peeling::peel;
-pub use shapes::{is_constant_op, may_hold_pointer, parts, rough_size};
+pub use peeling::{Extent, innermost, peel};
+pub use shapes::{is_constant_op, may_hold_pointer, parts, rough_size, tail_length};
 pub use ssa::Variable;
 pub use uses::{Borrowers, Use, Uses};

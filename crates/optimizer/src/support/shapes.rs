@@ -1,6 +1,7 @@
 //! Rough facts about the representation of values, for passes that need no exact layout.
 
-use apus_sil::{BuiltinOp, Op, Typing};
+use apus_sil::analysis::Definitions;
+use apus_sil::{Body, BuiltinOp, Inst, Op, Typing};
 use apus_types::{BuiltinType, Ty, TyKind};
 
 /// Whether a value may be, hold or hide an address that nothing counts.
@@ -37,5 +38,21 @@ pub fn is_constant_op(op: &Op) -> bool {
         Op::Integer(_) | Op::Float(_) | Op::Bytes(_) | Op::Aggregate(_) | Op::Enum(..) | Op::Field(_) => true,
         Op::Builtin(op, _) => op.is_pure() && *op != BuiltinOp::EmptyStorage,
         _ => false,
+    }
+}
+
+/// The element type and the number of elements that an `allocateWithTail` makes room for, if that is a constant.
+pub fn tail_length(body: &Body, definitions: &Definitions, allocation: &Inst) -> Option<(Ty, u32)> {
+    let Op::Builtin(BuiltinOp::AllocateWithTail, types) = allocation.op else { return None };
+    let bytes = definitions.inst(body, allocation.args[1]).filter(|bytes| bytes.op == Op::Field(0))?;
+    let product = definitions.inst(body, bytes.args[0])?;
+    let operand = |index: usize| Some(&definitions.inst(body, *product.args.get(index)?)?.op);
+    match (&product.op, operand(0)?, operand(1)?) {
+        (Op::Builtin(BuiltinOp::SmulOverflow, _), &Op::Integer(count), Op::Builtin(BuiltinOp::StrideOf, of))
+            if of[0] == types[1] && of[0].is_concrete() =>
+        {
+            Some((of[0], count.try_into().ok()?))
+        }
+        _ => None,
     }
 }

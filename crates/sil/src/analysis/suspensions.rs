@@ -39,11 +39,14 @@ pub fn suspensions(body: &Body, cfg: &Cfg, definitions: &Definitions) -> Vec<Sus
         while let Some(Position { block, index: end }) = pending.pop() {
             let start =
                 definitions.position(value).filter(|defined| defined.block == block).map_or(0, |it| it.index + 1);
-            for &number in by_block.get(&block).into_iter().flatten() {
-                let Suspension { position, live } = &mut found[number];
-                if (start..end).contains(&position.index) && live.last() != Some(&value) {
-                    live.push(value);
+            let here = by_block.get(&block).map_or(&[][..], |numbers| numbers);
+            let [first, last] = [start, end].map(|index| here.partition_point(|&it| found[it].position.index < index));
+            // Another use in the block may have come this way already.
+            for &number in here[first.min(last)..last].iter().rev() {
+                if found[number].live.last() == Some(&value) {
+                    break;
                 }
+                found[number].live.push(value);
             }
             if definitions.block(value) != Some(block) {
                 let unseen =

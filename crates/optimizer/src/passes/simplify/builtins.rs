@@ -18,6 +18,12 @@ impl Simplifier<'_, '_> {
             }
             BuiltinOp::Bitcast if types[0] == types[1] => return Some(self.builder.copy(inst.args[0])),
             BuiltinOp::Zext | BuiltinOp::Sext if types[0] == types[1] => return Some(inst.args[0]),
+            BuiltinOp::Add | BuiltinOp::Sub | BuiltinOp::Or | BuiltinOp::Xor | BuiltinOp::Shl | BuiltinOp::Lshr
+                if self.constant(inst.args[1]) == Some(0) =>
+            {
+                return Some(inst.args[0]);
+            }
+            BuiltinOp::Xor if let Some(original) = self.negated_twice(inst) => return Some(original),
             _ => self.fold_arithmetic(op, &inst.args)?,
         };
         let ty = self.integer_type(inst.result())?;
@@ -36,6 +42,31 @@ impl Simplifier<'_, '_> {
         }
     }
 
+    fn negated_twice(&self, outer: &Inst) -> Option<Value> {
+        let inner = self.definition(outer.args[0]).filter(|inner| inner.op == outer.op)?;
+        (self.constant(inner.args[1])? == self.constant(outer.args[1])?).then_some(inner.args[0])
+    }
+
+    /// The result (0) or the overflow flag (1) of checked arithmetic on constants.
+    pub(super) fn fold_checked(&mut self, pair: Value, field: u32, result: Value) -> Option<Value> {
+        let &Inst { op: Op::Builtin(op, _), ref args, .. } = self.definition(pair)? else { return None };
+        let [a, b] = args[..] else { return None };
+        let bits = self.integer_type(a)?.integer_bits().filter(|&bits| bits <= 64)?;
+        let is_signed = matches!(op, BuiltinOp::SaddOverflow | BuiltinOp::SsubOverflow | BuiltinOp::SmulOverflow);
+        let read = |it: u128| {
+            if is_signed { (it << (128 - bits)) as i128 >> (128 - bits) } else { (it & ((1 << bits) - 1)) as i128 }
+        };
+        let (a, b) = (read(self.constant(a)?), read(self.constant(b)?));
+        let exact = match op {
+            BuiltinOp::SaddOverflow | BuiltinOp::UaddOverflow => a + b,
+            BuiltinOp::SsubOverflow | BuiltinOp::UsubOverflow => a - b,
+            BuiltinOp::SmulOverflow | BuiltinOp::UmulOverflow => a.checked_mul(b)?,
+            _ => return None,
+        };
+        let value = if field == 0 { exact } else { (read(exact as u128) != exact).into() };
+        Some(self.builder.integer(value, self.integer_type(result)?))
+    }
+
     fn integer_type(&self, value: Value) -> Option<BuiltinType> {
         match *self.builder.ty(value).kind() {
             TyKind::Builtin(ty) => ty.integer_bits().map(|_| ty),
@@ -47,6 +78,7 @@ impl Simplifier<'_, '_> {
         let (&first, &last) = args.first().zip(args.last())?;
         let (a, b) = (self.constant(first)?, self.constant(last)?);
         let unused_bits = 128 - self.integer_type(first)?.integer_bits()?;
+        let width = u128::from(128 - unused_bits);
         let signed = |bits: u128| (bits << unused_bits) as i128 >> unused_bits;
         Some(match op {
             BuiltinOp::Add => a.wrapping_add(b) as i128,
@@ -55,6 +87,10 @@ impl Simplifier<'_, '_> {
             BuiltinOp::And => (a & b) as i128,
             BuiltinOp::Or => (a | b) as i128,
             BuiltinOp::Xor => (a ^ b) as i128,
+            BuiltinOp::Shl if b < width => (a << b) as i128,
+            BuiltinOp::Lshr if b < width => (a >> b) as i128,
+            BuiltinOp::Ashr if b < width => signed(a) >> b,
+            BuiltinOp::AssumeNonNegative => a as i128,
             BuiltinOp::Eq => (a == b).into(),
             BuiltinOp::Ne => (a != b).into(),
             BuiltinOp::Ult => (a < b).into(),

@@ -11,7 +11,9 @@ mod calls;
 mod casts;
 
 use apus_sil::analysis::{Cfg, Position};
-use apus_sil::{Block, Builder, Exit, Inst, LoadMode, Mode, Op, Ownership, StoreMode, Terminator, Value, Values};
+use apus_sil::{
+    Block, Builder, BuiltinOp, Exit, Inst, LoadMode, Mode, Op, Ownership, StoreMode, Terminator, Value, Values,
+};
 use apus_types::{BuiltinType, Ty};
 use cranelift_entity::{EntitySet, SecondaryMap};
 
@@ -127,6 +129,25 @@ impl Simplifier<'_, '_> {
         })
     }
 
+    /// What is at an address among the properties of a static object.
+    fn static_property(&mut self, address: Value) -> Option<Value> {
+        let Inst { op, args, .. } = self.definition(address)?;
+        let (op, mut source) = (op.clone(), *args.first()?);
+        if let Op::FieldAddr(index) = op {
+            let whole = self.static_property(source)?;
+            return Some(self.builder.field(whole, index));
+        }
+        let Op::PropertyAddr(property) = op else { return None };
+        while let Inst { op: Op::Convert(_) | Op::Copy, args, .. } = self.definition(source)? {
+            source = args[0];
+        }
+        let Inst { op: Op::Builtin(BuiltinOp::StaticObject, types), args, .. } = self.definition(source)? else {
+            return None;
+        };
+        let properties = self.builder.typing.instance_properties(types[0].nominal_decl()?);
+        Some(args[properties.iter().position(|&stored| stored == property)?])
+    }
+
     fn known_case(&self, value: Value) -> Option<u32> {
         let inst = self.definition(value)?;
         match inst.op {
@@ -146,6 +167,9 @@ impl Simplifier<'_, '_> {
             Op::DestroyAddr if holds_trivial(self, inst.args[0]) => return Folded::Removed,
             Op::Store(StoreMode::Assign) if holds_trivial(self, inst.args[1]) => {
                 inst.op = Op::Store(StoreMode::Initialize)
+            }
+            Op::Load(LoadMode::Copy | LoadMode::Borrow) if let Some(known) = self.static_property(inst.args[0]) => {
+                return Folded::Into(known);
             }
             Op::Load(_) if self.builder.is_trivial(inst.result()) => inst.op = Op::Load(LoadMode::Copy),
             Op::FailIf(_) if self.level == Level::Unchecked || self.constant(inst.args[0]) == Some(0) => {
@@ -226,6 +250,7 @@ impl Simplifier<'_, '_> {
         let consumes = inst.op.consumes(0) && inst.args.first().is_some_and(|&arg| !self.builder.is_trivial(arg));
         let folded = match inst.op {
             Op::Convert(_) if self.builder.ty(inst.args[0]) == self.builder.ty(result) => Some(inst.args[0]),
+            Op::Field(index) if let Some(known) = self.fold_checked(inst.args[0], index, result) => Some(known),
             Op::Field(_) | Op::Payload(..) if !consumes => self.part(inst.args[0], inst.op.clone(), result),
             _ => None,
         };

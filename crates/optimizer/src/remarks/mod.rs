@@ -1,14 +1,19 @@
 //! What the optimizer did with each costly operation, and why.
 
+mod causes;
+
 use std::fmt;
 
-use apus_sil::{Body, BuiltinOp, Callee, Function, Inst, Loc, Op, function_name};
+use apus_sil::analysis::{Cfg, Definitions};
+use apus_sil::{Body, BuiltinOp, Callee, Function, Inst, LoadMode, Loc, Op, Ownership, Typing};
 use apus_types::Context;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
-use crate::escape::{Escape, Escapes, Fate, How};
-use crate::support::{Use, Uses, calls};
+use self::causes::{escaping_allocation, kept_copy};
+use crate::effects::{Effects, Knowledge};
+use crate::escape::{Escapes, Fate};
+use crate::support::{Use, calls};
 use crate::variants::Home;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,6 +31,10 @@ pub struct Remark {
     pub cost: Cost,
     pub removed: bool,
     pub reason: String,
+    /// For an allocation that escapes, the way there in order.
+    pub steps: Vec<(Loc, String)>,
+    /// A change to the source that would remove the cost.
+    pub advice: Option<&'static str>,
 }
 
 /// Only code outside the library gets remarks; what is inlined from the library counts at the call.
@@ -65,8 +74,12 @@ fn cost_of_call(callee: Callee) -> Option<Cost> {
 
 impl Remarks {
     fn add(&mut self, loc: Loc, cost: Cost, removed: bool, reason: impl Into<String>) {
-        if loc.file.is_some() {
-            self.0.insert(Remark { loc, cost, removed, reason: reason.into() });
+        self.record(Remark { removed, ..Remark::kept(loc, cost, reason) });
+    }
+
+    fn record(&mut self, remark: Remark) {
+        if remark.loc.file.is_some() {
+            self.0.insert(remark);
         }
     }
 
@@ -78,31 +91,26 @@ impl Remarks {
     }
 
     pub fn placed(&mut self, cx: &Context, escapes: &Escapes, homes: &[Home]) {
-        for (&(site, fate), home) in escapes.sites.iter().zip(homes) {
-            let reason = match (home, fate) {
-                (Home::Slot, _) => "it dies with a frame, so it is on the stack".to_owned(),
-                (_, Fate::Escapes(escape)) => describe_escape(cx, escape),
-                (_, Fate::Local) => "it is local, but is made repeatedly or does not fit in the frame".to_owned(),
-                (_, Fate::HandedOut(_)) => "a caller keeps it".to_owned(),
-            };
-            self.add(site.loc, Cost::Allocation, *home == Home::Slot, reason);
+        for ((site, fate), home) in escapes.sites.iter().zip(homes) {
+            let kept = |reason| Remark::kept(site.loc, Cost::Allocation, reason);
+            self.record(match (home, fate) {
+                (Home::Slot, _) => Remark { removed: true, ..kept("it dies with a frame, so it is on the stack") },
+                (_, Fate::Escapes(escape)) => escaping_allocation(cx, site.loc, escape),
+                (_, Fate::Local) => kept("it is local, but is made repeatedly or does not fit in the frame"),
+                (_, Fate::HandedOut(_)) => kept("a caller keeps it"),
+            });
         }
     }
 
     /// Records what is left in a function's final form, apart from allocations.
-    pub fn remaining(&mut self, function: &Function) {
-        let (body, uses) = (&function.body, Uses::new(&function.body));
-        for inst in body.insts() {
-            let is_owned = || body.ownership(inst.result()) == apus_sil::Ownership::Owned;
+    pub fn remaining(&mut self, function: &Function, typing: Typing<'_>, knowledge: &Knowledge) {
+        let body = &function.body;
+        let (cfg, definitions) = (Cfg::new(body), Definitions::new(body));
+        let effects = Effects::new(function, &cfg, &definitions, typing, knowledge);
+        for inst in body.insts().filter(|inst| inst.loc.file.is_some()) {
             match inst.op {
-                Op::Copy | Op::Load(apus_sil::LoadMode::Copy) if is_owned() => {
-                    let is_kept = uses.of(inst.result()).iter().any(|used| used.consumes(body) && !used.destroys(body));
-                    let reason = if is_kept {
-                        "it is stored or handed on while the original lives"
-                    } else {
-                        "the original may change or die while it is in use"
-                    };
-                    self.add(inst.loc, Cost::Copy, false, reason);
+                Op::Copy | Op::Load(LoadMode::Copy) if body.ownership(inst.result()) == Ownership::Owned => {
+                    self.record(kept_copy(&effects, &cfg, inst));
                 }
                 Op::BeginAccess(_) => self.add(
                     inst.loc,
@@ -134,14 +142,9 @@ impl Remarks {
     }
 }
 
-fn describe_escape(cx: &Context, Escape { how, loc }: Escape) -> String {
-    let place = loc.file.map_or(String::new(), |_| format!(" at line {}", loc.line));
-    match how {
-        How::Global(global) => format!("it reaches the global '{}'{place}", cx.qualified_name(global)),
-        How::Call(callee) => format!("it reaches '{}'{place}, which may keep it", function_name(cx, callee)),
-        How::DynamicCall => format!("it reaches a call{place} whose target is unknown"),
-        How::Weak => format!("a weak or unowned reference to it is made{place}"),
-        How::Opaque => format!("it is cast or reinterpreted{place}"),
+impl Remark {
+    pub(crate) fn kept(loc: Loc, cost: Cost, reason: impl Into<String>) -> Self {
+        Self { loc, cost, removed: false, reason: reason.into(), steps: Vec::new(), advice: None }
     }
 }
 
