@@ -11,7 +11,7 @@ use std::fmt::Write;
 use fastrand::Rng;
 use vocabulary::{GENERIC_EXPRESSIONS, STATEMENTS, TYPES, Type};
 
-const FUNCTIONS: usize = 4;
+const FUNCTIONS: usize = 3;
 
 #[derive(Clone)]
 struct Variable {
@@ -55,9 +55,10 @@ pub fn programs(seeds: std::ops::Range<u64>) -> String {
             is_async: false,
             result: None,
         };
-        (0..FUNCTIONS).for_each(|index| {
-            text += &generator.function(format!("f{seed}_{index}"), is_async && index >= FUNCTIONS / 2)
-        });
+        // Any function may call any other, so there are cycles; `fuel` ends them.
+        (0..FUNCTIONS)
+            .for_each(|index| generator.announce(format!("f{seed}_{index}"), is_async && index >= FUNCTIONS / 2));
+        generator.functions.clone().iter().for_each(|function| text += &generator.function(function));
         (generator.scope, generator.result) = (Vec::new(), None);
         let entry = generator.functions[FUNCTIONS - 1].clone();
         let (call, effects) = (generator.call(&entry), if is_async { ("async", "await") } else { ("", "") });
@@ -68,7 +69,8 @@ pub fn programs(seeds: std::ops::Range<u64>) -> String {
             effects.1
         );
     }
-    text
+    // With the globals emptied, any object that is left at exit has leaked.
+    text + "(Shared.items, Shared.name) = ([], \"\")\n"
 }
 
 fn type_for(letter: char) -> &'static Type {
@@ -137,9 +139,14 @@ impl Generator {
         built.or_else(|| self.variable(ty, |_| true)).or_else(|| self.fill(ty.literal, 0)).unwrap_or_default()
     }
 
-    fn function(&mut self, name: String, is_async: bool) -> String {
+    fn announce(&mut self, name: String, is_async: bool) {
         let params: Vec<_> = (0..self.rng.usize(1..4)).map(|_| (self.any_type(), self.rng.u8(..4) == 0)).collect();
-        let function = Function { name, params, result: self.any_type(), is_async };
+        let result = self.any_type();
+        self.functions.push(Function { name, params, result, is_async });
+    }
+
+    fn function(&mut self, function: &Function) -> String {
+        let is_async = function.is_async;
         (self.scope, self.is_async, self.result) = (Vec::new(), is_async, Some(function.result));
         let param = |&(ty, is_inout): &(&'static Type, bool)| {
             let mark = if is_inout {
@@ -157,8 +164,7 @@ impl Generator {
         let exhausted = self.expression(function.result, 0);
         let mut text = format!("{inlining}func {}({params}) {effects} -> {} {{\n", function.name, function.result.name);
         _ = writeln!(text, "fuel -= 1\nguard fuel > 0 else {{ return {exhausted} }}");
-        self.functions.push(function.clone());
-        (0..self.rng.usize(4..9)).for_each(|_| text += &self.statement(2));
+        (0..self.rng.usize(3..7)).for_each(|_| text += &self.statement(2));
         text += &self.digests();
         text + &format!("return {}\n}}\n", self.expression(function.result, 2))
     }
@@ -212,6 +218,10 @@ impl Generator {
     }
 
     fn repetition(&mut self, depth: u32) -> String {
+        if self.rng.u8(..3) == 0 {
+            let count = self.rng.u8(..4);
+            return format!("for _ in 0..<{count} {{\n{}}}", self.block(depth - 1));
+        }
         let (sequence, element) = [('a', 'i'), ('l', 'n'), ('g', 'a')][self.rng.usize(..3)];
         let sequence = self.expression(type_for(sequence), 1);
         let text = format!(
