@@ -78,8 +78,11 @@ impl Knowledge {
     /// Summarizes functions that call each other, which each had to assume the worst of the others. Starts from no
     /// effects and adds until nothing changes. Says whether one of them is no longer unknown.
     pub fn summarize_cycle(&mut self, cx: &Context, functions: &[Arc<Function>]) -> bool {
-        let reset = |function: &Arc<Function>| self.summaries.insert(function.id, Summary::default());
-        let before: Vec<Summary> = functions.iter().map(reset).map(Option::unwrap_or_default).collect();
+        let reset = |function: &Arc<Function>| {
+            let earlier = self.summaries.insert(function.id, Summary::default());
+            earlier.unwrap_or_else(|| Summary::from_iter([Effect::Unknown]))
+        };
+        let before: Vec<Summary> = functions.iter().map(reset).collect();
         for _ in 0..MAX_CYCLE_ROUNDS {
             let mut changed = false;
             for function in functions {

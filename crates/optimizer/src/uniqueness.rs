@@ -95,12 +95,13 @@ impl Uniqueness<'_> {
         })
     }
 
-    /// A call can keep a reference only in its result, in a suspended frame or by writing it somewhere.
+    /// A call can keep a reference only in its result, in a suspended frame or by writing it somewhere. Through a
+    /// pointer to a value, or its bits, a copy could be made unseen.
     fn may_keep_reference(&self, at: Position) -> bool {
         let body = self.effects.body;
         let Some(inst) = at.inst(body) else { return self.runs_other_code(at) };
         inst.results.iter().any(|&result| body.ownership(result) == Ownership::Owned)
-            || matches!(inst.op, Op::BeginApply(_))
+            || matches!(inst.op, Op::BeginApply(_) | Op::Builtin(BuiltinOp::AddressOfBorrowed | BuiltinOp::Bitcast, _))
             || self.runs_other_code(at) && self.effects.may_write_anything(at)
     }
 
