@@ -36,13 +36,10 @@ pub fn own_property_types(typing: Typing<'_>, ty: Ty) -> Vec<Ty> {
     properties.iter().map(|&property| typing.property(ty, property)).collect()
 }
 
-/// The class, among those of `object`, that declares a stored property, and the property's place in it.
-pub fn property_position(typing: Typing<'_>, object: Ty, property: DeclId) -> (Ty, usize) {
-    let cx = typing.cx;
-    let owner = cx.parent_nominal(property).expect("a property belongs to a type");
-    let class = cx.upcast(object, owner, typing.generics).expect("the object has the property");
-    let index = cx.stored_properties(owner).iter().position(|&stored| stored == property);
-    (typing.lower(class), index.expect("the property is stored"))
+/// The class, among those of `object`, that declares a stored property.
+pub fn property_owner(typing: Typing<'_>, object: Ty, property: DeclId) -> (Ty, DeclId) {
+    let owner = typing.cx.parent_nominal(property).expect("a property belongs to a type");
+    (typing.lower(typing.cx.upcast(object, owner, typing.generics).expect("the object has the property")), owner)
 }
 
 pub fn deinitializer(cx: &Context, nominal: DeclId) -> Option<Callable> {

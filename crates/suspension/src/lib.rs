@@ -30,6 +30,10 @@ impl<'cx, P: Program> Suspensions<'cx, P> {
         Self { cx, program, examined: FxHashMap::default() }
     }
 
+    pub fn inner(&self) -> &P {
+        &self.program
+    }
+
     fn examine(&mut self, mut function: Function) -> Function {
         let typing = Typing::new(self.cx, function.signature.generics);
         let values = &function.body.values;

@@ -21,7 +21,9 @@ use suspension::Half;
 use variables::Variables;
 
 use crate::convention::{Abi, Passing};
-use crate::emit::{Access, Emitter, Fact, Odds, Outputs, Placement, Prepared, Returned, Scope, Val, Values, Variable};
+use crate::emit::{
+    Access, Arms, Emitter, Fact, Odds, Outputs, Placement, Prepared, Returned, Scope, Val, Values, Variable,
+};
 use crate::unit::{Declared, Region, Unit};
 
 pub fn define(unit: &mut Unit<'_>, declared: &Declared) {
@@ -256,15 +258,16 @@ impl<'t, 'u, 'a> Translator<'t, 'u, 'a> {
                 }
             }
             Exit::SwitchEnum(cases) => {
-                let ty = self.body.ty(args[0]);
+                let (ty, access) = (self.body.ty(args[0]), self.access(args[0]));
                 let count = self.e.typing.payloads(ty).len();
-                let mut by_case = vec![targets.get(cases.len()).or(targets.last()); count];
-                for (&case, target) in cases.iter().zip(targets).rev() {
-                    by_case[case as usize] = Some(target);
-                }
-                let by_case: Vec<Block> = by_case.into_iter().flatten().map(|&target| self.target(target)).collect();
-                let access = self.access(args[0]);
-                self.e.switch_enum(&self.val(args[0]), ty, &by_case, access);
+                let mut listed: Vec<(usize, &sil::Block)> =
+                    cases.iter().map(|&case| case as usize).zip(targets).collect();
+                listed.sort_by_key(|&(case, _)| case);
+                listed.dedup_by_key(|&mut (case, _)| case);
+                let listed: Vec<(usize, Block)> =
+                    listed.into_iter().map(|(case, &to)| (case, self.target(to))).collect();
+                let rest = targets.last().filter(|_| listed.len() < count).map(|&rest| self.target(rest));
+                self.e.switch_enum(&self.val(args[0]), ty, Arms { listed: &listed, rest }, access);
             }
             Exit::TryApply(call) => self.try_apply(call, args, block),
             Exit::Return => self.leave(args[0], false),

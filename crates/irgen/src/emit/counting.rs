@@ -8,10 +8,10 @@ use apus_sil::Callee;
 use apus_types::{GenericSignature, Ty};
 use smallvec::smallvec;
 
-use super::{Access, Emitter, Odds, Outputs, Val};
+use super::{Access, Arms, Emitter, Odds, Outputs, Val};
 use crate::convention::{Abi, Passing};
 use crate::declarations;
-use crate::layout::{Counting, Guard, Layout, Shape};
+use crate::layout::{Counting, Guard, Layout, Shape, tag_scalar};
 use crate::unit::ledger::Event;
 use crate::unit::{Helper, Region};
 
@@ -132,14 +132,20 @@ impl Emitter<'_, '_> {
 
     fn count_payload(&mut self, count: Count, val: &Val, layout: Layout) {
         let done = self.b.next_block();
-        let counted = |payload: &Option<Layout>| payload.filter(|payload| payload.counting != Counting::Trivial);
         let payloads = layout.cases().1;
-        let targets: Vec<_> =
-            payloads.iter().map(|payload| counted(payload).map_or(done, |_| self.b.next_block())).collect();
-        self.switch_fixed(val, layout, &targets, Access::default());
-        for (case, payload) in payloads.iter().enumerate().filter_map(|(case, payload)| Some((case, counted(payload)?)))
-        {
-            self.conditionally(targets[case], |e| {
+        // Cases with the same payload share their code, unless the tag lies inside it.
+        let mut arms = indexmap::IndexMap::new();
+        let mut listed = Vec::new();
+        for (case, payload) in payloads.iter().enumerate() {
+            let Some(payload) = payload.filter(|payload| payload.counting != Counting::Trivial) else { continue };
+            let is_marked = tag_scalar(layout.cases().0).is_some_and(|tag| tag.offset < payload.size());
+            let key = (payload.ty, is_marked.then_some(case));
+            listed.push((case, arms.entry(key).or_insert_with(|| (self.b.next_block(), case, payload)).0));
+        }
+        let rest = (listed.len() < payloads.len()).then_some(done);
+        self.switch_fixed(val, layout, Arms { listed: &listed, rest }, Access::default());
+        for (code, case, payload) in arms.into_values() {
+            self.conditionally(code, |e| {
                 let val = e.fixed_payload(val, layout, case);
                 e.count(count, &val, payload);
                 e.b.jump(done);

@@ -15,6 +15,14 @@ struct Mark {
     bits: u128,
 }
 
+/// Where a switch goes.
+#[derive(Clone, Copy)]
+pub struct Arms<'s> {
+    pub listed: &'s [(usize, Block)],
+    /// For all other cases, if there are any.
+    pub rest: Option<Block>,
+}
+
 /// The number in an enum's tag for `case`. None when any other number means it.
 pub(super) fn tag_number(tag: EnumTag, case: usize) -> Option<u128> {
     match tag {
@@ -156,34 +164,41 @@ impl Emitter<'_, '_> {
         self.b.select(self.b.below(nth, word(empty_cases)), empty_case, word(payload_case))
     }
 
-    /// Ends the block with a jump to the target of the enum's case. `targets` has one for each case.
-    pub fn switch_enum(&mut self, val: &Val, ty: Ty, targets: &[Block], access: Access) {
+    /// Ends the block with a jump to the arm of the enum's case.
+    pub fn switch_enum(&mut self, val: &Val, ty: Ty, arms: Arms<'_>, access: Access) {
         match self.layout(ty) {
-            Some(layout) => self.switch_fixed(val, layout, targets, access),
+            Some(layout) => self.switch_fixed(val, layout, arms, access),
             None => {
                 let case = self.case_index(val, ty, access);
-                self.switch_on(Some(case), targets, |case| Some(case as u128));
+                self.switch_on(Some(case), arms, |case| Some(case as u128));
             }
         }
     }
 
-    pub fn switch_fixed(&mut self, val: &Val, layout: Layout, targets: &[Block], access: Access) {
-        let number = self.read_tag(val, layout, access);
-        self.switch_on(number, targets, |case| tag_number(layout.cases().0, case));
+    pub fn switch_fixed(&mut self, val: &Val, layout: Layout, arms: Arms<'_>, access: Access) {
+        let (number, tag) = (self.read_tag(val, layout, access), layout.cases().0);
+        // The case with a niche's payload has no number, so it must be the default, and the others must be listed.
+        if let (EnumTag::Niche { payload_case, empty_cases, .. }, Some(rest)) = (tag, arms.rest)
+            && arms.listed.iter().any(|&(case, _)| case == payload_case)
+        {
+            let mut all: Vec<(usize, Block)> = (0..=empty_cases).map(|case| (case, rest)).collect();
+            arms.listed.iter().for_each(|&arm| all[arm.0] = arm);
+            return self.switch_on(number, Arms { listed: &all, rest: None }, |case| tag_number(tag, case));
+        }
+        self.switch_on(number, arms, |case| tag_number(tag, case));
     }
 
-    fn switch_on(&mut self, number: Option<Value>, targets: &[Block], number_of: impl Fn(usize) -> Option<u128>) {
-        let Some(&last) = targets.last() else { return self.b.unreachable() };
+    fn switch_on(&mut self, number: Option<Value>, arms: Arms<'_>, number_of: impl Fn(usize) -> Option<u128>) {
+        let Some(last) = arms.rest.or(arms.listed.last().map(|arm| arm.1)) else { return self.b.unreachable() };
         let Some(number) = number else { return self.b.jump(last) };
-        let unnumbered = (0..targets.len()).find(|&case| number_of(case).is_none()).map(|case| targets[case]);
+        let unnumbered = arms.listed.iter().find(|arm| number_of(arm.0).is_none()).map(|arm| arm.1);
         // A switch that lists every case needs no range check before its jump table.
-        let default =
-            unnumbered.unwrap_or_else(|| if targets.len() > 3 && self.optimizes() { self.dead_end() } else { last });
+        let is_table = arms.listed.len() > 3 && self.optimizes();
+        let default = unnumbered.or(arms.rest).unwrap_or_else(|| if is_table { self.dead_end() } else { last });
         let integer = self.module.integer(number.ty().bits());
-        let cases: Vec<(Value, Block)> = (targets.iter().enumerate())
-            .filter(|&(_, &target)| target != default)
-            .filter_map(|(case, &target)| Some((integer.constant(number_of(case)?), target)))
-            .collect();
+        let others = arms.listed.iter().filter(|arm| arm.1 != default);
+        let cases: Vec<(Value, Block)> =
+            others.filter_map(|&(case, target)| Some((integer.constant(number_of(case)?), target))).collect();
         match cases[..] {
             [] => self.b.jump(default),
             [(case, target)] => {

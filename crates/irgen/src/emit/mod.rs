@@ -28,6 +28,7 @@ pub use awaits::Continuation;
 pub use calls::{Incoming, Outputs, Prepared, Returned};
 pub use counting::Count;
 pub use debug::{Scope, Variable};
+pub use enums::Arms;
 pub use frame_space::{FrameSpace, Lifetime, Pool};
 pub use frames::{Buffer, Frame, Source};
 pub use generics::Fact;

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use apus_abi::{Entry, Object, RecordBuilder, ThreadState, WORD};
+use apus_abi::{Entry, Object, ThreadState, WORD};
 use apus_machine::Value;
 use apus_types::{DeclId, GenericSignature, Ty, TyKind};
 use smallvec::smallvec;
@@ -118,26 +118,10 @@ impl Emitter<'_, '_> {
         self.tagged(self.load_pointer(object, offset_of!(Object, metadata)), Region::Class)
     }
 
-    /// The header and stored properties of a class and its superclasses, if all have fixed layouts.
-    fn instance_record(&self, class: Ty) -> Option<RecordBuilder> {
-        let mut record = self.inherited_record(class)?;
-        self.last_offset(&mut record, &declarations::own_property_types(self.typing, class))?;
-        Some(record)
-    }
-
-    /// What comes before a class's own stored properties.
-    fn inherited_record(&self, class: Ty) -> Option<RecordBuilder> {
-        match declarations::superclass(self.typing, class) {
-            Some(superclass) => self.instance_record(superclass),
-            None if declarations::is_actor(self.unit.cx, class) => Some(RecordBuilder::instance(Object::ACTOR_SIZE)),
-            None => Some(RecordBuilder::instance(Object::SIZE)),
-        }
-    }
-
     /// The size of an instance of exactly this class.
     pub fn instance_size(&mut self, class: Ty) -> Value {
-        match class.nominal_decl().and_then(|_| self.instance_record(class)) {
-            Some(record) => self.module.word(record.finish().size as u64),
+        match class.nominal_decl().and_then(|decl| self.unit.layouts.instance(self.typing, class, decl).size) {
+            Some(size) => self.module.word(size),
             None => {
                 let metadata = self.metadata(class);
                 self.runtime(Entry::InstanceSize, &[metadata])
@@ -171,13 +155,14 @@ impl Emitter<'_, '_> {
     }
 
     pub fn property_address(&mut self, object: Value, object_type: Ty, property: DeclId) -> Value {
-        let (class, index) = declarations::property_position(self.typing, object_type, property);
-        let known = self.inherited_record(class).and_then(|mut record| {
-            self.last_offset(&mut record, &declarations::own_property_types(self.typing, class)[..=index])
-        });
-        let offset = match known {
-            Some(offset) => self.module.word(offset),
-            None => self.field_offset(class, index),
+        let (class, owner) = declarations::property_owner(self.typing, object_type, property);
+        let instance = self.unit.layouts.instance(self.typing, class, owner);
+        let offset = match instance.properties.get(&property) {
+            Some(&(offset, _)) => self.module.word(offset),
+            None => {
+                let index = self.unit.cx.stored_properties(owner).iter().position(|&stored| stored == property);
+                self.field_offset(class, index.expect("the property is stored"))
+            }
         };
         self.b.advance(object, offset)
     }

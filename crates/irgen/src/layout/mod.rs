@@ -1,6 +1,7 @@
 //! What the compiler knows of a type's representation. `apus_abi` places the bytes; this adds the registers that
 //! hold them and the references to count. A type whose size depends on generic arguments has no layout here.
 
+mod instance;
 mod scalar;
 
 use std::cell::{Cell, RefCell};
@@ -137,12 +138,17 @@ const STRONG: Counting = Counting::Strong { offset: 0, guard: Guard::None };
 #[derive(Default)]
 pub struct Layouts {
     known: RefCell<FxHashMap<(Ty, GenericSignature), Option<Layout>>>,
+    instances: RefCell<FxHashMap<(Ty, GenericSignature), &'static instance::Instance>>,
     depth: Cell<usize>,
 }
 
 impl Layouts {
+    fn key(typing: Typing<'_>, ty: Ty) -> (Ty, GenericSignature) {
+        (ty, if ty.has_param() { typing.generics } else { GenericSignature::EMPTY })
+    }
+
     pub fn of(&self, typing: Typing<'_>, ty: Ty) -> Option<Layout> {
-        let key = (ty, if ty.has_param() { typing.generics } else { GenericSignature::EMPTY });
+        let key = Self::key(typing, ty);
         if let Some(&known) = self.known.borrow().get(&key) {
             return known;
         }

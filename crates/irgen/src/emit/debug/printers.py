@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Iterator
 
 import gdb
@@ -11,7 +12,7 @@ from gdb.FrameDecorator import FrameDecorator
 ADDRESS = (1 << 56) - 1
 WORD, HEADER = 8, 16
 # Offsets within the runtime's records and the library's hash table.
-METADATA_SIZE, METADATA_ALIGNMENT, ERROR_VALUE, AWAITER = 40, 56, 32, 16
+METADATA_ARGUMENTS, METADATA_SIZE, METADATA_ALIGNMENT, ERROR_VALUE, AWAITER = 24, 40, 56, 32, 16
 TABLE_COUNT, TABLE_GROUP_MASK, TABLE_CONTROL = 16, 24, 64
 
 Children = Iterator[tuple[str, gdb.Value]]
@@ -33,7 +34,14 @@ def symbol_at(address: int, prefixes: tuple[str, ...]) -> str:
     name = gdb.execute(f"info symbol {address}", to_string=True).partition(" in section ")[0]
     for prefix in prefixes:
         name = name.removeprefix(prefix)
-    return name
+    return re.sub(r"\.\d+$", "", name)
+
+
+def type_of(metadata: int) -> gdb.Type | None:
+    """The description of a type that the program's own code puts in an existential or passes as a generic argument."""
+    described = (gdb.lookup_static_symbols(f"$type{number}") for number in itertools.count())
+    symbols = itertools.chain.from_iterable(itertools.takewhile(bool, described))
+    return next((symbol.type.target() for symbol in symbols if int(symbol.value()) == metadata), None)
 
 
 class StringPrinter:
@@ -54,14 +62,18 @@ class StringPrinter:
 class ArrayPrinter:
     def __init__(self, value: gdb.Value) -> None:
         self.storage = value["_storage"]
-        self.element = value.type["$element"].type.target()
+        self.count = int(self.storage["count"])
+        if has_member(value.type, "$element"):
+            self.element = value.type["$element"].type.target()
+        else:
+            self.element = self.count and type_of(word_at(word_at(word_at(int(self.storage)) + METADATA_ARGUMENTS)))
 
     def to_string(self) -> str:
-        return f"{int(self.storage['count'])} values"
+        return f"{self.count} values"
 
     def children(self) -> Children:
         start = int(self.storage) + self.storage.type.target().sizeof
-        for index in range(int(self.storage["count"])):
+        for index in range(self.count if self.element else 0):
             yield f"[{index}]", value_at(start + index * self.element.sizeof, self.element)
 
     def display_hint(self) -> str:
@@ -147,13 +159,10 @@ class DynamicPrinter:
 
     def to_string(self) -> str:
         address, metadata = self.contents()
-        described = (gdb.lookup_static_symbols(f"$type{number}") for number in itertools.count())
-        for symbol in itertools.chain.from_iterable(itertools.takewhile(bool, described)):
-            if int(symbol.value()) == metadata:
-                contents = value_at(address, symbol.type.target())
-                is_object = contents.type.code == gdb.TYPE_CODE_PTR
-                return f"({(contents.type.target() if is_object else contents.type).name}) {contents}"
-        return f"({symbol_at(metadata, ('metadata of ',))}) at {address:#x}"
+        type = type_of(metadata)
+        if type is None:
+            return f"({symbol_at(metadata, ('metadata of ',))}) at {address:#x}"
+        return f"({(type.target() if type.code == gdb.TYPE_CODE_PTR else type).name}) {value_at(address, type)}"
 
 
 class FunctionPrinter:
@@ -170,6 +179,7 @@ def has_member(type: gdb.Type, name: str) -> bool:
 
 PRINTERS = {
     "$element": ArrayPrinter,
+    "$generic_element": ArrayPrinter,
     "$entry": TablePrinter,
     "$member": TablePrinter,
     "$case": EnumPrinter,
@@ -222,7 +232,10 @@ class Awaits:
         try:
             frame = word_at(int(gdb.parse_and_eval("(unsigned long) &apus_thread")) + AWAITER)
             while frame and last:
-                yield Await(last.inferior_frame(), word_at(frame))
+                waiting = Await(last.inferior_frame(), word_at(frame))
+                # The library's own workings would only be in the way.
+                if waiting.line() or " _" not in waiting.function():
+                    yield waiting
                 frame = word_at(frame + WORD)
         except gdb.error:
             return

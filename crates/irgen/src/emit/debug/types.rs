@@ -5,7 +5,7 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use apus_abi::{EnumTag, Object, RecordBuilder, Representation};
+use apus_abi::{EnumTag, Representation};
 use apus_machine::{Dwarf, Encoding, Node};
 use apus_sil::Typing;
 use apus_types::{BuiltinType, DeclId, GenericSignature, Known, ModuleId, Ty, TyKind};
@@ -150,7 +150,10 @@ impl<'d> Describer<'d> {
             _ if self.typing.cx.is_known(decl, Known::Set) => ("$member", arguments[0]),
             _ => return None,
         };
-        self.layout(element).map(|_| (name, element))
+        match self.layout(element) {
+            Some(_) => Some((name, element)),
+            None => (decl == DeclId::ARRAY).then_some(("$generic_element", Ty::void())),
+        }
     }
 
     fn case_names(&self, layout: Layout) -> impl Iterator<Item = &'static str> {
@@ -185,18 +188,11 @@ impl<'d> Describer<'d> {
                 self.structure(ty, TAIL_OFFSET + layout.size(), || vec![self.member("$value", layout, TAIL_OFFSET)]),
             );
         }
-        declarations::is_class(cx, ty).then_some(())?;
-        let chain: Vec<Ty> =
-            std::iter::successors(Some(ty), |&class| declarations::superclass(typing, class)).collect();
-        let properties = chain.iter().rev().flat_map(|&class| {
-            let stored = class.nominal_decl().map_or(&[][..], |decl| cx.stored_properties(decl));
-            stored.iter().map(move |&property| (cx.decl(property).name, typing.property(class, property)))
-        });
-        let mut record =
-            RecordBuilder::instance(if declarations::is_actor(cx, ty) { Object::ACTOR_SIZE } else { Object::SIZE });
-        let place = |(name, ty)| self.layout(ty).map(|layout| (name, layout, record.push(&layout.abi) as u64));
-        let placed: Vec<(ustr::Ustr, Layout, u64)> = properties.map_while(place).collect();
-        let members = || placed.iter().map(|&(name, layout, offset)| self.member(&name, layout, offset)).collect();
-        Some(self.structure(ty, record.finish().size as u64, members))
+        let instance = self.layouts.instance(typing, ty, ty.nominal_decl().filter(|&decl| cx.is_class(decl))?);
+        let placed = || instance.properties.iter();
+        let end = placed().last().map_or(instance.header, |(_, (offset, layout))| offset + layout.size());
+        let members =
+            || placed().map(|(&it, &(offset, layout))| self.member(&cx.decl(it).name, layout, offset)).collect();
+        Some(self.structure(ty, end, members))
     }
 }

@@ -12,7 +12,7 @@ use indexmap::{IndexMap, IndexSet};
 pub use pieces::Piece;
 use rustc_hash::FxBuildHasher;
 
-pub use crate::declarations::{is_actor, is_class, representation, superclass};
+pub use crate::declarations::representation;
 pub use crate::layout::{Counting, Field, Fixed, Layout, Layouts, Shape, tag_scalar};
 
 #[derive(Default)]
