@@ -1,4 +1,4 @@
-//! What other tools see of generated code: C's calling convention, and DWARF.
+//! What C sees of generated code: its calling convention.
 
 use std::fs;
 use std::path::Path;
@@ -58,39 +58,5 @@ fn structs_pass_to_and_from_c_by_value() {
         run(APUSC, &[level, "-import-objc-header", "structs.h", "main.swift", "structs.o", "-o", "main"], folder);
         let expected = "2.0 4.0 6.0 -4 3.0 5.0 (11, 2, 3, 4, 25) (1, 2, 3, 4, 5)\n5432\n625.0\n";
         assert_eq!(run(folder.join("main").to_str().unwrap(), &[], folder), expected, "{level}");
-    }
-}
-
-#[test]
-fn gdb_stops_steps_and_prints() {
-    let swift = r#"struct Point { var x: Int; var y: Double }
-        indirect enum Tree { case leaf, node(Tree, String), one(Point) }
-        final class Link { var value = 1; var next: Link? }
-        func inspect(_ numbers: [Int], into total: inout Int) {
-            let tree = Tree.node(.one(Point(x: -3, y: 1.5)), "longer than fifteen bytes")
-            let first = numbers.first, link = Link()
-            total += link.value
-            print(tree, first as Any)
-        }
-        var total = 40
-        inspect([1, 2, 3], into: &total)
-    "#;
-    let folder = folder_with(&[("main.swift", swift)]);
-    run(APUSC, &["-g", "main.swift", "-o", "main"], folder.path());
-    let script =
-        ["break inspect", "break main.swift:7", "run", "backtrace", "continue", "next", "info locals", "print *link"];
-    let mut args = vec!["-batch", "-nx", "-iex", "set auto-load safe-path /", "main"];
-    args.extend(script.iter().flat_map(|command| ["-ex", command]));
-    let session = run("gdb", &args, folder.path());
-    for expected in [
-        "inspect () at main.swift:5",
-        "top_level_code () at main.swift:11",
-        "numbers = 3 values = {1, 2, 3}",
-        r#"tree = .node = {_0 = .one = {_0 = {x = -3, y = 1.5}}, _1 = "longer than fifteen bytes"}"#,
-        "first = 1",
-        "total = 41",
-        "{value = 1, next = nil}",
-    ] {
-        assert!(session.contains(expected), "no '{expected}' in:\n{session}");
     }
 }

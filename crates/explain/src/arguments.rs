@@ -82,7 +82,7 @@ impl Arguments {
     pub fn for_compiler(&self) -> Outcome<Vec<OsString>> {
         let given = match self.for_build.iter().any(is_swift) {
             true => self.for_build.clone(),
-            false => return Err("give the Swift files to explain".into()),
+            false => apus_package::compiler_arguments(self.for_build.clone()).map_err(|failure| failure.to_string())?,
         };
         Ok(["-O".into()].into_iter().chain(given).collect())
     }

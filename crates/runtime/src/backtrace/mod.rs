@@ -3,6 +3,7 @@
 //! Names come from the executable's symbol table, and positions from its DWARF.
 
 mod executable;
+mod lines;
 
 use crate::text::push_number;
 use crate::{thread, trap};
@@ -33,7 +34,7 @@ static mut LINE_READER: Option<LineReader> = None;
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn apus_use_debug_info() {
     // Seeing the only value that is ever stored, the optimizer would call it directly and so link it into every program.
-    LINE_READER = core::hint::black_box(None);
+    LINE_READER = core::hint::black_box(Some(lines::read));
 }
 
 /// Runs async code, `function(first, task, third)`, as the bottom of a backtrace.
