@@ -28,14 +28,14 @@ fn main() -> Result<()> {
             stamp.update(&fs::read(file)?);
         }
     }
-    println!("cargo::rustc-env=APUS_LIBRARY_STAMP={:.32}", stamp.finalize());
+    println!("cargo::rustc-env=APUS_LIBRARY_STAMP={}", stamp.finalize());
 
     files_in(&root.join("crates/abi/src"))?;
     files_in(&root.join("crates/regex/src"))?;
     for (name, folder, features) in ARCHIVES {
         let archive = build_archive(&root.join("crates").join(folder), features, &out)?;
         println!("cargo::rustc-env=APUS_{name}_ARCHIVE={}", archive.display());
-        println!("cargo::rustc-env=APUS_{name}_STAMP={:.32}", blake3::hash(&fs::read(archive)?));
+        println!("cargo::rustc-env=APUS_{name}_STAMP={}", blake3::hash(&fs::read(archive)?));
     }
     Ok(())
 }

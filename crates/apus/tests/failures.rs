@@ -55,7 +55,7 @@ fn a_damaged_cache_heals_and_a_full_one_drops_only_its_own_oldest_entries() {
         bytes[middle..].fill(7);
         fs::write(entry, bytes).unwrap();
     }
-    let (old, unrelated) = (project.path(&format!("cache/Old-{:032}.swiftmodule", 0)), project.path("cache/libmine.a"));
+    let (old, unrelated) = (project.path(&format!("cache/Old-{:064}.swiftmodule", 0)), project.path("cache/libmine.a"));
     for path in [&old, &unrelated] {
         let file = fs::File::create(path).unwrap();
         file.set_len(200 << 20).unwrap();
@@ -64,6 +64,15 @@ fn a_damaged_cache_heals_and_a_full_one_drops_only_its_own_oldest_entries() {
     }
     project.build_with_own_cache("100");
     assert!(!old.exists() && unrelated.exists());
+
+    let modules = || entries(&project.path("cache")).into_iter().filter(|it| it.extension().unwrap() == "swiftmodule");
+    assert_ne!(modules().count(), 0);
+    entries(&project.path("cache"))
+        .iter()
+        .filter(|it| it.extension().unwrap() == "a")
+        .for_each(|it| fs::remove_file(it).unwrap());
+    project.build_with_own_cache("0");
+    assert_eq!(modules().count(), 0);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::files;
 const DEFAULT_LIMIT_MB: u64 = 512;
 /// A draft this old belongs to a build that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
-const KEY_DIGITS: usize = 32;
+const KEY_DIGITS: usize = 2 * blake3::OUT_LEN;
 
 fn folder() -> Outcome<PathBuf> {
     let folder = std::env::var_os("APUS_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("apus")));

@@ -11,7 +11,7 @@ pub fn load(module: &Module, loader: &mut Loader) -> Outcome<StoredModule> {
     // The C library is the same for everyone, so that bundled modules can depend on it.
     let arguments = if module.name == GLIBC { Vec::new() } else { loader.paths.c_arguments() };
     let key = blake3::hash(format!("{STAMP} {:?} {arguments:?} {:?}", module.source, module.libraries).as_bytes());
-    StoredModule::cached(&module.name, &format!("{key:.32}"), || build(module, &arguments, loader))
+    StoredModule::cached(&module.name, &key.to_hex(), || build(module, &arguments, loader))
 }
 
 fn build(module: &Module, arguments: &[String], loader: &mut Loader) -> Outcome<Vec<u8>> {

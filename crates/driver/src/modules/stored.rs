@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! magic       8 bytes
-//! stamp       32 bytes: the front end and library that wrote the file
+//! stamp       64 bytes: the front end and library that wrote the file
 //! checksum    32 bytes: BLAKE3 of the rest
 //! contents    an `apus_types::ModuleFile`, with the SIL and an `About` among its records
 //! ```
