@@ -11,6 +11,8 @@ internal enum Builtin {
   @_builtin struct Float16 {}
   @_builtin struct Float32 {}
   @_builtin struct Float64 {}
+  /// The x87's extended format, in the first ten of sixteen bytes.
+  @_builtin struct Float80 {}
   /// An address that is never null, so an optional one is still one word.
   @_builtin struct RawPointer {}
   /// A counted reference to any object.

@@ -27,7 +27,8 @@ p.move(by: 3)
 p.sum = 20
 moves += 10
 let wanted: Point.Side = .first
-print(p.x, p.y, p.dot(Point(x: 1, y: 2)), Point.origin.sum, Point.limit, moves, side(of: p) == .right, wanted == .left)
+func sign(_ side: Point.Side) -> Int { switch side { case .left: -1; case .right: 1 } }
+print(sign(side(of: p)), p.x, p.y, p.dot(Point(x: 1, y: 2)), Point.origin.sum, Point.limit, moves, side(of: p) == .right, wanted == .left)
 ";
 
 #[test]
@@ -39,5 +40,5 @@ fn swift_names_make_members_of_functions_and_variables() {
     let built = compiler.args(["-import-objc-header", "geo.h", "main.swift"]).current_dir(&folder).output().unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
     let output = Command::new(folder.path().join("main")).output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&output.stdout), "5 15 35 0 9 11 true true\n");
+    assert_eq!(String::from_utf8_lossy(&output.stdout), "1 5 15 35 0 9 11 true true\n");
 }

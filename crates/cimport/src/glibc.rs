@@ -57,7 +57,7 @@ const REPLACED: [&str; 13] = [
 pub fn glibc() -> Module {
     let mut overlay = [include_str!("../overlay/Glibc.swift"), include_str!("../overlay/Fields.swift")].concat();
     let declaration = "@_disfavoredOverload @_transparent public func";
-    for (ty, suffix) in [("Float", "f")] {
+    for (ty, suffix) in [("Float", "f"), ("Float80", "l")] {
         for name in UNARY {
             _ = writeln!(overlay, "{declaration} {name}(_ x: {ty}) -> {ty} {{ {name}{suffix}(x) }}");
         }
@@ -67,7 +67,7 @@ pub fn glibc() -> Module {
         _ = writeln!(overlay, "{declaration} nan(_ tag: String) -> {ty} {{ nan{suffix}(tag) }}");
     }
     let declaration = "@_disfavoredOverload public func";
-    for (ty, suffix) in [("Float", "f"), ("Double", "")] {
+    for (ty, suffix) in [("Float", "f"), ("Double", ""), ("Float80", "l")] {
         _ = writeln!(
             overlay,
             "{declaration} lgamma(_ x: {ty}) -> ({ty}, Int) {{ _withInteger {{ lgamma{suffix}_r(x, $0) }} }}

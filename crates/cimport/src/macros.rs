@@ -33,7 +33,15 @@ pub(crate) fn translate(
             && let Some((ty, value)) = evaluate(probe, &types)
             && out.claim_variable(name, *definition)
         {
-            out.constant(name, &ty, &value);
+            if ty == "Swift.Float80" {
+                // libclang rounds the value to a `double`.
+                let symbol = format!("_apus_{}_{name}", out.module.name);
+                out.glue += &format!("long double {symbol}(void) {{ return {name}; }}\n");
+                out.line(format!("@_extern(c, \"{symbol}\") public func {symbol}() -> {ty}"));
+                out.constant(name, &ty, &format!("{symbol}()"));
+            } else {
+                out.constant(name, &ty, &value);
+            }
         }
     }
     Ok(())

@@ -205,11 +205,11 @@ impl Filler<'_> {
     }
 }
 
-/// C passes a small record with a misaligned field in memory, which no Swift struct of its size would be. It crosses
-/// to the glue as plain bytes instead.
+/// C passes a small record with a misaligned field or a `long double` in memory, which no Swift struct of its size
+/// would be. It crosses to the glue as plain bytes instead.
 pub(crate) fn is_passed_as_bytes(ty: Type) -> bool {
     let ty = ty.get_canonical_type();
-    ty.get_kind() == TypeKind::Record && ty.get_sizeof().is_ok_and(|size| size <= 16) && is_misaligned(ty, 0)
+    ty.get_kind() == TypeKind::Record && ty.get_sizeof().is_ok_and(|size| size <= 16) && is_irregular(ty, 0)
 }
 
 /// Whether a function has such a parameter or result.
@@ -217,17 +217,18 @@ pub(crate) fn passes_bytes(function: Type) -> bool {
     function.get_argument_types().into_iter().flatten().chain(function.get_result_type()).any(is_passed_as_bytes)
 }
 
-fn is_misaligned(ty: Type, offset: usize) -> bool {
+fn is_irregular(ty: Type, offset: usize) -> bool {
     let ty = ty.get_canonical_type();
     match ty.get_kind() {
         TypeKind::Record => {
             ty.get_fields().unwrap_or_default().into_iter().filter(|field| !field.is_bit_field()).any(|field| {
                 field
                     .get_type()
-                    .is_some_and(|ty| is_misaligned(ty, offset + field.get_offset_of_field().unwrap_or(0) / 8))
+                    .is_some_and(|ty| is_irregular(ty, offset + field.get_offset_of_field().unwrap_or(0) / 8))
             })
         }
-        TypeKind::ConstantArray => ty.get_element_type().is_some_and(|element| is_misaligned(element, offset)),
+        TypeKind::ConstantArray => ty.get_element_type().is_some_and(|element| is_irregular(element, offset)),
+        TypeKind::LongDouble => true,
         _ => ty.get_alignof().is_ok_and(|alignment| !offset.is_multiple_of(alignment)),
     }
 }

@@ -92,7 +92,7 @@ impl<'tu> Types<'tu> {
         }
     }
 
-    /// `None` for what Swift cannot express, such as `long double` or an incomplete struct.
+    /// `None` for what Swift cannot express, such as a complex number or an incomplete struct.
     pub(crate) fn import(&self, ty: Type<'tu>) -> Option<Imported> {
         let (bare, nullability) = match desugar(ty) {
             Ok(plain) => plain,
@@ -208,6 +208,7 @@ fn scalar(kind: TypeKind) -> Option<&'static str> {
         TypeKind::Float16 => "Float16",
         TypeKind::Float => "Float",
         TypeKind::Double => "Double",
+        TypeKind::LongDouble => "Float80",
         _ => return None,
     })
 }

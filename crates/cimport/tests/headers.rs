@@ -26,8 +26,10 @@ fn functions_and_variables() {
         _Noreturn void stop(void (*_Nullable then)(void *));
         static inline int one() { return 1; }
         long double wide(void);
+        _Complex double complex(void);
         extern const double scale;"#,
         expect![[r#"
+            @_extern(c, "wide") @discardableResult public func wide() -> Float80
             @_extern(c, "_apus_M_one") @discardableResult public func one() -> Int32
             @_extern(c, "stop") @discardableResult public func stop(_: (@convention(c) (UnsafeMutableRawPointer?) -> Void)?) -> Never
             @_extern(c, "count64") @discardableResult public func count(_: UnsafePointer<Int8>, _: UnsafeMutablePointer<Int32>!, _: OpaquePointer!) -> Int

@@ -81,6 +81,11 @@ impl<T> Mutex<T> {
         Self(AtomicU32::new(FREE), UnsafeCell::new(value))
     }
 
+    /// The value, for a thread that is inside `with`.
+    pub fn held(&self) -> *const T {
+        self.1.get()
+    }
+
     #[inline(always)]
     pub fn with<R>(&self, body: impl FnOnce(&mut T) -> R) -> R {
         apus_mutex_lock(&self.0);

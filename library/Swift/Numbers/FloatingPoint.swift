@@ -204,7 +204,7 @@ extension BinaryFloatingPoint {
     }
     var top = magnitude.words.count - 1
     while magnitude._word(top) == 0 { top -= 1 }
-    let scale: Int = Swift.max(top - 1, 0) * 64
+    let scale: Int = Swift.max(top * 64 - 64 - magnitude._word(top).leadingZeroBitCount, 0)
     var bits = UInt128(truncatingIfNeeded: magnitude >> scale)
     if magnitude.trailingZeroBitCount < scale { bits |= 1 }
     self.init(_sign: value._isNegative ? .minus : .plus, bits: bits, scale: scale)

@@ -70,3 +70,4 @@ public typealias CUnsignedLongLong = UInt64
 public typealias CFloat16 = Float16
 public typealias CFloat = Float
 public typealias CDouble = Double
+public typealias CLongDouble = Float80

@@ -71,29 +71,29 @@ extension FixedWidthInteger {
 }
 
 extension BinaryFloatingPoint where RawSignificand: FixedWidthInteger {
-  /// How many evenly spaced values of `0..<1` a random draw chooses from.
+  /// How many evenly spaced values of `0..<1` a random draw chooses from. Zero stands for one more than the most.
   private static var _stepCount: RawSignificand { RawSignificand(_truncatingBits: 1) << (significandBitCount + 1) }
 
   private static func _interpolate(from lower: Self, to upper: Self, step: RawSignificand) -> Self {
     let width = upper - lower
     Builtin.failIf((!width.isFinite)._value, "There is no uniform distribution on an infinite range")
-    let unit = Self(step) / Self(_stepCount)
+    let unit = Self(step) * (ulpOfOne / 2)
     return width * unit + lower
   }
 
   public static func random<G: RandomNumberGenerator>(in range: Range<Self>, using generator: inout G) -> Self {
     Builtin.failIf(range.isEmpty._value, "Can't get random value with an empty range")
     while true {
-      let step = generator._nextBits(RawSignificand.self) % _stepCount
+      let step = generator._nextBits(RawSignificand.self) & (_stepCount &- 1)
       let value = _interpolate(from: range.lowerBound, to: range.upperBound, step: step)
       if value < range.upperBound { return value }
     }
   }
 
   public static func random<G: RandomNumberGenerator>(in range: ClosedRange<Self>, using generator: inout G) -> Self {
-    let step = generator.next(upperBound: _stepCount + 1)
-    if step == _stepCount { return range.upperBound }
-    return _interpolate(from: range.lowerBound, to: range.upperBound, step: step)
+    let step: RawSignificand = _stepCount == 0 ? generator.next() : generator.next(upperBound: _stepCount + 1)
+    let isTop: Bool = _stepCount == 0 ? generator._nextBits(UInt8.self) & 1 == 1 && step == RawSignificand.max : step == _stepCount
+    return isTop ? range.upperBound : _interpolate(from: range.lowerBound, to: range.upperBound, step: step)
   }
 
   public static func random(in range: Range<Self>) -> Self {

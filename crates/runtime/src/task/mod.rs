@@ -83,6 +83,8 @@ pub struct ThreadTasks {
     worker: *const pool::Worker,
     /// A task to run as soon as the present one has left this worker.
     next: *mut Task,
+    /// The kernel's, or zero until it is needed.
+    number: u32,
     /// For Dispatch's current queue.
     word: usize,
 }

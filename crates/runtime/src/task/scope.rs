@@ -1,13 +1,13 @@
 //! Cancellation and priority escalation, which spread from a task to its children, groups, handlers and timers.
 
 use super::group::Group;
-use super::{Task, apus_task_current, timers};
+use super::{Task, apus_task_current, this_thread, timers};
 use crate::futex::Mutex;
 use crate::heap;
 use apus_abi::Object;
 use core::ptr::null_mut;
-use core::sync::atomic::AtomicBool;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
+use core::sync::atomic::{AtomicBool, AtomicU32};
 
 /// Called with its context and two priorities, old and new. Both are zero for cancellation.
 type Handler = unsafe extern "C" fn(*mut u8, u8, u8);
@@ -32,6 +32,8 @@ pub struct Scope {
     /// Held while records are told of anything, so that none is removed meanwhile.
     newest: Mutex<*mut Record>,
     is_cancelled: AtomicBool,
+    /// The number of the thread that is telling the records, or zero.
+    teller: AtomicU32,
 }
 
 impl Record {
@@ -67,24 +69,45 @@ unsafe fn each_from(mut next: *mut Record, visit: impl Fn(Target)) {
     }
 }
 
+unsafe fn thread_number() -> u32 {
+    if this_thread().number == 0 {
+        this_thread().number = libc::gettid() as u32;
+    }
+    this_thread().number
+}
+
 impl Scope {
     pub fn new() -> Self {
-        Self { newest: Mutex::new(null_mut()), is_cancelled: AtomicBool::new(false) }
+        Self { newest: Mutex::new(null_mut()), is_cancelled: AtomicBool::new(false), teller: AtomicU32::new(0) }
     }
 
     pub fn is_cancelled(&self) -> bool {
         self.is_cancelled.load(Acquire)
     }
 
+    /// Gives `tell` the newest record, under the lock. A handler may cancel or escalate its own task, so this thread
+    /// may hold the lock already.
+    unsafe fn telling(&self, tell: impl FnOnce(*mut Record)) {
+        let thread = thread_number();
+        if self.teller.load(Relaxed) == thread {
+            return tell(*self.newest.held());
+        }
+        self.newest.with(|newest| {
+            self.teller.store(thread, Relaxed);
+            tell(*newest);
+            self.teller.store(0, Relaxed);
+        });
+    }
+
     unsafe fn each(&self, visit: impl Fn(Target)) {
-        self.newest.with(|newest| each_from(*newest, visit));
+        self.telling(|newest| each_from(newest, visit));
     }
 
     pub unsafe fn cancel(&self) {
         if !self.is_cancelled() {
-            self.newest.with(|newest| {
+            self.telling(|newest| {
                 if !self.is_cancelled.swap(true, SeqCst) {
-                    each_from(*newest, |target| target.cancel());
+                    each_from(newest, |target| target.cancel());
                 }
             });
         }
