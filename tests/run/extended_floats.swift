@@ -27,3 +27,9 @@ print(boxed, Optional(third) as Any, (0..<100).allSatisfy { _ in (2...3).contain
 
 print(sin(third), powl(2, third), strtold("0.7", nil), LDBL_MAX == Float80.greatestFiniteMagnitude, frexp(third), remquo(Float80(7), 2), ldexp(Float(3), 2 as Int))
 _ = withVaList([1, third, 2.5, third]) { vprintf("%ld %.20Lf %g %La\n", $0) }
+
+struct Huge: ExpressibleByIntegerLiteral {
+    init(integerLiteral value: StaticBigInt) { print(value, value.bitWidth, value.signum(), (0..<4).map { value[$0] }) }
+}
+print(0.1 as Float80, -1e4000 as Float80, 0x1.0000_0000_0000_0002p0 as Float80, 18446744073709551615 as Float80)
+_ = [0x1_0000_0000_0000_0000_0000_0000_0000_0000_0002, -340282366920938463463374607431768211456, 0xFFFF_FFFF_FFFF_FFFF_FFFF_FFFF_FFFF_FFFF] as [Huge]

@@ -34,9 +34,9 @@ pub(crate) fn translate(
             && out.claim_variable(name, *definition)
         {
             if ty == "Swift.Float80" {
-                // libclang rounds the value to a `double`.
+                // libclang rounds the value to a `double`. The system's compiler may lack some of its macros.
                 let symbol = format!("_apus_{}_{name}", out.module.name);
-                out.glue += &format!("long double {symbol}(void) {{ return {name}; }}\n");
+                out.glue += &format!("#ifdef {name}\nlong double {symbol}(void) {{ return {name}; }}\n#endif\n");
                 out.line(format!("@_extern(c, \"{symbol}\") public func {symbol}() -> {ty}"));
                 out.constant(name, &ty, &format!("{symbol}()"));
             } else {

@@ -56,7 +56,7 @@ extension Float80: LosslessStringConvertible, CustomDebugStringConvertible, Text
     }
     if isInfinite || isZero { return text + (isZero ? "0.0" : "inf") }
     let shortest = magnitude._shortestDecimal
-    _runtimeAppendDecimal(Builtin.addressOf(&text), shortest._low, shortest._object, magnitude > 0x1p64)
+    _runtimeAppendDecimal(Builtin.addressOf(&text), shortest._low, shortest._object, magnitude > Float80(0x1p64 as Double))
     return text
   }
 
