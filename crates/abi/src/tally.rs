@@ -19,4 +19,6 @@ impl Tally {
     pub const COLUMNS: usize = Self::Boxes as usize + 1;
     /// The environment variable that names the file.
     pub const FILE_VARIABLE: &core::ffi::CStr = c"APUS_SITE_COUNTS";
+    /// The one that has a program with such a file print the totals of `-runtime-stats` too.
+    pub const TOTALS_VARIABLE: &core::ffi::CStr = c"APUS_SITE_TOTALS";
 }

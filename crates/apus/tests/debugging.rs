@@ -33,7 +33,7 @@ impl Program {
     fn build(source: &str, flags: &[&str]) -> Self {
         let program = Self(tempfile::tempdir().unwrap());
         fs::write(program.0.path().join("main.swift"), source).unwrap();
-        let output = program.run(Command::new(APUSC).args(flags).arg("main.swift"));
+        let output = program.run(Command::new(APUSC).args(flags).args(["-sil-verify-all", "main.swift"]));
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         program
     }
@@ -117,6 +117,19 @@ fn gdb_sees_generic_values_and_through_awaits() {
     assert_in_order(&session, &["items = 3 values = {1, 2, 3}", "index = 6", "fallback = (Int) 25"]);
     assert_in_order(&session, &["leaf (start=5) at main.swift:9", "awaited in middle()", "at main.swift:13"]);
     assert_in_order(&session, &["count = 6", r#"label = "declared before the await""#]);
+}
+
+#[test]
+fn gdb_sees_generic_values_after_an_await() {
+    let swift = "func twice<T>(_ first: T) async -> [T] {
+            await Task.yield()
+            let all = [first], second = first
+            await Task.yield()
+            return all + [second]
+        }
+        print(await twice(2.5))";
+    let session = Program::build(swift, &["-g"]).gdb(&["break main.swift:5", "run", "info args", "info locals"]);
+    assert_in_order(&session, &["first = (Double) 2.5", "second = (Double) 2.5", "all = 1 values = {2.5}"]);
 }
 
 #[test]

@@ -74,6 +74,7 @@ fn each_kind_of_cost_is_found_with_its_reason() {
     for (code, kind, removed, words) in [
         ("keep(Node(index))", "allocation", false, "the global 'nodes'"),
         ("var copy = numbers", "retain", false, "a copy of '[Int]'"),
+        ("keep(Node(index))", "allocation", false, "costs.swift:23: it is passed to 'keep(_:)"),
         ("nodes.append(node)", "allocation", false, "reserveCapacity"),
         ("var copy = numbers", "atomic", false, "once a second thread runs"),
         ("steps[index % 2]", "dynamic_call", false, "may call the closure at costs.swift:11"),
@@ -120,7 +121,15 @@ fn counts_go_to_the_lines_that_cause_them() {
 }
 
 #[test]
-fn counts_add_up_to_the_totals_of_the_runtime() {
+fn counts_add_up_to_the_totals_of_the_same_run() {
+    let output = Project::costs().run(APUS, &["explain", "costs.swift", "--json", "--run", "-runtime-stats"]);
+    let (sites, printed) = (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
+    let sites: Vec<Value> = sites.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_adds_up(&sites, printed.lines().find(|line| line.starts_with('{')).unwrap().as_bytes());
+}
+
+#[test]
+fn counting_by_site_changes_no_total() {
     // One task, so that both runs do the same.
     let project = Project::new(&[(
         "costs.swift",
@@ -128,7 +137,12 @@ fn counts_add_up_to_the_totals_of_the_runtime() {
     )]);
     let sites = project.objects(&["costs.swift", "--run", "--", "100"]);
     let totals = project.run(APUS, &["-O", "-runtime-stats", "costs.swift", "100"]).stderr;
-    let totals: Value = serde_json::from_slice(&totals).unwrap();
+    assert_adds_up(&sites, &totals);
+}
+
+#[track_caller]
+fn assert_adds_up(sites: &[Value], totals: &[u8]) {
+    let totals: Value = serde_json::from_slice(totals).unwrap();
     for (kind, total) in [
         ("allocation", "heap_allocations"),
         ("retain", "retains"),

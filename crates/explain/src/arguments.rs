@@ -78,6 +78,11 @@ impl Arguments {
         }
     }
 
+    /// Whether a run also prints the runtime's own totals.
+    pub fn wants_totals(&self) -> bool {
+        self.for_build.iter().any(|argument| argument == "-runtime-stats")
+    }
+
     /// The command line of `apusc` that builds the program. In a package, this first builds what that imports.
     pub fn for_compiler(&self) -> Outcome<Vec<OsString>> {
         let given = match self.for_build.iter().any(is_swift) {

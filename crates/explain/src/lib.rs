@@ -72,7 +72,8 @@ fn explain_sites(mut program: Program, arguments: &Arguments) -> Outcome<()> {
     let written = program.written();
     let mut survey = survey::Survey::new(&program, &written, &ledger);
     let wanted = arguments.function.as_deref().map(|name| written.functions_named(program.cx, name)).transpose()?;
-    let run = arguments.runs.then(|| run::run(&executable, &ledger, arguments)).transpose()?;
+    let name = program.cx.module_name(program.cx.module());
+    let run = arguments.runs.then(|| run::run(&executable, &name, &ledger, arguments)).transpose()?;
     run.iter().for_each(|run| survey.add_counts(&run.counts));
     let mut sites = survey.finish();
     sites.retain(|site| arguments.shows_all || !site.removed);

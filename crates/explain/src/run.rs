@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 
@@ -21,10 +22,14 @@ pub struct Run {
     pub counts: Vec<(Loc, Kind, u64)>,
 }
 
-pub fn run(executable: &Path, ledger: &Ledger, arguments: &Arguments) -> Outcome<Run> {
+/// The program is told that its name is `name`.
+pub fn run(executable: &Path, name: &str, ledger: &Ledger, arguments: &Arguments) -> Outcome<Run> {
     let file = executable.with_extension("counts");
     let mut command = Command::new(executable);
-    command.args(&arguments.for_program).env(OsStr::from_bytes(Tally::FILE_VARIABLE.to_bytes()), &file);
+    command.arg0(name).args(&arguments.for_program).env(OsStr::from_bytes(Tally::FILE_VARIABLE.to_bytes()), &file);
+    if arguments.wants_totals() {
+        command.env(OsStr::from_bytes(Tally::TOTALS_VARIABLE.to_bytes()), "1");
+    }
     if arguments.prints_json {
         command.stdout(std::io::stderr());
     }

@@ -100,6 +100,10 @@ impl<'a> Liveness<'a> {
     fn part(&self, symbol: &str, bytes: u64) -> Part {
         let part =
             |name: &str, group: &str, reason: String| Part { name: name.into(), bytes, group: group.into(), reason };
+        if symbol == "main" {
+            let group = format!("code of module {}", self.cx.module_name(self.cx.module()));
+            return part(symbol, &group, "the entry point".to_owned());
+        }
         // A module that is generated in several objects adds its name to its symbols.
         let unsuffixed = symbol.rsplit_once(" in ").map_or(symbol, |(own, _)| own);
         if let Some(&id) = [symbol, unsuffixed].iter().find_map(|name| self.by_symbol.get(name)) {

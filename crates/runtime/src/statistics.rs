@@ -70,7 +70,7 @@ pub unsafe fn report_at_exit() {
         unsafe { crate::trap::write_to_stderr(&line) };
     }
 
-    if IS_ON && !tally::start() {
+    if IS_ON && (!tally::start() || !libc::getenv(Tally::TOTALS_VARIABLE.as_ptr()).is_null()) {
         libc::atexit(report);
     }
 }

@@ -68,7 +68,6 @@ const COLUMNS = {
   count: (site) => site.count,
   kind: (site) => site.kind,
   place: (site) => `${site.file}:${String(site.line).padStart(9)}`,
-  function: (site) => site.function,
   reason: (site) => site.reason,
 };
 const columns = Object.keys(COLUMNS).filter((name) => hasCounts || name !== "count");
@@ -78,10 +77,10 @@ function siteRow(site) {
     count: site.removed ? "" : grouped(site.count ?? 0),
     kind: noun(site.kind) + (site.removed ? " (removed)" : ""),
     place: site.file ? `${site.file.split("/").pop()}:${site.line}` : "",
-    function: site.function,
     reason: site.reason,
   };
   const row = element("tr", site.removed ? "removed" : "", "", ...columns.map((name) => element("td", name, cells[name])));
+  row.querySelector(".place").append(element("div", "function", site.function));
   row.lastChild.append(...(site.details ?? []).map((detail) => element("div", "detail", detail)));
   if (site.advice) row.lastChild.append(element("div", "advice", `Fix: ${site.advice}`));
   return choosable(row, positionOf(site));

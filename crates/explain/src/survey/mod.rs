@@ -95,8 +95,8 @@ impl Reasons {
         let Some(remark) = self.0.get(&(loc, cost)) else { return Finding::new(what) };
         Finding {
             reason: format!("{what}: {}", remark.reason),
-            details: Vec::<(Loc, String)>::new().iter().map(|(loc, step)| format!("{}: {step}", place(*loc))).collect(),
-            advice: None::<&str>.map(str::to_owned),
+            details: remark.steps.iter().map(|(loc, step)| format!("{}: {step}", place(*loc))).collect(),
+            advice: remark.advice.map(str::to_owned),
             library: None,
         }
     }

@@ -160,6 +160,7 @@ impl Emitter<'_, '_> {
         let params = ty.params;
         let helper = Helper::ClosureEntry(id, abi.clone());
         let entry = self.unit.adaptor(helper, name, &abi, function.sil.signature.generics, |e, incoming| {
+            e.describe_entry(&function.sil);
             let (hidden, captured) = e.unpack(&function.sil, incoming.hidden[0]);
             let mut args = match register {
                 Some(_) => incoming.args,

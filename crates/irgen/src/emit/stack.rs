@@ -66,7 +66,10 @@ impl Emitter<'_, '_> {
     /// Emits code without branches into the entry block.
     pub fn in_prologue<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T {
         std::mem::swap(&mut self.b, &mut self.stack.prologue);
+        // What the body has computed comes later than this.
+        let facts = std::mem::take(&mut self.facts);
         let result = code(self);
+        self.facts = facts;
         std::mem::swap(&mut self.b, &mut self.stack.prologue);
         result
     }

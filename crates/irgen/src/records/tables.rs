@@ -143,6 +143,7 @@ impl Unit<'_> {
                 e.trap_missing(id);
                 return e.b.unreachable();
             };
+            e.describe_entry(&function.sil);
             let mut hidden = e.type_arguments(&incoming, receiver, filler.owner, function.abi.hidden - own);
             hidden.extend_from_slice(&incoming.hidden[first_own..]);
             let call = Prepared { pointer: function.pointer, abi: function.abi.clone(), args: incoming.args, hidden };

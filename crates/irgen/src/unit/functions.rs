@@ -172,6 +172,10 @@ impl Unit<'_> {
                 e.runtime(Entry::UseDebugInfo, &[]);
             }
             if let Some(main) = main {
+                // Inlined here, it would lose its lines.
+                if e.unit.options.debug_info {
+                    module.add_attribute(main.pointer, Position::Function, Attribute::NoInline);
+                }
                 e.call(main.pointer, &main.abi, &[], &[], Outputs::default());
             }
             e.b.return_values(&[int.zero()]);

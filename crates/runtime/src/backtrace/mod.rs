@@ -99,12 +99,12 @@ unsafe fn entries(executable: &Executable, fault: Option<usize>) -> Vec<Entry> {
     let mut entries = Vec::new();
     for (index, &address) in addresses.iter().enumerate() {
         let mut found = positions.next().unwrap_or_default();
-        let Some(name) = executable.symbol(address).and_then(source_name) else { continue };
         let position = found.pop().map(|outermost| outermost.position).unwrap_or_default();
+        entries.extend(found);
+        let Some(name) = executable.symbol(address).and_then(source_name) else { continue };
         // The library's own workings would only be in the way.
         let is_internal =
             position.is_empty() && name.split(|&byte| byte == b'.').take(2).any(|it| it.starts_with(b"_"));
-        entries.extend(found);
         entries.extend((!is_internal).then(|| Entry {
             name: name.into(),
             position,

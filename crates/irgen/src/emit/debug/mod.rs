@@ -46,7 +46,21 @@ impl<'a> Emitter<'_, 'a> {
         if self.unit.options.debug_info {
             let name = short_name(&sil::function_name(self.unit.cx, function.id));
             let is_main = function.id == sil::Origin::Main.into();
-            self.describe_code(if is_main { "top_level_code" } else { &name }, function.loc);
+            // The optimizer can inline the program's code into a copy of the library's.
+            let inlined = function.body.insts().map(|inst| inst.loc).filter(|_| self.optimizes());
+            let loc = [function.loc].into_iter().chain(inlined).find(|loc| loc.file.is_some());
+            self.describe_code(if is_main { "top_level_code" } else { &name }, loc.unwrap_or_default());
+        }
+    }
+
+    /// Makes the current function a part of the one that it only calls. LLVM may inline that here, and would drop its
+    /// lines if this had none.
+    pub fn describe_entry(&mut self, function: &sil::Function) {
+        if let Some(emitted) = self.unit.ledger.as_mut().and_then(|ledger| ledger.functions.get_mut(&function.id)) {
+            emitted.symbols.push(self.module.name_of(self.function));
+        }
+        if self.unit.options.debug_info && self.optimizes() {
+            self.describe_code("entry", function.loc);
         }
     }
 

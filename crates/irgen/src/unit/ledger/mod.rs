@@ -29,7 +29,7 @@ pub struct Ledger {
 
 pub struct Emitted {
     pub sil: Arc<Function>,
-    /// Its own, and that of its resume function if it has one.
+    /// Its own, and those of its resume function and its entries.
     pub symbols: Vec<String>,
     /// The first function whose code named it.
     pub wanted_by: Option<FunctionId>,

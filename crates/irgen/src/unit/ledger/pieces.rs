@@ -73,6 +73,6 @@ impl Ledger {
             };
             _ = writeln!(text, "//   {}..<{}: {contents}", part.offset, part.offset + part.size);
         }
-        text + "\n"
+        text
     }
 }
