@@ -51,7 +51,7 @@ pub(crate) fn translate<'tu>(definition: Entity<'tu>, name: Option<&str>, types:
     ));
     out.line(format!(
         "  @_transparent {}init(_ rawValue: {raw}) {{ self.rawValue = rawValue }}",
-        if has_cases || is_options { "" } else { "public " }
+        if has_cases || is_options { "@usableFromInline " } else { "public " }
     ));
     if has_cases || is_options {
         let prefix = common_prefix(name, &constants);

@@ -29,6 +29,8 @@ public struct Substring: Sendable {
   public static func ~= (lhs: Substring, rhs: String) -> Bool { lhs._compare(rhs) == 0 }
 
   internal mutating func _replace(_ start: Int, _ end: Int, with text: String) {
+    // Text after the end is let go once it outweighs the rest, or shared storage would be copied whole.
+    if _base._end &- _end > _end { _base = String(_base, _from: 0, to: _end) }
     _base._replace(start, end, with: text)
     _end = _end &+ text._end &- (end &- start)
   }
