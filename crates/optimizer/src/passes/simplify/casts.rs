@@ -29,6 +29,14 @@ impl Simplifier<'_, '_> {
             return Some(true);
         }
         let typing = self.builder.typing;
+        // A class that stands for a value type converts where its cast would fail.
+        if typing
+            .cx
+            .library_decl("_Bridged")
+            .is_some_and(|bridged| typing.cx.conforms(source, bridged, typing.generics))
+        {
+            return None;
+        }
         let source_decl = source
             .nominal_decl()
             .filter(|&decl| source.is_concrete() && self.is_exact(source) && !self.casts_by_content(decl))?;
