@@ -11,7 +11,9 @@ extension Trait {
   public func prepare(for test: Test) async throws {}
 
   func provideScopeIfAny(for test: Test, testCase: Test.Case?, performing body: @Sendable () async throws -> Void) async throws {
-    guard let provider = scopeProvider(for: test, testCase: testCase) else { return try await body() }
+    // A trait that can scope, and names no other provider, scopes each case itself.
+    let own = TestScopeProvider.self == Never.self && testCase != nil ? self as? any TestScoping : nil
+    guard let provider = own ?? scopeProvider(for: test, testCase: testCase).map({ $0 as any TestScoping }) else { return try await body() }
     try await provider.provideScope(for: test, testCase: testCase, performing: body)
   }
 }
@@ -26,10 +28,6 @@ extension Never: TestScoping {
 
 extension Trait where TestScopeProvider == Never {
   public func scopeProvider(for test: Test, testCase: Test.Case?) -> Never? { nil }
-}
-
-extension Trait where Self: TestScoping {
-  public func scopeProvider(for test: Test, testCase: Test.Case?) -> Self? { testCase == nil ? nil : self }
 }
 
 public protocol TestTrait: Trait {}

@@ -15,7 +15,7 @@ print(NSDictionary(dictionary: ["a": [1, ["b": 2]]]) == ["a": [1.0, ["b": 2]]] a
 print(NSDictionary(dictionary: ["a": [1]]), (NSDictionary(dictionary: ["a": 1]) as Any) as? [String: Int] as Any)
 let counted = NSCountedSet(array: ["a", "b", "a"])
 counted.remove("b")
-print(counted.count, counted.count(for: "a"), NSOrderedSet(array: [3, 1, 3, 2]).array, NSSet(array: [1, 1, "1"]).count)
+print(counted.count, counted.count(for: "a"), NSOrderedSet(array: [3, 1, 3, 2]).count, NSSet(array: [1, 1, "1"]).count)
 let bytes = NSMutableData(data: Data([1, 2, 3]))
 bytes.append(Data([4, 255]))
 print(bytes, bytes.length, bytes.bytes.load(fromByteOffset: 4, as: UInt8.self), Array(bytes as Data), NSDate(timeIntervalSince1970: 60) as Date)
@@ -42,6 +42,22 @@ let lenient = JSONDecoder()
 lenient.allowsJSON5 = true
 print(try lenient.decode([String: [Double]].self, from: Data("{ // note\n a /* b */ : [0x1F, .5, +2., -1e1,], }".utf8)))
 print(try lenient.decode([String].self, from: Data(#"['it\'s "so"', "\x41"]"#.utf8)))
+
+// Property lists.
+struct Record: Codable, Equatable {
+  var name = "a <&> é", numbers = [0, -1, 300, Int.max], big = UInt64.max, ratio = 2.5, flags: [Bool?] = [true, nil]
+  var date = Date(timeIntervalSince1970: 86400), data = Data([1, 2, 3]), empty: [String: Int] = [:], long = String(repeating: "x", count: 20)
+}
+let listEncoder = PropertyListEncoder()
+for format in [PropertyListSerialization.PropertyListFormat.binary, .xml] {
+  listEncoder.outputFormat = format
+  let written = try listEncoder.encode(Record())
+  print(try PropertyListDecoder().decode(Record.self, from: written) == Record(), (try? PropertyListDecoder().decode(Record.self, from: written.dropLast(20))) == nil)
+}
+print(String(decoding: try listEncoder.encode(Record()), as: UTF8.self))
+let foreign = Data(base64Encoded: "YnBsaXN0MDDRAQJRa6MDBAUQARP//////////hIAARFwCAsNERMcAAAAAAAAAQEAAAAAAAAABgAAAAAAAAAAAAAAAAAAACE=")!
+print((try PropertyListSerialization.propertyList(from: foreign, format: nil) as! [String: Any])["k"] as! [Int])
+print(try PropertyListDecoder().decode([String].self, from: Data("<plist><!-- c --><array><string/><string>&#65;<![CDATA[<]]></string></array></plist>".utf8)))
 
 // Text.
 for (text, options) in [("aaa", [.anchored, .backwards]), ("aax", [.anchored]), ("axa", [.anchored, .backwards]), ("aax", [.anchored, .backwards])] as [(String, String.CompareOptions)] {

@@ -37,6 +37,8 @@ open class NSRegularExpression: NSObject, @unchecked Sendable {
     public static let reportProgress = MatchingOptions(rawValue: 1)
     public static let reportCompletion = MatchingOptions(rawValue: 2)
     public static let anchored = MatchingOptions(rawValue: 4)
+    public static let withTransparentBounds = MatchingOptions(rawValue: 8)
+    public static let withoutAnchoringBounds = MatchingOptions(rawValue: 16)
   }
 
   public struct MatchingFlags: OptionSet, Sendable {
@@ -77,6 +79,14 @@ open class NSRegularExpression: NSObject, @unchecked Sendable {
 
   func search(_ text: Substring, from start: String.Index, anchored: Bool) -> Groups? {
     regex._firstMatch(in: text.base, from: start, bounds: text.startIndex..<text.endIndex, anchored: anchored)?.output.map { $0.range }
+  }
+
+  private static func part(_ range: NSRange, of text: String, _ options: MatchingOptions) -> Substring {
+    let part = text.part(range)
+    if part.utf8.count < text.utf8.count && !options.isDisjoint(with: [.withTransparentBounds, .withoutAnchoringBounds]) {
+      unsupported("patterns that see beyond the range that is searched")
+    }
+    return part
   }
 
   /// Calls `body` with each match until it returns false.
@@ -126,7 +136,7 @@ open class NSRegularExpression: NSObject, @unchecked Sendable {
     in text: String, options: MatchingOptions = [], range: NSRange,
     using body: (NSTextCheckingResult?, MatchingFlags, UnsafeMutablePointer<ObjCBool>) -> Void
   ) {
-    let part = text.part(range)
+    let part = NSRegularExpression.part(range, of: text, options)
     var stop: ObjCBool = false
     // Offsets are counted from the last match, so that the text is only crossed once.
     var known = (index: part.startIndex, offset: range.location)
@@ -145,7 +155,7 @@ open class NSRegularExpression: NSObject, @unchecked Sendable {
 
   public func matches(in text: String, options: MatchingOptions = [], range: NSRange) -> [NSTextCheckingResult] {
     var all = [NSTextCheckingResult]()
-    enumerateMatches(in: text, options: options.intersection(.anchored), range: range) { match, _, _ in all.append(match!) }
+    enumerateMatches(in: text, options: options.subtracting(.reportCompletion), range: range) { match, _, _ in all.append(match!) }
     return all
   }
 
@@ -174,7 +184,7 @@ open class NSRegularExpression: NSObject, @unchecked Sendable {
 
   @discardableResult
   public func replaceMatches(in string: NSMutableString, options: MatchingOptions = [], range: NSRange, withTemplate template: String) -> Int {
-    let (replaced, count) = replacing(in: string.text.part(range), template: template, anchored: options.contains(.anchored))
+    let (replaced, count) = replacing(in: NSRegularExpression.part(range, of: string.text, options), template: template, anchored: options.contains(.anchored))
     string.replaceCharacters(in: range, with: replaced)
     return count
   }
