@@ -24,6 +24,13 @@ func boxed(_ value: Any) -> NSObject {
   return classes.lazy.compactMap { $0._bridging(plain) as? NSObject }.first ?? ValueBox(plain)
 }
 
+/// One of Swift's collections, to which Foundation's are cast element by element.
+protocol BridgedCollection {}
+
+extension BridgedCollection {
+  static func converting<T>(_ collection: Any) -> T? { (collection as? Self).flatMap { $0 as? T } }
+}
+
 /// A collection, in the style of old property lists.
 protocol NestedDescription {
   func lines(depth: Int) -> (open: String, items: [String], separator: String, close: String)

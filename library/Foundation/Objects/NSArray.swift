@@ -1,4 +1,4 @@
-private protocol AnyArray {}
+private protocol AnyArray: BridgedCollection {}
 extension Array: AnyArray {}
 
 open class NSArray: NSObject, NSCopying, NSMutableCopying, _Bridged, NestedDescription, Sequence, ExpressibleByArrayLiteral {
@@ -12,7 +12,7 @@ open class NSArray: NSObject, NSCopying, NSMutableCopying, _Bridged, NestedDescr
   @_disfavoredOverload public convenience init(array: NSArray) { self.init(array: array.elements) }
 
   public static func _bridging(_ value: Any) -> AnyObject? { value is any AnyArray ? (value as? [Any]).map { NSArray(array: $0) } : nil }
-  public func _bridged<T>(to type: T.Type) -> T? { type is any AnyArray.Type ? elements as? T : nil }
+  public func _bridged<T>(to type: T.Type) -> T? { (type as? any AnyArray.Type)?.converting(elements) }
   open func copy(with zone: NSZone?) -> Any { NSArray(array: elements) }
   open func mutableCopy(with zone: NSZone?) -> Any { NSMutableArray(array: elements) }
 

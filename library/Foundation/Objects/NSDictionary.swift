@@ -1,4 +1,4 @@
-private protocol AnyDictionary {}
+private protocol AnyDictionary: BridgedCollection {}
 extension Dictionary: AnyDictionary {}
 
 open class NSDictionary: NSObject, NSCopying, NSMutableCopying, _Bridged, NestedDescription, Sequence, ExpressibleByDictionaryLiteral {
@@ -29,7 +29,7 @@ open class NSDictionary: NSObject, NSCopying, NSMutableCopying, _Bridged, Nested
     value is any AnyDictionary ? (value as? [AnyHashable: Any]).map { NSDictionary(dictionary: $0) } : nil
   }
 
-  public func _bridged<T>(to type: T.Type) -> T? { type is any AnyDictionary.Type ? dictionary as? T : nil }
+  public func _bridged<T>(to type: T.Type) -> T? { (type as? any AnyDictionary.Type)?.converting(dictionary) }
   private var dictionary: [AnyHashable: Any] { Dictionary(entries.map { ($1.key as? AnyHashable ?? AnyHashable($0), $1.value) }) { $1 } }
   open func copy(with zone: NSZone?) -> Any { NSDictionary(dictionary: dictionary) }
   open func mutableCopy(with zone: NSZone?) -> Any { NSMutableDictionary(dictionary: dictionary) }

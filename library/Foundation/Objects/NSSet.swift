@@ -1,4 +1,4 @@
-private protocol AnySet {}
+private protocol AnySet: BridgedCollection {}
 extension Set: AnySet {}
 
 open class NSSet: NSObject, NSCopying, NSMutableCopying, _Bridged, NestedDescription, Sequence {
@@ -10,7 +10,7 @@ open class NSSet: NSObject, NSCopying, NSMutableCopying, _Bridged, NestedDescrip
   public convenience init(object: Any) { self.init(array: [object]) }
 
   public static func _bridging(_ value: Any) -> AnyObject? { value is any AnySet ? (value as? Set<AnyHashable>).map { NSSet(set: $0) } : nil }
-  public func _bridged<T>(to type: T.Type) -> T? { type is any AnySet.Type ? Set(members.map { $1 as? AnyHashable ?? AnyHashable($0) }) as? T : nil }
+  public func _bridged<T>(to type: T.Type) -> T? { (type as? any AnySet.Type)?.converting(Set(members.map { $1 as? AnyHashable ?? AnyHashable($0) })) }
   open func copy(with zone: NSZone?) -> Any { NSSet(array: allObjects) }
   open func mutableCopy(with zone: NSZone?) -> Any { NSMutableSet(array: allObjects) }
 
