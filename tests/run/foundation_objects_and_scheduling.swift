@@ -63,6 +63,9 @@ print(try PropertyListDecoder().decode([String].self, from: Data("<plist><!-- c 
 for (text, options) in [("aaa", [.anchored, .backwards]), ("aax", [.anchored]), ("axa", [.anchored, .backwards]), ("aax", [.anchored, .backwards])] as [(String, String.CompareOptions)] {
   print(text.replacingOccurrences(of: "a", with: "b", options: options))
 }
+for pattern in [" *$", "(?m) *$", "[$] *$", #"\$|(?m:a $)|b $"#] {
+  print("a \n$ b \n".replacingOccurrences(of: pattern, with: "<>", options: .regularExpression).debugDescription)
+}
 let lines = "one\r\ntwo\n\nend"
 var (start, end, contentsEnd) = (lines.startIndex, lines.startIndex, lines.startIndex)
 lines.getLineStart(&start, end: &end, contentsEnd: &contentsEnd, for: lines.index(lines.startIndex, offsetBy: 5)..<lines.index(lines.startIndex, offsetBy: 5))

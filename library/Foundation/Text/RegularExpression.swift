@@ -59,12 +59,44 @@ open class NSRegularExpression: NSObject, @unchecked Sendable {
     let letters: [(Options, String)] = [(.caseInsensitive, "i"), (.allowCommentsAndWhitespace, "x"), (.dotMatchesLineSeparators, "s"), (.anchorsMatchLines, "m")]
     let flags = letters.filter { options.contains($0.0) }.map { $0.1 }.joined()
     let body = options.contains(.ignoreMetacharacters) ? NSRegularExpression.escapedPattern(for: pattern) : pattern
-    guard !pattern.isEmpty, let regex = try? Regex(flags.isEmpty ? body : "(?\(flags))\(body)") else {
+    guard !pattern.isEmpty, let regex = try? Regex(NSRegularExpression.translated(flags.isEmpty ? body : "(?\(flags))\(body)")) else {
       throw CocoaError(.formatting, userInfo: ["NSInvalidValue": pattern])
     }
     self.regex = regex.matchingSemantics(.unicodeScalar).wordBoundaryKind(options.contains(.useUnicodeWordBoundaries) ? .default : .simple)
     self.pattern = pattern
     self.options = options
+  }
+
+  /// ICU's `$` also matches before a final line break, as Swift's `\Z` does, unless it matches at every line.
+  private static func translated(_ pattern: String) -> String {
+    var rest = pattern.unicodeScalars[...]
+    var result = String.UnicodeScalarView()
+    var classDepth = 0
+    /// For each open group.
+    var matchesLines = [false]
+    while let scalar = rest.popFirst() {
+      if scalar == "$" && classDepth == 0 && !matchesLines.last! {
+        result += "\\Z".unicodeScalars
+        continue
+      }
+      result.append(scalar)
+      switch scalar {
+      case "\\":
+        let end = rest.first == "Q" ? Substring(rest).find("\\E", .literal)?.upperBound ?? rest.endIndex : rest.prefix(1).endIndex
+        result += rest[..<end]
+        rest = rest[end...]
+      case "[": classDepth += 1
+      case "]": classDepth = max(classDepth - 1, 0)
+      case ")" where classDepth == 0 && matchesLines.count > 1: matchesLines.removeLast()
+      case "(" where classDepth == 0:
+        let flags = rest.first == "?" ? rest.dropFirst().prefix { "ismwx-".unicodeScalars.contains($0) } : rest.prefix(0)
+        let isOn = flags.firstIndex(of: "m").map { !flags[..<$0].contains("-") } ?? matchesLines.last!
+        if !flags.isEmpty && rest[flags.endIndex...].first == ")" { matchesLines[matchesLines.count - 1] = isOn }
+        matchesLines.append(isOn)
+      default: break
+      }
+    }
+    return String(result)
   }
 
   var groupNames: [String?] { regex._captureNames }
