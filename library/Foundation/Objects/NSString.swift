@@ -9,7 +9,7 @@ open class NSString: NSObject, NSCopying, NSMutableCopying, _Bridged, Expressibl
 
   public override init() { text = "" }
   public init(string: String) { text = string }
-  public required init(stringLiteral value: String) { text = value }
+  public required init(stringLiteral value: StaticString) { text = value.description }
   public convenience init(format: String, _ arguments: any CVarArg...) { self.init(string: String(format: format, arguments: arguments)) }
 
   public convenience init?(data: Data, encoding: UInt) {
