@@ -20,6 +20,7 @@ public enum TestRegistry {
   private struct Entry {
     let name: String
     let group: TestGroup?
+    let runsLast: Bool
     let body: Body
   }
 
@@ -41,8 +42,8 @@ public enum TestRegistry {
   private nonisolated(unsafe) static var entries: [Entry] = []
   private static let current = Mutex(Current())
 
-  public static func register(_ name: String, group: TestGroup? = nil, body: @escaping Body) {
-    entries.append(Entry(name: name, group: group, body: body))
+  public static func register(_ name: String, group: TestGroup? = nil, runsLast: Bool = false, body: @escaping Body) {
+    entries.append(Entry(name: name, group: group, runsLast: runsLast, body: body))
   }
 
   /// Fails the current test. `place` is `FILE:LINE`, perhaps with a column.
@@ -62,6 +63,7 @@ public enum TestRegistry {
   /// `call DISTANCE LOG`, is a `ChildProcess`. Otherwise runs them all, and exits with 1 if any fails.
   @MainActor public static func main() async {
     let arguments = CommandLine.arguments.dropFirst()
+    let entries = Self.entries.filter { !$0.runsLast } + Self.entries.filter { $0.runsLast }
     var selected = entries
     if arguments.first == "list" { return entries.forEach { print($0.name) } }
     if arguments.first == "call", let distance = arguments.dropFirst().first.flatMap({ Int($0) }), let path = arguments.last {

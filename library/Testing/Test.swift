@@ -36,8 +36,10 @@ public struct Test: Hashable, Identifiable, Sendable {
     _ id: String, name: String, displayName: String?, traits: @escaping () -> [any Trait],
     sourceLocation: SourceLocation = #_sourceLocation, cases: @escaping @Sendable () async throws -> Void
   ) {
-    TestRegistry.register(id) {
-      let test = Test(id: ID(description: id), name: name, displayName: displayName, traits: traits(), sourceLocation: sourceLocation)
+    let test = Test(id: ID(description: id), name: name, displayName: displayName, traits: traits(), sourceLocation: sourceLocation)
+    // Suites are serialized because they change global state. Under SwiftPM all suites start together, so the other tests
+    // do not see what such a suite leaves behind.
+    TestRegistry.register(id, runsLast: test.traits.contains { $0 is ParallelizationTrait }) {
       await $current.withValue(test) {
         do {
           for trait in test.traits { try await trait.prepare(for: test) }
