@@ -6,16 +6,14 @@ use expect_test::expect_file;
 
 use crate::world::World;
 
-/// Without the times, which vary.
+/// Without the times and core dumps, which vary.
 fn timeless(output: &str) -> String {
-    let line = |line: &str| match (line.split_once(" (0."), line.split_once(" in ")) {
-        (Some((before, after)), _) => {
-            format!("{before}{}\n", after.split_once("seconds)").map_or(after, |(_, rest)| rest))
+    let line = |line: &str| match line.split_once(" seconds") {
+        Some((before, after)) => {
+            let start = before.trim_end_matches(|character: char| character.is_ascii_digit() || character == '.');
+            format!("{}{}\n", start.trim_end_matches(" (").trim_end_matches(" in "), after.trim_start_matches(')'))
         }
-        (_, Some((before, after))) if line.starts_with("Executed") => {
-            format!("{before}{}\n", after.trim_start_matches(|character| character != ':'))
-        }
-        _ => format!("{line}\n"),
+        None => line.replace(" (core dumped)", "") + "\n",
     };
     output.lines().map(line).collect()
 }
