@@ -188,14 +188,20 @@ impl Resolver {
         let protocols =
             self.stated_protocols(id).filter(|&protocol| nominal == id && !cx.protocol_implies(protocol, id));
         let is_sendable_by_protocol = || {
-            let sendable = cx.try_known(Known::Sendable);
             self.stated_protocols(id)
-                .any(|protocol| sendable.is_some_and(|sendable| cx.protocol_implies(protocol, sendable)))
+                .any(|protocol| !cx.decl(protocol).has(DeclFlags::MARKER) && self.has_sendable_metatype(protocol))
+        };
+        let is_in_isolated_type = || {
+            cx.parent_nominal(nominal)
+                .is_none_or(|outer| outer.module != cx.module() || self.global_isolation(outer).is_some())
         };
         let inherited = parent.into_iter().chain(protocols).find_map(|other| self.global_isolation(other));
         inherited.or_else(|| {
-            self.default_isolation()
-                .filter(|_| parent.is_none_or(|parent| parent.module != cx.module()) && !is_sendable_by_protocol())
+            self.default_isolation().filter(|_| {
+                parent.is_none_or(|parent| parent.module != cx.module())
+                    && !is_sendable_by_protocol()
+                    && is_in_isolated_type()
+            })
         })
     }
 

@@ -62,7 +62,7 @@ impl<'a> Unit<'a> {
     pub fn lends_through_table(&self, storage: DeclId) -> bool {
         let read = Callable::new(storage, Entry::Read);
         match self.cx.requirement_protocol(storage) {
-            Some(protocol) => self.cx.witness_slots(protocol).contains(&read),
+            Some(_) => self.cx.is_lent(storage),
             None => self.cx.vtable_slot(read).is_some(),
         }
     }
@@ -129,7 +129,7 @@ impl<'a> Unit<'a> {
                 add(Entry::Set);
                 add(Entry::Modify);
                 if !decl.storage.is_stored {
-                    add(Entry::Get);
+                    add(if self.lends_through_table(id) { Entry::Read } else { Entry::Get });
                 }
             }
             _ => {}

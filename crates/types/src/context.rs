@@ -59,6 +59,8 @@ pub(crate) enum IndexKey {
     Operators(Ustr),
     PrecedenceGroups(Ustr),
     Symbols(Ustr),
+    /// By the base name of the requirement.
+    Implementations(Ustr),
     /// Only in module files, like `Conformers`: they are derived from a finished module.
     Subclasses(DeclId),
     Conformers(DeclId),
@@ -178,6 +180,10 @@ impl Context {
                 }
             }
         }
+        if let Some(requirement) = decl.attribute("_implements").and_then(|attribute| attribute.args.get(1)) {
+            let base = requirement.split_once('(').map_or(requirement.as_str(), |(base, _)| base);
+            self.add_to_index(IndexKey::Implementations(base.into()), id);
+        }
         if let Some(symbol) = decl.defined_symbol() {
             self.add_to_index(IndexKey::Symbols(symbol), id);
         }
@@ -241,6 +247,19 @@ impl Context {
     /// The `operator` declarations of that name, of any fixity.
     pub fn operators(&self, name: Ustr) -> &'static [DeclId] {
         self.indexed(IndexKey::Operators(name))
+    }
+
+    /// The members of any type that say with `@_implements` that they stand for a requirement of another name.
+    pub fn implementations(&self, requirement: DeclId) -> impl Iterator<Item = DeclId> + '_ {
+        let required = self.decl(requirement);
+        let is_meant = move |&member: &DeclId| {
+            self.decl(member).attribute("_implements").is_some_and(|attribute| {
+                let protocol = attribute.args[0].rsplit('.').next();
+                required.parent.is_some_and(|parent| protocol == Some(self.decl(parent).name.as_str()))
+                    && (attribute.args[1] == required.name || attribute.args[1] == required.full_name())
+            })
+        };
+        self.indexed(IndexKey::Implementations(required.name)).iter().copied().filter(is_meant)
     }
 
     /// The function whose `@_silgen_name` defines a symbol.

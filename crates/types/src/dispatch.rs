@@ -1,6 +1,8 @@
 //! The slots of vtables and witness tables. They depend only on declarations, never on whole-program facts.
 
-use crate::{Callable, Context, DeclFlags, DeclId, DeclKind, Entry, FunctionType, GenericSignature, Substitutions, Ty};
+use crate::{
+    Accessors, Callable, Context, DeclFlags, DeclId, DeclKind, Entry, FunctionType, GenericSignature, Substitutions, Ty,
+};
 
 impl Context {
     /// The entries through which a member can be called dynamically.
@@ -9,10 +11,27 @@ impl Context {
         match decl.kind {
             DeclKind::Func => &[Entry::Body],
             DeclKind::Init => &[Entry::Allocate],
-            kind if kind.is_storage() && decl.storage.is_settable() => &[Entry::Get, Entry::Set, Entry::Modify],
-            kind if kind.is_storage() => &[Entry::Get],
+            kind if kind.is_storage() => match (self.is_lent(member), decl.storage.is_settable()) {
+                (false, false) => &[Entry::Get],
+                (false, true) => &[Entry::Get, Entry::Set, Entry::Modify],
+                (true, false) => &[Entry::Read],
+                (true, true) => &[Entry::Read, Entry::Set, Entry::Modify],
+            },
             _ => &[],
         }
+    }
+
+    /// Whether a table lends the value of a property or subscript, since that cannot be copied and may be stored.
+    pub fn is_lent(&self, storage: DeclId) -> bool {
+        let root = std::iter::successors(Some(storage), |&member| self.overridden(member)).last().unwrap_or(storage);
+        let (decl, ty) = (self.decl(root), self.interface_type(root));
+        let value =
+            ty.as_function().filter(|_| decl.kind == DeclKind::Subscript).map_or(ty, |function| function.result);
+        let is_computed = decl.storage.written.contains(Accessors::GET) && self.requirement_protocol(root).is_none();
+        !is_computed
+            && !decl.storage.throws
+            && !decl.storage.is_async
+            && !self.is_copyable(value, self.generic_signature(root))
     }
 
     fn dynamic_callables(&self, context: DeclId) -> impl Iterator<Item = Callable> + '_ {
@@ -39,7 +58,9 @@ impl Context {
         let is_fixed = decl.has(DeclFlags::FINAL | DeclFlags::LOCAL)
             || decl.storage.is_let
             || (decl.has(DeclFlags::CONVENIENCE) && !decl.has(DeclFlags::REQUIRED));
-        !is_fixed && !self.dynamic_entries(member).is_empty() && decl.parent.is_some_and(is_open)
+        !is_fixed
+            && (decl.kind.is_storage() || matches!(decl.kind, DeclKind::Func | DeclKind::Init))
+            && decl.parent.is_some_and(is_open)
     }
 
     /// The slot that a callable introduces or overrides, if it is in a vtable at all.

@@ -155,7 +155,7 @@ impl Context {
         self.children(context).iter().copied().filter(|&child| wanted(self.decl(child))).collect()
     }
 
-    /// The instance fields that a struct or class itself declares, in layout order.
+    /// The instance fields that a struct or class itself declares, in layout order, which is that of their ids.
     pub fn stored_properties(&self, nominal: DeclId) -> &'static [DeclId] {
         let is_field = |decl: &Decl| decl.kind == DeclKind::Var && decl.storage.is_stored && !decl.is_static();
         self.members.stored_properties.get_or(nominal, || self.children_where(nominal, is_field)).as_slice()

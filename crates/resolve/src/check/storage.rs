@@ -136,8 +136,6 @@ fn check_reference(it: &Checked) {
     } else if !cx.is_class_bound(referent, cx.generic_signature(it.id)) {
         let word = if is_weak { "weak" } else { "unowned" };
         it.error(format!("'{word}' applies only to classes and class-bound types, not to '{}'", it.text(referent)));
-    } else if is_weak && storage.is_let {
-        it.error("a weak reference can change, so it must be a 'var'");
     } else if is_weak && referent == ty {
         it.error(format!(
             "a weak reference can become nil, so its type must be '{}'",

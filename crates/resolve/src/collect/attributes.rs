@@ -44,6 +44,7 @@ pub(super) fn apply(decl: &mut Decl, source: &ast::Decl, mode: LanguageMode) {
                 | "_effects"
                 | "rethrows"
                 | "frozen"
+                | "_implements"
                 | "_spi"
                 | "_unsafeNonescapableResult"
         ) {

@@ -10,6 +10,11 @@ pub(super) fn candidates(cx: &Context, base: Ty, requirement: DeclId, signature:
     let required = cx.decl(requirement);
     let classes = base.nominal_decl().into_iter().flat_map(|nominal| cx.class_chain(nominal));
     let owners = classes.chain(cx.protocols_of(base, signature));
+    let named: Vec<DeclId> =
+        cx.implementations(requirement).filter(|&member| cx.parent_nominal(member) == base.nominal_decl()).collect();
+    if !named.is_empty() {
+        return named;
+    }
     let members = owners.flat_map(|owner| cx.members_named(owner, required.name));
     let globals = if required.fixity.is_some() { cx.top_level(required.name) } else { &[] };
     let mut found: Vec<DeclId> = members

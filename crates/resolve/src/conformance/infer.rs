@@ -32,9 +32,12 @@ impl Bindings {
 /// The witness that the source gives outright: a member type, or an enum's raw type.
 pub(super) fn stated_witness(cx: &Context, nominal: DeclId, name: Ustr) -> Option<Ty> {
     let base = cx.declared_type(nominal);
-    let context = cx.associated_conformance(nominal, name)?.context;
-    let members = cx.class_chain(nominal).flat_map(|class| member_types(cx, class, name));
-    let members: Vec<DeclId> = members.collect();
+    let Conformance { context, protocol, .. } = cx.associated_conformance(nominal, name)?;
+    let named = cx
+        .implementations(cx.own_associated_type(protocol, name)?)
+        .filter(|&member| cx.parent_nominal(member) == Some(nominal));
+    let members: Vec<DeclId> =
+        named.chain(cx.class_chain(nominal).flat_map(|class| member_types(cx, class, name))).collect();
     let applies = |member: DeclId| {
         let Some(parent) = cx.decl(member).parent.filter(|&parent| parent != context) else { return true };
         let signature = cx.generic_signature(context);

@@ -217,7 +217,9 @@ impl<'a> Lowering<'a> {
                 is_nonescapable: name == "Escapable",
                 ..Existential::default()
             })),
-            _ => self.error(inverted.span, "only 'Copyable' and 'Escapable' can be suppressed with '~'"),
+            "BitwiseCopyable" => Ty::any(),
+            _ => self
+                .error(inverted.span, "only 'Copyable', 'Escapable' and 'BitwiseCopyable' can be suppressed with '~'"),
         }
     }
 

@@ -6,6 +6,7 @@
 
 use apus_typed::{Case, ExprKind, Pattern, PatternKind};
 use apus_types::{Context, DeclFlags, DeclId, DeclKind, GenericSignature, Known, Ty};
+use rustc_hash::FxHashMap;
 
 /// How many missing values are listed.
 const MAX_MISSING: usize = 8;
@@ -19,7 +20,7 @@ pub enum Coverage {
     TooComplex,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Constructor {
     Tuple,
     Case(DeclId),
@@ -90,8 +91,17 @@ impl Search<'_> {
             return missing;
         }
         let (cx, mut missing) = (self.cx, Vec::new());
+        let (mut named, mut wildcards) = (FxHashMap::<Constructor, Vec<usize>>::default(), Vec::new());
+        for (index, head) in heads.iter().enumerate() {
+            match head.map(|head| constructor(cx, head)) {
+                None => wildcards.push(index),
+                Some(found) => found.into_iter().for_each(|found| named.entry(found).or_default().push(index)),
+            }
+        }
         for (wanted, parts) in constructors {
-            let specialized = rows.iter().zip(&heads).filter_map(|(row, &head)| {
+            let candidates =
+                named.get(&wanted).into_iter().flatten().chain(&wildcards).map(|&index| (&rows[index], heads[index]));
+            let specialized = candidates.filter_map(|(row, head)| {
                 Some(row.iter().copied().chain(arguments(cx, head, wanted, parts.len())?.into_iter().rev()).collect())
             });
             let inner_columns = columns.iter().chain(parts.iter().rev()).copied().collect();

@@ -183,7 +183,7 @@ impl Emitter<'_> {
         for component in path {
             let index = match (component, variable.shape) {
                 (Component::Property(property), Shape::Object(own)) if selected.is_empty() => {
-                    own.iter().position(|own| own == property).map(|index| index as u32)
+                    own.binary_search(property).ok().map(|index| index as u32)
                 }
                 (Component::Field(index), _) => Some(*index),
                 _ => None,

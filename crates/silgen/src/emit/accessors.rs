@@ -83,7 +83,7 @@ impl Emitter<'_> {
     pub(super) fn generated_accessor(&mut self, Callable { decl, entry }: Callable) {
         let storage = self.cx.decl(decl).storage;
         let request = self.request(entry, decl, self.cx.identity(self.signature.generics), Dispatch::Static);
-        // Only an override could lead to the getter of a value that cannot be copied, and it would be refused.
+        // A value that cannot be copied is read through `Read`.
         if entry == Entry::Get && self.is_noncopyable(request.accessor.ty) {
             return;
         }

@@ -29,6 +29,48 @@ pub(super) enum Cleanup<'a> {
     Defer(&'a [Stmt]),
 }
 
+/// The pending cleanups, outermost first.
+#[derive(Default)]
+pub(super) struct Cleanups<'a> {
+    stack: Vec<Cleanup<'a>>,
+    /// For each, when it or one below it last changed.
+    versions: Vec<u32>,
+    clock: u32,
+}
+
+impl<'a> std::ops::Deref for Cleanups<'a> {
+    type Target = [Cleanup<'a>];
+
+    fn deref(&self) -> &Self::Target {
+        &self.stack
+    }
+}
+
+impl<'a> Cleanups<'a> {
+    pub fn push(&mut self, cleanup: Cleanup<'a>) {
+        self.clock += 1;
+        self.stack.push(cleanup);
+        self.versions.push(self.clock);
+    }
+
+    pub fn set(&mut self, index: usize, cleanup: Cleanup<'a>) {
+        self.clock += 1;
+        self.stack[index] = cleanup;
+        self.versions[index..].fill(self.clock);
+    }
+
+    /// Removes and returns those above `depth`.
+    pub fn truncate(&mut self, depth: usize) -> Vec<Cleanup<'a>> {
+        self.versions.truncate(depth);
+        self.stack.split_off(self.versions.len())
+    }
+
+    /// Stays the same for as long as the outermost `depth` cleanups do.
+    pub fn version(&self, depth: usize) -> Option<u32> {
+        self.versions.get(depth.checked_sub(1)?).copied()
+    }
+}
+
 /// A value, with its place among the cleanups if the holder owns it. Any other is borrowed, trivial or an address.
 #[derive(Clone, Copy)]
 pub(super) struct Managed {
@@ -63,7 +105,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn forward(&mut self, managed: Managed) -> Value {
         match managed.cleanup {
             Some(index) => {
-                self.cleanups[index] = Cleanup::Done;
+                self.cleanups.set(index, Cleanup::Done);
                 managed.value
             }
             None => self.copy(managed.value),
@@ -120,7 +162,7 @@ impl<'a> Emitter<'a> {
         for index in (depth..self.cleanups.len()).rev() {
             if !is_temporary(&self.cleanups[index]) {
                 self.emit_cleanups(index..index + 1);
-                self.cleanups[index] = Cleanup::Done;
+                self.cleanups.set(index, Cleanup::Done);
             }
         }
         self.manage(result)
@@ -172,12 +214,14 @@ impl<'a> Emitter<'a> {
 
     /// Arranges for everything in scope to outlive the function, as a script's variables do.
     pub(super) fn abandon_values(&mut self) {
-        for cleanup in &mut self.cleanups {
-            match *cleanup {
-                Cleanup::Destroy(value) | Cleanup::DestroyAddr(value) => *cleanup = Cleanup::Forget(value),
-                Cleanup::Release(variable) => self.tracker.abandon(variable),
-                _ => {}
+        for cleanup in self.cleanups.truncate(0) {
+            if let Cleanup::Release(variable) = cleanup {
+                self.tracker.abandon(variable);
             }
+            self.cleanups.push(match cleanup {
+                Cleanup::Destroy(value) | Cleanup::DestroyAddr(value) => Cleanup::Forget(value),
+                other => other,
+            });
         }
     }
 

@@ -234,7 +234,7 @@ impl<'a> Emitter<'a> {
         });
         self.abandon_values();
         self.finish();
-        self.cleanups.clear();
+        self.cleanups.truncate(0);
         let error = self.join(handler.block, Ty::any_error());
         let report =
             self.cx.library_decl("_errorInMain").map_or("_unexpectedError", |decl| self.cx.decl(decl).name.as_str());
@@ -315,12 +315,12 @@ impl<'a> Emitter<'a> {
             };
             return self.dead_end(self.span, message);
         }
+        let (Some(Callable { decl, entry: Entry::Deinit }), Some(object)) = (self.role.callable, self.role.self_value)
+        else {
+            return self.leave_without_value();
+        };
         self.emit_cleanups(0..self.cleanups.len());
-        if let (Some(Callable { decl, entry: Entry::Deinit }), Some(object)) =
-            (self.role.callable, self.role.self_value)
-        {
-            self.destroy_instance(decl, object);
-        }
+        self.destroy_instance(decl, object);
         let unit = self.b.unit();
         self.b.terminate(Exit::Return, &[unit], &[]);
     }

@@ -175,7 +175,7 @@ impl<'a> Emitter<'a> {
         let span = self.span;
         // The body's cleanups come first, and must not run again if `super.init` fails.
         self.emit_cleanups(self.role.depth..self.cleanups.len());
-        let finished = self.cleanups.split_off(self.role.depth);
+        let finished = self.cleanups.truncate(self.role.depth);
         if let Some(call) = self.role.implicit_super_init {
             self.scoped(|this| _ = this.value(call));
         }
@@ -187,7 +187,7 @@ impl<'a> Emitter<'a> {
             let value = this.manage(value);
             this.return_value(value);
         });
-        self.cleanups.extend(finished);
+        finished.into_iter().for_each(|cleanup| self.cleanups.push(cleanup));
     }
 
     /// Returns `nil` from a failable initializer.

@@ -36,7 +36,7 @@ pub(crate) use entry::origin;
 use crate::analysis::variables::Variables;
 use crate::initialization::Tracker;
 use crate::unit::Unit;
-use cleanup::Cleanup;
+use cleanup::Cleanups;
 use entry::Role;
 use local::Binding;
 use stmt::Targets;
@@ -65,7 +65,7 @@ struct Emitter<'a> {
     /// Where errors are reported.
     span: Span,
     bindings: FxHashMap<LocalId, Binding>,
-    cleanups: Vec<Cleanup<'a>>,
+    cleanups: Cleanups<'a>,
     exits: SharedExits,
     targets: Targets,
     tracker: Tracker,
@@ -96,7 +96,7 @@ impl<'a> Family<'a> {
             role: Role::default(),
             span,
             bindings: FxHashMap::default(),
-            cleanups: Vec::new(),
+            cleanups: Cleanups::default(),
             exits: SharedExits::default(),
             targets: Targets::default(),
             tracker: Tracker::default(),

@@ -152,7 +152,7 @@ impl<'a> Emitter<'a> {
                 }
             });
             if let Some(index) = subject.cleanup {
-                self.cleanups[index] = super::cleanup::Cleanup::Destroy(subject.value);
+                self.cleanups.set(index, super::cleanup::Cleanup::Destroy(subject.value));
             }
         }
         for (index, entry) in entries.iter().enumerate() {

@@ -253,7 +253,7 @@ impl<'a> Emitter<'a> {
                 base.then(Component::Property(variable))
             }
             Some(nominal) if !is_global(self.cx, variable) => {
-                let index = self.cx.stored_properties(nominal).iter().position(|&property| property == variable);
+                let index = self.cx.stored_properties(nominal).binary_search(&variable);
                 base.then(Component::Field(index.expect("a stored property is among its type's fields") as u32))
             }
             _ => Root::Global(variable).into(),

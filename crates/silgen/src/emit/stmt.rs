@@ -286,7 +286,7 @@ impl<'a> Emitter<'a> {
             && !self.cleanups.iter().any(|cleanup| matches!(cleanup, Cleanup::Defer(_)))
         {
             self.return_value(value);
-            self.cleanups[index] = Cleanup::Destroy(value.value);
+            self.cleanups.set(index, Cleanup::Destroy(value.value));
             return;
         }
         self.scoped(|this| {

@@ -118,9 +118,8 @@ impl<'a> Emitter<'a> {
         };
         let variable = self.track_self(nominal, address, shape);
         self.note_each(variable, &self.restricted(property, "accesses"), Action::Fill);
-        let initialized = self.restricted(property, "initializes").into_iter();
-        self.cleanups.extend(
-            initialized.map(|field| Cleanup::GiveBack(variable, self.tracker.variable(variable).within(&[field]))),
-        );
+        for field in self.restricted(property, "initializes") {
+            self.cleanups.push(Cleanup::GiveBack(variable, self.tracker.variable(variable).within(&[field])));
+        }
     }
 }

@@ -164,10 +164,32 @@ impl Action {
     }
 }
 
-/// An event with the status, just before it, of each element of its variable.
+/// An event with the status, just before it, of each of its elements.
 struct Observed<'t> {
     event: &'t Event,
-    before: Vec<Status>,
+    before: Statuses,
+}
+
+/// Indexed like the elements of the variable.
+struct Statuses {
+    first: usize,
+    all: Vec<Status>,
+}
+
+impl std::ops::Index<usize> for Statuses {
+    type Output = Status;
+
+    fn index(&self, element: usize) -> &Status {
+        &self.all[element - self.first]
+    }
+}
+
+impl std::ops::Index<Range<usize>> for Statuses {
+    type Output = [Status];
+
+    fn index(&self, elements: Range<usize>) -> &[Status] {
+        &self.all[elements.start - self.first..elements.end - self.first]
+    }
 }
 
 #[derive(Default)]
@@ -218,7 +240,8 @@ impl Tracker {
             let mut state = entries[block].clone()?;
             let observed = self.events_in(block).map(|event| {
                 let first = self.variables[event.variable].1;
-                let before = self.all(event.variable).map(|element| state.status(first + element)).collect();
+                let all = event.elements.clone().map(|element| state.status(first + element)).collect();
+                let before = Statuses { first: event.elements.start, all };
                 self.apply(event, &mut state);
                 Observed { event, before }
             });

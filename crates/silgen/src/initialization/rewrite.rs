@@ -6,7 +6,7 @@ use apus_sil::{Block, Body, Builder, BuiltinOp, Inst, LoadMode, Op, Ownership, S
 use apus_types::{BuiltinType, List, Ty};
 use cranelift_entity::SecondaryMap;
 
-use super::{Action, Observed, Shape, Status, Tracked, Tracker, Variable};
+use super::{Action, Observed, Shape, Status, Statuses, Tracked, Tracker, Variable};
 
 pub(super) fn rewrite(tracker: &Tracker, blocks: &[(Block, Vec<Observed<'_>>)], b: &mut Builder<'_>) {
     let mut flags = SecondaryMap::<Tracked, Vec<Value>>::new();
@@ -18,7 +18,7 @@ pub(super) fn rewrite(tracker: &Tracker, blocks: &[(Block, Vec<Observed<'_>>)], 
             && before[event.elements.clone()].contains(&Status::Either)
             && !(is_plain && b.typing.is_trivial(b.ty(variable.address)));
         if is_undecided && flags[event.variable].is_empty() {
-            for _ in before {
+            for _ in &variable.elements {
                 let flag = b.value(Ty::builtin(BuiltinType::Int1), Ownership::Address);
                 allocations.push(Inst::new(Op::AllocStack, [], [flag], b.loc));
                 flags[event.variable].push(flag);
@@ -79,7 +79,7 @@ pub(crate) fn forget(b: &mut Builder<'_>, value: Value) {
 /// One variable at one event.
 struct Site<'t> {
     variable: &'t Variable,
-    before: &'t [Status],
+    before: &'t Statuses,
     /// Empty when no event needs them.
     flags: &'t [Value],
     /// Ends the life of a value, or of the one at an address.
@@ -134,7 +134,7 @@ impl Site<'_> {
 
     fn release(&self, b: &mut Builder<'_>) {
         let Variable { address, shape, .. } = *self.variable;
-        let all = 0..self.before.len();
+        let all = 0..self.variable.elements.len();
         let destroy_whole = |b: &mut Builder<'_>| (self.dispose)(b, address);
         match shape {
             Shape::Whole | Shape::Fields if b.typing.is_trivial(b.ty(address)) => {}
