@@ -84,3 +84,12 @@ struct Tally: Counter { var count = 1 }
 var counter: any Counter = Tally()
 counter.add()
 print(Set.vowels.sorted(), counter.count)
+
+protocol Scoping {}
+extension Never: Scoping {}
+protocol Trait { associatedtype Provider: Scoping = Never; func provider() -> Provider? }
+extension Trait where Provider == Never { func provider() -> Never? { nil } }
+extension Trait where Self: Scoping { func provider() -> Self? { self } }
+struct Scoped: Trait, Scoping {}
+struct Unscoped: Trait {}
+print(Scoped.Provider.self, Unscoped.Provider.self)

@@ -391,6 +391,12 @@ impl Inference<'_> {
                 add(name, self.in_general(name, ty, of.signature), Evidence::OwnMember, own.len() == 1);
             }
             defaults.retain(|(_, found)| !found.is_empty());
+            // On a tie, a default that applies whatever the associated types are comes first.
+            let assumes_unknown =
+                |candidate: &Candidate| candidate.conditions.iter().any(|condition| condition.subject().has_pending());
+            defaults.sort_by_key(|&(decl, _)| {
+                of.candidates.iter().any(|candidate| candidate.decl == decl && assumes_unknown(candidate))
+            });
             for (decl, found) in &defaults {
                 let is_best = !defaults.iter().any(|&(other, _)| self.is_more_refined(other, *decl));
                 found.iter().for_each(|&(name, ty)| add(name, ty, Evidence::ProtocolExtension, is_best));

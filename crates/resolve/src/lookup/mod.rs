@@ -5,6 +5,7 @@ mod members;
 mod spelling;
 mod types;
 
+use apus_diagnostics::{FileId, Span};
 use apus_syntax::ast::Ident;
 use apus_types::{DeclId, DeclKind, GenericSignature, ModuleId, Ty};
 use dashmap::DashMap;
@@ -21,8 +22,8 @@ pub(crate) use types::{Reach, TypeName};
 pub enum Lookup {
     /// A type of any kind, generic parameters and `Self` included.
     Type,
-    /// Local or global functions and variables.
-    Decls(Vec<DeclId>),
+    /// Local or global functions and variables. Every use of a name in one block or file gets the same slice.
+    Decls(&'static [DeclId]),
     /// A member of an enclosing type, which is given as seen from inside.
     Member(Ty),
     Module(ModuleId),
@@ -39,6 +40,8 @@ pub(crate) struct LookupCaches {
     /// By type or extension.
     member_types: Cache<(DeclId, Ustr)>,
     operators: Cache<Ustr>,
+    /// By file, and by block for local ones.
+    free_names: Cache<(FileId, Option<Span>, Ustr)>,
 }
 
 /// The map is not locked while `compute` runs, since that may look up other names.
@@ -84,13 +87,18 @@ impl Resolver {
             }
             hidden = hidden.or(members.first().copied());
         }
-        let mut decls: Vec<DeclId> =
-            locals.filter(|local| Some(local.block) == block).map(|local| local.decl).collect();
-        if decls.is_empty() {
-            decls = self.lookup_global(scope, name.name);
-        }
-        if decls.iter().any(|&decl| !cx.decl(decl).kind.is_type()) {
-            decls.retain(|&decl| !cx.decl(decl).kind.is_type());
+        let decls = cached(&self.caches.free_names, (scope.file, block, name.name), || {
+            let mut decls: Vec<DeclId> =
+                locals.filter(|local| Some(local.block) == block).map(|local| local.decl).collect();
+            if decls.is_empty() {
+                decls = self.lookup_global(scope, name.name);
+            }
+            if decls.iter().any(|&decl| !cx.decl(decl).kind.is_type()) {
+                decls.retain(|&decl| !cx.decl(decl).kind.is_type());
+            }
+            decls
+        });
+        if decls.first().is_some_and(|&first| !cx.decl(first).kind.is_type()) {
             return Lookup::Decls(decls);
         }
         if !decls.is_empty() || name.name == "AnyObject" {
@@ -161,7 +169,7 @@ impl Resolver {
         accessible.filter_map(move |decl| Some((decl, self.imports.origin(self.cx, decl, scope.file)?)))
     }
 
-    fn encloses(&self, decl: DeclId, inner: apus_diagnostics::Span) -> bool {
+    fn encloses(&self, decl: DeclId, inner: Span) -> bool {
         self.syntax(decl).decl().is_some_and(|source| source.span.contains(inner))
     }
 
