@@ -135,3 +135,41 @@ struct Owner { func twice(`self`: Int) -> Int { `self` * 2 } }
 print(Owner().twice(self: 2))
 func size<T>(of value: T) -> Int { MemoryLayout<T>.size }
 print(_openExistential(Int16(1) as Any, do: size))
+
+// The number of names chooses an overload, and a closure infers a parameter of the one around it.
+func split() -> (Int, Int) { (1, 2) }
+func split() -> (Int, Int, Int) { (1, 2, 3) }
+func collecting<T>(_ body: (inout [T]) -> Void) -> [T] { var all: [T] = []; body(&all); return all }
+func shapes() {
+  let (a, b, c) = split()
+  let collected = collecting { all in
+    [a, b].forEach { value in
+      let text = String(value + c)
+      all.append(text)
+    }
+  }
+  print(collected)
+}
+shapes()
+
+// A closure prefers a parameter of its own shape.
+struct Promise<T> {
+  init(value: T) where T: Sendable { print("value") }
+  init(_ resolve: (Int) -> T) { print("closure") }
+}
+_ = Promise { $0 + 1 }
+func apply<T>(_: (T, Int) -> T) { print("two") }
+func apply<T>(_: ((T, T)) -> T) { print("pair") }
+apply { (first: Int, _) in first }
+func flatten(_ values: [Any?]) { print(values) }
+flatten([0, [[2, 3], nil, [[nil]]]])
+func finishing<T>(_ body: ((T) -> Void) -> Void) -> T? { nil }
+func running<T>(_ body: () -> T) -> T { body() }
+func dropped() {
+  return running {
+    finishing { finish in
+      let kept = finish
+      _ = kept
+    }!
+  }
+}

@@ -38,7 +38,7 @@ impl Checker {
         let mut bindings = Bindings { is_var: !is_let, ..Bindings::default() };
         let pattern = self.pattern(&binding.pattern, ty, &mut bindings);
         for local in bindings.locals {
-            self.locals[local.index()].strength = self.strength(decl, is_let, local);
+            self.locals[local.index()].strength = self.strength(decl, local);
             self.note_annotation(local, binding.ty.as_ref());
             self.declare_unique(local);
             self.facts.declared.insert(local);
@@ -97,11 +97,25 @@ impl Checker {
             None if decl.has_modifier(ModifierKind::Weak) => {
                 self.expr_as(initializer, Ty::optional(Ty::var(0)), Purpose::Initialization)
             }
+            None if let ast::PatternKind::Tuple(elements) = &binding.pattern.kind => {
+                // The number of names may be what chooses between overloads.
+                let shape = Ty::tuple((0..elements.len() as u32).map(Ty::var));
+                let is_valid = |value: &Expr| !value.ty.has_error();
+                self.speculate(initializer.span, |checker| checker.expr(initializer), is_valid)
+                    .or_else(|| {
+                        self.speculate(
+                            initializer.span,
+                            |checker| checker.expr_as(initializer, shape, Purpose::Initialization),
+                            is_valid,
+                        )
+                    })
+                    .unwrap_or_else(|| self.expr(initializer))
+            }
             None => self.expr(initializer),
         }
     }
 
-    fn strength(&self, decl: &ast::Decl, is_let: bool, local: LocalId) -> Strength {
+    fn strength(&self, decl: &ast::Decl, local: LocalId) -> Strength {
         let Some(modifier) =
             decl.modifiers.iter().find(|modifier| matches!(modifier.kind, ModifierKind::Weak | ModifierKind::Unowned))
         else {
@@ -110,9 +124,8 @@ impl Checker {
         let (ty, keyword) = (self.locals[local.index()].ty, <&str>::from(modifier.kind));
         if !ty.has_error() && !self.cx.is_class_bound(ty.optional_payload().unwrap_or(ty), self.signature) {
             self.error(modifier.span, format!("'{keyword}' applies only to class types, not '{}'", self.show(ty)));
-        } else if modifier.kind == ModifierKind::Weak && !ty.has_error() && (is_let || ty.optional_payload().is_none())
-        {
-            self.error(modifier.span, "a 'weak' variable must be a 'var' of optional type");
+        } else if modifier.kind == ModifierKind::Weak && !ty.has_error() && ty.optional_payload().is_none() {
+            self.error(modifier.span, "a 'weak' variable must have an optional type");
         }
         match modifier.kind {
             ModifierKind::Weak => Strength::Weak,

@@ -70,7 +70,7 @@ impl Host for Checker {
     fn is_async(&self) -> bool {
         match (self.frame.kind, self.scope.decl) {
             (FrameKind::Closure, _) => self.frame.is_async,
-            (_, Some(decl)) => crate::concurrency::is_async(self.cx, decl),
+            (_, Some(decl)) => self.cx.is_async(decl),
             (kind, None) => kind == FrameKind::TopLevel,
         }
     }

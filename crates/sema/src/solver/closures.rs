@@ -26,10 +26,12 @@ pub struct CheckedStatements {
 }
 
 impl CheckedStatements {
+    pub fn error_count(&self) -> usize {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count()
+    }
+
     fn has_errors(&self) -> bool {
-        self.result.has_error()
-            || self.outputs.iter().any(|ty| ty.has_error())
-            || self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+        self.result.has_error() || self.outputs.iter().any(|ty| ty.has_error()) || self.error_count() > 0
     }
 }
 

@@ -19,6 +19,9 @@ use super::variables::{Var, as_var};
 /// With this many values still to join a variable, guessing it early saves deciding them all in one component.
 const MANY_SOURCES: usize = 5;
 
+/// The same for values that are only literals, as in the columns of a table.
+const MANY_LITERALS: usize = 32;
+
 pub enum Decision {
     /// Try these types for a variable, in order. The `rival` is tried even if one works, and wins with a better score.
     Bind { var: Var, node: NodeId, candidates: Vec<(Ty, Option<Penalty>)>, may_postpone: bool, rival: Option<Ty> },
@@ -62,6 +65,8 @@ enum Urgency {
     Flatten,
     /// Statements from which the types of their own parameters must be inferred.
     OpenStatements,
+    /// Statements that must infer those of an enclosing closure too.
+    OuterStatements,
     Default,
 }
 
@@ -83,6 +88,8 @@ pub struct Bounds {
     pub sinks: SmallVec<[(Var, bool); 2]>,
     /// How many variables convert to this one and have more to say than a literal does.
     sources: usize,
+    /// How many convert to it at all.
+    feeders: usize,
     /// Some pending constraint will bind it.
     is_output: bool,
     is_nested: bool,
@@ -112,6 +119,7 @@ impl Bounds {
             implicit_member: None,
             sinks: SmallVec::new(),
             sources: 0,
+            feeders: 0,
             is_output: false,
             is_nested: false,
             is_payload: false,
@@ -163,7 +171,7 @@ impl Bounds {
             {
                 Urgency::StatementResult
             }
-            () if has_lower && self.sources > 0 => Urgency::Guess,
+            () if has_lower && self.sources > 0 || self.lower.len() >= MANY_LITERALS => Urgency::Guess,
             () if self.is_output => Urgency::Output,
             () if has_lower && self.is_nested => Urgency::DeterminedInside,
             () if has_lower => Urgency::Determined,
@@ -199,6 +207,18 @@ impl System<'_> {
                     && !bounds.protocols.is_empty()
                 {
                     urgency = Urgency::DeterminedInside;
+                }
+                if self.search.is_greedy() && bounds.feeders >= MANY_LITERALS && !bounds.literals.is_empty() {
+                    urgency = urgency.min(Urgency::Guess);
+                }
+                // Statements that cannot infer a parameter may be content with the `()` that a dropped result would have.
+                if !self.search.is_greedy()
+                    && urgency == Urgency::Default
+                    && bounds.is_blocking
+                    && bounds.default.is_some_and(Ty::is_void)
+                    && !self.vars.info(var).is_postponed
+                {
+                    urgency = Urgency::Blocking;
                 }
                 let is_reached_by_literal = !bounds.literals.is_empty() && self.vars.info(var).literals.is_empty();
                 if self.search.pass == Pass::Naive && is_reached_by_literal && !bounds.is_output {
@@ -270,9 +290,10 @@ impl System<'_> {
             Kind::Statements { .. } => {
                 let is_ground = |input: NodeId| self.vars.is_ground(self.types[input.index()]);
                 let params = self.tree.closure(node).map_or(&[][..], |closure| &closure.params);
-                (self.tree.inputs(node).into_iter().all(is_ground)
-                    && !params.iter().all(|param| is_ground(param.variable)))
-                .then_some(Urgency::OpenStatements)?
+                if !self.tree.inputs(node).into_iter().all(is_ground) {
+                    return Some(Urgency::OuterStatements);
+                }
+                (!params.iter().all(|param| is_ground(param.variable))).then_some(Urgency::OpenStatements)?
             }
             Kind::Closure => match bounds(self.type_of(node)) {
                 Some(own) if own.is_operand => Urgency::Default,
@@ -427,10 +448,12 @@ fn spread(graph: &mut Graph) {
         }
     }
     for index in 0..graph.len() {
-        if graph[index].is_pending || !graph[index].lower.is_empty() {
-            for (sink, _) in graph[index].sinks.clone() {
-                graph.entry(sink).and_modify(|bounds| bounds.sources += 1);
-            }
+        let is_source = graph[index].is_pending || !graph[index].lower.is_empty();
+        for (sink, _) in graph[index].sinks.clone() {
+            graph.entry(sink).and_modify(|bounds| {
+                bounds.sources += usize::from(is_source);
+                bounds.feeders += 1;
+            });
         }
     }
 }

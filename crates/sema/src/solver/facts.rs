@@ -25,6 +25,8 @@ pub struct Facts {
     pub scope: Scope,
     pub signature: GenericSignature,
     pub cache: &'static Cache,
+    /// Foundation's `CGFloat`, while it and `Double` convert to each other: as a last resort.
+    pub cg_float: Option<Ty>,
 }
 
 type OperatorName = (Ustr, Option<Fixity>);
@@ -64,7 +66,7 @@ impl Facts {
                 cache
             }
         });
-        Self { cx, resolver: host.resolver(), scope: host.scope(), signature: host.signature(), cache }
+        Self { cx, resolver: host.resolver(), scope: host.scope(), signature: host.signature(), cache, cg_float: None }
     }
 
     pub fn known_type(&self, known: Known) -> Ty {
@@ -162,12 +164,24 @@ impl Facts {
         })
     }
 
+    pub fn find_cg_float(&self) -> Option<Ty> {
+        let mut decls = self.cx.top_level("CGFloat".into()).iter();
+        decls
+            .find(|decl| self.cx.module_name(decl.module).starts_with("Foundation"))
+            .map(|&decl| Ty::nominal(decl, &[]))
+    }
+
+    pub fn is_convertible_float(&self, ty: Ty) -> bool {
+        self.cg_float.is_some_and(|cg_float| ty == cg_float || ty == self.known_type(Known::Double))
+    }
+
     /// Whether no other type converts to this one, pointer arguments aside.
     pub fn is_isolated(&self, ty: Ty) -> bool {
         match ty.nominal_decl() {
             Some(decl) => {
                 let is_open_class = self.cx.is_class(decl) && !self.cx.decl(decl).has(DeclFlags::FINAL);
                 !is_open_class
+                    && !self.is_convertible_float(ty)
                     && decl != DeclId::OPTIONAL
                     && !self.is_collection(ty)
                     && !self.cx.is_known(decl, Known::AnyHashable)

@@ -9,6 +9,7 @@ use ustr::ustr;
 use super::constraint::{Conversion, Derivation, Kind, Outcome, Reason};
 use super::host::{Expected, Purpose};
 use super::literals::LiteralKind;
+use super::search::{LONG_CHAIN, Pass};
 use super::system::System;
 use super::tree::{NodeId, NodeKind, Reference, Scope};
 use super::variables::as_var;
@@ -148,9 +149,10 @@ impl System<'_> {
     }
 
     fn generate_reference(&mut self, node: NodeId, reference: &Reference) -> Outcome<Ty> {
-        let base = self.tree.base(node).map(|base| self.generate(base)).transpose()?;
+        let base = self.tree.base(node).map(|base| self.generate_operand(base)).transpose()?;
         let result = self.generate_arguments(node)?;
         let first = reference.arguments.iter().flatten().next().map(|first| self.type_of(first.value));
+        let first = first.filter(|&ty| !self.facts.is_convertible_float(ty));
         match (&reference.scope, base) {
             (Scope::Decls(Cow::Borrowed(decls)), _) => {
                 self.require_one_of(node, None, self.facts.globals(decls).taking(first), false)?
@@ -167,10 +169,22 @@ impl System<'_> {
         Ok(result)
     }
 
+    fn generate_operand(&mut self, node: NodeId) -> Outcome<Ty> {
+        let start = self.frame.pending.len();
+        let ty = self.generate(node)?;
+        if self.search.pass == Pass::Piecewise
+            && self.tree[node].chain_length >= LONG_CHAIN
+            && !self.tree[node].is_arithmetic
+        {
+            self.solve_ahead(node, start)?;
+        }
+        Ok(ty)
+    }
+
     /// Constrains the arguments of a node, and gives it a variable for its result.
     fn generate_arguments(&mut self, node: NodeId) -> Outcome<Ty> {
         for argument in self.tree.arguments(node).unwrap_or_default() {
-            self.generate(argument.value)?;
+            self.generate_operand(argument.value)?;
         }
         let result = self.vars.fresh();
         self.set_type(node, result);

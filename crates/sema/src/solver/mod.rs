@@ -79,7 +79,8 @@ pub fn check(host: &mut dyn Host, term: Term, expected: Expected) -> typed::Expr
     let converted = builder.tree.push(NodeKind::Discard, span);
     loop {
         let mut system = System::new(host, facts, &builder.tree);
-        let mut rewrites = match system.solve_expression(root, Some(converted), expected) {
+        let solution = system.solve_expression(root, Some(converted), expected);
+        let mut rewrites = match solution.or_else(|| system.solve_converting_floats(root, converted, expected)) {
             Some(solution) if is_acceptable(&system, root, expected, &solution) => {
                 let mut applier = Applier::new(system, &builder.tree, builder.typed, &solution);
                 let value = applier.value_as(host, root, applier.type_of(converted));

@@ -203,7 +203,8 @@ impl System<'_> {
             favored.clear();
         }
         if favored.is_empty() && viable.len() > 1 && self.search.is_greedy() {
-            favored.extend(self.homogeneous_operator(&site, &viable));
+            favored
+                .extend(self.homogeneous_operator(&site, &viable).or_else(|| self.collection_operator(&site, &viable)));
         }
         match (&*viable, &*favored) {
             ([], _) => match self.only_match_by_labels(node, &overload) {

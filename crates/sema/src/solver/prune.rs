@@ -306,6 +306,7 @@ impl System<'_> {
         match to.kind() {
             TyKind::Nominal { decl, .. } => {
                 from.nominal_decl() == Some(*decl)
+                    || self.facts.is_convertible_float(from) && self.facts.is_convertible_float(to)
                     || !self.facts.cx.decl(*decl).has(DeclFlags::FINAL) && self.facts.cx.is_class(*decl)
                     || matches!(from.kind(), TyKind::DynamicSelf(_))
                     || from.is_abstract() && self.facts.upcast(from, *decl).is_some()
@@ -351,6 +352,25 @@ impl System<'_> {
         }
         viable.iter().copied().reduce(|best, next| {
             if self.compare(site.node, next.shape, best.shape) == Preference::First { next } else { best }
+        })
+    }
+
+    /// For an operator that must make a known kind of collection from a literal and more of the same: that
+    /// collection's own.
+    pub fn collection_operator(&self, site: &Use, viable: &[Candidate]) -> Option<Candidate> {
+        let result = site.result.filter(|&ty| site.is_operator && self.facts.is_collection(ty))?;
+        let operands = site.operands.as_deref()?;
+        let is_literal = |operand: &Operand| matches!(operand, Operand::Literal(kinds) if kinds.has_collection());
+        let is_same = |(operand, argument): (&Operand, &super::tree::Argument)| match *operand {
+            Operand::Known(ty) => self.facts.may_equal(ty, result),
+            Operand::Unknown => self.tree.is_operator(argument.value),
+            _ => is_literal(operand),
+        };
+        if !operands.iter().any(is_literal) || !operands.iter().zip(self.tree.arguments(site.node)?).all(is_same) {
+            return None;
+        }
+        viable.iter().copied().find(|&Candidate { shape, .. }| {
+            shape.owner == result.nominal_decl() && shape.is_symmetric() && !shape.is_generic()
         })
     }
 

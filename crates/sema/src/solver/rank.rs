@@ -198,17 +198,36 @@ impl System<'_> {
             let is_favored = |shape: &Shape| has_member && self.tree.is_operator(node) && shape.is_symmetric();
             Preference::of(is_favored(a), is_favored(b))
         })
-        .or_else(|| {
-            let distance = |shape: &Shape| (shape.id.module != module, shape.id.module == ModuleId::SWIFT);
-            Preference::by(distance(a), distance(b))
-        })
+        .or_else(|| Preference::by(self.misfit_closures(node, a, &of_a), self.misfit_closures(node, b, &of_b)))
+        .or_else(|| Preference::by(a.id.module != module, b.id.module != module))
         .or_else(|| Preference::by(flags(a), flags(b)))
+        .or_else(|| {
+            // A module is loaded after those that it imports, and hides what it declares again.
+            let position = |shape: &Shape| self.facts.cx.imports().position(|file| file.id() == shape.id.module);
+            let is_hiding = a.ty == b.ty || [a, b].iter().any(|shape| shape.id.module == ModuleId::SWIFT);
+            if is_hiding { Preference::by(position(b), position(a)) } else { Preference::Neither }
+        })
         .or_else(|| Preference::by(a.is_in_protocol(), b.is_in_protocol()))
         .or_else(|| {
             let is_unlabeled =
                 |shape: &Shape| slack_a.1 && arguments.is_some_and(<[_]>::is_empty) && shape.decl.labels().eq([None]);
             Preference::of(is_unlabeled(a), is_unlabeled(b))
         })
+    }
+
+    /// How many closures are passed for something other than a function with as many parameters.
+    fn misfit_closures(&self, node: NodeId, shape: &Shape, positions: &[u16]) -> usize {
+        let arguments = self.tree.arguments(node).unwrap_or_default().iter().zip(positions);
+        let misfits = arguments.filter(|&(argument, &position)| {
+            let param = shape.params.unwrap_or_default()[usize::from(position)];
+            let count = super::relate::without_optionals(param.argument_type())
+                .as_function()
+                .map(|function| function.params.len());
+            self.tree
+                .closure(argument.value)
+                .is_some_and(|closure| closure.key_path.is_none() && count != Some(closure.params.len()))
+        });
+        misfits.count()
     }
 
     fn is_as_specialized(

@@ -292,6 +292,11 @@ impl System<'_> {
             let upcast = self.without_open_members(node, upcast)?;
             return self.equate(node, upcast, to);
         }
+        if self.facts.is_convertible_float(from) && self.facts.is_convertible_float(to) && self.type_of(node) == from {
+            // The conversion to `CGFloat` counts twice, so that mixed arithmetic gives a `Double`.
+            (0..=usize::from(Some(to) == self.facts.cg_float)).for_each(|_| self.penalize(Penalty::AnyHashable));
+            return Ok(());
+        }
         if to == self.facts.any_hashable() && how != Conversion::Operand {
             self.penalize(Penalty::AnyHashable);
             let from = self.facts.contents(from);

@@ -17,6 +17,7 @@ pub enum Penalty {
     CollectionUpcast = 43,
     NonDefaultLiteral = 53,
     FunctionConversion = 73,
+    /// Also a conversion between `Double` and `CGFloat`.
     AnyHashable = 81,
     ForceUnwrap = 93,
     MemberThroughOptional = 101,

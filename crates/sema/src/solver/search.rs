@@ -28,8 +28,13 @@ const MAX_DEPTH: usize = 2_000;
 /// Most expressions need a guess or two, and for those remembering costs more than it saves.
 const ATTEMPTS_BEFORE_REUSE: usize = 12;
 
+/// Past this many links, the start of a chain is not expected to depend on its end.
+pub const LONG_CHAIN: u32 = 24;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
+    /// As `Greedy`, and solves each link of a long chain before it looks at the next.
+    Piecewise,
     /// Takes favored overloads and guessed bindings without a way back.
     Greedy,
     Thorough,
@@ -157,7 +162,11 @@ impl System<'_> {
         converted: Option<NodeId>,
         expected: Expected,
     ) -> Option<Solution> {
-        [Pass::Greedy, Pass::Thorough, Pass::Naive].into_iter().find_map(|pass| {
+        let skipped = usize::from(self.tree.chain_length <= LONG_CHAIN);
+        [Pass::Piecewise, Pass::Greedy, Pass::Thorough, Pass::Naive].into_iter().skip(skipped).find_map(|pass| {
+            if pass == Pass::Greedy {
+                self.search.failure = None;
+            }
             if pass == Pass::Naive {
                 let is_vague = self
                     .search
@@ -169,17 +178,62 @@ impl System<'_> {
                 }
                 self.search.failure = None;
             }
-            (self.search.pass, self.search.steps) = (pass, 0);
-            self.search.known.clear();
-            let step = |system: &mut Self| {
-                let ty = system.generate_root(root, expected)?;
-                converted.into_iter().for_each(|converted| system.set_type(converted, ty));
-                Ok(())
-            };
-            self.attempt(&Component::default(), None, Score::UNBOUNDED, step)
-                .ok()
-                .filter(|_| !self.search.is_exhausted())
+            self.run_pass(pass, root, converted, expected)
         })
+    }
+
+    /// Tries an expression that has no solution again, with conversions between `Double` and `CGFloat`.
+    pub fn solve_converting_floats(&mut self, root: NodeId, converted: NodeId, expected: Expected) -> Option<Solution> {
+        self.facts.cg_float = Some(self.facts.find_cg_float().filter(|_| !self.search.is_exhausted())?);
+        let (failure, steps) = (self.search.failure.take(), self.search.steps);
+        let solution = self.run_pass(Pass::Thorough, root, Some(converted), expected);
+        if solution.is_none() {
+            (self.search.failure, self.search.steps, self.facts.cg_float) = (failure, steps, None);
+        }
+        solution
+    }
+
+    fn run_pass(
+        &mut self,
+        pass: Pass,
+        root: NodeId,
+        converted: Option<NodeId>,
+        expected: Expected,
+    ) -> Option<Solution> {
+        (self.search.pass, self.search.steps) = (pass, 0);
+        self.search.known.clear();
+        let step = |system: &mut Self| {
+            let ty = system.generate_root(root, expected)?;
+            converted.into_iter().for_each(|converted| system.set_type(converted, ty));
+            Ok(())
+        };
+        self.attempt(&Component::default(), None, Score::UNBOUNDED, step).ok().filter(|_| !self.search.is_exhausted())
+    }
+
+    /// Solves the pending constraints from `start` on, which are those of an operand, and keeps the solution.
+    pub fn solve_ahead(&mut self, operand: NodeId, start: usize) -> Outcome {
+        let mut component = Component { constraints: self.frame.pending.split_off(start), ..Component::default() };
+        if component.constraints.is_empty() {
+            return Ok(());
+        }
+        for constraint in &component.constraints {
+            self.for_each_type(constraint, &mut |ty| {
+                self.vars.for_each_free(ty, &mut |var| _ = component.vars.insert(var))
+            });
+        }
+        let solution =
+            self.attempt(&component, None, Score::UNBOUNDED, |_| Ok(())).or(Reason::Uninferred.at(operand))?;
+        if solution.values.iter().any(|value| value.has_var()) || !self.adopt(&component, &solution) {
+            return Reason::Uninferred.at(operand);
+        }
+        self.frame.score = self.frame.score + solution.score;
+        self.frame.parts.push(Rc::new(solution));
+        Ok(())
+    }
+
+    /// Binds the variables of a component as its solution says.
+    fn adopt(&mut self, component: &Component, solution: &Solution) -> bool {
+        component.vars.iter().zip(&solution.values).all(|(&var, &value)| value.has_var() || self.vars.bind(var, value))
     }
 
     /// Runs `step` on a copy of the component, solves what remains, and undoes it all.
@@ -225,13 +279,11 @@ impl System<'_> {
         }
         let mut size = self.frame.records.len();
         self.search.progress += size;
-        let mut parts = Vec::new();
+        let mut parts = std::mem::take(&mut self.frame.parts);
         for part in self.split() {
             let solution = self.solve(&part, bound - score)?;
-            for (&var, &value) in part.vars.iter().zip(&solution.values) {
-                if !value.has_var() && !self.vars.bind(var, value) {
-                    return Err(Rejection::Failed);
-                }
+            if !self.adopt(&part, &solution) {
+                return Err(Rejection::Failed);
             }
             score = score + solution.score;
             size += solution.size;
@@ -275,7 +327,14 @@ impl System<'_> {
             Reason::Statements(_) => self.search.progress + records + self.tree.len(),
             _ => self.search.progress + records,
         };
-        if !self.search.is_comparing && self.search.failure.as_ref().is_none_or(|known| progress > known.progress) {
+        let is_better = |known: &Explanation| match (known.failure.reason, failure.reason) {
+            // Of two attempts at the same statements, that with fewer errors had the types that were meant.
+            (Reason::Statements(old), Reason::Statements(new)) if known.failure.node == failure.node => {
+                self.statements[new].error_count() < self.statements[old].error_count()
+            }
+            _ => progress > known.progress,
+        };
+        if !self.search.is_comparing && self.search.failure.as_ref().is_none_or(is_better) {
             let failure = self.blame_subscript(failure).unwrap_or_else(|| self.blame_operator(failure));
             // The failure may have come before all of the node was generated.
             let arguments = self.tree.arguments(failure.node).unwrap_or_default().iter().map(|argument| argument.value);

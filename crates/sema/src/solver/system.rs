@@ -41,6 +41,8 @@ pub struct Frame {
     pub pending: Vec<Constraint>,
     pub records: Vec<(NodeId, Record)>,
     pub score: Score,
+    /// The operands that have been solved ahead of the rest.
+    pub parts: Vec<std::rc::Rc<super::search::Solution>>,
 }
 
 /// A fact about a node that applying the solution needs.

@@ -21,6 +21,9 @@ impl NodeId {
 #[derive(Default)]
 pub struct Tree {
     nodes: Vec<Node>,
+    variables: Vec<NodeId>,
+    /// The greatest of its nodes.
+    pub chain_length: u32,
     /// The parameters of enclosing closures whose types still have holes, which this expression must fill.
     pub open_locals: Vec<(NodeId, Ty)>,
 }
@@ -32,6 +35,8 @@ pub struct Node {
     pub is_mutated: bool,
     /// Whether the expression is arithmetic on number literals alone.
     pub is_arithmetic: bool,
+    /// How many operators, calls and members lead from here to the furthest operand.
+    pub chain_length: u32,
 }
 
 pub enum NodeKind {
@@ -238,8 +243,15 @@ impl Tree {
             }
             _ => false,
         };
-        self.nodes.push(Node { kind, span, is_mutated: false, is_arithmetic });
-        NodeId(self.nodes.len() as u32 - 1)
+        let id = NodeId(self.nodes.len() as u32);
+        self.variables.extend(matches!(kind, NodeKind::Variable(_)).then_some(id));
+        self.nodes.push(Node { kind, span, is_mutated: false, is_arithmetic, chain_length: 0 });
+        let operands =
+            self.arguments(id).unwrap_or_default().iter().map(|argument| argument.value).chain(self.base(id));
+        let length = operands.map(|operand| self[operand].chain_length + 1).max().unwrap_or(0);
+        self.nodes[id.index()].chain_length = length;
+        self.chain_length = self.chain_length.max(length);
+        id
     }
 
     pub fn replace(&mut self, id: NodeId, kind: NodeKind) -> NodeKind {
@@ -247,7 +259,7 @@ impl Tree {
     }
 
     pub fn variables(&self) -> impl Iterator<Item = NodeId> {
-        (0..self.nodes.len() as u32).map(NodeId).filter(|&id| matches!(self[id].kind, NodeKind::Variable(_)))
+        self.variables.iter().copied()
     }
 
     /// The variables that are used in a node's text and declared outside it.

@@ -8,7 +8,7 @@ use super::calls::inout;
 use super::{Applier, temporary, tuple_element};
 use crate::concurrency::current_isolation;
 use crate::solver::closures::set_param_kinds;
-use crate::solver::host::Host;
+use crate::solver::host::{Expected, Host, Term};
 use crate::solver::relate::{shuffle, without_optionals};
 use crate::solver::tree::{Closure, ClosureBody, NodeId};
 
@@ -64,6 +64,12 @@ impl Applier<'_> {
     /// Converts a value as the solver has found that it can be.
     pub(super) fn coerce(&mut self, host: &mut dyn Host, mut value: Expr, ty: Ty) -> Expr {
         let wrapper = without_optionals(ty);
+        if value.ty != wrapper && self.facts.is_convertible_float(value.ty) && self.facts.is_convertible_float(wrapper)
+        {
+            let (span, callee) = (value.span, Box::new(Term::Typed(super::metatype(wrapper, value.span))));
+            let call = Term::Call { callee, arguments: vec![(None, Term::Typed(value))], span };
+            return crate::solver::check(host, call, Expected::Anything).converted(ty);
+        }
         if let Some(order) = value.ty.as_tuple().zip(wrapper.as_tuple()).and_then(|(from, to)| shuffle(from, to)) {
             return self.shuffled(host, value, &order, wrapper).converted(ty);
         }
