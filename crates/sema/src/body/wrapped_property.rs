@@ -3,7 +3,7 @@
 use apus_diagnostics::Span;
 use apus_resolve::Syntax;
 use apus_syntax::ast::{self, DeclName, ExprKind as Written};
-use apus_typed::{Expr, Function, LocalId, LocalKind};
+use apus_typed::{Condition, Expr, Function, LocalId, LocalKind, Pattern, PatternKind, Stmt, StmtKind};
 use apus_types::{Callable, DeclId, Entry, Ty};
 use ustr::{Ustr, ustr};
 
@@ -22,6 +22,16 @@ impl Checker {
             binding.ty.as_ref().map(|ty| self.open_type(ty)),
             binding.initializer.as_ref(),
         )
+    }
+
+    /// From a property's attributes to the end of its initial value.
+    fn written_span(&self, property: DeclId) -> Span {
+        match self.module.resolver.syntax(property) {
+            Syntax::Var(decl, binding) => {
+                decl.attributes.first().map_or(decl.span, |first| first.span).to(binding.span)
+            }
+            _ => self.cx.decl(property).span,
+        }
     }
 
     /// The type of `x`, or of an `_x` that has no initial value.
@@ -44,6 +54,18 @@ impl Checker {
         let starts_nil = annotated.filter(|ty| {
             ty.optional_payload().is_some() && self.module.resolver.is_initialized_by_wrapped_value(property)
         });
+        // An optional starts as `nil` only if the wrapper cannot do without a value.
+        let span = self.written_span(property);
+        if initializer.is_none()
+            && starts_nil.is_some()
+            && let Some(value) = self.speculate(
+                span,
+                |checker| checker.backing_value(&wrappers, annotated, None),
+                |value| !value.ty.has_error(),
+            )
+        {
+            return value;
+        }
         let nil = starts_nil.map(|_| made_up(Written::Nil, self.cx.decl(property).span));
         self.backing_value(&wrappers, annotated, initializer.cloned().or(nil))
     }
@@ -55,8 +77,7 @@ impl Checker {
             let wrapped = self.cx.interface_type(property);
             let param = self.temporary(wrapped, LocalKind::Let, span);
             self.declare(param);
-            let value = self.backing_of_param(&wrappers, param);
-            return Some(Function { params: vec![param], ..returning(value) });
+            return Some(Function { params: vec![param], ..self.wrapping(property, &wrappers, param) });
         }
         let self_local = self.declare_self(callable)?;
         let place = self.wrapper_place(property, callable.decl, &wrappers, self_local);
@@ -73,6 +94,39 @@ impl Checker {
             self.observed_setter(callable.decl, place, ty)
         };
         Some(Function { self_local: Some(self_local), ..function })
+    }
+
+    /// Makes the wrapper of a given value. One that no initializer takes is assigned to the property's initial wrapper.
+    fn wrapping(&mut self, property: DeclId, wrappers: &[Wrapper], param: LocalId) -> Function {
+        let span = self.cx.decl(property).span;
+        let storage = self.module.resolver.wrapper_storage(property);
+        let has_initial_value = storage.is_some_and(|storage| self.cx.decl(storage).storage.has_initial_value);
+        if !has_initial_value || !self.cx.decl(property).storage.is_settable() {
+            return returning(self.backing_of_param(wrappers, param));
+        }
+        let written = self.written_span(property);
+        let made =
+            self.speculate(written, |checker| checker.backing_of_param(wrappers, param), |value| !value.ty.has_error());
+        if let Some(value) = made {
+            return returning(value);
+        }
+        // Its own errors are reported where it is the initial value.
+        let (initial, _) = self.module.diagnostics.capture(written, || self.initial_backing_value(property));
+        if initial.ty.has_error() {
+            return returning(initial);
+        }
+        let (wrapper, value) = (self.temporary(initial.ty, LocalKind::Var, span), self.local_expr(param, span));
+        let mut store = derive::assign(self.wrapped_value(self.local_expr(wrapper, span), wrappers), value.clone());
+        if let Some(payload) = value.ty.optional_payload() {
+            // The initial wrapper already stands for `nil`.
+            let pattern = derive::some_pattern(self.cx, Pattern::new(PatternKind::Wildcard, payload, span));
+            let conditions = vec![Condition::Pattern { pattern, value }];
+            store = Stmt::new(StmtKind::If { conditions, then: vec![store], otherwise: Vec::new() }, span);
+        }
+        super::entry::plain_function(
+            vec![derive::bind(wrapper, initial), store, derive::give(self.local_expr(wrapper, span))],
+            span,
+        )
     }
 
     /// What `x` or `$x` stands for.

@@ -41,6 +41,8 @@ enum Urgency {
     /// The result of statements that are ready, when the context bounds it.
     StatementResult,
     Statements,
+    /// A variable that ties many values together, which are independent once it is bound.
+    Column,
     /// A variable on which a lookup or some statements wait.
     Blocking,
     /// An operator with one operand, or its result, known.
@@ -171,7 +173,8 @@ impl Bounds {
             {
                 Urgency::StatementResult
             }
-            () if has_lower && self.sources > 0 || self.lower.len() >= MANY_LITERALS => Urgency::Guess,
+            () if self.lower.len() >= MANY_LITERALS => Urgency::Column,
+            () if has_lower && self.sources > 0 => Urgency::Guess,
             () if self.is_output => Urgency::Output,
             () if has_lower && self.is_nested => Urgency::DeterminedInside,
             () if has_lower => Urgency::Determined,
@@ -209,7 +212,7 @@ impl System<'_> {
                     urgency = Urgency::DeterminedInside;
                 }
                 if self.search.is_greedy() && bounds.feeders >= MANY_LITERALS && !bounds.literals.is_empty() {
-                    urgency = urgency.min(Urgency::Guess);
+                    urgency = urgency.min(Urgency::Column);
                 }
                 // Statements that cannot infer a parameter may be content with the `()` that a dropped result would have.
                 if !self.search.is_greedy()
