@@ -35,3 +35,11 @@ class Unit { class func base() -> Self { fatalError() } }
 final class Length: Unit { override class func base() -> Length { Length() } }
 let unit: Unit.Type = Length.self
 print(type(of: unit.base()))
+
+protocol Index {}
+extension Array: Index {}
+typealias Keyed<Element: Hashable> = Array<Element>
+extension Keyed { var distinct: Int { Set(self).count } }
+class Table { init(name: String) { print(name) } }
+class Typed<Row>: Table { init(name: String) where Row == Int { super.init(name: name + "!") } }
+print([1, 1].distinct, [1] as any Index, type(of: Typed(name: "typed")))

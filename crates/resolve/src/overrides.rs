@@ -14,6 +14,11 @@ impl Resolver {
         if let Some(Implicit::InheritedInit(inherited)) = decl.implicit {
             return Some(inherited);
         }
+        // A constrained initializer cannot stand in for one that every instance of the class has.
+        let is_constrained = decl.generic_params.is_empty() && !self.syntax(member).requirements().is_empty();
+        if decl.kind == DeclKind::Init && is_constrained && !decl.has(DeclFlags::OVERRIDE | DeclFlags::REQUIRED) {
+            return None;
+        }
         let candidates = self.override_candidates(member);
         if decl.kind == DeclKind::Var {
             return candidates.first().copied();

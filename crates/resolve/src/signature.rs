@@ -1,6 +1,6 @@
 //! Generic signatures, and the requirement signatures of protocols.
 
-use apus_syntax::ast::GenericParamKind;
+use apus_syntax::ast::{GenericParamKind, TypeKind};
 use apus_types::{DeclId, DeclKind, GenericSignature, Implicit, Requirement, Ty, TyFlags, TyKind};
 
 use crate::lower::{Lowering, Stage};
@@ -65,6 +65,15 @@ impl Resolver {
         let params = self.cx.generic_params(extension).param_types();
         if params.is_empty() {
             return Vec::new();
+        }
+        let named = self.named_decl(self.scope_around(extension), extended, &mut Vec::new());
+        // An alias that only passes its parameters on, as `CountableRange` does, adds its own requirements.
+        if let Some(alias) = named.filter(|&named| self.cx.decl(named).kind == DeclKind::TypeAlias)
+            && matches!(&extended.kind, TypeKind::Named { arguments, .. } if arguments.is_empty())
+            && self.cx.generic_params(alias).param_types() == params
+            && self.cx.interface_type(alias).as_nominal().is_some_and(|(_, arguments)| arguments == params)
+        {
+            return self.cx.generic_signature(alias).requirements.to_vec();
         }
         let mut hole = || Ty::var(0);
         let ty =

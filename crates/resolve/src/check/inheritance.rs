@@ -67,7 +67,11 @@ fn check_placement(it: &Checked) {
 
 fn check_entry(it: &Checked, position: usize, entry: &TypeRepr) {
     let (cx, resolver) = (it.cx, it.resolver);
-    let ty = resolver.resolve_type(resolver.scope_of(it.id), entry);
+    // The members of what is extended do not hide a protocol.
+    let is_outside =
+        it.decl.kind == DeclKind::Extension && !it.decl.has(DeclFlags::UNAVAILABLE | DeclFlags::DEPRECATED);
+    let ty =
+        resolver.resolve_type(if is_outside { resolver.scope_around(it.id) } else { resolver.scope_of(it.id) }, entry);
     let fail = |message: String| it.error_at(entry.span, message);
     if it.decl.kind != DeclKind::Extension
         && matches!(&entry.kind, TypeKind::Attributed { attributes, .. } if attributes.iter().any(|attribute| attribute.name.name == "retroactive"))

@@ -397,6 +397,8 @@ impl Inference<'_> {
             defaults.sort_by_key(|&(decl, _)| {
                 of.candidates.iter().any(|candidate| candidate.decl == decl && assumes_unknown(candidate))
             });
+            // The library's defaults are ranked by how often they mention a type; a program's get one vote each.
+            defaults.iter_mut().filter(|(decl, _)| decl.module != ModuleId::SWIFT).for_each(|(_, found)| found.dedup());
             for (decl, found) in &defaults {
                 let is_best = !defaults.iter().any(|&(other, _)| self.is_more_refined(other, *decl));
                 found.iter().for_each(|&(name, ty)| add(name, ty, Evidence::ProtocolExtension, is_best));

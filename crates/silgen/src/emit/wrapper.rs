@@ -55,7 +55,10 @@ impl<'a> Emitter<'a> {
         let variable = self.role.built.filter(|_| storage.base.as_ref().is_some_and(|base| self.is_self(base)))?;
         let Variable { address, shape, .. } = *self.tracker.variable(variable);
         let decl = storage.decl;
-        if shape == Shape::Whole || self.cx.parent_nominal(decl) != self.b.ty(address).nominal_decl() {
+        if shape == Shape::Whole
+            || self.cx.decl(decl).storage.is_stored
+            || self.cx.parent_nominal(decl) != self.b.ty(address).nominal_decl()
+        {
             return None;
         }
         let initialized = match self.backing(decl) {
