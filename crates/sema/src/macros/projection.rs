@@ -1,5 +1,6 @@
-//! `f($x: value)` passes the projected value of a wrapped parameter. Each such spelling that the module uses gets a
-//! copy of the function, whose parameter has the label `$x` and makes its wrapper with `init(projectedValue:)`.
+//! `f($x: value)` passes the projected value of a wrapped parameter. Each such spelling gets a copy of the function,
+//! whose parameter has the label `$x` and makes its wrapper with `init(projectedValue:)`. The spellings are those that
+//! the module uses, and those that its own wrappers allow other modules.
 
 use apus_syntax::ast::{self, AttributeArguments, Decl, DeclKind, Expr, ExprKind, SourceUnit, Stmt, StmtKind};
 use apus_syntax::visit::{self, Visitor, mutable};
@@ -15,8 +16,9 @@ pub fn add_overloads(units: &mut [SourceUnit]) {
     }
     let mut labels = Labels(FxHashSet::default());
     units.iter().flat_map(|unit| &unit.items).for_each(|item| labels.visit_stmt(item));
+    let wrappers = units.iter().flat_map(SourceUnit::decls).filter_map(projecting_wrapper).collect();
     for unit in units {
-        let mut copier = Copier { labels: &labels.0, node_count: &mut unit.node_count };
+        let mut copier = Copier { labels: &labels.0, wrappers: &wrappers, node_count: &mut unit.node_count };
         let mut added = Vec::new();
         for item in &mut unit.items {
             if let StmtKind::Decl(decl) = &mut item.kind {
@@ -31,6 +33,13 @@ pub fn add_overloads(units: &mut [SourceUnit]) {
         }
         unit.items.extend(added);
     }
+}
+
+/// The name of a public type that has `init(projectedValue:)`.
+fn projecting_wrapper(decl: &Decl) -> Option<Ustr> {
+    let DeclKind::Nominal(nominal) = &decl.kind else { return None };
+    let projects = |member: &Decl| matches!(&member.kind, DeclKind::Func(func) if matches!(func.kind, ast::FuncKind::Init(_)) && func.params.first().and_then(|param| param.label).is_some_and(|label| label.name == "projectedValue"));
+    (decl.has_modifier(ast::ModifierKind::Public) && nominal.members.iter().any(projects)).then_some(nominal.name.name)
 }
 
 fn is_custom(param: &ast::Param) -> bool {
@@ -65,6 +74,7 @@ impl<'a> Visitor<'a> for Labels {
 
 struct Copier<'a> {
     labels: &'a FxHashSet<Ustr>,
+    wrappers: &'a FxHashSet<Ustr>,
     node_count: &'a mut u32,
 }
 
@@ -80,7 +90,10 @@ impl Copier<'_> {
             }
             DeclKind::Func(func) => {
                 let spelled = |(index, param): (usize, &ast::Param)| {
-                    Some((index, *self.labels.get(&Ustr::from(&format!("${}", param.label?.name)))?))
+                    let label = Ustr::from(&format!("${}", param.label?.name));
+                    let is_offered =
+                        param.attributes.first().is_some_and(|wrapper| self.wrappers.contains(&wrapper.name.name));
+                    (is_offered || self.labels.contains(&label)).then_some((index, label))
                 };
                 func.params
                     .iter()
