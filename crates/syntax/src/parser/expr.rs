@@ -197,7 +197,10 @@ impl Parser<'_> {
                 }
                 _ => return Ok(expr),
             };
-            self.link()?;
+            // A method's name has been counted, and makes one link with its arguments.
+            if !matches!(&kind, ExprKind::Call { callee, .. } if matches!(callee.kind, ExprKind::Member { .. })) {
+                self.link()?;
+            }
             expr = self.finish_expr(start, kind);
         }
     }
