@@ -27,6 +27,8 @@ public func defaulted(value: Int = helper()) {} // error: cannot be used in a de
 public struct Counter {
   public private(set) var value = 0
   @inlinable public mutating func reset() { value = 0 } // error: the setter of 'value'
+  @usableFromInline private(set) var uses = 0
+  @inlinable public mutating func use() { uses += 1 }
   public var next: Int { @inlinable get { helper() } } // error: '@inlinable' body
   @inlinable public var stored = 1 // error: only to what has a body
 }

@@ -53,3 +53,32 @@ func main() {
   describe(named)
 }
 main()
+
+enum State: ~Copyable { case idle, waiting(Handle), running(Handle), failed(Noisy) }
+struct Machine: ~Copyable {
+  var state: State
+  mutating func rename() {
+    switch consume self.state {
+    case .waiting(var handle):
+      handle.noisy = Noisy("renamed")
+      self = Machine(state: .running(handle))
+    default: self = Machine(state: .idle)
+    }
+  }
+  mutating func stop() {
+    switch consume self.state {
+    case .running(let handle):
+      handle.dispose()
+      self = Machine(state: .failed(Noisy("reason")))
+    default: self = Machine(state: .idle)
+    }
+  }
+}
+func runMachine() {
+  var machine = Machine(state: .waiting(Handle(noisy: Noisy("first"))))
+  machine.rename()
+  machine.stop()
+  machine.stop()
+  print("stopped")
+}
+runMachine()

@@ -70,8 +70,7 @@ impl Resolver {
             || std::iter::successors(Some(used), |&member| cx.overridden(member))
                 .any(|member| self.is_usable_from_inline(member));
         let has_hidden_setter = decl.storage.setter_access.is_some_and(|access| {
-            access < Access::Internal
-                || access < Access::Public && !decl.has(DeclFlags::USABLE_FROM_INLINE) && !self.has_usable_setter(used)
+            access < Access::Public && !decl.has(DeclFlags::USABLE_FROM_INLINE) && !self.has_usable_setter(used)
         });
         let (name, place) = (decl.full_name(), inlined.place);
         let message = match () {

@@ -73,6 +73,8 @@ struct Emitter<'a> {
     operation: Option<&'a Expr>,
     /// In the loop that fills an array from a table, the slot that points to the next constant.
     table_cursor: Option<apus_sil::Value>,
+    /// Whether the pattern being matched binds nothing yet.
+    only_tests: bool,
     /// Blocks that it is an error to reach.
     dead_ends: Vec<(Block, Span, String)>,
 }
@@ -102,6 +104,7 @@ impl<'a> Family<'a> {
             tracker: Tracker::default(),
             operation: None,
             table_cursor: None,
+            only_tests: false,
             dead_ends: Vec::new(),
         };
         emit(&mut emitter);

@@ -9,7 +9,7 @@ use apus_types::TyKind;
 use rustc_hash::FxHashMap;
 
 use super::Emitter;
-use super::cleanup::{Destination, Managed};
+use super::cleanup::{Cleanup, Destination, Managed};
 use super::convert::SOME;
 use super::local::Binding;
 use crate::analysis::variables::bound_locals;
@@ -66,6 +66,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn match_pattern(&mut self, pattern: &'a Pattern, subject: Managed, failure: Destination) {
         match &pattern.kind {
             PatternKind::Wildcard => self.discard(subject),
+            PatternKind::Bind(_) if self.only_tests => {}
             PatternKind::Bind(local) => self.bind(*local, subject),
             PatternKind::Global(variable) => {
                 let address = self.global_address(*variable);
@@ -95,7 +96,9 @@ impl<'a> Emitter<'a> {
             }
             PatternKind::Expression { subject: local, test } => {
                 self.bindings.insert(*local, Binding::Value(subject.value.into()));
+                let only_tests = std::mem::take(&mut self.only_tests);
                 self.require_true(test, failure);
+                self.only_tests = only_tests;
             }
         }
     }
@@ -140,11 +143,18 @@ impl<'a> Emitter<'a> {
         let next_case = |index: usize| entries.get(index + 1).cloned().flatten().filter(|_| of == Clauses::Switch);
         for row in &rows {
             self.aside(row.start, |this| {
+                // Without a guard, nothing looks at the bindings until they own their values.
+                this.only_tests = is_consumed && row.item.guard.is_none();
                 this.match_row(row, subject.value.into(), Destination { block: row.failure, depth });
-                if is_consumed && entries[row.case].is_none() {
+                this.only_tests = false;
+                if is_consumed {
                     this.close_scope(depth);
                     let never = this.destination();
                     this.match_payload_of(row, subject, never);
+                    let is_left = subject.cleanup.is_some_and(|index| !matches!(this.cleanups[index], Cleanup::Done));
+                    if is_left && (entries[row.case].is_some() || next_case(row.case).is_some()) {
+                        this.discard(subject);
+                    }
                 }
                 match &entries[row.case] {
                     Some(entry) => this.enter_case(entry.destination, &entry.locals),
@@ -152,12 +162,17 @@ impl<'a> Emitter<'a> {
                 }
             });
             if let Some(index) = subject.cleanup {
-                self.cleanups.set(index, super::cleanup::Cleanup::Destroy(subject.value));
+                self.cleanups.set(index, Cleanup::Destroy(subject.value));
             }
         }
         for (index, entry) in entries.iter().enumerate() {
             let Some(CaseEntry { destination, locals, .. }) = entry else { continue };
             self.aside(destination.block, |this| {
+                subject
+                    .cleanup
+                    .into_iter()
+                    .filter(|_| is_consumed)
+                    .for_each(|index| this.cleanups.set(index, Cleanup::Done));
                 for &local in locals {
                     let value = this.join(destination.block, this.lower(this.local(local).ty));
                     this.bind(local, value);
@@ -165,6 +180,7 @@ impl<'a> Emitter<'a> {
                 this.case_body(&cases[index], next_case(index), done);
             });
         }
+        subject.cleanup.into_iter().for_each(|index| self.cleanups.set(index, Cleanup::Destroy(subject.value)));
         self.b.block = unmatched;
     }
 
@@ -227,7 +243,7 @@ impl<'a> Emitter<'a> {
         let read = |&local: &LocalId| {
             self.scoped_result(|this| {
                 let place = this.local_place(local);
-                this.read(&place)
+                if this.is_noncopyable(this.stored_type(local)) { this.take(&place) } else { this.read(&place) }
             })
         };
         let values: Vec<Value> = locals.iter().map(read).collect();
