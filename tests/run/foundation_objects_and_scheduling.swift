@@ -32,6 +32,7 @@ print(frame.minX, frame.midX, frame.union(CGRect(x: 5, y: 5, width: 1, height: 1
 let marks = CharacterSet(charactersIn: "aé€")
 print(marks.bitmapRepresentation.count, CharacterSet(bitmapRepresentation: marks.bitmapRepresentation) == marks, marks.hasMember(inPlane: 1), marks.hasMember(inPlane: 2))
 do { throw URLError(.cancelled) } catch URLError.cancelled { print("cancelled", (URLError(.timedOut) as NSError).code) }
+print(NSError(domain: "D", code: 1, userInfo: [NSLocalizedDescriptionKey: "text"]), NSError(domain: NSPOSIXErrorDomain, code: 2, userInfo: nil))
 let host = URL(string: "https://bücher.example/é")!
 print(host, host.host as Any, URLComponents(url: host, resolvingAgainstBaseURL: false)!.host as Any)
 
