@@ -80,10 +80,6 @@ pub fn current_isolation(cx: &Context, span: Span) -> Option<Expr> {
     Some(Expr::new(ExprKind::Call(Box::new(call)), cx.interface_type(callee).as_function()?.result, span))
 }
 
-pub fn is_async(cx: &Context, decl: DeclId) -> bool {
-    cx.is_async(decl)
-}
-
 /// The parameters of what a node calls or subscripts, one for each of its arguments.
 fn parameters(cx: &Context, expr: &Expr) -> &'static [FunctionParam] {
     let callee = match &expr.kind {
