@@ -15,3 +15,8 @@ for offset in [0, 1, 64, 65, 66, 129, 303, 304, 400, 499, 500, 501] {
 var recognizer = Unicode._CharacterRecognizer()
 print("e\u{301}\u{301}\r\n🇦🇦🇦👩‍👩‍👧각क्‍ष".unicodeScalars.map { recognizer.hasBreak(before: $0) ? "|" : "." }.joined())
 print("e\u{301}"._nfcCodeUnits, "a\r\n".hasPrefix("a\r"), "a\r\n".hasSuffix("\n"), "abc".hasSuffix("bc"), "c".hasSuffix("bc"), "abc".hasPrefix("abd"))
+
+// The views of a slice move through the whole string.
+let middle = text.dropFirst(2).prefix(0)
+let steps = [middle.utf8.index(before: middle.endIndex), middle.utf16.index(before: middle.endIndex), middle.unicodeScalars.index(after: middle.endIndex)]
+print(steps.map { text.utf8.distance(from: text.startIndex, to: $0) }, "c".withCString { Optional($0).map(String.init(cString:)) }!)

@@ -36,6 +36,7 @@ extension String {
     self.init(validating: bytes, as: encoding)
   }
 
+  public init(cString: UnsafePointer<CChar>) { self.init(_repairing: cString._rawValue, count: _cStringLength(cString._rawValue)) }
   public init(cString: UnsafePointer<UInt8>) { self.init(_repairing: cString._rawValue, count: _cStringLength(cString._rawValue)) }
 
   public init(cString: [UInt8]) {
