@@ -39,3 +39,6 @@ func values(half: Double, function: @escaping (Int) -> Int) {
   let twice = { [half, half] in half } // error: captured twice
   let weak = { [weak half] in half } // error: must be of a class type
 }
+func availability() {
+  if #unavailable() {} // error: expected a platform
+}

@@ -173,3 +173,6 @@ func dropped() {
     }!
   }
 }
+enum Side { case left }
+let side: Side = .left.self
+print(side)

@@ -174,7 +174,7 @@ impl<'a> Parser<'a> {
                 };
             }
         };
-        match compare_version(version, argument) {
+        match compare_version(version, argument).filter(|_| !argument.contains(' ')) {
             Some(holds) => Ok(Outcome { holds, tests_version: true }),
             None => self.fail(name.span, "expected '>=' or '<' and a version, as in 'swift(>=5.9)'"),
         }

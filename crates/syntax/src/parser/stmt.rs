@@ -150,7 +150,9 @@ impl Parser<'_> {
             "#available" | "#unavailable" => {
                 // The target has no versions, so only the `*` applies.
                 let holds = self.bump().text == "#available";
-                self.builtin_arguments()?;
+                if self.builtin_arguments()?.is_empty() {
+                    self.error(self.since(start), "expected a platform and its version, as in 'macOS 15'");
+                }
                 ConditionKind::Availability(holds)
             }
             "let" | "var" => self.optional_binding()?,

@@ -443,6 +443,7 @@ fn starts_with_implicit_member(mut expr: &ast::Expr) -> bool {
             | ExprKind::TupleIndex { base, .. }
             | ExprKind::Subscript { base, .. }
             | ExprKind::Call { callee: base, .. }
+            | ExprKind::DotSelf(base)
             | ExprKind::ForceUnwrap(base)
             | ExprKind::BindOptional(base)
             | ExprKind::OptionalChain(base) => base,
