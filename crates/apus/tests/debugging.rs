@@ -128,7 +128,7 @@ fn gdb_sees_generic_values_after_an_await() {
             return all + [second]
         }
         print(await twice(2.5))";
-    let session = Program::build(swift, &["-g"]).gdb(&["break main.swift:5", "run", "info args", "info locals"]);
+    let session = Program::build(swift, &["-g"]).gdb(&["break 5", "run", "info args", "info locals"]);
     assert_in_order(&session, &["first = (Double) 2.5", "second = (Double) 2.5", "all = 1 values = {2.5}"]);
 }
 

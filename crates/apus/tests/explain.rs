@@ -80,7 +80,7 @@ fn each_kind_of_cost_is_found_with_its_reason() {
         ("steps[index % 2]", "dynamic_call", false, "may call the closure at costs.swift:11"),
         ("shapes.append(Wide())", "box", false, "'Wide' does not fit"),
         ("copy[0] = 9", "copy", false, "copy every element"),
-        ("print(fill(", "unspecialized", false, "parameter pack"),
+        ("func nest", "unspecialized", false, "nest too deeply"),
         ("total.withLock", "lock", false, "is shared: it reaches the global 'total'"),
         ("func slowly", "async_frame", false, "the parameter 'label: String'"),
         ("peek(Node(index))", "allocation", true, "on the stack"),

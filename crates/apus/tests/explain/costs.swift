@@ -36,7 +36,7 @@ let total = Mutex(0)
     return copy[0] + numbers[0]
 }
 
-@inline(never) func count<each T>(_ values: repeat each T) -> Int { 2 }
+@inline(never) func nest<T>(_ value: T, _ depth: Int) -> Int { depth == 0 ? 0 : nest([value], depth - 1) + 1 }
 
 @inline(never) func slowly(_ label: String) async -> Int {
     await Task.yield()
@@ -45,6 +45,6 @@ let total = Mutex(0)
 }
 
 let rounds = Int(CommandLine.arguments.dropFirst().first ?? "1")!
-print(fill(rounds), changedCopy([rounds, 2]), count(1, "two"))
+print(fill(rounds), changedCopy([rounds, 2]), nest(1, rounds % 7))
 print(await Task.detached { await slowly("label") }.value)
 if rounds == 13 { fatalError("unlucky") }

@@ -56,7 +56,11 @@ impl Targets {
             targets.entry(route).or_default().insert(target_name(cx, ledger, id));
         }
         let insts = ledger.functions.values().flat_map(|emitted| emitted.sil.body.insts());
-        let tests = insts.filter(|inst| matches!(inst.op, Op::Builtin(BuiltinOp::IsSameType, _)));
+        // Such a test compares the addresses of metatypes.
+        let tests = insts.filter(|inst| match inst.op {
+            Op::Builtin(BuiltinOp::Bitcast, types) => types[0].metatype_instance().is_some(),
+            _ => false,
+        });
         Targets { by_route: targets, guarded: tests.map(|inst| inst.loc).collect() }
     }
 
@@ -103,6 +107,6 @@ pub fn unspecialized(step: Step<'_>) -> Finding {
             "'{name}' is called with '{}', and the caller is itself not specialized",
             step.type_name(ty)
         )),
-        None => Finding::new(format!("'{name}' has a parameter pack, or its types nest too deeply to specialize")),
+        None => Finding::new(format!("'{name}' is past the limits on specialization: its types nest too deeply")),
     }
 }

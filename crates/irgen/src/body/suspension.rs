@@ -71,7 +71,7 @@ impl<'t> Translator<'t, '_, '_> {
 
     /// Emits the resume function, after which the size of the frame is known.
     pub(super) fn finish_ramp(self) {
-        let Translator { e, function, flow, abi, values, half: Some(ramp), .. } = self else { return };
+        let Translator { e, function, flow, abi, values, outermost_scope, half: Some(ramp), .. } = self else { return };
         let (stand_in, source, plan) = (ramp.frame, ramp.source, ramp.plan);
         let (opened, mut finished) = (e.take_frame(), None);
         Emitter::define(e.unit, ramp.resume, function.signature.generics, |e| {
@@ -98,6 +98,8 @@ impl<'t> Translator<'t, '_, '_> {
             emitted.frame = Some(FrameMap { size: frame.size(), parts, suspensions });
         }
         e.costs.at = Some(Position::new(sil::Body::ENTRY, 0));
+        e.scope = outermost_scope;
+        e.leave_lines();
         e.commit_frame(frame, stand_in, source);
     }
 
@@ -117,6 +119,8 @@ impl<'t> Translator<'t, '_, '_> {
             self.run();
         }
         self.e.b.enter(start);
+        self.e.scope = self.outermost_scope;
+        self.e.leave_lines();
         match (cases.pop(), plan.state) {
             (None, _) => self.e.b.unreachable(),
             (Some((_, last)), Some(state)) if !cases.is_empty() => {
@@ -266,6 +270,9 @@ impl<'t> Translator<'t, '_, '_> {
     }
 
     fn resume_at(&mut self, position: Position) {
+        // A breakpoint on the await's line must not stop again here.
+        self.enter_scope(position);
+        self.e.leave_lines();
         self.e.stack.pin = None;
         if let Some(&offset) = self.half().plan.accesses.get(&position) {
             self.e.set_open_accesses(self.e.load_pointer(self.in_frame(offset), 0));

@@ -166,16 +166,18 @@ impl Unit<'_> {
             module.add_constructor(entry);
         }
         Emitter::define(self, entry, GenericSignature::EMPTY, |e| {
+            // A debugger starts in the file that has `main`.
+            if let Some(main) = main.as_ref().filter(|_| e.unit.options.debug_info) {
+                e.describe_code(name, main.sil.loc);
+                // Its own frame is the one that backtraces name.
+                module.add_attribute(main.pointer, Position::Function, Attribute::NoInline);
+            }
             let count = e.b.resize(entry.parameter(0), module.integer(64), true);
             e.runtime(Entry::Start, &[image, count, entry.parameter(1)]);
             if e.unit.options.debug_info {
                 e.runtime(Entry::UseDebugInfo, &[]);
             }
             if let Some(main) = main {
-                // Inlined here, it would lose its lines.
-                if e.unit.options.debug_info {
-                    module.add_attribute(main.pointer, Position::Function, Attribute::NoInline);
-                }
                 e.call(main.pointer, &main.abi, &[], &[], Outputs::default());
             }
             e.b.return_values(&[int.zero()]);

@@ -64,7 +64,7 @@ impl<'a> Emitter<'_, 'a> {
         }
     }
 
-    pub(super) fn describe_code(&mut self, name: &str, loc: Loc) {
+    pub fn describe_code(&mut self, name: &str, loc: Loc) {
         let Some(file) = loc.file else { return };
         let dwarf = self.dwarf(file);
         self.scope = Some(Scope { node: dwarf.function(self.function, name, dwarf.file(&file), loc.line), file });
