@@ -83,13 +83,16 @@ fn dependency_rule(front_end: &FrontEnd, options: &Options) -> String {
         let mut paths = options.search.folders.iter().map(|folder| folder.join(format!("{name}.swiftmodule")));
         paths.find(|path| path.exists())
     };
-    let written = front_end.imported.iter().filter(|module| !module.is_cached);
+    let written = front_end.imported.iter().filter(|module| module.cached_at.is_none());
+    // What headers were translated to can differ once its cache entry has been made again.
+    let translated = front_end.imported.iter().filter(|module| !module.about.inputs.is_empty());
     let headers = front_end.imported.iter().flat_map(|module| &module.about.inputs).map(|(header, _)| header.clone());
     let inputs: indexmap::IndexSet<PathBuf> = options
         .sources
         .iter()
         .cloned()
         .chain(written.filter_map(|module| module_file(&module.file.name())))
+        .chain(translated.filter_map(|module| module.cached_at.clone()))
         .chain(headers)
         .collect();
     let inputs: Vec<String> = inputs.iter().map(|input| escaped(input)).collect();

@@ -1,5 +1,8 @@
 //! Everything that goes in one object file.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use apus_diagnostics::cause_of;
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 use crate::{Body, DebugInfo, Node, Signature, Type, Value};
@@ -174,6 +177,13 @@ pub struct Program {
 }
 
 impl Program {
+    /// Does a back end's work on a symbol, and names that in the message of any panic.
+    pub fn naming<T>(&self, symbol: Symbol, work: impl FnOnce() -> T) -> T {
+        catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+            resume_unwind(Box::new(format!("in the code of '{}': {}", self.globals[symbol].name, cause_of(&*panic))))
+        })
+    }
+
     pub(crate) fn function_mut(&mut self, symbol: Symbol) -> &mut Function {
         match &mut self.globals[symbol].definition {
             Definition::Function(function) => function,

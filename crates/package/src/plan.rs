@@ -152,7 +152,7 @@ impl<'a> Planner<'a> {
             task.flags(["-emit-module"]);
         }
         let is_script = module.is_executable() && !starts_at_main_type(module)?;
-        task.flags((!is_script).then_some("-parse-as-library"));
+        task.flags((!is_script).then_some("-parse-as-library")).lists_dependencies();
         self.tasks.push(task);
         Ok(Interface { files: vec![file], unit, ..Interface::default() })
     }

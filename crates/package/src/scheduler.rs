@@ -1,9 +1,10 @@
 //! Runs commands in parallel, each after those that make its inputs, and only if something that it reads has changed.
 //!
-//! Beside each output is a *stamp*: a hash of the command, of its inputs' contents, and of the output's size and time.
+//! Beside each output is a *stamp*: a hash of the command, of its inputs' contents, and of the size and time of
+//! the output and of the other files that the command turned out to read.
 //! It is written last, so an interrupted command is simply run again.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -21,6 +22,8 @@ pub(crate) struct Task {
     arguments: Vec<OsString>,
     inputs: Vec<PathBuf>,
     outputs: Vec<PathBuf>,
+    /// Where the command lists what it read, as a rule for Make.
+    dependency_file: Option<PathBuf>,
 }
 
 /// The hashes of files, each read once in a build: no task starts before its inputs are final.
@@ -52,6 +55,7 @@ impl Task {
             arguments: vec!["-o".into(), output.clone().into()],
             inputs: Vec::new(),
             outputs: vec![output],
+            dependency_file: None,
         }
     }
 
@@ -65,6 +69,23 @@ impl Task {
     pub(crate) fn output(&mut self, flag: &str, file: &Path) -> &mut Task {
         self.outputs.push(file.to_owned());
         self.flags([flag]).flags([file])
+    }
+
+    /// Has the Swift compiler list the system's headers, and whatever else it finds by itself.
+    pub(crate) fn lists_dependencies(&mut self) -> &mut Task {
+        let first = &self.outputs[0];
+        let file = first.with_file_name(format!(".{}.d", first.file_name().unwrap_or_default().display()));
+        self.flags(["-emit-dependencies-path"]).flags([&file]).dependency_file = Some(file);
+        self
+    }
+
+    fn discovered_inputs(&self) -> Vec<PathBuf> {
+        let rule = self.dependency_file.as_ref().and_then(|file| std::fs::read_to_string(file).ok()).unwrap_or_default();
+        // No path has a NUL, so that can stand for an escaped space while the rule is split.
+        let rule = rule.replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
+        let known: HashSet<&PathBuf> = self.inputs.iter().collect();
+        let files = rule.trim_end().split(' ').skip(1).map(|word| PathBuf::from(word.replace('\0', " ")));
+        files.filter(|file| !known.contains(file)).collect()
     }
 
     /// Files that the command may find by itself.
@@ -95,7 +116,10 @@ impl Task {
     /// Calls `announce` if the command has to run. What it prints is passed on in one piece.
     pub(crate) fn run_if_stale(&self, contents: &Contents, announce: &dyn Fn(&Task)) -> Outcome<()> {
         let fingerprint = self.fingerprint(contents)?;
-        let stamp = || self.outputs.iter().fold(fingerprint.to_string(), |text, output| text + &size_and_time(output));
+        let stamp = || {
+            let files = self.outputs.iter().cloned().chain(self.discovered_inputs());
+            blake3::hash(files.fold(fingerprint.to_string(), |text, file| text + &size_and_time(&file)).as_bytes()).to_string()
+        };
         let first = &self.outputs[0];
         let stamp_path = first.with_file_name(format!(".{}.stamp", first.file_name().unwrap_or_default().display()));
         if std::fs::read_to_string(&stamp_path).is_ok_and(|recorded| recorded == stamp()) {

@@ -37,7 +37,7 @@ pub fn write_sib(encoded: Vec<u8>, imported: &[&StoredModule], options: &Options
     let module = StoredModule::decode(encoded.leak()).map_err(Failure::new)?;
     // Later steps lack the flags with which C modules were found, so those travel along.
     let is_foreign =
-        |module: &&&StoredModule| module.is_cached && !SearchPaths::default().can_import(&module.file.name());
+        |module: &&&StoredModule| module.cached_at.is_some() && !SearchPaths::default().can_import(&module.file.name());
     let foreign: Vec<&StoredModule> = imported.iter().filter(is_foreign).copied().collect();
     let path = options.output_path();
     files::write(

@@ -41,8 +41,8 @@ pub struct StoredModule {
     pub identity: [u8; 32],
     /// The whole file.
     pub bytes: &'static [u8],
-    /// Whether it came from the cache, as bundled and C modules do.
-    pub is_cached: bool,
+    /// Its file, if it came from the cache, as bundled and C modules do.
+    pub cached_at: Option<PathBuf>,
 }
 
 pub fn modified(path: &Path) -> Option<SystemTime> {
@@ -73,14 +73,14 @@ impl StoredModule {
         let (&identity, contents) =
             bytes.split_first_chunk().filter(|(sum, rest)| blake3::hash(rest) == **sum).ok_or(DAMAGED)?;
         let file = ModuleFile::open(contents).map_err(|_| DAMAGED)?;
-        Ok(Self { file, about: file.get(ABOUT, &()).ok_or(DAMAGED)?, identity, bytes: whole, is_cached: false })
+        Ok(Self { file, about: file.get(ABOUT, &()).ok_or(DAMAGED)?, identity, bytes: whole, cached_at: None })
     }
 
     /// A module in the user's cache, which `build` makes when it is missing, damaged or older than its inputs.
     pub fn cached(name: &str, key: &str, build: impl FnOnce() -> Outcome<Vec<u8>>) -> Outcome<Self> {
         let open = |path: &Path| {
             let is_current = |module: &Self| module.about.inputs.iter().all(|(input, when)| modified(input) == *when);
-            Self::open(path).ok().filter(is_current).map(|module| Self { is_cached: true, ..module })
+            Self::open(path).ok().filter(is_current).map(|module| Self { cached_at: Some(path.to_owned()), ..module })
         };
         cache::get(&format!("{name}-{key}.swiftmodule"), open, build)
     }

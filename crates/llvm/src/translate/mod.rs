@@ -45,7 +45,7 @@ pub fn translate(program: &Program, only: Option<&EntitySet<Symbol>>, module: &M
     own().for_each(|(symbol, _)| _ = translator.symbol(symbol));
     for (symbol, global) in own().filter(|(_, global)| global.is_defined()) {
         match &global.definition {
-            Definition::Function(function) => translator.function(symbol, function),
+            Definition::Function(function) => program.naming(symbol, || translator.function(symbol, function)),
             Definition::Data(data) => translator.data(symbol, data),
             Definition::Elsewhere | Definition::ThreadLocal => {}
         }
