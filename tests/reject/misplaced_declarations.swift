@@ -69,3 +69,20 @@ enum Late: Equatable, Int { case a } // error: must come first
 @dynamicMemberLookup struct Proxy {} // error: 'subscript(dynamicMember:)'
 @dynamicCallable struct Callable {} // error: 'dynamicallyCall'
 @propertyWrapper struct Wrapper {} // error: 'wrappedValue'
+
+@propertyWrapper struct Plain { var wrappedValue: Int }
+func wrappedLocals() {
+  @Plain let constant = 1  // error: a wrapped property must be a 'var'
+  @Plain var computed: Int { 2 }  // error: a computed property cannot have a wrapper
+  @Plain var fine = 3
+}
+
+func enclosing() {
+  @inlinable func inner() {}  // error: does not apply to local declarations
+}
+
+@requires_stored_property_inits class AllGiven { var value = 1, missing: Int? }
+@requires_stored_property_inits class NotAllGiven {  // error: needs an initial value for every stored property
+  var value: Int
+  init() { value = 0 }
+}

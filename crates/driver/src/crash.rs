@@ -19,8 +19,7 @@ pub fn guarded(job: impl FnOnce() -> Outcome<()>) -> Outcome<()> {
         PLACES.lock().into_iter().for_each(|mut places| places.extend(panic.location().map(ToString::to_string)));
     }));
     catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|panic| {
-        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(Failure::new(format!("internal error: {}", cause.unwrap_or("unknown cause"))))
+        Err(Failure::new(format!("internal error: {}", apus_diagnostics::cause_of(&*panic))))
     })
 }
 

@@ -64,12 +64,11 @@ pub fn translate(
     let mut unit = Unit::new(cx, options, &module, program);
     unit.ledger = ledger;
     catch_unwind(AssertUnwindSafe(|| unit.emit_program())).map_err(|panic| {
-        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         let subject = unit.current.map_or("the program's tables".into(), |id| format!("'{}'", function_name(cx, id)));
         let loc =
             unit.current.and_then(|id| unit.program.function(id)).map(|function| function.loc).unwrap_or_default();
         Error {
-            message: format!("internal error while generating code for {subject}: {}", cause.unwrap_or_default()),
+            message: format!("internal error while generating code for {subject}: {}", apus_diagnostics::cause_of(&*panic)),
             loc,
         }
     })?;

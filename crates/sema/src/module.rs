@@ -276,9 +276,8 @@ impl ModuleChecker {
     /// Confines a fault of the compiler to one body.
     fn catching(&self, span: Span, name: impl Fn() -> String, check: impl FnOnce() -> Option<Body>) -> Option<Body> {
         catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|panic| {
-            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             self.diagnostics
-                .error(span, format!("internal error while checking {}: {}", name(), text.unwrap_or("panic")));
+                .error(span, format!("internal error while checking {}: {}", name(), apus_diagnostics::cause_of(&*panic)));
             None
         })
     }

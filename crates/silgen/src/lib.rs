@@ -44,8 +44,7 @@ fn lower_origin(unit: &Unit<'_>, origin: Origin) -> Vec<Function> {
         checked.try_for_each(|function| apus_sil::verify(unit.cx, function)).map(|()| functions)
     }));
     let outcome = outcome.unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
-        Err(text.unwrap_or("unknown cause").to_owned())
+        Err(apus_diagnostics::cause_of(&*panic).to_owned())
     });
     outcome.unwrap_or_else(|cause| {
         let name = apus_sil::function_name(unit.cx, origin.into());

@@ -44,6 +44,7 @@ fn placement_fault(it: &Checked, name: &str) -> Option<&'static str> {
         "inlinable" if !is_function && (!kind.is_storage() || decl.storage.is_plain()) => {
             "applies only to what has a body"
         }
+        "inlinable" if decl.has(DeclFlags::LOCAL) => "does not apply to local declarations",
         "_cdecl" if kind != DeclKind::Func || decl.parent.is_some() => "applies only to a global function",
         "_cdecl"
             if it.cx.interface_type(it.id).as_function().is_some_and(|function| !it.resolver.has_c_form(function)) =>
@@ -119,7 +120,14 @@ fn member_fault(it: &Checked, name: &str) -> Option<&'static str> {
         takes(member, "withArguments", Known::ExpressibleByArrayLiteral)
             || takes(member, "withKeywordArguments", Known::ExpressibleByDictionaryLiteral)
     };
+    let lacks_value = |&property: &DeclId| {
+        let storage = &cx.decl(property).storage;
+        !storage.has_initial_value && (storage.is_let || cx.interface_type(property).optional_payload().is_none())
+    };
     Some(match name {
+        "requires_stored_property_inits" if it.decl.kind == DeclKind::Class && cx.stored_properties(it.id).iter().any(lacks_value) => {
+            "needs an initial value for every stored property"
+        }
         "propertyWrapper" if !has("wrappedValue", &|_, member| !member.is_static()) => {
             "needs a property named 'wrappedValue'"
         }
@@ -179,7 +187,7 @@ fn wrapper_fault(it: &Checked, attribute: &ast::Attribute) -> Option<&'static st
         {
             "a wrapper applies only to a single variable"
         }
-        ast::DeclKind::Var(_) if it.owner().is_none() => "a global variable cannot have a wrapper",
+        ast::DeclKind::Var(_) if it.owner().is_none() && !it.decl.has(DeclFlags::LOCAL) => "a global variable cannot have a wrapper",
         ast::DeclKind::Var(_) if it.is_requirement() => "a protocol requirement cannot have a wrapper",
         ast::DeclKind::Var(_) if it.syntax.accessors().iter().any(is_computed) => {
             "a computed property cannot have a wrapper"

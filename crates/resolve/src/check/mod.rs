@@ -24,10 +24,8 @@ impl Resolver {
     /// Reports every fault in the declarations of the module.
     pub fn check_declarations(&self) {
         let cx = self.cx;
-        let is_written = |&id: &DeclId| match self.syntax(id) {
-            Syntax::Var(..) => !cx.decl(id).has(DeclFlags::LOCAL),
-            syntax => syntax.decl().is_some(),
-        };
+        let is_local_variable = |&id: &DeclId| matches!(self.syntax(id), Syntax::Var(..)) && cx.decl(id).has(DeclFlags::LOCAL);
+        let is_written = |id: &DeclId| self.syntax(*id).decl().is_some() && !is_local_variable(id);
         let is_unbound =
             |outer: DeclId| cx.decl(outer).kind == DeclKind::Extension && cx.extended_nominal(outer).is_none();
         let (unbound, decls): (Vec<DeclId>, Vec<DeclId>) =
@@ -37,6 +35,7 @@ impl Resolver {
             Some(Checked { resolver: self, cx, id, decl: cx.decl(id), syntax, source: syntax.decl()? })
         };
         unbound.iter().filter_map(checked).for_each(|it| inheritance::unbound_extension(&it));
+        cx.source_decls().filter(is_local_variable).filter_map(|id| checked(&id)).for_each(|it| attributes::check(&it));
         let rivals = redeclaration::Rivals::new(self, &decls);
         decls.par_iter().filter_map(checked).for_each(|it| it.check(&rivals));
     }

@@ -9,6 +9,7 @@ mod inlinable;
 mod lifetimes;
 mod markers;
 mod mutability;
+mod reentry;
 mod script;
 mod self_use;
 pub mod throwing;
@@ -100,6 +101,7 @@ pub fn check_body(
         Checked { module, scope, signature, body, callable, facts: &facts, is_partial: has_errors || finder.0 };
     effects::check(checked);
     self_use::check(checked);
+    reentry::check(checked);
     script::check(checked);
     constants::check(checked);
     inlinable::check(checked);
