@@ -63,13 +63,16 @@ fn run(folder: &Path) -> Option<String> {
 
 #[test]
 fn modules_are_built_again_when_a_header_outside_the_package_changes() {
-    let (package, system) = (tempfile::tempdir().unwrap(), tempfile::Builder::new().prefix("my headers").tempdir().unwrap());
+    let (package, system) =
+        (tempfile::tempdir().unwrap(), tempfile::Builder::new().prefix("my headers").tempdir().unwrap());
     let (package, header) = (package.path(), system.path().join("limit.h"));
     write_package(package, [1; 6]);
-    let manifest = MANIFEST.replace(r#"name: "Base")"#, r#"name: "Base", dependencies: ["CLimit"]), .systemLibrary(name: "CLimit")"#);
+    let manifest = MANIFEST
+        .replace(r#"name: "Base")"#, r#"name: "Base", dependencies: ["CLimit"]), .systemLibrary(name: "CLimit")"#);
     fs::write(package.join("Package.swift"), manifest).unwrap();
     fs::create_dir(package.join("Sources/CLimit")).unwrap();
-    fs::write(package.join("Sources/CLimit/module.modulemap"), format!("module CLimit {{ header {header:?} }}")).unwrap();
+    fs::write(package.join("Sources/CLimit/module.modulemap"), format!("module CLimit {{ header {header:?} }}"))
+        .unwrap();
     fs::write(package.join("Sources/Base/Limit.swift"), "import CLimit\npublic let limit = LIMIT").unwrap();
     fs::write(package.join("Sources/App/main.swift"), "import Middle\nprint(limit)").unwrap();
     for limit in [1, 22] {

@@ -18,9 +18,8 @@ pub fn guarded(job: impl FnOnce() -> Outcome<()>) -> Outcome<()> {
         }
         PLACES.lock().into_iter().for_each(|mut places| places.extend(panic.location().map(ToString::to_string)));
     }));
-    catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|panic| {
-        Err(Failure::new(format!("internal error: {}", apus_diagnostics::cause_of(&*panic))))
-    })
+    catch_unwind(AssertUnwindSafe(job))
+        .unwrap_or_else(|panic| Err(Failure::new(format!("internal error: {}", apus_diagnostics::cause_of(&*panic)))))
 }
 
 /// Says what to do, if the compiler was at fault.

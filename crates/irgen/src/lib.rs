@@ -68,7 +68,10 @@ pub fn translate(
         let loc =
             unit.current.and_then(|id| unit.program.function(id)).map(|function| function.loc).unwrap_or_default();
         Error {
-            message: format!("internal error while generating code for {subject}: {}", apus_diagnostics::cause_of(&*panic)),
+            message: format!(
+                "internal error while generating code for {subject}: {}",
+                apus_diagnostics::cause_of(&*panic)
+            ),
             loc,
         }
     })?;

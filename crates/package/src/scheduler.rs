@@ -80,7 +80,8 @@ impl Task {
     }
 
     fn discovered_inputs(&self) -> Vec<PathBuf> {
-        let rule = self.dependency_file.as_ref().and_then(|file| std::fs::read_to_string(file).ok()).unwrap_or_default();
+        let rule =
+            self.dependency_file.as_ref().and_then(|file| std::fs::read_to_string(file).ok()).unwrap_or_default();
         // No path has a NUL, so that can stand for an escaped space while the rule is split.
         let rule = rule.replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
         let known: HashSet<&PathBuf> = self.inputs.iter().collect();
@@ -118,7 +119,8 @@ impl Task {
         let fingerprint = self.fingerprint(contents)?;
         let stamp = || {
             let files = self.outputs.iter().cloned().chain(self.discovered_inputs());
-            blake3::hash(files.fold(fingerprint.to_string(), |text, file| text + &size_and_time(&file)).as_bytes()).to_string()
+            blake3::hash(files.fold(fingerprint.to_string(), |text, file| text + &size_and_time(&file)).as_bytes())
+                .to_string()
         };
         let first = &self.outputs[0];
         let stamp_path = first.with_file_name(format!(".{}.stamp", first.file_name().unwrap_or_default().display()));

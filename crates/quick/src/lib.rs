@@ -25,7 +25,9 @@ pub fn object(program: &Program, elsewhere: &EntitySet<Symbol>) -> Result<Vec<u8
     let own = program.globals.iter().filter(|&(symbol, global)| global.is_defined() && !elsewhere.contains(symbol));
     let functions = own.filter_map(|(symbol, global)| Some((symbol, global.function()?)));
     let compiled: Vec<_> = functions
-        .map(|(symbol, function)| program.naming(symbol, || function::compile(program, elsewhere, symbol, function, &mut assembler)))
+        .map(|(symbol, function)| {
+            program.naming(symbol, || function::compile(program, elsewhere, symbol, function, &mut assembler))
+        })
         .collect();
     let mut elf = Elf::new(program, assembler, &compiled);
     dwarf::describe(program, &compiled, &mut elf).map_err(|error| error.to_string())?;

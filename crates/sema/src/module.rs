@@ -276,8 +276,10 @@ impl ModuleChecker {
     /// Confines a fault of the compiler to one body.
     fn catching(&self, span: Span, name: impl Fn() -> String, check: impl FnOnce() -> Option<Body>) -> Option<Body> {
         catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|panic| {
-            self.diagnostics
-                .error(span, format!("internal error while checking {}: {}", name(), apus_diagnostics::cause_of(&*panic)));
+            self.diagnostics.error(
+                span,
+                format!("internal error while checking {}: {}", name(), apus_diagnostics::cause_of(&*panic)),
+            );
             None
         })
     }

@@ -43,9 +43,7 @@ fn lower_origin(unit: &Unit<'_>, origin: Origin) -> Vec<Function> {
         let mut checked = functions.iter().filter(|function| unit.options.verify && !function.body.is_empty());
         checked.try_for_each(|function| apus_sil::verify(unit.cx, function)).map(|()| functions)
     }));
-    let outcome = outcome.unwrap_or_else(|panic| {
-        Err(apus_diagnostics::cause_of(&*panic).to_owned())
-    });
+    let outcome = outcome.unwrap_or_else(|panic| Err(apus_diagnostics::cause_of(&*panic).to_owned()));
     outcome.unwrap_or_else(|cause| {
         let name = apus_sil::function_name(unit.cx, origin.into());
         let span = unit.span_of(origin).unwrap_or(Span::NONE);

@@ -125,7 +125,9 @@ fn member_fault(it: &Checked, name: &str) -> Option<&'static str> {
         !storage.has_initial_value && (storage.is_let || cx.interface_type(property).optional_payload().is_none())
     };
     Some(match name {
-        "requires_stored_property_inits" if it.decl.kind == DeclKind::Class && cx.stored_properties(it.id).iter().any(lacks_value) => {
+        "requires_stored_property_inits"
+            if it.decl.kind == DeclKind::Class && cx.stored_properties(it.id).iter().any(lacks_value) =>
+        {
             "needs an initial value for every stored property"
         }
         "propertyWrapper" if !has("wrappedValue", &|_, member| !member.is_static()) => {
@@ -187,7 +189,9 @@ fn wrapper_fault(it: &Checked, attribute: &ast::Attribute) -> Option<&'static st
         {
             "a wrapper applies only to a single variable"
         }
-        ast::DeclKind::Var(_) if it.owner().is_none() && !it.decl.has(DeclFlags::LOCAL) => "a global variable cannot have a wrapper",
+        ast::DeclKind::Var(_) if it.owner().is_none() && !it.decl.has(DeclFlags::LOCAL) => {
+            "a global variable cannot have a wrapper"
+        }
         ast::DeclKind::Var(_) if it.is_requirement() => "a protocol requirement cannot have a wrapper",
         ast::DeclKind::Var(_) if it.syntax.accessors().iter().any(is_computed) => {
             "a computed property cannot have a wrapper"

@@ -24,7 +24,8 @@ impl Resolver {
     /// Reports every fault in the declarations of the module.
     pub fn check_declarations(&self) {
         let cx = self.cx;
-        let is_local_variable = |&id: &DeclId| matches!(self.syntax(id), Syntax::Var(..)) && cx.decl(id).has(DeclFlags::LOCAL);
+        let is_local_variable =
+            |&id: &DeclId| matches!(self.syntax(id), Syntax::Var(..)) && cx.decl(id).has(DeclFlags::LOCAL);
         let is_written = |id: &DeclId| self.syntax(*id).decl().is_some() && !is_local_variable(id);
         let is_unbound =
             |outer: DeclId| cx.decl(outer).kind == DeclKind::Extension && cx.extended_nominal(outer).is_none();

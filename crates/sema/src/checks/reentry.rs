@@ -20,7 +20,8 @@ struct Walker<'a> {
 impl Walker<'_> {
     fn non_escaping(&self, expr: &Expr) -> Option<&Local> {
         let ExprKind::Local(local) = expr.kind else { return None };
-        Some(&self.checked.body.locals[local.index()]).filter(|local| local.ty.as_function().is_some_and(|ty| !ty.is_escaping))
+        Some(&self.checked.body.locals[local.index()])
+            .filter(|local| local.ty.as_function().is_some_and(|ty| !ty.is_escaping))
     }
 }
 
@@ -41,7 +42,9 @@ impl<'t> Visitor<'t> for Walker<'_> {
             && !argument.contains(local.span)
         {
             let name = local.name;
-            let message = format!("the non-escaping '{name}' cannot be passed to a non-escaping function, which could re-enter it");
+            let message = format!(
+                "the non-escaping '{name}' cannot be passed to a non-escaping function, which could re-enter it"
+            );
             self.checked.module.diagnostics.error(expr.span, message);
         }
         visit::walk_expr(self, expr);
