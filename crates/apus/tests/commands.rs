@@ -122,6 +122,14 @@ fn files_work_as_editors_save_them() {
 }
 
 #[test]
+fn a_file_in_another_encoding_is_refused_at_its_first_such_byte() {
+    let project = Project::new(&[]);
+    fs::write(project.0.path().join("a.swift"), b"print(1)\nlet caf\xe9 = 2\n").unwrap();
+    let errors = project.fail(APUSC, &["a.swift"]);
+    assert!(errors.starts_with("a.swift:2:8: error: the file is not valid UTF-8"), "{errors}");
+}
+
+#[test]
 fn unchecked_builds_wrap_where_others_trap() {
     let project = Project::new(&[("a.swift", "print(\"before\")\nprint(UInt8(CommandLine.arguments.count) + 255)")]);
     let trapped = project.run(APUS, &["-O", "a.swift"]);

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use apus_diagnostics::Span;
 use apus_sil::FunctionId;
 use apus_types::Context;
 
@@ -99,14 +100,28 @@ fn dependency_rule(front_end: &FrontEnd, options: &Options) -> String {
     format!("{}: {}\n", escaped(&options.output_path()), inputs.join(" "))
 }
 
-fn read_source(path: &PathBuf) -> Outcome<Source> {
-    let text = std::fs::read_to_string(path).map_err(Failure::cannot("read", path))?;
-    Ok(Source { path: path.display().to_string(), text: text.into() })
+fn read_source(front_end: &FrontEnd, path: &Path) -> Outcome<Source> {
+    let bytes = std::fs::read(path).map_err(Failure::cannot("read", path))?;
+    let path = path.display().to_string();
+    match String::from_utf8(bytes) {
+        Ok(text) => Ok(Source { path, text: text.into() }),
+        Err(fault) => {
+            let valid = fault.utf8_error().valid_up_to();
+            let file =
+                front_end.diagnostics.add_file(path, String::from_utf8_lossy(&fault.as_bytes()[..valid]).into_owned());
+            front_end.diagnostics.error(
+                Span::new(file.id, valid as u32, valid as u32),
+                "the file is not valid UTF-8 here; save it as UTF-8",
+            );
+            front_end.print_diagnostics();
+            Err(Failure::Reported)
+        }
+    }
 }
 
 pub fn run_front_end(front_end: &mut FrontEnd, options: &Options) -> Outcome<Product> {
     let cx = front_end.cx;
-    let sources = options.sources.iter().map(read_source).collect::<Outcome<_>>()?;
+    let sources = options.sources.iter().map(|path| read_source(front_end, path)).collect::<Outcome<_>>()?;
     let mut loader = Loader::new(options.search.clone());
     let units = match options.stage {
         Stage::Parse | Stage::DumpParse => front_end.parse(sources, &options.parse, &loader)?,

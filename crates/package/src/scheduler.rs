@@ -75,7 +75,8 @@ impl Task {
     pub(crate) fn lists_dependencies(&mut self) -> &mut Task {
         let first = &self.outputs[0];
         let file = first.with_file_name(format!(".{}.d", first.file_name().unwrap_or_default().display()));
-        self.flags(["-emit-dependencies-path"]).flags([&file]).dependency_file = Some(file);
+        self.flags(["-emit-dependencies-path"]).flags([&file]);
+        self.dependency_file = Some(file);
         self
     }
 

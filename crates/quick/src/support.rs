@@ -8,17 +8,18 @@ use cranelift_entity::EntitySet;
 use crate::convention::{STACK_ALIGNMENT, WIDE, result_registers};
 
 pub fn unsupported_functions(program: &Program) -> EntitySet<Symbol> {
-    let has_gap = |function: &Function| {
-        let body = &function.body;
-        !body.is_empty()
-            && !(supports_signature(function.signature, function.convention)
-                && function.attributes.iter().all(|&(_, attribute)| supports_attribute(attribute))
-                && body.used_values().all(|value| supports_type(value.ty()))
-                && body.instructions.keys().all(|inst| supports_instruction(body, inst)))
-    };
+    let has_gap = |function: &Function| !function.body.is_empty() && !supports_function(function);
     let mut functions = EntitySet::new();
     functions.extend(program.globals.keys().filter(|&symbol| program.globals[symbol].function().is_some_and(has_gap)));
     functions
+}
+
+fn supports_function(function: &Function) -> bool {
+    let body = &function.body;
+    supports_signature(function.signature, function.convention)
+        && function.attributes.iter().all(|&(_, attribute)| supports_attribute(attribute))
+        && body.used_values().all(|value| supports_type(value.ty()))
+        && body.instructions.keys().all(|inst| supports_instruction(body, inst))
 }
 
 fn supports_type(ty: Type) -> bool {

@@ -235,12 +235,11 @@ impl<'cx> Builder<'cx> {
 }
 
 impl Call {
-    pub fn new(callee: Callee, params: &[Param]) -> Self {
-        Self {
-            callee,
-            is_async: false,
-            consumes: params.iter().map(|param| param.convention == Convention::Owned).collect(),
-        }
+    /// Arguments beyond the parameters are the captures of a local function, which it borrows, or the function value.
+    pub fn new(callee: Callee, params: &[Param], args: &[Value]) -> Self {
+        let is_owned = |index| params.get(index).is_some_and(|param: &Param| param.convention == Convention::Owned);
+        let count = if matches!(callee, Callee::Function(..)) { args.len() } else { params.len() };
+        Self { callee, is_async: false, consumes: (0..count).map(is_owned).collect() }
     }
 }
 

@@ -18,6 +18,7 @@ pub(crate) struct TyData {
     kind: TyKind,
     flags: TyFlags,
     depth: u16,
+    parts: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
@@ -289,6 +290,18 @@ impl Ty {
         self.0.value.depth.into()
     }
 
+    /// Sharing keeps a larger type small in memory, but anything that walks it would not end.
+    pub const MAX_PARTS: usize = 1 << 16;
+
+    /// The number of nodes in the type's tree.
+    pub fn parts(self) -> usize {
+        self.0.value.parts as usize
+    }
+
+    pub fn too_large_message() -> String {
+        format!("this type is too large: written out in full, it has more than {} parts", Ty::MAX_PARTS)
+    }
+
     pub fn void() -> Ty {
         constant!(TyKind::Tuple(List::EMPTY))
     }
@@ -536,12 +549,13 @@ impl TyData {
             TyKind::Pack(_) | TyKind::PackExpansion { .. } => TyFlags::PACK,
             _ => TyFlags::empty(),
         };
-        let mut depth = 0;
+        let (mut depth, mut parts) = (0, 1u32);
         kind.for_each_child(|child| {
             flags |= child.flags();
             depth = depth.max(child.0.value.depth);
+            parts = parts.saturating_add(child.0.value.parts);
         });
-        Self { kind, flags, depth: depth.saturating_add(1) }
+        Self { kind, flags, depth: depth.saturating_add(1), parts }
     }
 }
 

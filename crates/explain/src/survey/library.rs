@@ -15,16 +15,17 @@ use crate::site::{Finding, Kind};
 
 /// What follows "may" in a site's reason, and any advice.
 type Effect = (String, Option<String>);
+type FixedEffect = (&'static str, Option<&'static str>);
 
-const STRING: (&str, Option<&str>) = (
+const STRING: FixedEffect = (
     "allocate storage for a string of more than 15 bytes",
     Some("if this runs often, append to one string in place, or use a Substring of the original"),
 );
-const HOP: (&str, Option<&str>) =
+const HOP: FixedEffect =
     ("take or give up an actor", Some("do more in each call of the actor, so that there are fewer"));
 
 /// The costs of the runtime's functions, by the start of their names.
-const RUNTIME: [(&str, Kind, (&str, Option<&str>)); 14] = [
+const RUNTIME: [(&str, Kind, FixedEffect); 14] = [
     ("apus_string_append", Kind::Allocation, STRING),
     ("apus_string_reserve", Kind::Allocation, STRING),
     ("apus_string_replace", Kind::Allocation, STRING),

@@ -126,6 +126,13 @@ impl<'a> Lowering<'a> {
     }
 
     pub(crate) fn lower(&mut self, repr: &TypeRepr) -> Ty {
+        match self.lower_any_size(repr) {
+            ty if ty.parts() > Ty::MAX_PARTS => self.error(repr.span, Ty::too_large_message()),
+            ty => ty,
+        }
+    }
+
+    fn lower_any_size(&mut self, repr: &TypeRepr) -> Ty {
         let span = repr.span;
         match &repr.kind {
             TypeKind::Named { base: None, name, arguments } => self.unqualified(*name, arguments, Reach::Inherited),

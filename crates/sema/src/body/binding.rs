@@ -100,7 +100,7 @@ impl Checker {
             None if let ast::PatternKind::Tuple(elements) = &binding.pattern.kind => {
                 // The number of names may be what chooses between overloads.
                 let shape = Ty::tuple((0..elements.len() as u32).map(Ty::var));
-                let is_valid = |value: &Expr| !value.ty.has_error();
+                let is_valid = |value: &Expr| value.ty.as_tuple().is_some_and(|parts| parts.len() == elements.len());
                 self.speculate(initializer.span, |checker| checker.expr(initializer), is_valid)
                     .or_else(|| {
                         self.speculate(

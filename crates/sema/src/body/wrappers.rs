@@ -156,6 +156,9 @@ impl Checker {
             self.error(first.span, "a property wrapper can only apply to a single variable");
             return false;
         };
+        if matches!(&decl.kind, ast::DeclKind::Var(var) if var.is_let) {
+            self.error(first.span, "a wrapped property must be a 'var'");
+        }
         let annotated = binding.ty.as_ref().map(|ty| self.open_type(ty));
         let value = self.backing_value(&wrappers, annotated, binding.initializer.clone());
         out.push(self.declare_wrapped(*name, &wrappers, value, LocalKind::Var));

@@ -34,6 +34,9 @@ impl System<'_> {
     /// Reports the failure of the attempt that got furthest.
     pub fn report_failure(&mut self, root: NodeId) {
         let diagnostics = self.host.diagnostics();
+        if self.vars.has_outgrown {
+            return diagnostics.error(self.tree[root].span, Ty::too_large_message());
+        }
         let Some(explanation) = self.search.failure.take().filter(|_| !self.search.is_exhausted()) else {
             let message = "this expression is too complex to type-check; split it, or write out some of its types";
             return diagnostics.error(self.tree[root].span, message);

@@ -26,6 +26,8 @@ pub struct VarInfo {
 pub struct Variables {
     infos: Vec<VarInfo>,
     trail: Vec<(Var, VarInfo)>,
+    /// Whether a binding was refused for the size of its type.
+    pub has_outgrown: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -60,7 +62,7 @@ impl Variables {
         }
     }
 
-    /// Binds a free variable, unless the type contains it.
+    /// Binds a free variable, unless the type contains it or is too large.
     #[must_use]
     pub fn bind(&mut self, var: Var, ty: Ty) -> bool {
         let ty = self.shallow(ty);
@@ -72,11 +74,25 @@ impl Variables {
                 info.closure = info.closure.or(merged.closure);
                 info.function_context = info.function_context.or(merged.function_context);
             });
+        } else if self.room_after(ty, Ty::MAX_PARTS).is_none() {
+            self.has_outgrown = true;
+            return false;
         } else if self.occurs(var, ty) {
             return false;
         }
         self.update(var, |info| info.binding = Some(ty));
         true
+    }
+
+    /// What is left of `room` after the parts of the resolved type.
+    fn room_after(&self, ty: Ty, room: usize) -> Option<usize> {
+        let ty = self.shallow(ty);
+        if !ty.has_var() {
+            return room.checked_sub(ty.parts());
+        }
+        let mut room = room.checked_sub(1);
+        ty.kind().for_each_child(|child| room = room.and_then(|room| self.room_after(child, room)));
+        room
     }
 
     pub fn occurs(&self, var: Var, ty: Ty) -> bool {

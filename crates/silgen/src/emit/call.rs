@@ -124,7 +124,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn invoke(&mut self, target: &Target, arguments: Vec<Managed>, base: Option<Managed>) -> Managed {
         let arguments = self.pass(target, arguments, base);
         let Signature { params, result, thrown, .. } = &target.signature;
-        let call = apus_sil::Call::new(target.callee, params);
+        let call = apus_sil::Call::new(target.callee, params, &arguments);
         let value = match thrown {
             Some(thrown) if self.catch_type().is_some() => {
                 let (value, failed, error) = self.b.try_apply(call, &arguments, *result, *thrown);
@@ -153,7 +153,7 @@ impl<'a> Emitter<'a> {
     /// Starts a coroutine, which finishes when the scope ends.
     pub(super) fn begin(&mut self, target: &Target, arguments: Vec<Managed>, base: Option<Managed>) -> Value {
         let arguments = self.pass(target, arguments, base);
-        let call = apus_sil::Call::new(target.callee, &target.signature.params);
+        let call = apus_sil::Call::new(target.callee, &target.signature.params, &arguments);
         let yields = target.signature.yields.expect("a coroutine yields");
         let (yielded, token) = self.b.begin_apply(call, &arguments, yields);
         self.cleanups.push(Cleanup::EndApply(token));
