@@ -9,8 +9,22 @@ use std::{env, fs};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// The crates that decide what is in a module file. Editing any other leaves the cached library valid.
-const FRONT_END: [&str; 10] =
-    ["cimport", "diagnostics", "lto", "syntax", "types", "resolve", "typed", "sema", "sil", "silgen"];
+const FRONT_END: [&str; 11] = [
+    "cimport",
+    "diagnostics",
+    "lto",
+    "syntax",
+    "types",
+    "resolve",
+    "typed",
+    "sema",
+    "sil",
+    "silgen",
+    "driver/src/modules",
+];
+
+/// The crates that decide what object a part's fingerprint stands for.
+const BACK_END: [&str; 2] = ["machine", "llvm"];
 
 /// What programs link: each archive's name in the environment, its crate and that crate's features.
 const ARCHIVES: [(&str, &str, &str); 3] =
@@ -20,15 +34,9 @@ fn main() -> Result<()> {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../..").canonicalize()?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
 
-    let mut stamp = blake3::Hasher::new();
-    stamp.update(embed_library(&root.join("library"), &out)?.as_bytes());
-    let folders = FRONT_END.iter().map(|name| root.join("crates").join(name));
-    for folder in folders.chain([root.join("crates/driver/src/modules")]) {
-        for file in files_in(&folder)? {
-            stamp.update(&fs::read(file)?);
-        }
-    }
-    println!("cargo::rustc-env=APUS_LIBRARY_STAMP={}", stamp.finalize());
+    let library = embed_library(&root.join("library"), &out)?;
+    println!("cargo::rustc-env=APUS_LIBRARY_STAMP={}", stamp(&root, &FRONT_END, &library)?);
+    println!("cargo::rustc-env=APUS_CODE_STAMP={}", stamp(&root, &BACK_END, "")?);
 
     files_in(&root.join("crates/abi/src"))?;
     files_in(&root.join("crates/regex/src"))?;
@@ -38,6 +46,16 @@ fn main() -> Result<()> {
         println!("cargo::rustc-env=APUS_{name}_STAMP={}", blake3::hash(&fs::read(archive)?));
     }
     Ok(())
+}
+
+fn stamp(root: &Path, crates: &[&str], further: &str) -> Result<blake3::Hash> {
+    let mut hasher = blake3::Hasher::new();
+    for name in crates {
+        for file in files_in(&root.join("crates").join(name))? {
+            hasher.update(&fs::read(file)?);
+        }
+    }
+    Ok(hasher.update(further.as_bytes()).finalize())
 }
 
 /// The files under `folder`, sorted. Changing them runs this script again.

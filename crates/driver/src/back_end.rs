@@ -11,7 +11,7 @@ use apus_types::{Context, Substitutions};
 
 use crate::failure::{Failure, Outcome};
 use crate::machine_code::{self, Output};
-use crate::modules::Functions;
+use crate::modules::{Functions, is_provided};
 use crate::options::{DebugInfo, Options, Stage};
 use crate::timing::timed;
 
@@ -76,6 +76,7 @@ pub fn generation_options(cx: &Context, split: Option<Split>, options: &Options)
         runtime_stats: options.runtime_stats,
         debug_info: options.debug_info != DebugInfo::None,
         split,
+        library: cx.imports().filter(|file| is_provided(&file.name())).map(|file| file.id()).collect(),
     }
 }
 

@@ -12,7 +12,7 @@ const DEFAULT_LIMIT_MB: u64 = 512;
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 const KEY_DIGITS: usize = 2 * blake3::OUT_LEN;
 
-fn folder() -> Outcome<PathBuf> {
+pub fn folder() -> Outcome<PathBuf> {
     let folder = std::env::var_os("APUS_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("apus")));
     folder.ok_or_else(|| Failure::new("there is no cache folder: set HOME or APUS_CACHE"))
 }
@@ -54,7 +54,8 @@ pub fn get<T>(name: &str, open: impl Fn(&Path) -> Option<T>, make: impl FnOnce()
     found?.ok_or_else(|| Failure::new(format!("'{}' changed while it was being made; try again", path.display())))
 }
 
-fn limit() -> Outcome<u64> {
+/// For modules and archives, and again for objects.
+pub fn limit() -> Outcome<u64> {
     let megabytes = std::env::var("APUS_CACHE_MB").map_or(Ok(DEFAULT_LIMIT_MB), |text| text.parse());
     let megabytes = megabytes.map_err(|_| Failure::new("APUS_CACHE_MB must be a whole number of megabytes"))?;
     Ok(megabytes.saturating_mul(1 << 20))
@@ -62,12 +63,15 @@ fn limit() -> Outcome<u64> {
 
 /// The folder may be one in which the user keeps other things.
 fn is_entry(name: &str) -> bool {
-    let key = name.strip_suffix(".swiftmodule").or(name.strip_suffix(".a")).and_then(|stem| stem.rsplit_once('-'));
+    let key = [".swiftmodule", ".a", ".code"]
+        .iter()
+        .find_map(|end| name.strip_suffix(end))
+        .and_then(|stem| stem.rsplit_once('-'));
     key.is_some_and(|(_, key)| key.len() == KEY_DIGITS && key.bytes().all(|digit| digit.is_ascii_hexdigit()))
 }
 
 /// Removes the entries that were read least recently, until the rest fit. Whatever cannot be removed stays.
-fn trim(folder: &Path, room: u64) {
+pub fn trim(folder: &Path, room: u64) {
     let describe = |entry: DirEntry| {
         let metadata = entry.metadata().ok()?;
         let used = metadata.accessed().ok().max(metadata.modified().ok())?;

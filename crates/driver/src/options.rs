@@ -66,7 +66,7 @@ pub struct Options {
     pub sources: Vec<PathBuf>,
     pub output: Option<PathBuf>,
     pub stage: Stage,
-    module_name: Option<String>,
+    pub module_name: Option<String>,
     pub parse_as_library: bool,
     pub parse: ParseOptions,
     pub search: SearchPaths,
@@ -79,6 +79,8 @@ pub struct Options {
     pub times_passes: bool,
     /// Even for a debug build.
     pub uses_llvm: bool,
+    /// Where to keep the objects of the program's own functions, for the next build.
+    pub build_cache: Option<PathBuf>,
     pub is_testable: bool,
     pub debug_info: DebugInfo,
     pub static_library: bool,
@@ -165,6 +167,7 @@ impl Options {
             "-gline-tables-only" => self.debug_info = DebugInfo::Lines,
             "-gnone" => self.debug_info = DebugInfo::None,
             "-time-passes" => self.times_passes = true,
+            "-build-cache" => self.build_cache = Some(value()?.into()),
             "-use-llvm" => self.uses_llvm = true,
             "-Rpass" => self.optimizer.remarks = true,
             "-runtime-stats" => self.runtime_stats = true,

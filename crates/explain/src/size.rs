@@ -141,7 +141,8 @@ pub fn measure(program: &mut Program) -> Outcome<Contents> {
     symbols.sort_by_key(|symbol| (symbol.section_index().map(|index| index.0), symbol.address()));
     symbols.dedup_by_key(|symbol| (symbol.section_index(), symbol.address()));
     for section in file.sections() {
-        let is_loaded = matches!(section.flags(), SectionFlags::Elf { sh_flags } if sh_flags & u64::from(object::elf::SHF_ALLOC) != 0);
+        let is_loaded =
+            matches!(section.flags(), SectionFlags::Elf { sh_flags, .. } if sh_flags.contains(object::elf::SHF_ALLOC));
         let Some((_, mut left)) = section.file_range().filter(|_| is_loaded) else { continue };
         for symbol in symbols.iter().filter(|symbol| symbol.section_index() == Some(section.index())) {
             parts.push(liveness.part(symbol.name().unwrap_or_default(), symbol.size().min(left)));

@@ -21,6 +21,8 @@ pub struct Options {
     pub debug_info: bool,
     /// None when the result holds the whole program.
     pub split: Option<Split>,
+    /// The modules that come with the compiler or with the system.
+    pub library: Vec<apus_types::ModuleId>,
 }
 
 /// How a program is divided among objects.

@@ -79,8 +79,8 @@ impl Backend {
     /// Shorter lists save a tenth of the time, but cost up to a fifth in speed.
     fn simplification(&self) -> &'static str {
         match self.goal {
-            Goal::Size => "thinlto-pre-link<Os>,constmerge,mergefunc",
-            _ => "thinlto-pre-link<O3>,constmerge",
+            Goal::Size => "thinlto-pre-link<Os>,elim-avail-extern,globaldce,constmerge,mergefunc",
+            _ => "thinlto-pre-link<O3>,elim-avail-extern,globaldce,constmerge",
         }
     }
 

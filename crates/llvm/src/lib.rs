@@ -8,8 +8,7 @@ mod loader;
 mod module;
 mod translate;
 
-use apus_machine::{Program, Symbol};
-use cranelift_entity::EntitySet;
+use apus_machine::{Part, Program};
 
 use crate::backend::Backend;
 use crate::module::Module;
@@ -21,18 +20,34 @@ pub enum Goal {
     Size,
 }
 
-/// A program as LLVM holds it.
+/// What an object calls the symbols that are not external.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Names {
+    Real,
+    /// `#` and the position in the part, so that the object can serve any part with the same fingerprint.
+    Numbered,
+}
+
+impl Names {
+    /// The position that a numbered name gives, and whatever LLVM has added after it.
+    pub fn number_in(name: &[u8]) -> Option<(usize, &[u8])> {
+        let name = name.strip_prefix(b"#")?;
+        let (digits, suffix) = name.split_at(name.iter().take_while(|byte| byte.is_ascii_digit()).count());
+        Some((str::from_utf8(digits).ok()?.parse().ok()?, suffix))
+    }
+}
+
+/// A part of a program as LLVM holds it.
 pub struct Translation {
     backend: Backend,
     module: Module,
 }
 
 impl Translation {
-    /// With `only`, it defines those symbols alone: a [part](Program::divide), or what was [set apart](Program::set_apart).
-    pub fn new(program: &Program, only: Option<&EntitySet<Symbol>>, goal: Goal) -> Result<Translation, String> {
+    pub fn new(program: &Program, part: &Part, names: Names, goal: Goal) -> Result<Translation, String> {
         let backend = Backend::new(goal)?;
-        let module = backend.new_module(&program.name);
-        translate::translate(program, only, &module);
+        let module = backend.new_module(if names == Names::Real { &program.name } else { "" });
+        translate::translate(program, part, names, &module);
         Ok(Translation { backend, module })
     }
 

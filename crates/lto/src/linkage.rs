@@ -54,5 +54,5 @@ pub fn function_suffix(id: FunctionId) -> String {
 
 fn digest(value: &impl Serialize) -> String {
     let encoded = postcard::to_stdvec(value).expect("encoding to memory cannot fail");
-    format!("{:.20}", blake3::hash(&encoded))
+    blake3::hash(&encoded).to_hex()[..20].to_owned()
 }

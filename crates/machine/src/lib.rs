@@ -6,18 +6,21 @@
 mod body;
 mod builder;
 mod debug;
+mod division;
 mod fold;
 mod module;
 mod operation;
-mod parts;
+mod part;
 mod program;
 mod value;
 
 pub use body::{Block, Body, Inst, Instruction, Label, Move, Note};
 pub use builder::Builder;
 pub use debug::{DebugInfo, Description, Dwarf, Encoding, Node};
+pub use division::Reuse;
 pub use module::Module;
 pub use operation::{Atomic, Cast, FloatPredicate, IntPredicate, Intrinsic, Op, Opcode, Ordering};
+pub use part::{Part, Role};
 pub use program::{
     AliasTag, Attribute, Contents, Convention, Data, Definition, Function, Global, Linkage, Position, Program, Symbol,
 };

@@ -77,10 +77,20 @@ impl Module {
     }
 
     pub fn add_function(&self, name: &str, ty: Signature, convention: Convention, linkage: Linkage) -> Callee {
-        let function =
-            Function { signature: ty, convention, attributes: Vec::new(), body: Body::default(), description: None };
+        let function = Function {
+            signature: ty,
+            convention,
+            attributes: Vec::new(),
+            body: Body::default(),
+            description: None,
+            is_own: false,
+        };
         let pointer = self.add(name, linkage, Definition::Function(function.into()), |it| Value::Function(it, ty));
         Callee { pointer, ty, convention }
+    }
+
+    pub fn mark_own(&self, function: Value) {
+        self.program.borrow_mut().function_mut(function.symbol()).is_own = true;
     }
 
     /// Applies to a function or to a call.

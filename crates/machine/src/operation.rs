@@ -2,7 +2,7 @@
 
 use crate::{Convention, Node, Signature};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Opcode {
     Add,
     Sub,
@@ -25,7 +25,7 @@ pub enum Opcode {
 }
 
 /// `Below` and `Above` ignore signs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum IntPredicate {
     Equal,
     NotEqual,
@@ -46,14 +46,14 @@ impl IntPredicate {
 }
 
 /// Each is false of a NaN.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FloatPredicate {
     Equal,
     Less,
     LessOrEqual,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cast {
     Truncate,
     ZeroExtend,
@@ -68,7 +68,7 @@ pub enum Cast {
 }
 
 /// The result has the type of the first operand, unless stated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Intrinsic {
     /// `Add`, `Sub` or `Mul`. Gives the result, and a bit for overflow.
     Overflowing {
@@ -100,7 +100,7 @@ pub enum Intrinsic {
     StartLifetime,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ordering {
     Relaxed,
     Acquire,
@@ -110,7 +110,7 @@ pub enum Ordering {
 }
 
 /// An indivisible access to an aligned integer of up to 64 bits, or to a pointer. The comments list the operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Atomic {
     /// Address.
     Load,
@@ -126,7 +126,7 @@ pub enum Atomic {
 }
 
 /// The comments list the operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Binary(Opcode),
     Compare(IntPredicate),

@@ -25,7 +25,7 @@ pub enum Convention {
     Tail,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Linkage {
     /// Not in the symbol table, and its address is insignificant.
     Private,
@@ -42,7 +42,7 @@ impl Linkage {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Attribute {
     AlwaysInline,
     ByValue {
@@ -69,7 +69,7 @@ pub enum Attribute {
 }
 
 /// What an attribute applies to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Position {
     Function,
     Result,
@@ -83,6 +83,8 @@ pub struct Function {
     /// Empty if the function is elsewhere.
     pub body: Body,
     pub description: Option<Node>,
+    /// Whether it has the user's code or is for the user's types, so that no other program is likely to have it.
+    pub is_own: bool,
 }
 
 #[derive(Clone)]
@@ -112,6 +114,11 @@ impl Contents {
             }
         }
         Contents::Fields { size, fields: all }
+    }
+
+    /// None for plain bytes.
+    pub fn fields(&self) -> &[(u64, Value)] {
+        if let Contents::Fields { fields, .. } = self { fields } else { &[] }
     }
 
     pub fn size(&self) -> u64 {

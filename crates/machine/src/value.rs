@@ -1,5 +1,7 @@
 //! Types and values. Both are small, and mean the same without the module at hand.
 
+use std::hash::{Hash, Hasher};
+
 use internment::Intern;
 use smallvec::SmallVec;
 
@@ -68,8 +70,15 @@ struct Types {
     parameters: SmallVec<[Type; 16]>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Signature(Intern<Types>);
+
+/// By contents, which fingerprints need to be the same in every process.
+impl Hash for Signature {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Types::hash(&self.0, state);
+    }
+}
 
 impl Signature {
     pub fn new(results: &[Type], parameters: &[Type]) -> Signature {

@@ -4,6 +4,7 @@
 //! executable is compiled against those in one command; a release one of several modules goes through `thin_lto`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::arguments::{Configuration, ExtraFlags};
@@ -101,7 +102,13 @@ impl<'a> Planner<'a> {
                 );
             }
         }
-        task.flags(c_flags.iter().chain(&self.extra.c).flat_map(|flag| ["-Xcc", flag])).flags(&self.extra.swift);
+        task.flags(c_flags.iter().chain(&self.extra.c).flat_map(|flag| ["-Xcc", flag])).flags(self.code_flags());
+    }
+
+    /// For every command that generates code.
+    fn code_flags(&self) -> Vec<OsString> {
+        let cache = ["-build-cache".into(), self.products.join(".code").into()];
+        cache.into_iter().chain(self.extra.swift.iter().map(OsString::from)).collect()
     }
 
     fn add_linked(&self, task: &mut Task, linked: &[&Interface]) {
@@ -145,7 +152,7 @@ impl<'a> Planner<'a> {
             task = self.swift_task(module, description, sil.clone())?;
             task.flags(["-emit-sib"]).output("-emit-module-path", &file).output("-emit-module-summary-path", &summary);
             let levels = settings::swift_flags(module, environment)?.into_iter().filter(|flag| flag.starts_with("-O"));
-            let flags = levels.chain(self.extra.swift.iter().cloned()).collect();
+            let flags = levels.map(OsString::from).chain(self.code_flags()).collect();
             unit = Some(Unit { name: module.name.clone(), sil, summary, flags });
         } else {
             (task, unit) = (self.swift_task(module, description, file.clone())?, None);
@@ -239,6 +246,7 @@ impl<'a> Planner<'a> {
         let mut task = if interfaces[&id].unit.is_some() {
             let (compiler, folder) = (&self.workspace.compiler, self.products.join(format!("{name}.product")));
             let mut task = Task::new(format!("Linking {name}"), compiler, output);
+            task.flags(self.code_flags());
             thin_lto::add_tasks(compiler, name, &folder, &units, &mut self.tasks)
                 .iter()
                 .for_each(|object| _ = task.input(object));

@@ -1,5 +1,6 @@
 //! The commands that take a program's modules, through the merge of their summaries, to objects.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::scheduler::Task;
@@ -11,7 +12,7 @@ pub(crate) struct Unit {
     pub(crate) sil: PathBuf,
     pub(crate) summary: PathBuf,
     /// For generating its code.
-    pub(crate) flags: Vec<String>,
+    pub(crate) flags: Vec<OsString>,
 }
 
 /// Adds the commands, and gives the objects. What is live differs between products, so each has its own `folder`.

@@ -36,8 +36,7 @@ fn bytes_of(contents: &Contents) -> Vec<u8> {
 }
 
 fn addresses(contents: &Contents) -> impl Iterator<Item = (u64, (Symbol, i64))> {
-    let fields = if let Contents::Fields { fields, .. } = contents { &fields[..] } else { &[] };
-    fields.iter().filter_map(|&(offset, value)| Some((offset, value.as_address()?)))
+    contents.fields().iter().filter_map(|&(offset, value)| Some((offset, value.as_address()?)))
 }
 
 impl<'a> Elf<'a> {

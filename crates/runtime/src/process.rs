@@ -29,7 +29,12 @@ pub fn image() -> &'static Image {
 
 pub unsafe fn add_signal_stack() {
     const BYTES: usize = 120 << 10;
-    libc::sigaltstack(&libc::stack_t { ss_sp: libc::malloc(BYTES), ss_flags: 0, ss_size: BYTES }, null_mut());
+    // Not from the heap, where only the kernel would point to it and a leak checker would report it.
+    let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+    let stack = libc::mmap(null_mut(), BYTES, access, kind, -1, 0);
+    if stack != libc::MAP_FAILED {
+        libc::sigaltstack(&libc::stack_t { ss_sp: stack, ss_flags: 0, ss_size: BYTES }, null_mut());
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -19,7 +19,7 @@ use ustr::Ustr;
 
 use crate::failure::{Failure, Outcome};
 use crate::files;
-use crate::modules::{Loader, SearchPaths, StoredModule, summary_of};
+use crate::modules::{Loader, SearchPaths, StoredModule, is_provided, summary_of};
 use crate::options::{Options, Stage};
 
 /// Runs a command that has no sources.
@@ -36,8 +36,7 @@ pub fn run(options: &Options) -> Outcome<()> {
 pub fn write_sib(encoded: Vec<u8>, imported: &[&StoredModule], options: &Options) -> Outcome<()> {
     let module = StoredModule::decode(encoded.leak()).map_err(Failure::new)?;
     // Later steps lack the flags with which C modules were found, so those travel along.
-    let is_foreign =
-        |module: &&&StoredModule| module.cached_at.is_some() && !SearchPaths::default().can_import(&module.file.name());
+    let is_foreign = |module: &&&StoredModule| module.cached_at.is_some() && !is_provided(&module.file.name());
     let foreign: Vec<&StoredModule> = imported.iter().filter(is_foreign).copied().collect();
     let path = options.output_path();
     files::write(

@@ -98,7 +98,9 @@ pub fn link(options: &Options) -> Outcome<()> {
         references.extend(trailer.references.iter().copied());
     }
     let program = Program::open(&merged, sibs)?;
+    // The name goes in symbols, so it must be one that no module can have.
     let mut options = options.clone();
+    options.module_name = Some("<records>".to_owned());
     let level = trailers.iter().map(|(trailer, _)| usize::from(trailer.level)).max().unwrap_or_default();
     options.optimizer.level = LEVELS.get(level).copied().unwrap_or_default();
     options.runtime_stats |= trailers.iter().any(|(trailer, _)| trailer.runtime_stats);

@@ -77,6 +77,11 @@ impl SearchPaths {
     }
 }
 
+/// Whether a module comes with the compiler or with the system.
+pub fn is_provided(name: &str) -> bool {
+    name == GLIBC || bundled::exists(name)
+}
+
 enum Home {
     Bundled,
     File(PathBuf),

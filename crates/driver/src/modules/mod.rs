@@ -10,5 +10,5 @@ mod stored;
 
 pub use front_end::{FrontEnd, Source};
 pub use functions::{Functions, instantiated_types, summary_of};
-pub use loader::{Loader, SearchPaths};
+pub use loader::{Loader, SearchPaths, is_provided};
 pub use stored::{About, STAMP, StoredModule};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use apus_abi::{Entry, Image, symbol};
 use apus_machine::{Attribute, Convention, Linkage, Position, Value};
 use apus_sil::{self as sil, FunctionId, Inlining, Origin, function_name};
-use apus_types::{GenericSignature, ModuleId};
+use apus_types::{DeclId, GenericSignature, ModuleId, Ty};
 use rustc_hash::FxHashMap;
 
 use super::ledger::Emitted;
@@ -89,7 +89,19 @@ impl Unit<'_> {
         if self.options.optimizes() {
             self.describe(pointer, &sil, &abi);
         }
+        if self.is_own(&sil) {
+            module.mark_own(pointer);
+        }
         Declared { pointer, abi: Rc::new(abi), sil }
+    }
+
+    /// Only the user's code has positions.
+    fn is_own(&self, function: &sil::Function) -> bool {
+        let is_own = |decl: DeclId| !self.options.library.contains(&decl.module);
+        let mentions_own = |ty: &Ty| ty.contains(|part| part.nominal_decl().is_some_and(is_own));
+        function.id.decl().is_none_or(is_own)
+            || function.id.specialization.is_some_and(|types| types.iter().any(mentions_own))
+            || function.body.blocks.values().flat_map(|block| &block.insts).any(|inst| inst.loc.file.is_some())
     }
 
     /// Tells LLVM's optimizer what Swift's rules promise of a function.
@@ -162,6 +174,7 @@ impl Unit<'_> {
         let (name, linkage) =
             if main.is_some() { ("main", Linkage::External) } else { ("start library", Linkage::Internal) };
         let entry = module.add_function(name, int.function(&[int, module.pointer()]), Convention::C, linkage).pointer;
+        module.mark_own(entry);
         if main.is_none() {
             module.add_constructor(entry);
         }

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::ptr::null_mut;
 
-use apus_machine::{DebugInfo, Description, Encoding, Node};
+use apus_machine::{DebugInfo, Description, Encoding, Node, Role};
 use cranelift_entity::SecondaryMap;
 use llvm_sys::debuginfo::{self as di, LLVMDIFlagZero as NO_FLAGS};
 use llvm_sys::prelude::{LLVMBasicBlockRef, LLVMContextRef, LLVMDIBuilderRef, LLVMMetadataRef, LLVMValueRef};
@@ -202,10 +202,9 @@ impl Translator<'_> {
         let kind = unsafe { core::LLVMGetMDKindIDInContext(self.context, c"dbg".as_ptr(), 3) };
         for (node, description) in &debug.info.nodes {
             if let &Description::Global { symbol, .. } = description
-                && let Some(global) = self.symbols[symbol]
-                && self.only.is_none_or(|only| only.contains(symbol))
+                && let Some((position, _, Role::Defined)) = self.part.symbols.get_full(&symbol)
             {
-                unsafe { core::LLVMGlobalSetMetadata(global, kind, debug.node(node)) };
+                unsafe { core::LLVMGlobalSetMetadata(self.symbols[position], kind, debug.node(node)) };
             }
         }
     }

@@ -1,7 +1,6 @@
 //! Attributes and metadata: what LLVM is told beyond the instructions.
 
-use apus_machine::{Attribute, Note, Position};
-use cranelift_entity::EntityRef;
+use apus_machine::{AliasTag, Attribute, Note, Position};
 use llvm_sys::prelude::{LLVMAttributeRef, LLVMMetadataRef, LLVMTypeRef, LLVMValueRef};
 use llvm_sys::{LLVMAttributeFunctionIndex, core};
 
@@ -74,7 +73,9 @@ impl Translator<'_> {
                     |attribute| unsafe { core::LLVMAddCallSiteAttribute(instruction, index(position), attribute) };
                 return self.attributes(attribute).into_iter().for_each(add);
             }
-            Note::Alias(tag) => ("tbaa", self.alias_tags[tag.index()]),
+            Note::Alias(tag) => {
+                ("tbaa", *self.alias_tags.borrow_mut().entry(tag).or_insert_with(|| self.alias_tag(tag)))
+            }
             Note::Invariant => ("invariant.load", self.annotation(&[])),
             Note::Range(low, high) => {
                 let bounds = [low, high].map(|bound| unsafe { core::LLVMValueAsMetadata(self.constant(bound)) });
@@ -91,7 +92,8 @@ impl Translator<'_> {
         }
     }
 
-    pub(super) fn alias_tag(&self, path: &[String]) -> LLVMValueRef {
+    fn alias_tag(&self, tag: AliasTag) -> LLVMValueRef {
+        let path = &self.program.alias_paths[tag];
         let (zero, root) = (self.number_node(64, 0), self.node(&[self.string_node("apus")]));
         let kind = path.iter().fold(root, |parent, name| self.node(&[self.string_node(name), parent, zero]));
         self.annotation(&[kind, kind, zero])

@@ -5,14 +5,16 @@ mod facts;
 mod function;
 mod operations;
 
-use std::ptr::null_mut;
+use std::cell::RefCell;
 
-use apus_machine::{Contents, Convention, Data, Definition, Linkage, Program, Signature, Symbol, Type, Value};
-use cranelift_entity::{EntitySet, SecondaryMap};
+use apus_machine::{
+    AliasTag, Contents, Convention, Data, Definition, Linkage, Part, Program, Role, Signature, Symbol, Type, Value,
+};
 use llvm_sys::prelude::{LLVMBuilderRef, LLVMContextRef, LLVMTypeRef, LLVMValueRef};
 use llvm_sys::{LLVMCallConv, LLVMLinkage, LLVMThreadLocalMode, core};
 use rustc_hash::FxHashMap;
 
+use crate::Names;
 use crate::module::{Module, c_name, set_linkage};
 
 struct Translator<'a> {
@@ -20,31 +22,31 @@ struct Translator<'a> {
     module: &'a Module,
     context: LLVMContextRef,
     builder: LLVMBuilderRef,
-    only: Option<&'a EntitySet<Symbol>>,
-    symbols: SecondaryMap<Symbol, Option<LLVMValueRef>>,
+    part: &'a Part,
+    /// In the order of the part's.
+    symbols: Vec<LLVMValueRef>,
     signatures: FxHashMap<Signature, LLVMTypeRef>,
-    alias_tags: Vec<LLVMValueRef>,
+    alias_tags: RefCell<FxHashMap<AliasTag, LLVMValueRef>>,
     debug: Option<debug::Debug<'a>>,
 }
 
-pub fn translate(program: &Program, only: Option<&EntitySet<Symbol>>, module: &Module) {
+pub fn translate(program: &Program, part: &Part, names: Names, module: &Module) {
     let (symbols, signatures, alias_tags) = Default::default();
     let mut translator = Translator {
         program,
         module,
         context: module.context,
         builder: unsafe { core::LLVMCreateBuilderInContext(module.context) },
-        only,
+        part,
         symbols,
         signatures,
         alias_tags,
         debug: program.debug_info.as_ref().map(|info| debug::Debug::new(info, module)),
     };
-    translator.alias_tags = program.alias_paths.values().map(|path| translator.alias_tag(path)).collect();
-    let own = || program.globals.iter().filter(|&(symbol, _)| only.is_none_or(|only| only.contains(symbol)));
-    own().for_each(|(symbol, _)| _ = translator.symbol(symbol));
-    for (symbol, global) in own().filter(|(_, global)| global.is_defined()) {
-        match &global.definition {
+    translator.symbols = (0..part.symbols.len()).map(|position| translator.declare(position, names)).collect();
+    for (&symbol, _) in part.symbols.iter().filter(|(_, role)| **role != Role::Declared) {
+        match &program.globals[symbol].definition {
+            Definition::Function(function) if function.body.is_empty() => {}
             Definition::Function(function) => program.naming(symbol, || translator.function(symbol, function)),
             Definition::Data(data) => translator.data(symbol, data),
             Definition::Elsewhere | Definition::ThreadLocal => {}
@@ -87,7 +89,7 @@ fn is_odd_sized(value: Value) -> bool {
 
 impl Translator<'_> {
     fn defines(&self, symbol: Symbol) -> bool {
-        self.only.is_none_or(|only| only.contains(symbol))
+        self.part.symbols.get(&symbol) == Some(&Role::Defined)
     }
 
     fn ty(&self, ty: Type) -> LLVMTypeRef {
@@ -147,16 +149,18 @@ impl Translator<'_> {
         }
     }
 
-    fn symbol(&mut self, symbol: Symbol) -> LLVMValueRef {
-        self.symbols[symbol].unwrap_or_else(|| {
-            let declared = self.declare(symbol);
-            *self.symbols[symbol].insert(declared)
-        })
+    fn symbol(&self, symbol: Symbol) -> LLVMValueRef {
+        self.symbols[self.part.symbols.get_index_of(&symbol).expect("a part lists all that it mentions")]
     }
 
-    fn declare(&mut self, symbol: Symbol) -> LLVMValueRef {
+    fn declare(&mut self, position: usize, names: Names) -> LLVMValueRef {
+        let (&symbol, &role) = self.part.symbols.get_index(position).expect("the position is in the part");
         let (global, module) = (&self.program.globals[symbol], self.module.raw);
-        let name = c_name(&global.name);
+        let name = match (names, global.linkage) {
+            (Names::Real, _) | (_, Linkage::External) => c_name(&global.name),
+            (_, Linkage::Private) => c_name(""),
+            _ => c_name(&format!("#{position}")),
+        };
         let declared = unsafe {
             match &global.definition {
                 Definition::Function(function) => {
@@ -183,6 +187,9 @@ impl Translator<'_> {
             set_linkage(declared, Linkage::Hidden);
         }
         set_linkage(declared, global.linkage);
+        if role == Role::Inlinable {
+            unsafe { core::LLVMSetLinkage(declared, LLVMLinkage::LLVMAvailableExternallyLinkage) };
+        }
         declared
     }
 
@@ -239,7 +246,7 @@ impl Translator<'_> {
             global
         };
         // `llvm.global_ctors` would go in `.ctors`, which LLD does not run.
-        let mut entry = add(c"constructor", self.symbols[function].unwrap_or(null_mut()), c".init_array");
+        let mut entry = add(c"constructor", self.symbol(function), c".init_array");
         set_linkage(entry, Linkage::Internal);
         unsafe {
             let list = core::LLVMConstArray2(core::LLVMTypeOf(entry), &mut entry, 1);

@@ -34,7 +34,7 @@ def symbol_at(address: int, prefixes: tuple[str, ...]) -> str:
     name = gdb.execute(f"info symbol {address}", to_string=True).partition(" in section ")[0]
     for prefix in prefixes:
         name = name.removeprefix(prefix)
-    return re.sub(r"\.\d+$", "", name)
+    return re.sub(r"(\.\d+)?( in [^ ]+)?$", "", name)
 
 
 def type_of(metadata: int) -> gdb.Type | None:

@@ -1,10 +1,12 @@
 //! From machine IR to objects, assembly or LLVM IR: the choice between the two back ends.
 
-use apus_llvm::{Goal, Translation};
-use apus_machine::{Program, Symbol};
+mod parts;
+mod store;
+mod symbols;
+
+use apus_llvm::{Goal, Names, Translation};
+use apus_machine::{Part, Program};
 use apus_optimizer::Level;
-use cranelift_entity::EntitySet;
-use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
 use crate::options::Options;
 use crate::timing::timed;
@@ -29,37 +31,29 @@ pub fn generate(mut code: Program, output: Output, options: &Options) -> Result<
         Level::Speed | Level::Unchecked => Goal::Speed,
     };
     if options.optimizer.verify && output != Output::UnoptimizedIr {
-        Translation::new(&code, None, goal)?.verify()?;
+        whole(&code, goal)?.verify()?;
     }
     let is_quick = goal == Goal::BuildTime && matches!(output, Output::Object | Output::Objects) && !options.uses_llvm;
     let rare = is_quick.then(|| apus_quick::unsupported_functions(&code));
     let files = match rare.filter(|rare| rare.is_empty() || output == Output::Objects) {
         Some(rare) => {
-            code.set_apart(&rare);
+            let part = code.set_apart(&rare);
             let mut objects = vec![timed("quick back end", || apus_quick::object(&code, &rare))?];
             if !rare.is_empty() {
-                objects.push(timed("LLVM", || through_llvm(&code, Some(&rare), output, goal))?);
+                objects.push(timed("LLVM", || parts::compile(&code, &part, Names::Real, goal))?);
             }
             objects
         }
-        None if output == Output::Objects => timed("LLVM", || {
-            let parts = code.divide();
-            parts.par_iter().map(|part| through_llvm(&code, Some(part), output, goal)).collect::<Result<_, _>>()
-        })?,
-        None => vec![timed("LLVM", || through_llvm(&code, None, output, goal))?],
+        None if output == Output::Objects => timed("LLVM", || parts::objects(&mut code, goal, options))?,
+        None => vec![timed("LLVM", || in_one_piece(&code, output, goal))?],
     };
     // The process is about to end, which frees it far sooner.
     std::mem::forget(code);
     Ok(files)
 }
 
-fn through_llvm(
-    code: &Program,
-    only: Option<&EntitySet<Symbol>>,
-    output: Output,
-    goal: Goal,
-) -> Result<Vec<u8>, String> {
-    let translation = Translation::new(code, only, goal)?;
+fn in_one_piece(code: &Program, output: Output, goal: Goal) -> Result<Vec<u8>, String> {
+    let translation = whole(code, goal)?;
     if output != Output::UnoptimizedIr {
         translation.optimize()?;
     }
@@ -68,4 +62,8 @@ fn through_llvm(
         Output::Assembly => translation.assembly(),
         Output::Ir | Output::UnoptimizedIr => Ok(translation.text().into_bytes()),
     }
+}
+
+fn whole(code: &Program, goal: Goal) -> Result<Translation, String> {
+    Translation::new(code, &Part::defining(code.globals.keys()), Names::Real, goal)
 }
