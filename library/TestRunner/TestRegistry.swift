@@ -92,13 +92,14 @@ public enum TestRegistry {
     if setsUp { entry.group?.setUp() }
     await entry.body()
     if tearsDown { entry.group?.tearDown() }
-    let milliseconds = Int((ContinuousClock.now - start) / .milliseconds(1))
+    let elapsed = (ContinuousClock.now - start) / .seconds(1)
+    let milliseconds = Int(elapsed * 1000)
     let seconds = "\(milliseconds / 1000).\(String(1000 + milliseconds % 1000).dropFirst())"
     current.withLock { current in
       let verdict = current.hasFailed ? "failed" : current.skipReason == nil ? "passed" : "skipped"
       let reason = current.skipReason.map { $0.isEmpty ? "" : ": " + $0 } ?? ""
       print("Test \(entry.name) \(verdict) (\(seconds) seconds)\(reason)")
-      current.write(verdict, seconds)
+      current.write(verdict, String(elapsed))
     }
   }
 }

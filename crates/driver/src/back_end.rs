@@ -30,6 +30,9 @@ pub fn run(
     split: Option<Split>,
     options: &Options,
 ) -> Outcome<Product> {
+    if options.optimizer.level != Level::None && options.stage != Stage::Sil {
+        rayon::spawn(apus_llvm::load_early);
+    }
     let mut optimizer = Optimizer::new(cx, Box::new(functions), options.optimizer.clone());
     let mut program = Suspensions::new(cx, Lent(&mut optimizer));
     let output = output(options.stage, split.is_some());

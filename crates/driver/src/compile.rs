@@ -57,11 +57,13 @@ fn write_outputs(front_end: &FrontEnd, module: apus_sil::Module, options: &Optio
     if is_last {
         return Ok(());
     }
-    let (functions, own) = whole_program(front_end.cx, module, options);
-    let product = back_end::run(front_end.cx, functions, own, None, options)?;
+    let generate = || {
+        let (functions, own) = whole_program(front_end.cx, module, options);
+        Ok(back_end::run(front_end.cx, functions, own, None, options)?.files)
+    };
     match options.stage {
-        Stage::Executable | Stage::Library => link::link(&product.files, &front_end.imported, options),
-        _ => files::write(&options.output_path(), &product.files[0]),
+        Stage::Executable | Stage::Library => link::link(generate, &front_end.imported, options),
+        _ => files::write(&options.output_path(), &generate()?[0]),
     }
 }
 

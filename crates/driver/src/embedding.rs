@@ -36,10 +36,10 @@ impl Tools {
         machine_code::generate(code, output, &self.options)
     }
 
-    pub fn link(&self, objects: &[Vec<u8>], runtime_stats: bool, executable: &Path) -> Result<(), String> {
+    pub fn link(&self, objects: Vec<Vec<u8>>, runtime_stats: bool, executable: &Path) -> Result<(), String> {
         let mut options = self.options.clone();
         (options.output, options.runtime_stats) = (Some(executable.to_owned()), runtime_stats);
-        link::link(objects, &self.imported, &options).map_err(Failure::into_message)
+        link::link(|| Ok(objects), &self.imported, &options).map_err(Failure::into_message)
     }
 }
 

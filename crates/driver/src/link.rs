@@ -1,7 +1,8 @@
 //! Linking, by the system's C compiler and LLD.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use crate::failure::{Failure, Outcome};
 use crate::modules::StoredModule;
@@ -49,37 +50,54 @@ fn llvm_tool(name: &str, package: &str) -> Outcome<PathBuf> {
     path.is_file().then_some(path).ok_or(Failure::Message(missing))
 }
 
-/// `objects` is empty when the command line gives only objects.
-pub fn link(objects: &[Vec<u8>], imported: &[&StoredModule], options: &Options) -> Outcome<()> {
-    let runtime = runtime_archives(objects, options)?;
+/// `make` gives the objects of the Swift code, if there is any.
+pub fn link(make: impl FnOnce() -> Outcome<Vec<Vec<u8>>>, imported: &[&StoredModule], options: &Options) -> Outcome<()> {
     let folder = files::scratch_folder()?;
-    let made =
-        objects.iter().map(Vec::as_slice).chain(imported.iter().filter_map(|module| module.about.object.as_deref()));
-    let write = |(number, object): (usize, &[u8])| {
-        let path = folder.path().join(format!("{number}.o"));
-        std::fs::write(&path, object).map_err(Failure::cannot("write", &path)).map(|()| path)
-    };
-    let made: Vec<PathBuf> = made.enumerate().map(write).collect::<Outcome<_>>()?;
+    let inputs = || gather_inputs(&make()?, imported, folder.path(), options);
     if options.stage == Stage::Library && options.static_library {
-        return archive(made.iter().chain(&runtime).map(PathBuf::as_path).chain(options.objects()), options);
+        let paths: Vec<PathBuf> = inputs()?.iter().map(|name| folder.path().join(name)).collect();
+        return archive(paths.iter().map(PathBuf::as_path).chain(options.objects()), options);
     }
     let mut cc = Command::new("cc");
     cc.arg("-B").arg(llvm_tool("ld.lld", "lld-22")?.with_file_name(""));
-    cc.args(["-fuse-ld=lld", "-Wl,--gc-sections", "-Wl,--as-needed"]);
+    cc.args(["-fuse-ld=lld", "-Wl,--gc-sections", "-Wl,--as-needed"]).arg("-L").arg(folder.path());
     match options.stage {
         Stage::Library => cc.args(["-shared", "-Wl,--exclude-libs,ALL"]),
         _ => cc.arg("-no-pie").args(options.static_executable.then_some("-static")),
     };
-
-    cc.args(made);
     let libraries = imported.iter().flat_map(|module| &module.about.libraries);
-    cc.args(&options.link_args).args(libraries.map(|library| format!("-l{library}"))).args(runtime).arg("-lm");
+    cc.args(&options.link_args).args(libraries.map(|library| format!("-l{library}")));
+    // Starting the linker takes as long as linking does, so it starts now, and waits for a script that lists its inputs.
+    cc.args(["-Wl,/dev/stdin", "-lm"]).stdin(Stdio::piped()).stderr(Stdio::piped());
 
     files::produce(&options.output_path(), |draft| {
-        let status = timed("linking", || cc.arg("-o").arg(draft).status())
-            .map_err(Failure::cannot("run the C compiler, which links,", Path::new("cc")))?;
-        status.success().then_some(()).ok_or_else(|| Failure::new(format!("linking failed ({status})")))
+        let cannot_run = || Failure::cannot("run the C compiler, which links,", Path::new("cc"));
+        let mut linker = cc.arg("-o").arg(draft).spawn().map_err(cannot_run())?;
+        let names = inputs();
+        if let Some((script, names)) = linker.stdin.as_mut().zip(names.as_ref().ok()) {
+            // A linker that has gone says why.
+            _ = script.write_all(format!("INPUT({})", names.join(" ")).as_bytes());
+        }
+        let finished = timed("linking", || linker.wait_with_output()).map_err(cannot_run())?;
+        names?;
+        _ = std::io::stderr().write_all(&finished.stderr);
+        finished.status.success().then_some(()).ok_or_else(|| Failure::new(format!("linking failed ({})", finished.status)))
     })
+}
+
+/// Puts the objects and the runtime in a folder, under names that need no quoting and that no other folder has.
+fn gather_inputs(objects: &[Vec<u8>], imported: &[&StoredModule], folder: &Path, options: &Options) -> Outcome<Vec<String>> {
+    let (prefix, mut names) = (folder.file_name().unwrap_or_default().display(), Vec::new());
+    let mut add = |extension: &str, create: &dyn Fn(&Path) -> std::io::Result<()>| {
+        let path = folder.join(names.push_mut(format!("{prefix}-{}.{extension}", names.len())));
+        create(&path).map_err(Failure::cannot("write", &path))
+    };
+    let foreign = imported.iter().filter_map(|module| module.about.object.as_ref());
+    objects.iter().chain(foreign).try_for_each(|object| add("o", &|path| std::fs::write(path, object)))?;
+    for archive in runtime_archives(objects, options)? {
+        add("a", &|path| std::os::unix::fs::symlink(std::path::absolute(&archive)?, path))?;
+    }
+    Ok(names)
 }
 
 /// A static library of objects, and of the members of other archives.

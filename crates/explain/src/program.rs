@@ -130,7 +130,7 @@ impl Program {
             return Err("--run and --size need a program, and this module has no entry point".to_owned());
         }
         let (objects, ledger) = self.generate(form)?;
-        self.tools.link(&objects, form == Form::Counting, executable).map(|()| ledger)
+        self.tools.link(objects, form == Form::Counting, executable).map(|()| ledger)
     }
 
     /// Like the next, this covers the code that has been generated.

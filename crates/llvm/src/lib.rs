@@ -20,6 +20,11 @@ pub enum Goal {
     Size,
 }
 
+/// Opens LLVM ahead of its first use, which is what reports a failure.
+pub fn load_early() {
+    _ = loader::load();
+}
+
 /// What an object calls the symbols that are not external.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Names {

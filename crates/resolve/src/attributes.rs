@@ -44,12 +44,16 @@ impl Resolver {
         format!("'{}' is {status}{}", decl.full_name(), reasons.collect::<String>())
     }
 
-    /// What to report at a use of an unavailable or deprecated declaration. What is itself so may use it.
+    /// What to report at a use of an unavailable or deprecated declaration. What is itself so may use it, and
+    /// derived code may use what is deprecated.
     pub fn availability_diagnostic(&self, scope: Scope, decl: DeclId, span: Span) -> Option<Diagnostic> {
         let status = self.cx.decl(decl).flags & (DeclFlags::UNAVAILABLE | DeclFlags::DEPRECATED);
         let is_unavailable = status.contains(DeclFlags::UNAVAILABLE);
         let excuse = if is_unavailable { DeclFlags::UNAVAILABLE } else { status | DeclFlags::UNAVAILABLE };
-        let is_excused = || self.enclosing(scope).any(|outer| self.cx.decl(outer).has(excuse));
+        // Only the storage of a wrapper or of a pattern has written code.
+        let is_derived = |implicit| !matches!(implicit, Implicit::WrapperStorage(_) | Implicit::PatternValue(_));
+        let excuses = |outer: &Decl| outer.has(excuse) || (!is_unavailable && outer.implicit.is_some_and(is_derived));
+        let is_excused = || self.enclosing(scope).any(|outer| excuses(self.cx.decl(outer)));
         let report = if is_unavailable { Diagnostic::error } else { Diagnostic::warning };
         (!status.is_empty() && !is_excused()).then(|| report(span, self.availability_message(decl)))
     }

@@ -79,7 +79,7 @@ pub fn link(options: &Options) -> Outcome<()> {
     for path in options.objects() {
         trailers.extend(Trailer::of(read(path)?, path)?.map(|trailer| (trailer, path)));
     }
-    let Some((first, first_path)) = trailers.first() else { return crate::link::link(&[], &[], options) };
+    let Some((first, first_path)) = trailers.first() else { return crate::link::link(|| Ok(Vec::new()), &[], options) };
     if let Some((_, path)) = trailers.iter().find(|(trailer, _)| trailer.program != first.program) {
         let (first, other) = (first_path.display(), path.display());
         return Err(Failure::new(format!(
@@ -107,7 +107,9 @@ pub fn link(options: &Options) -> Outcome<()> {
     if trailers.iter().any(|(trailer, _)| trailer.debug_info) {
         options.debug_info = DebugInfo::Lines;
     }
-    let mut records = generate(&program, &merged, Share::Records(references.into_iter().collect()), &options)?;
-    records.files.extend(trailers.iter().flat_map(|(trailer, _)| &trailer.parts).cloned());
-    crate::link::link(&records.files, &program.modules, &options)
+    let objects = || {
+        let records = generate(&program, &merged, Share::Records(references.into_iter().collect()), &options)?;
+        Ok(records.files.into_iter().chain(trailers.iter().flat_map(|(trailer, _)| &trailer.parts).cloned()).collect())
+    };
+    crate::link::link(objects, &program.modules, &options)
 }

@@ -53,7 +53,7 @@ fn promoted(checker: &Checker, pattern: Pattern, ty: Ty) -> Pattern {
 }
 
 /// The type itself, then each that it wraps as an optional.
-fn optional_levels(ty: Ty) -> impl Iterator<Item = Ty> {
+pub(super) fn optional_levels(ty: Ty) -> impl Iterator<Item = Ty> {
     std::iter::successors(Some(ty), |ty| ty.optional_payload())
 }
 

@@ -6,6 +6,7 @@ use apus_typed::{Expr, ExprKind, Stmt, StmtKind};
 use apus_types::{DeclFlags, DeclId, Ty, TyKind};
 
 use super::names::Meaning;
+use super::pattern::optional_levels;
 use super::results::{Tail, unconverted};
 use super::{Checker, FrameKind, TargetKind, error_expr, in_out};
 use crate::checks::exhaustiveness::is_uninhabited;
@@ -210,7 +211,8 @@ impl Checker {
     }
 
     fn unused_message(&self, expr: &Expr) -> Option<String> {
-        if expr.ty.is_void() || expr.ty.has_error() || is_uninhabited(self.cx, expr.ty) {
+        let payload = optional_levels(expr.ty).last()?;
+        if payload.is_void() || payload.has_error() || is_uninhabited(self.cx, payload) {
             return None;
         }
         match &unconverted(expr).kind {

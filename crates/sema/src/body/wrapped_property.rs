@@ -1,6 +1,6 @@
 //! The code behind a wrapped property `x`: how `_x` starts out, and the accessors of `x` and `$x`.
 
-use apus_diagnostics::Span;
+use apus_diagnostics::{Severity, Span};
 use apus_resolve::Syntax;
 use apus_syntax::ast::{self, DeclName, ExprKind as Written};
 use apus_typed::{Condition, Expr, Function, LocalId, LocalKind, Pattern, PatternKind, Stmt, StmtKind};
@@ -105,10 +105,10 @@ impl Checker {
             return returning(self.backing_of_param(wrappers, param));
         }
         let written = self.written_span(property);
-        let made =
-            self.speculate(written, |checker| checker.backing_of_param(wrappers, param), |value| !value.ty.has_error());
-        if let Some(value) = made {
-            return returning(value);
+        // Nobody wrote this call, so its warnings are dropped too.
+        let (made, said) = self.module.diagnostics.capture(written, || self.backing_of_param(wrappers, param));
+        if !made.ty.has_error() && said.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
+            return returning(made);
         }
         // Its own errors are reported where it is the initial value.
         let (initial, _) = self.module.diagnostics.capture(written, || self.initial_backing_value(property));
