@@ -46,12 +46,45 @@ open class XCTestExpectation: @unchecked Sendable {
   }
 }
 
+public protocol XCTWaiterDelegate: AnyObject {
+  func waiter(_ waiter: XCTWaiter, didTimeoutWithUnfulfilledExpectations unfulfilledExpectations: [XCTestExpectation])
+  func waiter(_ waiter: XCTWaiter, fulfillmentDidViolateOrderingConstraintsFor expectation: XCTestExpectation, requiredExpectation: XCTestExpectation)
+  func waiter(_ waiter: XCTWaiter, didFulfillInvertedExpectation expectation: XCTestExpectation)
+  func nestedWaiter(_ waiter: XCTWaiter, wasInterruptedByTimedOutWaiter outerWaiter: XCTWaiter)
+}
+
+extension XCTWaiterDelegate {
+  public func waiter(_ waiter: XCTWaiter, didTimeoutWithUnfulfilledExpectations unfulfilledExpectations: [XCTestExpectation]) {}
+  public func waiter(_ waiter: XCTWaiter, fulfillmentDidViolateOrderingConstraintsFor expectation: XCTestExpectation, requiredExpectation: XCTestExpectation) {}
+  public func waiter(_ waiter: XCTWaiter, didFulfillInvertedExpectation expectation: XCTestExpectation) {}
+  public func nestedWaiter(_ waiter: XCTWaiter, wasInterruptedByTimedOutWaiter outerWaiter: XCTWaiter) {}
+}
+
 open class XCTWaiter {
   public enum Result: Int, Sendable {
     case completed = 1, timedOut, incorrectOrder, invertedFulfillment, interrupted
   }
 
-  public init() {}
+  open weak var delegate: (any XCTWaiterDelegate)?
+  public private(set) var fulfilledExpectations: [XCTestExpectation] = []
+
+  public init(delegate: (any XCTWaiterDelegate)? = nil) { self.delegate = delegate }
+
+  private func finish(_ result: Result, _ expectations: [XCTestExpectation]) -> Result {
+    fulfilledExpectations = expectations.filter { $0.order != nil }.sorted { $0.order! < $1.order! }
+    switch result {
+    case .timedOut:
+      delegate?.waiter(self, didTimeoutWithUnfulfilledExpectations: expectations.filter { !$0.isInverted && $0.order == nil })
+    case .invertedFulfillment:
+      delegate?.waiter(self, didFulfillInvertedExpectation: fulfilledExpectations.first(where: \.isInverted)!)
+    case .incorrectOrder:
+      if let (early, required) = zip(fulfilledExpectations, expectations.filter { !$0.isInverted }).first(where: !==) {
+        delegate?.waiter(self, fulfillmentDidViolateOrderingConstraintsFor: early, requiredExpectation: required)
+      }
+    case .completed, .interrupted: break
+    }
+    return result
+  }
 
   /// `nil` while the wait must go on.
   private static func outcome(of expectations: [XCTestExpectation], enforceOrder: Bool, isLate: Bool) -> Result? {
@@ -91,12 +124,12 @@ open class XCTWaiter {
 
   @discardableResult
   open func wait(for expectations: [XCTestExpectation], timeout: Double = .infinity, enforceOrder: Bool = false) -> Result {
-    Self.wait(for: expectations, timeout: timeout, enforceOrder: enforceOrder)
+    finish(Self.wait(for: expectations, timeout: timeout, enforceOrder: enforceOrder), expectations)
   }
 
   @discardableResult
   open func fulfillment(of expectations: [XCTestExpectation], timeout: Double = .infinity, enforceOrder: Bool = false) async -> Result {
-    await Self.fulfillment(of: expectations, timeout: timeout, enforceOrder: enforceOrder)
+    finish(await Self.fulfillment(of: expectations, timeout: timeout, enforceOrder: enforceOrder), expectations)
   }
 }
 

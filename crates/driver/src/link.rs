@@ -51,7 +51,11 @@ fn llvm_tool(name: &str, package: &str) -> Outcome<PathBuf> {
 }
 
 /// `make` gives the objects of the Swift code, if there is any.
-pub fn link(make: impl FnOnce() -> Outcome<Vec<Vec<u8>>>, imported: &[&StoredModule], options: &Options) -> Outcome<()> {
+pub fn link(
+    make: impl FnOnce() -> Outcome<Vec<Vec<u8>>>,
+    imported: &[&StoredModule],
+    options: &Options,
+) -> Outcome<()> {
     let folder = files::scratch_folder()?;
     let inputs = || gather_inputs(&make()?, imported, folder.path(), options);
     if options.stage == Stage::Library && options.static_library {
@@ -81,12 +85,21 @@ pub fn link(make: impl FnOnce() -> Outcome<Vec<Vec<u8>>>, imported: &[&StoredMod
         let finished = timed("linking", || linker.wait_with_output()).map_err(cannot_run())?;
         names?;
         _ = std::io::stderr().write_all(&finished.stderr);
-        finished.status.success().then_some(()).ok_or_else(|| Failure::new(format!("linking failed ({})", finished.status)))
+        finished
+            .status
+            .success()
+            .then_some(())
+            .ok_or_else(|| Failure::new(format!("linking failed ({})", finished.status)))
     })
 }
 
 /// Puts the objects and the runtime in a folder, under names that need no quoting and that no other folder has.
-fn gather_inputs(objects: &[Vec<u8>], imported: &[&StoredModule], folder: &Path, options: &Options) -> Outcome<Vec<String>> {
+fn gather_inputs(
+    objects: &[Vec<u8>],
+    imported: &[&StoredModule],
+    folder: &Path,
+    options: &Options,
+) -> Outcome<Vec<String>> {
     let (prefix, mut names) = (folder.file_name().unwrap_or_default().display(), Vec::new());
     let mut add = |extension: &str, create: &dyn Fn(&Path) -> std::io::Result<()>| {
         let path = folder.join(names.push_mut(format!("{prefix}-{}.{extension}", names.len())));

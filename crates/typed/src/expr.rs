@@ -179,6 +179,13 @@ pub struct Closure {
     pub isolation: ClosureIsolation,
 }
 
+impl Closure {
+    /// Whether it stands for a lone expression with no braces around it, as an autoclosure does.
+    pub fn is_implicit(&self) -> bool {
+        matches!(&self.function.statements[..], [only] if only.span == self.function.span)
+    }
+}
+
 /// Where the body of a closure runs. An asynchronous one goes there itself.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ClosureIsolation {

@@ -9,6 +9,9 @@ open class NSArray: NSObject, NSCopying, NSMutableCopying, _Bridged, NestedDescr
   public required init(arrayLiteral elements: Any...) { self.elements = elements }
   public convenience init(object: Any) { self.init(array: [object]) }
   public convenience init(objects: Any...) { self.init(array: objects) }
+  public convenience init(objects: UnsafePointer<AnyObject>?, count: Int) {
+    self.init(array: UnsafeBufferPointer(start: objects, count: count).map { $0 })
+  }
   @_disfavoredOverload public convenience init(array: NSArray) { self.init(array: array.elements) }
 
   public static func _bridging(_ value: Any) -> AnyObject? { value is any AnyArray ? (value as? [Any]).map { NSArray(array: $0) } : nil }

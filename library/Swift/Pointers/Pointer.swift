@@ -49,6 +49,12 @@ extension _Pointer {
   public var customMirror: Mirror { Mirror(self, children: ["pointerValue": UInt64(_address)]) }
 
   @_transparent public static func == (lhs: Self, rhs: Self) -> Bool { Bool(_value: Builtin.eq(lhs._rawValue, rhs._rawValue)) }
+  @_disfavoredOverload public static func == (lhs: Self, rhs: some _Pointer) -> Bool { lhs._address == rhs._address }
+  @_disfavoredOverload public static func != (lhs: Self, rhs: some _Pointer) -> Bool { lhs._address != rhs._address }
+  @_disfavoredOverload public static func < (lhs: Self, rhs: some _Pointer) -> Bool { lhs._address < rhs._address }
+  @_disfavoredOverload public static func <= (lhs: Self, rhs: some _Pointer) -> Bool { lhs._address <= rhs._address }
+  @_disfavoredOverload public static func > (lhs: Self, rhs: some _Pointer) -> Bool { lhs._address > rhs._address }
+  @_disfavoredOverload public static func >= (lhs: Self, rhs: some _Pointer) -> Bool { lhs._address >= rhs._address }
   @_transparent public static func < (lhs: Self, rhs: Self) -> Bool { Bool(_value: Builtin.ult(lhs._rawValue, rhs._rawValue)) }
   @_transparent public static func + (lhs: Self, rhs: Int) -> Self { lhs._moved(rhs) }
   @_transparent public static func + (lhs: Int, rhs: Self) -> Self { rhs._moved(lhs) }

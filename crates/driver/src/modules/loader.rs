@@ -73,7 +73,8 @@ impl SearchPaths {
     }
 
     pub fn can_import(&self, name: &str) -> bool {
-        matches!(self.find(name), Ok(Some(_)))
+        // Ours has no objects, so code that asks is better off on its other path.
+        name != "CoreFoundation" && matches!(self.find(name), Ok(Some(_)))
     }
 }
 

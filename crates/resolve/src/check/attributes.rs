@@ -78,7 +78,10 @@ fn visibility_fault(it: &Checked, name: &str) -> Option<&'static str> {
             "applies only to what is public or '@usableFromInline'"
         }
         ("_spi", _)
-            if is_hidden && !it.decl.has(DeclFlags::USABLE_FROM_INLINE) && it.decl.kind != DeclKind::Extension =>
+            if is_hidden
+                && !it.decl.has(DeclFlags::USABLE_FROM_INLINE)
+                && it.decl.kind != DeclKind::Extension
+                && !it.decl.parent.is_some_and(|outer| it.resolver.is_spi(outer)) =>
         {
             "applies only to public declarations"
         }

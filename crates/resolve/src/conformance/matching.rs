@@ -119,6 +119,8 @@ impl<'a> Goal<'a> {
         if !may_throw {
             Some("throws, but protocol does not allow it")
         } else if rethrows(self.decl)
+            // swiftc does not hold an initializer to it.
+            && self.cx.decl(candidate).kind != DeclKind::Init
             && !rethrows(candidate)
             && found.thrown == Ty::any_error()
             && !self.throws_generic(candidate)

@@ -40,6 +40,8 @@ pub(crate) struct LookupCaches {
     /// By type or extension.
     member_types: Cache<(DeclId, Ustr)>,
     operators: Cache<Ustr>,
+    /// What an ambiguous name means, by where it is written.
+    settled_types: DashMap<Span, DeclId, FxBuildHasher>,
     /// By file, and by block for local ones.
     free_names: Cache<(FileId, Option<Span>, Ustr)>,
 }

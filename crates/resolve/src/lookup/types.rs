@@ -69,18 +69,39 @@ impl Resolver {
     }
 
     fn global_type(&self, scope: Scope, name: Ident) -> Option<DeclId> {
-        let cx = self.cx;
-        let mut types = self.visible_globals(scope, name.name).filter(|&(decl, _)| cx.decl(decl).kind.is_type());
-        let (best, origin) = types.clone().max_by_key(|&(_, origin)| origin)?;
-        let is_rival = |&(other, from): &(DeclId, _)| {
-            from == origin && other.module != best.module && cx.interface_type(other) != cx.interface_type(best)
-        };
-        if let Some((other, _)) = types.find(is_rival) {
+        let (cx, rivals) = (self.cx, self.rival_types(scope, name.name));
+        let &[ref others @ .., best] = &rivals[..] else { return None };
+        if let Some(other) = others.first() {
+            if let Some(settled) = self.caches.settled_types.get(&name.span) {
+                return Some(*settled);
+            }
             let (first, second) = (cx.module_name(other.module), cx.module_name(best.module));
             let message = format!("'{0}' is ambiguous; write '{first}.{0}' or '{second}.{0}'", name.name);
             self.diagnostics.error(name.span, message);
         }
         Some(best)
+    }
+
+    /// The top-level types of that name that nothing hides. Several come from different imports.
+    fn rival_types(&self, scope: Scope, name: Ustr) -> SmallVec<[DeclId; 2]> {
+        let cx = self.cx;
+        let types = self.visible_globals(scope, name).filter(|&(decl, _)| cx.decl(decl).kind.is_type());
+        let Some((best, origin)) = types.clone().max_by_key(|&(_, origin)| origin) else { return SmallVec::new() };
+        let is_rival = |&(other, from): &(DeclId, _)| {
+            from == origin && other.module != best.module && cx.interface_type(other) != cx.interface_type(best)
+        };
+        types.filter(is_rival).map(|(other, _)| other).chain([best]).collect()
+    }
+
+    /// In an expression, a name that several imports have means the only one of those types that suits its use.
+    pub fn settle_type(&self, scope: Scope, name: Ident, suits: impl Fn(Ty) -> bool) {
+        let mut rivals = self.rival_types(scope, name.name);
+        if rivals.len() > 1 {
+            rivals.retain(|&mut decl| suits(self.cx.interface_type(decl)));
+            if let [only] = rivals[..] {
+                self.caches.settled_types.insert(name.span, only);
+            }
+        }
     }
 
     pub(crate) fn type_in_module(&self, scope: Scope, module: ModuleId, name: Ustr) -> Option<DeclId> {

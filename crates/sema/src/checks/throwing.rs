@@ -2,7 +2,7 @@
 
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{Call, Case, Expr, ExprKind, LocalId, Stmt, StmtKind};
-use apus_types::{Context, DeclFlags, DeclId, FunctionType, GenericSignature, Requirement, Ty};
+use apus_types::{Context, DeclFlags, DeclId, FunctionType, GenericSignature, Known, Requirement, Ty, TyKind};
 
 use super::exhaustiveness::is_irrefutable;
 
@@ -87,8 +87,11 @@ impl Throwing<'_> {
             }
             ExprKind::Call(call) if self.rethrown.contains(&Rethrown::Function(call.callee)) => true,
             ExprKind::Call(call)
-                if self.cx.requirement_protocol(call.callee).is_some_and(|protocol| self.is_rethrowing(protocol)) =>
+                if let Some(protocol) =
+                    self.cx.requirement_protocol(call.callee).filter(|&it| self.is_rethrowing(it)) =>
             {
+                let is_iterator = self.cx.is_known(protocol, Known::AsyncIteratorProtocol);
+                (!is_iterator || self.may_fail(call.substitutions[0], 0)).then_some(())?;
                 call.substitutions[0].is_type_parameter()
             }
             ExprKind::Apply { function, .. } => {
@@ -112,7 +115,7 @@ impl Throwing<'_> {
             self.is_rethrowing(protocol).then_some(())?;
             let subject = cx.substitute_in(subject, call.callee, call.substitutions, self.signature);
             let throws = match cx.associated_type_named(protocol, "Failure".into()) {
-                Some(_) => !cx.member_type(subject, "Failure".into(), self.signature).is_never(),
+                Some(_) => self.may_fail(subject, 0),
                 None => subject
                     .nominal_decl()
                     .and_then(|nominal| cx.nominal_conformance(nominal, protocol))
@@ -128,6 +131,31 @@ impl Throwing<'_> {
             throws.then_some(Thrown { ty: Ty::any_error(), is_rethrown: subject.has_param() })
         };
         cx.generic_signature(call.callee).requirements.into_iter().map(through).fold(None, join)
+    }
+
+    /// Whether an asynchronous sequence or iterator may throw. One that rethrows from several bases has `any Error`
+    /// for its `Failure`, but throws only if one of them does.
+    fn may_fail(self, subject: Ty, depth: usize) -> bool {
+        const DEEPEST: usize = 32;
+        let (cx, failure) = (self.cx, "Failure".into());
+        if cx.member_type(subject, failure, self.signature).is_never() {
+            return false;
+        }
+        let Some((nominal, arguments)) = subject.as_nominal().filter(|_| depth < DEEPEST) else { return true };
+        let through = |base: Ty| self.may_fail(cx.substitute_in(base, nominal, arguments, self.signature), depth + 1);
+        let protocol = cx.known(Known::AsyncIteratorProtocol);
+        let Some(conformance) = cx.nominal_conformance(nominal, protocol) else {
+            return cx.type_witness(nominal, "AsyncIterator".into()).is_none_or(through);
+        };
+        if let Some(&TyKind::Member { base, name }) = cx.type_witness(nominal, failure).map(Ty::kind) {
+            return name != failure || through(base);
+        }
+        let next = cx.member_with_full_name(protocol, "next()").and_then(|next| cx.value_witness(conformance, next));
+        let rethrows =
+            |&next: &DeclId| cx.decl(next).has(DeclFlags::RETHROWS) && cx.parent_nominal(next) == Some(nominal);
+        next.map(|next| next.decl)
+            .filter(rethrows)
+            .is_none_or(|next| cx.rethrowing_conformances(next).any(|(base, _)| through(base)))
     }
 
     fn is_rethrowing(self, protocol: DeclId) -> bool {

@@ -25,7 +25,7 @@ impl System<'_> {
             for ty in &mut lower {
                 *ty = ty.as_function().map_or(*ty, |&function| {
                     Ty::function(apus_types::FunctionType {
-                        is_sendable: function.is_sendable && bounds.is_argument,
+                        is_sendable: function.is_sendable && (bounds.is_argument || !self.tree.has_closure()),
                         ..function
                     })
                 });

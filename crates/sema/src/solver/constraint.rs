@@ -122,6 +122,8 @@ pub enum Conversion {
     Argument,
     /// An argument for a generic parameter, which may be bound to the contents of an existential.
     OpeningArgument,
+    /// An argument of a C function, which takes more kinds of pointer.
+    CArgument,
     Operand,
     /// The element of a collection that is converted as a whole.
     Element,
@@ -133,7 +135,7 @@ pub enum Conversion {
 
 impl Conversion {
     pub fn is_argument(self) -> bool {
-        matches!(self, Self::Argument | Self::OpeningArgument | Self::Operand)
+        matches!(self, Self::Argument | Self::OpeningArgument | Self::CArgument | Self::Operand)
     }
 }
 

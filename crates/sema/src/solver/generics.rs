@@ -1,11 +1,12 @@
 //! Opening generic types into variables, and their requirements.
 
 use apus_typed as typed;
-use apus_types::{DeclId, GenericSignature, Requirement, Ty, TyFlags, TyKind};
+use apus_types::{DeclId, GenericSignature, Known, Requirement, Ty, TyFlags, TyKind};
 use smallvec::SmallVec;
 use ustr::{Ustr, ustr};
 
 use super::constraint::{Conversion, Failure, Kind, Outcome, Reason};
+use super::score::Penalty;
 use super::system::{Record, System};
 use super::tree::NodeId;
 use super::variables::as_var;
@@ -109,6 +110,9 @@ impl System<'_> {
             return (0..elements.len())
                 .try_for_each(|position| self.conform(node, ty.pack_element(position), protocol));
         }
+        if self.weighs_sendable && self.facts.cx.is_known(protocol, Known::Sendable) {
+            return self.weigh_sendable(node, ty, protocol);
+        }
         if !ty.has_var() || ty.nominal_decl().is_none() {
             return if self.facts.conforms(ty, protocol) {
                 Ok(())
@@ -120,6 +124,15 @@ impl System<'_> {
             return Reason::NotConforming(ty, protocol).at(node);
         };
         self.open_requirements(node, &signature.requirements, signature, &args)
+    }
+
+    /// A type that is not fully known is weighed by its arguments.
+    fn weigh_sendable(&mut self, node: NodeId, ty: Ty, sendable: DeclId) -> Outcome {
+        if !ty.has_var() && !self.facts.resolver.is_sendable(ty, self.facts.signature) {
+            self.penalize(Penalty::UnappliedFunction);
+        }
+        let arguments = ty.as_nominal().filter(|_| ty.has_var()).into_iter().flat_map(|(_, arguments)| arguments);
+        arguments.into_iter().try_for_each(|argument| self.conform(node, argument, sendable))
     }
 
     pub fn require_class(&mut self, node: NodeId, ty: Ty) -> Outcome {

@@ -14,6 +14,7 @@
 mod apply;
 mod arguments;
 mod bindings;
+mod c_pointers;
 mod candidates;
 mod closures;
 mod constraint;

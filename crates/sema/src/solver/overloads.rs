@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
-use apus_types::{DeclFlags, DeclKind, FunctionParam, FunctionType, List, Ownership, Ty, TyFlags, TyKind};
+use apus_types::{
+    DeclFlags, DeclKind, FunctionParam, FunctionType, Known, List, ModuleId, Ownership, Requirement, Ty, TyFlags,
+    TyKind,
+};
 use smallvec::SmallVec;
 use ustr::{Ustr, ustr};
 
@@ -79,20 +82,20 @@ impl System<'_> {
                 super::prepare::find_integer(&self.facts.cx.generic_params(nominal).params, reference.name)
         {
             self.record(node, Record::MemberType(args[position]));
-            return self.use_value(node, self.facts.known_type(apus_types::Known::Int), false);
+            return self.use_value(node, self.facts.known_type(Known::Int), false);
         }
         let is_dynamic_subscript = reference
             .arguments
             .iter()
             .flatten()
             .any(|argument| argument.label.is_some_and(|label| label == "dynamicMember"));
-        if candidates.is_empty()
-            || reference.name == "subscript"
-                && !is_dynamic_subscript
-                && candidates.iter().all(|candidate| candidate.shape.decl.labels().eq([Some(ustr("dynamicMember"))]))
-        {
-            let rewrite = self.facts.dynamic_member(base, reference.name).filter(|_| !is_dynamic_subscript);
-            self.rewrites.extend(rewrite.map(|rewrite| (node, rewrite)));
+        // A subscript may be that of a key path's root even if the type has some of its own.
+        let is_plain_subscript = reference.name == "subscript" && !is_dynamic_subscript;
+        if is_plain_subscript || (candidates.is_empty() && !is_dynamic_subscript) {
+            self.rewrites.extend(self.facts.dynamic_member(base, reference.name).map(|rewrite| (node, rewrite)));
+        }
+        let is_for_lookup = |candidate: &Candidate| candidate.shape.decl.labels().eq([Some(ustr("dynamicMember"))]);
+        if candidates.is_empty() || (is_plain_subscript && candidates.iter().all(is_for_lookup)) {
             return Reason::NoMember(base).at(node);
         }
         self.mark_unusable_mutators(node, &mut candidates);
@@ -137,11 +140,16 @@ impl System<'_> {
         {
             candidates = self.suiting_context(node, &candidates);
         }
+        let needs_sendable = |&Candidate { shape, .. }: &Candidate| {
+            let is_sendable = |it: &Requirement| matches!(*it, Requirement::Conforms(_, protocol) if self.facts.cx.is_known(protocol, Known::Sendable));
+            shape.id.module != ModuleId::SWIFT && shape.requirements.iter().any(is_sendable)
+        };
+        self.weighs_sendable |= candidates.len() > 1 && candidates.iter().any(needs_sendable);
         // The library's overload sets are not those that swiftc counts.
         let is_plain_generic = |&Candidate { shape, .. }: &Candidate| {
             shape.is_generic()
                 && !shape.is_penalized()
-                && shape.id.module != apus_types::ModuleId::SWIFT
+                && shape.id.module != ModuleId::SWIFT
                 && shape.params.is_some_and(|params| {
                     params
                         .iter()
@@ -436,7 +444,8 @@ impl System<'_> {
                 continue;
             }
             if range.is_empty() {
-                if let Some(callee) = callee.filter(|callee| callee.shape.is_generic() && !param.is_variadic)
+                if let Some(callee) =
+                    callee.filter(|callee| param.ty.has_param() && !callee.args.is_empty() && !param.is_variadic)
                     && let Some(default) = self.host.default_argument_type(callee.shape.id, position)
                 {
                     let declared = self.open(node, param.argument_type(), callee.shape.signature, &callee.args)?;
@@ -460,6 +469,13 @@ impl System<'_> {
                         opened.push(from);
                     } else {
                         how = super::opening::argument_conversion(callee.shape, position);
+                    }
+                }
+                let mut to = to;
+                if callee.is_some_and(|callee| callee.shape.decl.attribute("_extern").is_some()) {
+                    how = Conversion::CArgument;
+                    if self.tree.is_inout(argument) {
+                        to = self.c_parameter_for(from, true, to);
                     }
                 }
                 match (param.is_inout(), self.tree.is_inout(argument)) {

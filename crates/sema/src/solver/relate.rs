@@ -145,6 +145,10 @@ impl System<'_> {
             (Some(_), Some(_)) => self.suspend(node, Kind::Convert { from, to, how }),
             (Some(var), None) => self.bound_above(node, var, to, how),
             (None, Some(var)) => self.bound_below(node, from, var, how),
+            (None, None) if how == Conversion::CArgument => {
+                let to = self.c_parameter_for(from, false, to);
+                self.convert_known(node, from, to, Conversion::Argument)
+            }
             (None, None) => self.convert_known(node, from, to, how),
         };
         // A mismatch of parts is reported as one of the wholes.

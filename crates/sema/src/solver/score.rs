@@ -9,7 +9,7 @@ pub struct Score(u128);
 /// From the mildest to the gravest. The value is the position of its counter in a [`Score`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Penalty {
-    /// Also tuples that are required to be the same and differ in their labels.
+    /// Also tuples that are required to be the same and differ in their labels, and an unmet `Sendable` requirement.
     UnappliedFunction = 0,
     ValueToPointer = 5,
     EmptyExistential = 11,

@@ -12,7 +12,7 @@ use super::facts::Facts;
 use super::host::Host;
 use super::score::{Penalty, Score};
 use super::search::Search;
-use super::tree::{NodeId, Tree};
+use super::tree::{NodeId, NodeKind, Tree};
 use super::variables::{Variables, as_var};
 
 pub struct System<'a> {
@@ -20,6 +20,8 @@ pub struct System<'a> {
     pub facts: Facts,
     pub tree: &'a Tree,
     pub vars: Variables,
+    /// `Sendable` is taken on trust, since asking may need the type being inferred, unless it can choose an overload.
+    pub weighs_sendable: bool,
     /// The type of each node. Those inside a closure are set anew whenever it meets a context.
     pub types: Vec<Ty>,
     /// The declaration that each node was last committed to.
@@ -74,6 +76,7 @@ impl<'a> System<'a> {
             facts,
             tree,
             vars: Variables::default(),
+            weighs_sendable: false,
             types: vec![Ty::void(); tree.len()],
             chosen: vec![None; tree.len()],
             frame: Frame::default(),
@@ -189,7 +192,12 @@ impl<'a> System<'a> {
                 }
                 return self.convert(node, result, operand, Conversion::Plain);
             }
-            (Derivation::Flattened, _) => operand.optional_payload().unwrap_or(operand),
+            (Derivation::Flattened, _) => operand.optional_payload().unwrap_or_else(|| {
+                if matches!(self.tree[node].kind, NodeKind::TryOptional(_)) {
+                    self.penalize(Penalty::ValueToOptional);
+                }
+                operand
+            }),
             (Derivation::TypeOf, _) if operand.is_existential() => Ty::existential_metatype(operand),
             (Derivation::TypeOf, _) => Ty::metatype(operand),
             (Derivation::Escaping, TyKind::Function(_)) => super::relate::escaping(operand),

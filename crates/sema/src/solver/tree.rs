@@ -285,6 +285,10 @@ impl Tree {
         self.nodes.len()
     }
 
+    pub fn has_closure(&self) -> bool {
+        self.nodes.iter().any(|node| matches!(node.kind, NodeKind::Closure(_)))
+    }
+
     pub fn has_error(&self) -> bool {
         self.nodes.iter().any(|node| match node.kind {
             NodeKind::Error => true,

@@ -3,6 +3,7 @@
 pub(crate) mod exclusivity;
 pub(crate) mod mutation;
 pub(crate) mod script;
+pub(crate) mod self_reads;
 pub(crate) mod variables;
 
 use apus_typed::{Expr, ExprKind};

@@ -8,7 +8,8 @@ use apus_types::Ty;
 use super::Emitter;
 use super::cleanup::Managed;
 use super::local::{Binding, Capture, Memory};
-use crate::initialization::Action;
+use crate::analysis::self_reads::properties_read;
+use crate::initialization::{Action, Shape};
 
 impl<'a> Emitter<'a> {
     pub(super) fn closure(&mut self, closure: &'a Closure, ty: Ty) -> Managed {
@@ -23,17 +24,48 @@ impl<'a> Emitter<'a> {
             this.check_closure(function, ty, on_stack);
             let function_type = ty.as_function().expect("a closure has a function type");
             let mut signature = Signature::of_function(function_type, this.signature.generics);
+            let captures_of_function = this.family.variables.captures(function);
             let captures = this.capture_params(function);
             let count = captures.len();
             signature.params.extend(captures);
+            let reads = on_stack.then(|| this.early_reads(closure)).flatten();
+            let inherited = this.role.stored_self.filter(|_| on_stack && closure.is_implicit());
             let id = this.define_closure(signature, count, function.span, |inner| {
                 inner.role.isolation = Some(closure.isolation);
+                inner.role.stored_self = reads.as_ref().map(|reads| reads.0).or(inherited);
                 inner.function(function);
             });
-            let values = this.captured_values(function);
+            let capture = |local| match &reads {
+                Some((self_local, positions)) if *self_local == local => this.partly_built_self(local, positions),
+                _ => this.captured_value(local),
+            };
+            let values = captures_of_function.into_iter().map(capture).collect();
             this.make_closure(id, values, ty, on_stack)
         };
         if on_stack { form(self) } else { self.scoped_value(form) }
+    }
+
+    /// In an initializer: `self`, and the stored properties that are all that an autoclosure needs of it.
+    fn early_reads(&self, closure: &Closure) -> Option<(LocalId, Vec<u32>)> {
+        let (variable, self_local) = (self.tracker.variable(self.role.built?), self.role.self_local?);
+        let properties = match variable.shape {
+            Shape::Object(properties) => properties,
+            Shape::Fields => self.cx.stored_properties(self.b.ty(variable.address).nominal_decl()?),
+            _ => return None,
+        };
+        Some((self_local, properties_read(self.cx, closure, self_local, properties)?))
+    }
+
+    /// Captures `self`, of which only these properties need values.
+    fn partly_built_self(&mut self, local: LocalId, positions: &[u32]) -> Managed {
+        let tracked = self.role.built.expect("only an initializer has early reads");
+        let variable = self.tracker.variable(tracked);
+        let reference =
+            matches!(variable.shape, Shape::Object(_)).then(|| variable.inherited() + 1..variable.inherited() + 2);
+        let needed: Vec<_> = positions.iter().map(|&position| variable.within(&[position])).chain(reference).collect();
+        let address = variable.address;
+        needed.into_iter().for_each(|elements| self.tracker.note(&self.b, tracked, elements, Action::Read, self.span));
+        self.captured_memory(local, Memory::at(address))
     }
 
     fn check_closure(&self, function: &Function, ty: Ty, on_stack: bool) {
@@ -120,6 +152,10 @@ impl<'a> Emitter<'a> {
             }
         };
         memory.tracked.into_iter().for_each(|variable| self.note_all(variable, Action::Read));
+        self.captured_memory(local, memory)
+    }
+
+    fn captured_memory(&mut self, local: LocalId, memory: Memory) -> Managed {
         match self.family.capture(local) {
             Capture::Value if self.is_noncopyable(self.b.ty(memory.address)) => {
                 self.b.load(memory.address, LoadMode::Borrow).into()

@@ -29,6 +29,8 @@ pub(super) struct Role<'a> {
     pub self_value: Option<Value>,
     /// In an initializer, `self`.
     pub built: Option<Tracked>,
+    /// In an autoclosure that only reads stored properties of an initializer's `self`, that.
+    pub stored_self: Option<LocalId>,
     pub implicit_super_init: Option<&'a Expr>,
     /// How many cleanups outlast the body: those of the parameters and `self`.
     pub depth: usize,

@@ -200,6 +200,10 @@ impl<'a> Emitter<'a> {
 
     /// A type's initializers and deinitializer, and a property's own observers, reach its memory directly.
     fn bypasses_observers(&self, storage: &StorageRef) -> bool {
+        if matches!(storage.base.as_ref(), Some(&Expr { kind: ExprKind::Local(local), .. }) if Some(local) == self.role.stored_self)
+        {
+            return true;
+        }
         let Some(Callable { decl: current, entry }) = self.role.callable else { return false };
         let decl = self.cx.decl(storage.decl);
         let on_self = storage.base.as_ref().is_some_and(|base| self.is_self(base));

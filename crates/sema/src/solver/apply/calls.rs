@@ -296,7 +296,7 @@ impl Applier<'_> {
     /// An argument by value, which may become a pointer.
     fn passed(&mut self, host: &mut dyn Host, node: NodeId, ty: Ty) -> Expr {
         let (from, to) = (without_optionals(self.type_of(node)), without_optionals(ty));
-        if self.tree.is_inout(node) || self.facts.pointer(to).is_some() && from.nominal_decl() != to.nominal_decl() {
+        if self.tree.is_inout(node) || self.facts.pointer(to).is_some() && from != to {
             return Expr::new(ExprKind::Pointer(self.boxed(host, node)), ty, self.tree[node].span);
         }
         self.value_as(host, node, ty)

@@ -367,6 +367,15 @@ impl Builder {
         if is_named && !self.denotes_type(host, callee) {
             return self.named(host, callee, Some(arguments), span);
         }
+        let facts = self.facts;
+        let has_labels = |&init: &apus_types::DeclId| {
+            let mut labels = facts.cx.decl(init).labels();
+            let mut written = arguments.iter().filter(|argument| !argument.is_trailing);
+            written.all(|argument| labels.any(|label| label == argument.label.map(|label| label.name)))
+        };
+        self.settle_type(callee, |ty| {
+            facts.resolver.lookup_member(facts.scope, ty, ustr("init")).iter().any(has_labels)
+        });
         let (callee, arguments) = (self.base(host, callee), self.arguments(host, arguments));
         let NodeKind::Type(ty) = self.tree[callee].kind else {
             return self.tree.push(NodeKind::Apply { callee, arguments }, span);

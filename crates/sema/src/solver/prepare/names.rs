@@ -52,6 +52,12 @@ impl Builder {
         }
     }
 
+    pub(super) fn settle_type(&self, written: &ast::Expr, suits: impl Fn(Ty) -> bool) {
+        if let ExprKind::Name(name) = &written.kind {
+            self.facts.resolver.settle_type(self.facts.scope, name.base, suits);
+        }
+    }
+
     fn is_member_type(&self, host: &mut dyn Host, base: &ast::Expr, name: Ustr) -> bool {
         let facts = &self.facts;
         if let Some(module) = self.module(host, base) {
@@ -62,6 +68,7 @@ impl Builder {
                 .any(|&decl| facts.cx.decl(decl).kind.is_type());
         }
         let Some(written) = self.denotes_type(host, base).then(|| base.as_type()).flatten() else { return false };
+        self.settle_type(base, |ty| !facts.resolver.lookup_member(facts.scope, ty, name).is_empty());
         name == "Type" || name == "Protocol" || {
             let (base, _) = host.diagnostics().capture(written.span, || self.resolve_type(&written));
             self.facts.has_member_type(base, name)
