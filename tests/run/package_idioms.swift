@@ -75,3 +75,21 @@ func drain() async {
   for await value in Joined(a: Joined(a: single(1), b: single(2)), b: single(3)).map({ $0 * 2 }) { print(value) }
 }
 await drain()
+
+// A member whose parameter mentions `Self` does not apply to an existential.
+protocol Node { var depth: Int { get set } }
+struct Leaf: Node { var depth = 0 }
+extension Node {
+  func with<T>(_ path: WritableKeyPath<Self, T>, _ value: T) -> Self { fatalError() }
+  @_disfavoredOverload func with<T>(_ path: WritableKeyPath<any Node, T>, _ value: T) -> any Node {
+    var copy: any Node = self
+    copy[keyPath: path] = value
+    return copy
+  }
+  func visit(_ body: (Self) -> Void) { body(self) }
+}
+let node: any Node = Leaf()
+node.with(\.depth, 2).visit { print($0.depth) }
+node.visit { leaf in [1, 2].forEach { print(leaf.depth + $0, type(of: leaf)) } }
+func inspect<T: Node>(_ node: T, _ body: (T) -> Void) { body(node) }
+inspect(node) { leaf in [3].forEach { print(leaf.depth + $0) } }

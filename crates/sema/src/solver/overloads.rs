@@ -315,6 +315,13 @@ impl System<'_> {
         let Some(parameters) = shape.parameters().filter(|_| is_called) else {
             return self.use_declaration(node, &instance, is_curried, &opened);
         };
+        if !opened.is_empty() && shape.id.module != ModuleId::SWIFT && !shape.signature.has_packs() {
+            // No argument can be written for a parameter such as `KeyPath<Self, T>`.
+            for param in parameters.types.iter().filter(|param| param.ty.nominal_decl().is_some()) {
+                let ty = self.open(node, param.ty, shape.signature, &instance.args)?;
+                self.close(node, ty, &opened)?;
+            }
+        }
         opened.extend(self.pass_arguments(node, parameters, Some(&instance))?);
         let own = self.types[node.index()];
         if self.tree.reference(node).is_some_and(|reference| matches!(reference.scope, Scope::Delegate { .. })) {
@@ -435,7 +442,7 @@ impl System<'_> {
             return Reason::Arguments(callee.map(|callee| callee.shape.id).ok_or_else(function)).at(node);
         };
         let is_operator = self.tree.is_operator(node);
-        let mut opened = SmallVec::new();
+        let mut opened: SmallVec<[Ty; 1]> = SmallVec::new();
         // Closures go last, so that their bodies see what the other arguments tell.
         let mut closures: SmallVec<[(NodeId, usize, Ty, Conversion); 2]> = SmallVec::new();
         for (position, (param, range)) in parameters.types.iter().zip(matching).enumerate() {
@@ -499,9 +506,22 @@ impl System<'_> {
             {
                 self.builder = Some((closure, self.open(node, builder, callee.shape.signature, &callee.args)?));
             }
+            let contents =
+                callee.and_then(|callee| callee.base).filter(|base| matches!(base.kind(), TyKind::Opened { .. }));
+            let to = opened.iter().copied().chain(contents).fold(to, |to, opened| self.taking_existentials(to, opened));
             self.convert(closure, self.type_of(closure), to, how)?;
         }
         Ok(opened)
+    }
+
+    /// A closure that is handed the contents of an opened existential receives them as an existential again.
+    fn taking_existentials(&self, closure: Ty, opened: Ty) -> Ty {
+        let Some(function) = self.vars.resolve(closure).as_function() else { return closure };
+        let erase = |param: FunctionParam| {
+            let erased = self.facts.erase_opened(param.ty, opened).filter(|_| !param.is_inout());
+            FunctionParam { ty: erased.unwrap_or(param.ty), ..param }
+        };
+        Ty::function(FunctionType { params: function.params.map(erase), ..*function })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Closures, and the captures that they share with local functions.
 
 use apus_diagnostics::Span;
-use apus_sil::{Attributes, Convention, FunctionId, LoadMode, Op, Ownership, Param, Signature, Value};
+use apus_sil::{Attributes, Convention, FunctionId, Inlining, LoadMode, Op, Ownership, Param, Signature, Value};
 use apus_typed::{Closure, Function, LocalId, LocalKind};
 use apus_types::Ty;
 
@@ -102,10 +102,13 @@ impl<'a> Emitter<'a> {
         emit: impl FnOnce(&mut Emitter<'a>),
     ) -> FunctionId {
         let id = self.family.next_closure();
+        // It opens such a type again for itself, and a caller would take that for another type.
+        let is_opened = signature.params.iter().any(|param| param.ty.has_opened()) || signature.result.has_opened();
+        let inlining = if is_opened { Inlining::Never } else { Inlining::Default };
         self.family.define(
             id,
             signature,
-            Attributes { captures: captures as u32, ..Attributes::default() },
+            Attributes { captures: captures as u32, inlining, ..Attributes::default() },
             span,
             emit,
         );

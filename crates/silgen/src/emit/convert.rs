@@ -176,7 +176,7 @@ impl Emitter<'_> {
         }
         let mut signature = Signature::of_function(new, self.signature.generics);
         signature.params.push(Param { ty: from, convention: Convention::Borrowed });
-        let opened = opened_types(from);
+        let opened = opened_types(Ty::tuple([from, to]));
         let mut captures = vec![function];
         for &ty in &opened {
             let TyKind::Opened { existential, .. } = *ty.kind() else { continue };
