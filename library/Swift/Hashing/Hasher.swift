@@ -5,6 +5,7 @@ internal func _runtimeHashBytes(_ bytes: UnsafeRawPointer?, _ count: Int, _ stat
 
 public protocol Hashable: Equatable {
   func hash(into hasher: inout Hasher)
+  func _rawHashValue(seed: Int) -> Int
 }
 
 extension Hashable {
