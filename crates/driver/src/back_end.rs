@@ -10,6 +10,7 @@ use apus_suspension::Suspensions;
 use apus_types::{Context, Substitutions};
 
 use crate::failure::{Failure, Outcome};
+use crate::lookahead::with_lookahead;
 use crate::machine_code::{self, Output};
 use crate::modules::{Functions, is_provided};
 use crate::options::{DebugInfo, Options, Stage};
@@ -30,28 +31,32 @@ pub fn run(
     split: Option<Split>,
     options: &Options,
 ) -> Outcome<Product> {
-    if options.optimizer.level != Level::None && options.stage != Stage::Sil {
+    let is_optimized = options.optimizer.level != Level::None;
+    if is_optimized && options.stage != Stage::Sil {
         rayon::spawn(apus_llvm::load_early);
     }
-    let mut optimizer = Optimizer::new(cx, Box::new(functions), options.optimizer.clone());
-    let mut program = Suspensions::new(cx, Lent(&mut optimizer));
-    let output = output(options.stage, split.is_some());
-    let generation = generation_options(cx, split, options);
-    let product = if options.stage == Stage::Sil {
-        Product {
-            files: vec![print_optimized(cx, &mut program, own, &generation)?.into_bytes()],
-            references: Vec::new(),
-        }
-    } else {
-        let apus_irgen::Product { code, references, .. } =
-            timed("code generation", || apus_irgen::translate(cx, &mut program, &generation, None))
-                .map_err(Failure::new)?;
-        Product { files: machine_code::generate(code, output, options).map_err(Failure::new)?, references }
+    let (output, generation) = (output(options.stage, split.is_some()), generation_options(cx, split, options));
+    let optimizer = |functions| Optimizer::new(cx, Box::new(functions), options.optimizer.clone());
+    let translate = |program: &mut dyn Program| {
+        let mut program = Suspensions::new(cx, Lent(program));
+        let product = timed("code generation", || apus_irgen::translate(cx, &mut program, &generation, None));
+        product.map(|product| (product.code, product.references)).map_err(Failure::new)
     };
-    optimizer.remarks().iter().for_each(|remark| eprintln!("{remark}"));
-    // The process is about to end, which frees it far sooner.
-    std::mem::forget(optimizer);
-    Ok(product)
+    let (code, references) = if is_optimized || options.stage == Stage::Sil {
+        // The process is about to end, which frees it far sooner.
+        let optimizer = Box::leak(Box::new(optimizer(functions)));
+        let report = |optimizer: &Optimizer| optimizer.remarks().iter().for_each(|remark| eprintln!("{remark}"));
+        if options.stage == Stage::Sil {
+            let text = print_optimized(cx, &mut Suspensions::new(cx, Lent(optimizer)), own, &generation)?;
+            report(optimizer);
+            return Ok(Product { files: vec![text.into_bytes()], references: Vec::new() });
+        }
+        translate(optimizer).inspect(|_| report(optimizer))?
+    } else {
+        with_lookahead(|| optimizer(functions.clone()), translate)?
+    };
+    let files = machine_code::generate(code, output, options).map_err(Failure::new)?;
+    Ok(Product { files, references })
 }
 
 /// The object of a module can carry further ones.
@@ -115,6 +120,10 @@ struct Lent<'a>(&'a mut dyn Program);
 impl Program for Lent<'_> {
     fn function(&mut self, id: FunctionId) -> Option<Arc<Function>> {
         timed("SIL optimizer", || self.0.function(id))
+    }
+
+    fn expect(&mut self, id: FunctionId) {
+        self.0.expect(id);
     }
 
     fn specialize(&mut self, id: FunctionId, substitutions: Substitutions) -> Option<FunctionId> {

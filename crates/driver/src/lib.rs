@@ -8,6 +8,7 @@ mod embedding;
 mod failure;
 mod files;
 mod link;
+mod lookahead;
 mod lto;
 mod machine_code;
 mod modules;

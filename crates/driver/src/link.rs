@@ -65,6 +65,8 @@ pub fn link(
     let mut cc = Command::new("cc");
     cc.arg("-B").arg(llvm_tool("ld.lld", "lld-22")?.with_file_name(""));
     cc.args(["-fuse-ld=lld", "-Wl,--gc-sections", "-Wl,--as-needed"]).arg("-L").arg(folder.path());
+    // LLD's threads and its default hash each cost a usual link more than they save.
+    cc.arg("-Wl,--threads=1,--build-id=fast");
     match options.stage {
         Stage::Library => cc.args(["-shared", "-Wl,--exclude-libs,ALL"]),
         _ => cc.arg("-no-pie").args(options.static_executable.then_some("-static")),

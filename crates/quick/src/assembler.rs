@@ -202,9 +202,22 @@ impl Assembler {
         self.encode(NO_PREFIX, true, opcode, register, operand);
     }
 
+    fn align(&mut self) {
+        self.code.resize(self.code.len().next_multiple_of(16), 0xcc);
+    }
+
+    /// Adds the finished functions of another, and says where they start.
+    pub fn append(&mut self, other: Assembler) -> u32 {
+        self.align();
+        let start = self.here();
+        self.bytes(&other.code);
+        self.references.extend(other.references.into_iter().map(|it| Reference { offset: start + it.offset, ..it }));
+        start
+    }
+
     /// Starts a function, with the marks below `marks` made.
     pub fn begin(&mut self, marks: usize) {
-        self.code.resize(self.code.len().next_multiple_of(16), 0xcc);
+        self.align();
         self.marks = vec![0; marks];
     }
 

@@ -18,6 +18,9 @@ pub trait Program {
     /// None when no module defines the function.
     fn function(&mut self, id: FunctionId) -> Option<Arc<Function>>;
 
+    /// A hint that the function will be asked for.
+    fn expect(&mut self, _: FunctionId) {}
+
     /// A copy of a generic function for concrete `substitutions`, with no generic parameters, to put in the table of
     /// a concrete type. None when the program is not being optimized, or the types nest too deeply.
     fn specialize(&mut self, id: FunctionId, substitutions: Substitutions) -> Option<FunctionId>;

@@ -83,6 +83,10 @@ impl<P: Program> Program for Suspensions<'_, P> {
         Some(function)
     }
 
+    fn expect(&mut self, id: FunctionId) {
+        self.program.expect(id);
+    }
+
     fn specialize(&mut self, id: FunctionId, substitutions: Substitutions) -> Option<FunctionId> {
         self.program.specialize(id, substitutions)
     }

@@ -48,6 +48,7 @@ fn exports(module: &apus_sil::Module) -> Vec<FunctionId> {
 }
 
 /// The functions of the module being compiled and of those it imports.
+#[derive(Clone)]
 pub struct Functions<'cx> {
     cx: &'cx Context,
     known: FxHashMap<FunctionId, Option<Arc<Function>>>,

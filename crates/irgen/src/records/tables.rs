@@ -89,9 +89,12 @@ impl Unit<'_> {
         filler: impl FnOnce(&Unit<'_>) -> Filler + 'static,
     ) {
         self.on_demand(Demand::Slot(slot), move |unit| {
-            let called = unit.call_slot(slot);
-            let entry = unit.entry(filler(unit), Some(slot), &called.abi, called.receiver);
-            unit.records.put(table, start + called.index * WORD, entry);
+            let (called, filler) = (unit.call_slot(slot), filler(unit));
+            unit.program.expect(filler.function);
+            unit.later(move |unit| {
+                let entry = unit.entry(filler, Some(slot), &called.abi, called.receiver);
+                unit.records.put(table, start + called.index * WORD, entry);
+            });
         });
     }
 
