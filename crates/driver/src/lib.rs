@@ -7,6 +7,7 @@ mod crash;
 mod embedding;
 mod failure;
 mod files;
+pub mod fuzzing;
 mod link;
 mod lookahead;
 mod lto;

@@ -54,6 +54,9 @@ pub struct Liveness<'a> {
     numbering: Vec<Vec<Index>>,
     mentions: Groups<Mention>,
     causes: Vec<Option<Cause>>,
+    /// Whether something besides its cause makes each fact hold.
+    has_other_causes: Vec<bool>,
+    linkable: FxHashSet<Index>,
 }
 
 /// `summaries` are those of every module of the program, the standard library included.
@@ -61,6 +64,7 @@ pub fn merge(summaries: &[Summary]) -> Liveness<'_> {
     let mut indices: FxHashMap<Fact, Index> = FxHashMap::default();
     indices.reserve(summaries.iter().map(|summary| summary.facts.len()).sum());
     let (mut numbering, mut mentions, mut entries) = (Vec::new(), Vec::new(), Vec::new());
+    let mut linkable = FxHashSet::default();
     for (summary, number) in summaries.iter().zip(0..) {
         let index = |id: FactId| {
             let next = indices.len() as Index;
@@ -73,12 +77,20 @@ pub fn merge(summaries: &[Summary]) -> Liveness<'_> {
             let entry @ [owner, slot, _] = [entry.owner, entry.slot, entry.function].map(|id| own[id.0 as usize]);
             entries.extend([(owner, entry), (slot, entry)]);
         }
+        linkable.extend(summary.linkable.iter().map(|id| own[id.0 as usize]));
         numbering.push(own);
     }
     let count = indices.len();
-    let mut liveness =
-        Liveness { summaries, indices, numbering, mentions: Groups::new(count, mentions), causes: Vec::new() };
-    liveness.causes = liveness.search(&Groups::new(count, entries));
+    let mut liveness = Liveness {
+        summaries,
+        indices,
+        numbering,
+        mentions: Groups::new(count, mentions),
+        causes: Vec::new(),
+        has_other_causes: Vec::new(),
+        linkable,
+    };
+    (liveness.causes, liveness.has_other_causes) = liveness.search(&Groups::new(count, entries));
     liveness
 }
 
@@ -87,8 +99,8 @@ impl Liveness<'_> {
         self.numbering[summary][id.0 as usize]
     }
 
-    fn search(&self, entries: &Groups<[Index; 3]>) -> Vec<Option<Cause>> {
-        let mut causes = vec![None; self.indices.len()];
+    fn search(&self, entries: &Groups<[Index; 3]>) -> (Vec<Option<Cause>>, Vec<bool>) {
+        let (mut causes, mut has_other_causes) = (vec![None; self.indices.len()], vec![false; self.indices.len()]);
         let mut queue: VecDeque<(Index, Cause)> = (self.summaries.iter().enumerate())
             .flat_map(|(number, summary)| {
                 summary.roots.iter().map(move |&root| (self.index(number, root), Cause::Root))
@@ -96,6 +108,7 @@ impl Liveness<'_> {
             .collect();
         while let Some((index, cause)) = queue.pop_front() {
             if causes[index as usize].is_some() {
+                has_other_causes[index as usize] = true;
                 continue;
             }
             causes[index as usize] = Some(cause);
@@ -109,7 +122,7 @@ impl Liveness<'_> {
                 }
             }
         }
-        causes
+        (causes, has_other_causes)
     }
 
     fn is_reached(&self, index: Index) -> bool {
@@ -120,11 +133,18 @@ impl Liveness<'_> {
         self.indices.get(&fact).is_some_and(|&index| self.is_reached(index))
     }
 
-    /// The live functions that the module at this position compiles for all, in the order of its source.
-    pub fn linked_functions(&self, summary: usize) -> Vec<FunctionId> {
+    /// A caller that is not linkable does not count, since several objects may have a copy of it.
+    fn has_one_caller(&self, index: Index) -> bool {
+        let Some(Cause::Implied(user)) = self.causes[index as usize] else { return false };
+        !self.has_other_causes[index as usize] && self.linkable.contains(&user)
+    }
+
+    /// The live functions that the module at this position can compile for all, in the order of its source, and
+    /// whether just one function uses each.
+    pub fn linkable_functions(&self, summary: usize) -> Vec<(FunctionId, bool)> {
         let live = self.summaries[summary].linkable.iter().filter(|&&id| self.is_reached(self.index(summary, id)));
         let function = |&id: &FactId| match self.summaries[summary].fact(id) {
-            Fact::Function(function) => Some(function),
+            Fact::Function(function) => Some((function, self.has_one_caller(self.index(summary, id)))),
             _ => None,
         };
         live.filter_map(function).collect()

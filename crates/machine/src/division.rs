@@ -9,8 +9,8 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use crate::{Attribute, Definition, Function, Global, Linkage, Op, Part, Position, Program, Role, Symbol, Value};
 
 /// In instructions. LLVM seldom inlines more than these into several callers.
-const LARGEST_INLINABLE: usize = 100;
-const LARGEST_HINTED_INLINABLE: usize = 200;
+const LARGEST_INLINABLE: usize = 250;
+const LARGEST_HINTED_INLINABLE: usize = 400;
 /// A larger function of the library gains little in its only caller, where it could not be reused.
 const LARGEST_ADOPTED: usize = 400;
 const LARGEST_GROUP: usize = 5_000;

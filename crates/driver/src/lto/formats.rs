@@ -19,8 +19,11 @@ pub trait Format: Serialize + Deserialize<'static> {
     const NAME: &'static str;
 
     fn encode(&self) -> Vec<u8> {
-        let contents = postcard::to_stdvec(self).expect("encoding to memory cannot fail");
-        [Self::MAGIC, STAMP.as_bytes(), blake3::hash(&contents).as_bytes(), &contents].concat()
+        Self::sealed(&postcard::to_stdvec(self).expect("encoding to memory cannot fail"))
+    }
+
+    fn sealed(contents: &[u8]) -> Vec<u8> {
+        [Self::MAGIC, STAMP.as_bytes(), blake3::hash(contents).as_bytes(), contents].concat()
     }
 
     /// `path` is for errors.
@@ -91,10 +94,17 @@ pub struct Merged {
 pub struct Part {
     pub module: Ustr,
     pub sib: PathBuf,
-    /// The live functions that its object defines for all.
-    pub linked: Vec<FunctionId>,
+    /// The live functions that need no specializing, and whether each has one caller.
+    pub linkable: Vec<(FunctionId, bool)>,
     /// The names of all its live functions, a line each.
     pub live: String,
+}
+
+impl Part {
+    /// What its object defines for all. A function with one caller is compiled with that, wherever it is.
+    pub fn linked(&self) -> impl Iterator<Item = FunctionId> {
+        self.linkable.iter().filter(|(_, has_one_caller)| !has_one_caller).map(|&(function, _)| function)
+    }
 }
 
 impl Format for Merged {

@@ -55,7 +55,7 @@ pub fn merge(options: &Options) -> Outcome<()> {
         Part {
             module: summary.module,
             sib,
-            linked: liveness.linked_functions(position),
+            linkable: liveness.linkable_functions(position),
             live: liveness.live_names(position),
         }
     };

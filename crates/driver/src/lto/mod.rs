@@ -7,7 +7,7 @@
 //! | `-c NAME.sib` | the merged summary, and the SIL of any module | that module's code |
 //! | linking | every object | the records that they share, and then the program |
 
-mod formats;
+pub mod formats;
 mod merge;
 mod objects;
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use apus_irgen::{Share, Split};
 use apus_optimizer::Level;
+use apus_sil::FunctionId;
 use indexmap::IndexSet;
 
 use super::formats::{Format, Merged, Part, Sib, Trailer};
@@ -16,12 +17,14 @@ use crate::{back_end, files};
 /// The records of a program are optimized as the last of these that any of its objects has.
 const LEVELS: [Level; 4] = [Level::None, Level::Size, Level::Unchecked, Level::Speed];
 
-fn generate(program: &Program, merged: &Merged, share: Share, options: &Options) -> Outcome<back_end::Product> {
-    let own = match &share {
-        Share::Code(own) => own.clone(),
-        Share::Records(_) => Vec::new(),
-    };
-    let linked = merged.parts.iter().flat_map(|part| &part.linked).copied().collect();
+fn generate(
+    program: &Program,
+    merged: &Merged,
+    share: Share,
+    own: Vec<FunctionId>,
+    options: &Options,
+) -> Outcome<back_end::Product> {
+    let linked = merged.parts.iter().flat_map(Part::linked).collect();
     let split = Split { linked, may_start_threads: merged.may_start_threads, share };
     let functions = Functions::new(program.cx, apus_sil::Module::default(), Some(merged.instantiated.clone()));
     back_end::run(program.cx, functions, own, Some(split), options)
@@ -55,7 +58,9 @@ pub fn compile(path: &Path, options: &Options) -> Outcome<()> {
         Ok((Sib::read(&path)?, path))
     };
     let program = Program::open(&merged, merged.parts.iter().map(open).collect::<Outcome<_>>()?)?;
-    let mut product = generate(&program, &merged, Share::Code(merged.parts[position].linked.clone()), options)?;
+    let part = &merged.parts[position];
+    let own = part.linkable.iter().map(|&(function, _)| function).collect();
+    let mut product = generate(&program, &merged, Share::Code(part.linked().collect()), own, options)?;
     if options.stage == Stage::Object {
         let trailer = Trailer {
             parts: product.files.split_off(1),
@@ -108,7 +113,8 @@ pub fn link(options: &Options) -> Outcome<()> {
         options.debug_info = DebugInfo::Lines;
     }
     let objects = || {
-        let records = generate(&program, &merged, Share::Records(references.into_iter().collect()), &options)?;
+        let records =
+            generate(&program, &merged, Share::Records(references.into_iter().collect()), Vec::new(), &options)?;
         Ok(records.files.into_iter().chain(trailers.iter().flat_map(|(trailer, _)| &trailer.parts).cloned()).collect())
     };
     crate::link::link(objects, &program.modules, &options)

@@ -45,8 +45,9 @@ impl Unit<'_> {
                 (declared.sil.clone(), vec![self.module.name_of(declared.pointer)], Default::default());
             ledger.functions.insert(id, Emitted { sil, symbols, wanted_by: self.current, events, frame: None });
         }
-        if let Some(declared) =
-            declared.clone().filter(|declared| !declared.sil.body.is_empty() && self.home(id) != Home::Elsewhere)
+        if let Some(declared) = declared
+            .clone()
+            .filter(|declared| !declared.sil.body.is_empty() && self.home(&declared.sil) != Home::Elsewhere)
         {
             self.later(move |unit| {
                 unit.current = Some(id);
@@ -67,7 +68,7 @@ impl Unit<'_> {
                 self.functions.meets_foreign_code |= !is_library || symbol::STARTS_THREADS.contains(&name.as_str());
                 // A module's object must not export its copy of a function of the library.
                 let is_copy =
-                    !sil.body.is_empty() && !self.linking.defines_records() && self.home(sil.id) == Home::Private;
+                    !sil.body.is_empty() && !self.linking.defines_records() && self.home(&sil) == Home::Private;
                 let add =
                     || self.add_function(&name, &abi, if is_copy { Linkage::Internal } else { Linkage::External });
                 module.function_named(&name).unwrap_or_else(add)
@@ -76,7 +77,7 @@ impl Unit<'_> {
                 // The prefix keeps these names apart from those of C.
                 let name = format!("${}", function_name(self.cx, sil.id));
                 let is_root = self.ledger.as_ref().is_some_and(|ledger| ledger.roots.contains(&sil.id));
-                match self.home(sil.id) {
+                match self.home(&sil) {
                     Home::Private if !is_root => self.add_function(&name, &abi, Linkage::Internal),
                     _ => self.add_function(
                         &format!("{name} {}", apus_lto::function_suffix(sil.id)),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use apus_lto::Reference;
 use apus_machine::{Linkage, Value};
-use apus_sil::{self as sil, Exit, FunctionId, Op, Terminator, Typing};
+use apus_sil::{self as sil, Exit, FunctionId, Inlining, Op, Terminator, Typing};
 use apus_types::{GenericSignature, Ty};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -15,6 +15,9 @@ use crate::body;
 use crate::convention::Abi;
 use crate::options::{Options, Share};
 use crate::records::Scope;
+
+/// In SIL instructions. LLVM may inline a smaller function of another module, if it has the body.
+const LARGEST_COPIED: usize = 200;
 
 /// Which object has the code of a function.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,10 +73,15 @@ impl Linking {
 }
 
 impl Unit<'_> {
-    pub(super) fn home(&self, id: FunctionId) -> Home {
+    pub(super) fn home(&self, function: &sil::Function) -> Home {
+        let is_worth_copying = self.options.optimizes()
+            && !self.linking.defines_records()
+            && function.attributes.c_name.is_none()
+            && function.attributes.inlining != Inlining::Never
+            && function.body.insts().nth(LARGEST_COPIED).is_none();
         match &self.options.split {
-            Some(_) if self.linking.own.contains(&id) => Home::Here,
-            Some(split) if split.linked.contains(&id) => Home::Elsewhere,
+            Some(_) if self.linking.own.contains(&function.id) => Home::Here,
+            Some(split) if split.linked.contains(&function.id) && !is_worth_copying => Home::Elsewhere,
             _ => Home::Private,
         }
     }

@@ -1,7 +1,7 @@
 //! Puts into words why an allocation or a copy had to stay.
 
 use apus_sil::analysis::{Cfg, Position};
-use apus_sil::{Callee, Exit, Inst, Loc, Op, function_name};
+use apus_sil::{Callee, Exit, FunctionId, Inst, Loc, Op, function_name};
 use apus_types::Context;
 
 use super::{Cost, Remark};
@@ -16,14 +16,14 @@ fn at_line(loc: Loc) -> String {
 pub fn escaping_allocation(cx: &Context, loc: Loc, escape: &Escape) -> Remark {
     let ending = |place: &str| match escape.how {
         How::Global(global) => format!("it reaches the global '{}'{place}", cx.qualified_name(global)),
-        How::Call(callee) => format!("it reaches '{}'{place}, which may keep it", function_name(cx, callee)),
+        How::Call(callee) => format!("it reaches '{}'{place}, which may keep it", written_name(cx, callee)),
         How::DynamicCall => format!("it reaches a call{place} whose target is unknown"),
         How::Weak => format!("a weak or unowned reference to it is made{place}"),
         How::Opaque => format!("it is cast or reinterpreted{place}"),
     };
     let route = std::iter::successors(escape.route.as_deref(), |step| step.next.as_deref());
     let hops = route.map(|step| match step.hop {
-        Hop::PassedTo(callee) => (step.loc, format!("it is passed to '{}'", function_name(cx, callee))),
+        Hop::PassedTo(callee) => (step.loc, format!("it is passed to '{}'", written_name(cx, callee))),
         Hop::HeldBy(property) => (step.loc, format!("it is held by the property '{}'", cx.qualified_name(property))),
     });
     let advice = match escape.how {
@@ -57,7 +57,7 @@ pub fn kept_copy(effects: &Effects<'_>, cfg: &Cfg, copy: &Inst) -> Remark {
 fn consumption(effects: &Effects<'_>, used: Use) -> String {
     let body = effects.body;
     match (used.call(body).map(|call| call.callee), used.op(body), &body.blocks[used.at.block].terminator.exit) {
-        (Some(Callee::Function(callee, _)), ..) => format!("handed to '{}'", function_name(effects.typing.cx, callee)),
+        (Some(Callee::Function(callee, _)), ..) => format!("handed to '{}'", written_name(effects.typing.cx, callee)),
         (_, Some(Op::Store(_)), _) => "stored".to_owned(),
         (_, Some(Op::MakeClosure(_)), _) => "captured by a closure".to_owned(),
         (None, None, Exit::Return) => "returned".to_owned(),
@@ -71,4 +71,9 @@ fn first_write(effects: &Effects<'_>, cfg: &Cfg, copy: &Inst, uses: &[Use]) -> O
     let range = LiveRange::new(cfg, start_of_life(effects.definitions, copy.result())?, uses.iter().map(|it| it.at));
     let writes = range.positions(effects.body).filter(|&at| range.is_live_after(at) && effects.may_write(at, &place));
     writes.min_by_key(|at| (at.block, at.index))
+}
+
+/// A variant goes by the name of its original.
+fn written_name(cx: &apus_types::Context, id: FunctionId) -> String {
+    function_name(cx, FunctionId { variant: 0, ..id })
 }
