@@ -43,7 +43,8 @@ def main() -> None:
     for name in pass_names(compiler, sources[0]):
         ratios = {it: instructions(compiler, it, ["-disable-pass", name], known) / usual[it] for it in sources}
         worst = max(sources, key=ratios.__getitem__)
-        print(f"{name}: mean {geometric_mean(ratios.values()):.2f}, most {ratios[worst]:.2f} ({worst.stem})", flush=True)
+        mean = geometric_mean(ratios.values())
+        print(f"{name}: mean {mean:.2f}, most {ratios[worst]:.2f} ({worst.stem})", flush=True)
 
 
 if __name__ == "__main__":

@@ -27,9 +27,9 @@ macro_rules! functions {
 functions! {
     LLVMAddAttributeAtIndex LLVMAddCallSiteAttribute LLVMAddCase LLVMAddFunction LLVMAddGlobal LLVMAddIncoming
     LLVMAddModuleFlag LLVMAppendBasicBlockInContext LLVMAppendModuleInlineAsm LLVMArrayType2 LLVMBuildAggregateRet
-    LLVMBuildAlloca LLVMBuildArrayAlloca LLVMBuildAtomicCmpXchg LLVMBuildAtomicRMW LLVMBuildBinOp LLVMBuildBr
+    LLVMBuildAlloca LLVMBuildArrayAlloca LLVMBuildBinOp LLVMBuildBr
     LLVMBuildCall2 LLVMBuildCast LLVMBuildCondBr LLVMBuildExtractValue LLVMBuildFCmp LLVMBuildFNeg LLVMBuildFPCast
-    LLVMBuildFence LLVMBuildGEP2 LLVMBuildICmp LLVMBuildInBoundsGEP2 LLVMBuildInsertElement LLVMBuildLoad2
+    LLVMBuildGEP2 LLVMBuildICmp LLVMBuildInBoundsGEP2 LLVMBuildInsertElement LLVMBuildLoad2
     LLVMBuildMemCpy LLVMBuildMemMove LLVMBuildMemSet LLVMBuildPhi LLVMBuildRet LLVMBuildRetVoid LLVMBuildSelect
     LLVMBuildShuffleVector LLVMBuildStore LLVMBuildSwitch LLVMBuildUnreachable LLVMConstArray2 LLVMConstBitCast
     LLVMConstGEP2 LLVMConstInt LLVMConstIntOfArbitraryPrecision LLVMConstIntToPtr LLVMConstNull LLVMConstPtrToInt
@@ -54,7 +54,7 @@ functions! {
     LLVMMetadataReplaceAllUsesWith LLVMModuleCreateWithNameInContext LLVMPassBuilderOptionsSetSLPVectorization
     LLVMPointerTypeInContext LLVMPositionBuilderAtEnd LLVMPrintModuleToString LLVMRunPasses LLVMSetAlignment
     LLVMSetCurrentDebugLocation2 LLVMSetFunctionCallConv LLVMSetGlobalConstant LLVMSetInitializer
-    LLVMSetInstructionCallConv LLVMSetLinkage LLVMSetMetadata LLVMSetModuleDataLayout LLVMSetOrdering LLVMSetSection
+    LLVMSetInstructionCallConv LLVMSetLinkage LLVMSetMetadata LLVMSetModuleDataLayout LLVMSetSection
     LLVMSetSubprogram LLVMSetTailCall LLVMSetTarget LLVMSetThreadLocalMode LLVMSetUnnamedAddress LLVMSetVisibility
     LLVMStructTypeInContext LLVMTargetMachineEmitToMemoryBuffer LLVMTypeOf LLVMValueAsMetadata LLVMVectorType
     LLVMVerifyModule LLVMVoidTypeInContext LLVMX86FP80TypeInContext

@@ -117,9 +117,7 @@ impl Body {
     pub fn results(&self, inst: Inst) -> SmallVec<[Type; 8]> {
         match self.instructions[inst].op {
             Op::Call { signature, .. } => signature.results().into(),
-            Op::Intrinsic(Intrinsic::Overflowing { .. }) | Op::Atomic(..) => {
-                [self.operands(inst)[1].ty(), Type::Integer(1)][..].into()
-            }
+            Op::Intrinsic(Intrinsic::Overflowing { .. }) => [self.operands(inst)[1].ty(), Type::Integer(1)][..].into(),
             op => panic!("{op:?} does not have several results"),
         }
     }

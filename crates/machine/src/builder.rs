@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use crate::fold::fold;
 use crate::{
-    Atomic, Block, Body, Callee, Cast, FloatPredicate, Inst, IntPredicate, Intrinsic, Module, Node, Op, Opcode,
-    Ordering, Program, Symbol, Type, Value,
+    Block, Body, Callee, Cast, FloatPredicate, Inst, IntPredicate, Intrinsic, Module, Node, Op, Opcode, Program,
+    Symbol, Type, Value,
 };
 
 const BIT: Type = Type::Integer(1);
@@ -237,16 +237,6 @@ impl Builder {
 
     pub fn fill_bytes(&self, destination: Value, byte: Value, count: Value) -> Value {
         self.emit(Op::FillBytes, Type::Void, &[destination, byte, count])
-    }
-
-    /// `ty` is that of the value in memory.
-    pub fn atomic(&self, access: Atomic, ordering: Ordering, ty: Type, operands: &[Value]) -> Value {
-        let result = match access {
-            Atomic::Store | Atomic::Fence => Type::Void,
-            Atomic::CompareExchange => Type::Several,
-            _ => ty,
-        };
-        self.emit(Op::Atomic(access, ordering), result, operands)
     }
 
     pub fn extract(&self, several: Value, index: usize) -> Value {

@@ -19,7 +19,7 @@ pub use builder::Builder;
 pub use debug::{DebugInfo, Description, Dwarf, Encoding, Node};
 pub use division::Reuse;
 pub use module::Module;
-pub use operation::{Atomic, Cast, FloatPredicate, IntPredicate, Intrinsic, Op, Opcode, Ordering};
+pub use operation::{Cast, FloatPredicate, IntPredicate, Intrinsic, Op, Opcode};
 pub use part::{Part, Role};
 pub use program::{
     AliasTag, Attribute, Contents, Convention, Data, Definition, Function, Global, Linkage, Position, Program, Symbol,

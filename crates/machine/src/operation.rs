@@ -100,31 +100,6 @@ pub enum Intrinsic {
     StartLifetime,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Ordering {
-    Relaxed,
-    Acquire,
-    Release,
-    AcquireRelease,
-    Sequential,
-}
-
-/// An indivisible access to an aligned integer of up to 64 bits, or to a pointer. The comments list the operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Atomic {
-    /// Address.
-    Load,
-    /// Address, value.
-    Store,
-    /// Address, value. Gives the old value.
-    Exchange,
-    /// Address, operand of `Add`, `Sub`, `And`, `Or` or `Xor`. Gives the old value.
-    Update(Opcode),
-    /// Address, expected, new. Gives the old value, and whether that was the expected one.
-    CompareExchange,
-    Fence,
-}
-
 /// The comments list the operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -165,7 +140,6 @@ pub enum Op {
     MoveBytes,
     /// Destination, byte, count.
     FillBytes,
-    Atomic(Atomic, Ordering),
     /// The arguments, then the function. A tail call comes right before a `Return` of nothing.
     Call {
         signature: Signature,
@@ -195,7 +169,6 @@ impl Op {
     /// Whether it must run even if nothing uses its result.
     pub fn has_effects(self) -> bool {
         matches!(self, Op::Store { .. } | Op::CopyBytes { .. } | Op::MoveBytes | Op::FillBytes | Op::Call { .. })
-            || matches!(self, Op::Atomic(..))
             || self.is_terminator()
     }
 }

@@ -365,18 +365,6 @@ impl Assembler {
         self.encode(prefix, bytes == 8, &[if bytes == 1 { 0x88 } else { 0x89 }], from as u8, to);
     }
 
-    /// Stores `from` if the memory equals `rax`, and sets the zero flag. Otherwise loads the memory into `rax`.
-    pub fn compare_exchange(&mut self, to: Memory, from: Reg, bytes: u32) {
-        const LOCK: u8 = 0xf0;
-        self.code.push(LOCK);
-        let prefix = if bytes == 2 { 0x66 } else { NO_PREFIX };
-        self.encode(prefix, bytes == 8, &[0x0f, if bytes == 1 { 0xb0 } else { 0xb1 }], from as u8, to);
-    }
-
-    pub fn fence(&mut self) {
-        self.bytes(&[0x0f, 0xae, 0xf0]);
-    }
-
     pub fn load_address(&mut self, to: Reg, of: Memory) {
         self.wide(&[0x8d], to as u8, of);
     }

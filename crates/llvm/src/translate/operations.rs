@@ -2,9 +2,9 @@
 
 use std::ffi::c_char;
 
-use apus_machine::{Atomic, Cast, FloatPredicate, IntPredicate, Intrinsic, Op, Opcode, Ordering, Type};
+use apus_machine::{Cast, FloatPredicate, IntPredicate, Intrinsic, Op, Opcode, Type};
 use llvm_sys::prelude::LLVMValueRef;
-use llvm_sys::{LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMOpcode, LLVMRealPredicate, core};
+use llvm_sys::{LLVMIntPredicate, LLVMOpcode, LLVMRealPredicate, core};
 
 use super::{Translator, convention_number, raw};
 
@@ -56,16 +56,6 @@ fn float_predicate(predicate: FloatPredicate) -> LLVMRealPredicate {
     }
 }
 
-fn ordering(ordering: Ordering) -> LLVMAtomicOrdering {
-    match ordering {
-        Ordering::Relaxed => LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic,
-        Ordering::Acquire => LLVMAtomicOrdering::LLVMAtomicOrderingAcquire,
-        Ordering::Release => LLVMAtomicOrdering::LLVMAtomicOrderingRelease,
-        Ordering::AcquireRelease => LLVMAtomicOrdering::LLVMAtomicOrderingAcquireRelease,
-        Ordering::Sequential => LLVMAtomicOrdering::LLVMAtomicOrderingSequentiallyConsistent,
-    }
-}
-
 fn aligned(access: LLVMValueRef, alignment: u32) -> LLVMValueRef {
     unsafe { core::LLVMSetAlignment(access, alignment) };
     access
@@ -103,7 +93,6 @@ impl Translator<'_> {
                 }
                 (Op::MoveBytes, &[to, from, count]) => core::LLVMBuildMemMove(b, to, 1, from, 1, count),
                 (Op::FillBytes, &[to, byte, count]) => core::LLVMBuildMemSet(b, to, byte, count, 1),
-                (Op::Atomic(access, order), _) => self.atomic(access, order, result, operands),
                 (Op::Call { signature, convention, is_tail }, [arguments @ .., callee]) => {
                     let (start, count) = raw(arguments);
                     let call = core::LLVMBuildCall2(b, self.signature(signature), *callee, start, count, UNNAMED);
@@ -135,40 +124,6 @@ impl Translator<'_> {
             Cast::FloatToUnsigned => LLVMOpcode::LLVMFPToUI,
         };
         unsafe { core::LLVMBuildCast(self.builder, opcode, value, self.ty(to), UNNAMED) }
-    }
-
-    fn atomic(&self, access: Atomic, order: Ordering, result: Type, operands: &[LLVMValueRef]) -> LLVMValueRef {
-        let b = self.builder;
-        let ordered = |access| {
-            unsafe { core::LLVMSetOrdering(access, ordering(order)) };
-            access
-        };
-        unsafe {
-            match (access, operands) {
-                (Atomic::Load, &[address]) => ordered(core::LLVMBuildLoad2(b, self.ty(result), address, UNNAMED)),
-                (Atomic::Store, &[address, value]) => ordered(core::LLVMBuildStore(b, value, address)),
-                (Atomic::CompareExchange, &[address, expected, new]) => {
-                    let on_failure = match order {
-                        Ordering::Release => Ordering::Relaxed,
-                        Ordering::AcquireRelease => Ordering::Acquire,
-                        same => same,
-                    };
-                    core::LLVMBuildAtomicCmpXchg(b, address, expected, new, ordering(order), ordering(on_failure), 0)
-                }
-                (_, &[address, operand]) => {
-                    let update = match access {
-                        Atomic::Update(Opcode::Add) => LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpAdd,
-                        Atomic::Update(Opcode::Sub) => LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpSub,
-                        Atomic::Update(Opcode::And) => LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpAnd,
-                        Atomic::Update(Opcode::Or) => LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpOr,
-                        Atomic::Update(Opcode::Xor) => LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpXor,
-                        _ => LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpXchg,
-                    };
-                    core::LLVMBuildAtomicRMW(b, update, address, operand, ordering(order), 0)
-                }
-                _ => core::LLVMBuildFence(b, ordering(order), 0, UNNAMED),
-            }
-        }
     }
 
     fn intrinsic(&self, intrinsic: Intrinsic, operands: &[LLVMValueRef]) -> LLVMValueRef {

@@ -4,7 +4,6 @@
 //! Since an operand may still be waiting in `rax`, that register is always loaded last. No register that a call
 //! preserves is used, but for the frame pointer.
 
-mod atomics;
 mod calls;
 mod control;
 mod floats;
@@ -123,7 +122,6 @@ impl Emitter<'_> {
             (Op::Load { .. }, &[address]) => self.load_from(address, ty),
             (Op::Store { .. }, &[value, address]) => self.store_to(address, value),
             (Op::CopyBytes { .. } | Op::MoveBytes | Op::FillBytes, operands) => self.bulk(op, operands),
-            (Op::Atomic(access, _), operands) => self.atomic(inst, access, operands),
             (Op::Extract(index), &[several]) => self.extract(several, index as usize, ty),
             (Op::Call { .. }, _) => self.call(inst),
             (Op::Return, values) => self.leave(values),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import gdb
 from gdb.FrameDecorator import FrameDecorator
@@ -31,7 +32,7 @@ def value_at(address: int, type: gdb.Type) -> gdb.Value:
 
 
 def symbol_at(address: int, prefixes: tuple[str, ...]) -> str:
-    name = gdb.execute(f"info symbol {address}", to_string=True).partition(" in section ")[0]
+    name = str(gdb.execute(f"info symbol {address}", to_string=True)).partition(" in section ")[0]
     for prefix in prefixes:
         name = name.removeprefix(prefix)
     return re.sub(r"(\.\d+)?( in [^ ]+)?$", "", name)
@@ -41,7 +42,7 @@ def type_of(metadata: int) -> gdb.Type | None:
     """The description of a type that the program's own code puts in an existential or passes as a generic argument."""
     described = (gdb.lookup_static_symbols(f"$type{number}") for number in itertools.count())
     symbols = itertools.chain.from_iterable(itertools.takewhile(bool, described))
-    return next((symbol.type.target() for symbol in symbols if int(symbol.value()) == metadata), None)
+    return next((symbol.value().type.target() for symbol in symbols if int(symbol.value()) == metadata), None)
 
 
 class StringPrinter:
@@ -64,7 +65,7 @@ class ArrayPrinter:
         self.storage = value["_storage"]
         self.count = int(self.storage["count"])
         if has_member(value.type, "$element"):
-            self.element = value.type["$element"].type.target()
+            self.element = member_target(value.type, "$element")
         else:
             self.element = self.count and type_of(word_at(word_at(word_at(int(self.storage)) + METADATA_ARGUMENTS)))
 
@@ -86,7 +87,7 @@ class TablePrinter:
     def __init__(self, value: gdb.Value) -> None:
         self.storage = int(value["_table"]["storage"])
         self.is_dictionary = has_member(value.type, "$entry")
-        self.entry = value.type["$entry" if self.is_dictionary else "$member"].type.target()
+        self.entry = member_target(value.type, "$entry" if self.is_dictionary else "$member")
 
     def to_string(self) -> str:
         return f"{word_at(self.storage + TABLE_COUNT)} {'pairs' if self.is_dictionary else 'values'}"
@@ -120,7 +121,7 @@ class EnumPrinter:
         if self.payload is None or self.is_optional:
             return
         if self.payload.type.code == gdb.TYPE_CODE_STRUCT and self.payload.type.name.startswith("("):
-            yield from ((field.name, self.payload[field]) for field in self.payload.type.fields())
+            yield from ((str(field.name), self.payload[field]) for field in self.payload.type.fields())
         else:
             yield "_0", self.payload
 
@@ -132,7 +133,7 @@ def payload_of(value: gdb.Value, case: gdb.Field, tag: gdb.Field) -> gdb.Value:
     if is_numbered and tag.bitpos < 8 * size and value.address is not None:
         bits = int.from_bytes(read(int(value.address), size), "little")
         mask = ((1 << (tag.bitsize or 8 * tag.type.sizeof)) - 1) << tag.bitpos
-        payload = gdb.Value((bits & ~mask).to_bytes(size, "little"), case.type)
+        payload = gdb.Value((bits & ~mask).to_bytes(size, "little"), case.type)  # type: ignore[call-arg,arg-type]
     if case.type.code == gdb.TYPE_CODE_PTR and has_member(case.type.target(), "$value"):
         return payload["$value"]
     return payload
@@ -146,7 +147,7 @@ class DynamicPrinter:
 
     def contents(self) -> tuple[int, int]:
         """The address of the value, and its metadata."""
-        value, first = self.value, self.value.type.fields()[0].name
+        value, first = self.value, str(self.value.type.fields()[0].name)
         if first == "$error":
             return int(value[first]) + ERROR_VALUE, word_at(int(value[first]) + HEADER)
         if first == "$object":
@@ -177,6 +178,10 @@ def has_member(type: gdb.Type, name: str) -> bool:
     return type.code == gdb.TYPE_CODE_STRUCT and any(field.name == name for field in type.fields())
 
 
+def member_target(type: gdb.Type, name: str) -> Any:
+    return next(field for field in type.fields() if field.name == name).type.target()
+
+
 PRINTERS = {
     "$element": ArrayPrinter,
     "$generic_element": ArrayPrinter,
@@ -190,13 +195,13 @@ PRINTERS = {
 }
 
 
-def find_printer(value: gdb.Value) -> object:
+def find_printer(value: gdb.Value) -> Any:
     if value.type.name == "String" and has_member(value.type, "_low"):
         return StringPrinter(value)
     return next((printer(value) for member, printer in PRINTERS.items() if has_member(value.type, member)), None)
 
 
-class Await(FrameDecorator):
+class Await(FrameDecorator):  # type: ignore[misc]
     """A suspended function, shown as a frame below those of the thread."""
 
     def __init__(self, frame: gdb.Frame, resume: int) -> None:
@@ -210,7 +215,7 @@ class Await(FrameDecorator):
         return self.resume
 
     def filename(self) -> str | None:
-        return self.position.symtab and self.position.symtab.filename
+        return self.position.symtab.filename if self.position.symtab else None
 
     def line(self) -> int | None:
         return self.position.line or None
@@ -241,6 +246,6 @@ class Awaits:
             return
 
 
-owner = gdb.current_objfile() or gdb
+owner: Any = gdb.current_objfile() or gdb
 owner.pretty_printers.append(find_printer)
 owner.frame_filters[Awaits.name] = Awaits()
