@@ -99,3 +99,25 @@ fn a_full_disk_is_named() {
     let error = message(Project::new().compiler().args(["-c", "-o", "/dev/full"]).output());
     assert!(error.contains("cannot write '/dev/full': No space left on device"), "{error}");
 }
+
+#[test]
+fn kept_objects_change_no_byte_and_damaged_ones_are_made_again() {
+    let project = Project::new();
+    let build = |factor: u32| {
+        let source = format!(
+            "@inline(never) func scaled(_ n: Int) -> Int {{ n * {factor} }}\nprint(scaled(CommandLine.arguments.count))"
+        );
+        fs::write(project.path("main.swift"), source).unwrap();
+        let built = project.compiler().args(["-O", "-build-cache", "kept"]).output().unwrap();
+        assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+        assert_eq!(Command::new(project.path("main")).output().unwrap().stdout, format!("{factor}\n").as_bytes());
+        fs::read(project.path("main")).unwrap()
+    };
+    let kept = || entries(&project.path("kept")).iter().flat_map(|folder| entries(folder)).collect::<Vec<_>>();
+    let (first, count) = (build(7), kept().len());
+    assert!(build(7) == first && kept().len() == count);
+    build(9);
+    assert_eq!(kept().len(), count + 1, "only the function that changed is compiled");
+    kept().iter().for_each(|object| fs::write(object, "damaged").unwrap());
+    assert!(build(7) == first);
+}
