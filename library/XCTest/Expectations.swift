@@ -133,6 +133,8 @@ open class XCTWaiter {
   }
 }
 
+public typealias XCWaitCompletionHandler = ((any Error)?) -> Void
+
 public struct XCTestError: Error {
   public enum Code: Int, Sendable { case timeoutWhileWaiting, failureWhileWaiting }
 

@@ -27,6 +27,7 @@ use crate::passes::simplify::simplify;
 use crate::passes::sink_wrappers::sink_wrappers;
 use crate::passes::specialize_closures::specialize_closures;
 use crate::passes::specialize_generics::specialize_generics;
+use crate::passes::specialize_loops::{repeated_blocks, specialize_loops};
 use crate::passes::split_owned::split_owned;
 use crate::passes::take_overwritten::take_overwritten;
 use crate::passes::thread_jumps::thread_jumps;
@@ -116,15 +117,29 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
         self.with_optimizer(Pass::RememberUniqueness, remember_uniqueness);
     }
 
-    /// What even a debug build needs: transparent functions inlined, and the litter that this leaves removed.
+    /// What even a debug build needs.
     fn mandatory(&mut self) {
+        let made_direct = self.inline_transparent();
+        let mut repeated = repeated_blocks(&self.function);
+        if made_direct && !repeated.is_empty() {
+            // Such a call names a witness, which is transparent too.
+            self.inline_transparent();
+            repeated = repeated_blocks(&self.function);
+        }
+        self.build(Pass::SpecializeGenerics, |builder, optimizer| {
+            specialize_loops(&mut builder.body, &repeated, optimizer)
+        });
+    }
+
+    /// Also removes the litter that this leaves. Says whether a call became direct.
+    fn inline_transparent(&mut self) -> bool {
         self.build(Pass::Inline, |builder, optimizer| {
             inline(builder, |site| {
                 let is_transparent = optimizer.unoptimized(site.callee)?.attributes.inlining == Inlining::Transparent;
                 is_transparent.then(|| optimizer.optimized(site.callee))?.map(|callee| callee.function)
             })
         });
-        self.fold();
+        self.fold()
     }
 
     fn rounds(&mut self) {

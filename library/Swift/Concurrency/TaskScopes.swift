@@ -93,7 +93,7 @@ internal final class _ValueBinding<Value>: _Binding {
 
 /// As an attribute, it wraps a static or global variable.
 @propertyWrapper
-public final class TaskLocal<Value>: CustomStringConvertible, @unchecked Sendable {
+public final class TaskLocal<Value: Sendable>: CustomStringConvertible, @unchecked Sendable {
   internal let _defaultValue: Value
 
   public init(wrappedValue defaultValue: Value) { _defaultValue = defaultValue }

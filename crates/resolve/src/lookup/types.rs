@@ -50,10 +50,15 @@ impl Resolver {
             };
             candidates.retain(|&mut candidate| self.is_accessible(candidate, scope));
             // Asynchronous sequences gained `Failure` after many had used the name for something of their own.
+            // And a type's `where` clause is read before its conformances are.
+            let requirements =
+                self.syntax(outer).generics().filter(|_| outer == nominal).map_or(&[][..], |it| &it.requirements);
             let is_late = |member: DeclId| {
-                name.name == "Failure"
-                    && cx.requirement_protocol(member).is_some_and(|protocol| protocol.module == ModuleId::SWIFT)
-                    && !cx.is_protocol(nominal)
+                let is_late = |protocol: DeclId| {
+                    (name.name == "Failure" && protocol.module == ModuleId::SWIFT)
+                        || requirements.iter().any(|requirement| requirement.span.contains(name.span))
+                };
+                cx.requirement_protocol(member).is_some_and(is_late) && !cx.is_protocol(nominal)
             };
             if reach == Reach::Inherited
                 && candidates.first().is_some_and(|&first| is_late(first))

@@ -115,5 +115,22 @@ fn catches_everything(catch: &ast::CatchClause) -> bool {
             kind => matches!(kind, PatternKind::Wildcard | PatternKind::Name(_)),
         }
     }
-    catch.items.is_empty() || catch.items.iter().any(|item| item.guard.is_none() && matches_everything(&item.pattern))
+    catch.items.is_empty()
+        || catches_as_object(catch)
+        || catch.items.iter().any(|item| item.guard.is_none() && matches_everything(&item.pattern))
+}
+
+/// `catch let error as NSError`, which every error matches.
+pub(super) fn catches_as_object(catch: &ast::CatchClause) -> bool {
+    fn casts(pattern: &ast::Pattern) -> bool {
+        let is_object =
+            |ty: &ast::TypeRepr| matches!(&ty.kind, ast::TypeKind::Named { name, .. } if name.name == "NSError");
+        match &pattern.kind {
+            PatternKind::Binding { pattern, .. } => casts(pattern),
+            PatternKind::Is(ty) => is_object(ty),
+            PatternKind::Expr(expr) => matches!(&expr.kind, ast::ExprKind::Cast { ty, .. } if is_object(ty)),
+            _ => false,
+        }
+    }
+    catch.items.iter().any(|item| item.guard.is_none() && casts(&item.pattern))
 }

@@ -117,6 +117,9 @@ impl Checker {
             let name = accessor.param.unwrap_or(ast::Ident { name: ustr(name), span: accessor.span.at_start() });
             let local = self.new_local(name.name, element, LocalKind::Let, name.span);
             self.declare(local);
+            if decl.has(DeclFlags::IMPLICITLY_UNWRAPPED) {
+                self.facts.implicitly_unwrapped.insert(local);
+            }
             local
         });
         let params = value.into_iter().chain(self.declare_params(indices, &ty)).collect();

@@ -7,11 +7,12 @@ use apus_typed::{Case, CaseItem, LocalId, LocalKind, Pattern, PatternKind, Stmt,
 use apus_types::Ty;
 use ustr::ustr;
 
+use super::closure::catches_as_object;
 use super::loops::CheckBlock;
 use super::pattern::Bindings;
 use super::{Checker, TargetKind};
 use crate::checks::exhaustiveness::{Coverage, coverage};
-use crate::checks::throwing::Throwing;
+use crate::checks::throwing::{Throwing, catches_everything};
 use crate::derive;
 
 impl Checker {
@@ -124,7 +125,16 @@ impl Checker {
         self.frame.thrown = outer;
         let throwing = Throwing { cx: self.cx, signature: self.signature, rethrown: &[] };
         let error_ty = declared.or_else(|| Some(throwing.of_statements(&body)?.ty)).unwrap_or(Ty::any_error());
-        let catches = catches.iter().map(|catch| self.scoped(|checker| checker.catch(catch, error_ty))).collect();
+        let as_object = catches.iter().find(|catch| catches_as_object(catch));
+        let mut catches: Vec<Case> =
+            catches.iter().map(|catch| self.scoped(|checker| checker.catch(catch, error_ty))).collect();
+        if let Some(&ast::CatchClause { span, .. }) = as_object.filter(|_| !catches_everything(&catches)) {
+            // That cast cannot fail, so this clause never runs. It tells the other checks that nothing gets out.
+            let absent = Box::new(derive::nil(self.cx, Ty::optional(Ty::never()), span));
+            let trap = derive::evaluate(apus_typed::Expr::new(apus_typed::ExprKind::Force(absent), Ty::never(), span));
+            let items = vec![CaseItem { pattern: Pattern::new(PatternKind::Wildcard, error_ty, span), guard: None }];
+            catches.push(Case { items, body: vec![trap] });
+        }
         StmtKind::DoCatch { body, error_ty, catches }
     }
 

@@ -5,6 +5,7 @@ use apus_typed::{Call, Case, Expr, ExprKind, LocalId, Stmt, StmtKind};
 use apus_types::{Context, DeclFlags, DeclId, FunctionType, GenericSignature, Known, Requirement, Ty, TyKind};
 
 use super::exhaustiveness::is_irrefutable;
+use crate::concurrency::ISOLATED_FUNCTION;
 
 #[derive(Clone, Copy)]
 pub struct Thrown {
@@ -164,17 +165,40 @@ impl Throwing<'_> {
 
     fn of_arguments(self, call: &Call) -> Option<Thrown> {
         let params = self.cx.interface_type(call.callee).as_function()?.params;
-        let throwing = params.iter().zip(&call.arguments).filter(|(param, _)| holds_throwing_function(param.ty));
+        let throwing =
+            params.iter().zip(&call.arguments).filter(|(param, _)| holds_throwing_function(self.cx, param.ty));
         throwing.map(|(_, argument)| self.of_function_value(argument)).fold(None, join)
     }
 
     /// What a call of this function, or of the functions in this optional or array, throws.
     fn of_function_value(self, value: &Expr) -> Option<Thrown> {
-        if !holds_throwing_function(value.ty) {
+        if !holds_throwing_function(self.cx, value.ty) {
             return None;
         }
         match &value.kind {
+            // The closure that spreads a tuple over a function's parameters.
+            ExprKind::Closure(closure)
+                if let [(_, adapted)] = &closure.capture_list[..]
+                    && closure.is_implicit()
+                    && holds_throwing_function(self.cx, adapted.ty) =>
+            {
+                self.of_function_value(adapted)
+            }
             ExprKind::Closure(closure) => self.of_statements(&closure.function.statements),
+            ExprKind::Storage(storage)
+                if let Some(base) =
+                    storage.base.as_ref().filter(|base| isolated_function(self.cx, base.ty).is_some()) =>
+            {
+                self.of_function_value(base)
+            }
+            ExprKind::Call(call)
+                if self
+                    .cx
+                    .parent_nominal(call.callee)
+                    .is_some_and(|owner| Some(owner) == self.cx.library_decl(ISOLATED_FUNCTION)) =>
+            {
+                self.of_function_value(call.arguments.last()?)
+            }
             ExprKind::Convert(inner)
             | ExprKind::Force(inner)
             | ExprKind::BindOptional(inner)
@@ -229,11 +253,17 @@ pub fn with_local_functions(throwing: Throwing<'_>, body: &apus_typed::Function)
     }
 }
 
-pub fn holds_throwing_function(ty: Ty) -> bool {
-    match ty.as_function() {
-        Some(function) => function.throws(),
-        None => ty.optional_payload().or(ty.array_element()).is_some_and(holds_throwing_function),
-    }
+/// The function type inside an `@isolated(any)` one.
+fn isolated_function(cx: &Context, ty: Ty) -> Option<Ty> {
+    ty.as_nominal()
+        .filter(|&(decl, _)| Some(decl) == cx.library_decl(ISOLATED_FUNCTION))
+        .map(|(_, arguments)| arguments[0])
+}
+
+fn holds_throwing_function(cx: &Context, ty: Ty) -> bool {
+    let inner = || ty.optional_payload().or(ty.array_element()).or_else(|| isolated_function(cx, ty));
+    ty.as_function()
+        .map_or_else(|| inner().is_some_and(|inner| holds_throwing_function(cx, inner)), FunctionType::throws)
 }
 
 struct Collector<'a> {

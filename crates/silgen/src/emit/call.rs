@@ -211,11 +211,12 @@ impl<'a> Emitter<'a> {
         let (arguments, base) = self.arguments(expr, call, substitutions, base);
         let mut target = self.target(Callable::new(call.callee, entry), substitutions, dispatch);
         let throws = |argument: &Expr| {
-            let mut ty = unconverted(argument).ty;
-            ty = ty.optional_payload().or(ty.array_element()).unwrap_or(ty);
-            !matches!(argument.kind, ExprKind::DefaultArgument) && ty.as_function().is_some_and(|ty| ty.throws())
+            let ty = unconverted(argument).ty;
+            !matches!(argument.kind, ExprKind::DefaultArgument)
+                && ty.contains(|part| part.as_function().is_some_and(|function| function.throws()))
         };
-        if decl.has(DeclFlags::RETHROWS) && !call.arguments.iter().any(throws) {
+        let has_other_sources = || self.cx.rethrowing_conformances(call.callee).next().is_some();
+        if decl.has(DeclFlags::RETHROWS) && !call.arguments.iter().any(throws) && !has_other_sources() {
             target.signature.thrown = None;
         }
         let result = self.invoke(&target, arguments, base);

@@ -47,6 +47,9 @@ impl<'a> Emitter<'a> {
         match &statement.kind {
             StmtKind::Expr(expr) => {
                 self.scoped(|this| _ = this.value(expr));
+                if expr.ty.is_never() {
+                    self.unreachable();
+                }
                 self.arrive_if_complete();
             }
             StmtKind::Binding { pattern, value } => self.binding(pattern, value.as_ref()),
