@@ -119,6 +119,10 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
 
     /// What even a debug build needs.
     fn mandatory(&mut self) {
+        // A copy may have paths that throw `Never`, and calls that have become direct.
+        if self.function.id.specialization.is_some() {
+            self.fold();
+        }
         let made_direct = self.inline_transparent();
         let mut repeated = repeated_blocks(&self.function);
         if made_direct && !repeated.is_empty() {
