@@ -103,6 +103,11 @@ fn build_archive(folder: &Path, features: &str, out: &Path) -> Result<PathBuf> {
     }
     // Builds with different features leave their archives under one name.
     let archive = out.join(format!("{name}-{features}.a"));
-    fs::copy(target.join(format!("release/libapus_{name}.a")), &archive)?;
+    // Rust's debug information and bitcode are most of an archive, and every link would read past them.
+    let mut copy = Command::new("objcopy");
+    copy.args(["-D", "--strip-debug", "-R", ".llvmbc", "-R", ".llvmcmd"]);
+    if !copy.arg(target.join(format!("release/libapus_{name}.a"))).arg(&archive).status()?.success() {
+        return Err(format!("objcopy could not copy the archive '{name}'").into());
+    }
     Ok(archive)
 }
