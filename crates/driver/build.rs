@@ -26,6 +26,9 @@ const FRONT_END: [&str; 11] = [
 /// The crates that decide what object a part's fingerprint stands for.
 const BACK_END: [&str; 2] = ["machine", "llvm"];
 
+/// With the front end and those, the crates that decide what a piece of a debug executable holds.
+const PIECES: [&str; 6] = ["abi", "optimizer", "suspension", "irgen", "quick", "driver/src"];
+
 /// What programs link: each archive's name in the environment, its crate and that crate's features.
 const ARCHIVES: [(&str, &str, &str); 3] =
     [("RUNTIME", "runtime", ""), ("STATISTICS", "runtime", "statistics"), ("REGEX", "runtime/regex-engine", "")];
@@ -35,8 +38,10 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
 
     let library = embed_library(&root.join("library"), &out)?;
-    println!("cargo::rustc-env=APUS_LIBRARY_STAMP={}", stamp(&root, &FRONT_END, &library)?);
-    println!("cargo::rustc-env=APUS_CODE_STAMP={}", stamp(&root, &BACK_END, "")?);
+    let (front_end, code) = (stamp(&root, &FRONT_END, &library)?, stamp(&root, &BACK_END, "")?);
+    println!("cargo::rustc-env=APUS_LIBRARY_STAMP={front_end}");
+    println!("cargo::rustc-env=APUS_CODE_STAMP={code}");
+    println!("cargo::rustc-env=APUS_PIECE_STAMP={}", stamp(&root, &PIECES, &format!("{front_end}{code}"))?);
 
     files_in(&root.join("crates/abi/src"))?;
     files_in(&root.join("crates/regex/src"))?;

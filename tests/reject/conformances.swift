@@ -42,3 +42,8 @@ class Open: Factory {
 protocol Marked {}
 struct Twice: Marked {}
 extension Twice: Marked {} // error: redundant conformance of 'Twice' to protocol 'Marked'
+
+protocol Writer { func write(_ text: String, to path: String) }
+struct Mislabeled: Writer {
+  func write(_ text: String, at path: String) {} // error: has other argument labels than 'write(_:to:)'
+}

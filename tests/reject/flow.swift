@@ -16,9 +16,9 @@ func falls(_ value: Int?) -> Int {
 } // error: missing return
 
 func twice(_ flag: Bool) {
-  let handle = Handle()
+  let handle = Handle() // error: 'handle' is used after it is consumed
   if flag { close(handle) }
-  inspect(handle) // error: 'handle' is used after it is consumed
+  inspect(handle)
 }
 
 func borrowed(_ handle: borrowing Handle) {
@@ -30,9 +30,9 @@ func emptied(_ handle: inout Handle) {
 } // error: must be given a new value
 
 func moved() {
-  let words = ["a"]
+  let words = ["a"] // error: 'words' is used after it is consumed
   let taken = consume words
-  print(taken, words) // error: 'words' is used after it is consumed
+  print(taken, words)
 }
 
 func escapes(_ count: inout Int) -> () -> Int {
@@ -80,6 +80,6 @@ func throughLocalFunction() {
 
 func borrowAndClose(_ first: borrowing Handle, _ second: consuming Handle) {}
 func both() {
-  let handle = Handle()
-  borrowAndClose(handle, handle) // error: 'handle' is used after it is consumed
+  let handle = Handle() // error: 'handle' is used after it is consumed
+  borrowAndClose(handle, handle)
 }

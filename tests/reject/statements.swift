@@ -18,9 +18,9 @@ func results(_ flag: Bool) -> Int {
     return partial + wordy
 }
 
-func mixed(_ flag: Bool) -> some Equatable {
+func mixed(_ flag: Bool) -> some Equatable { // error: one underlying type
     if flag { return 1 }
-    return "one" // error: one underlying type
+    return "one"
 }
 
 func unfit() -> some Sequence { 1 } // error: does not meet the constraints

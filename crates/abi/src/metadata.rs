@@ -190,6 +190,8 @@ pub struct Field {
 pub struct ProtocolDescriptor {
     pub name: *const c_char,
     pub module: *const c_char,
+    /// The names of its own associated types, with a space between each two.
+    pub associated_types: *const c_char,
 }
 
 #[repr(u8)]

@@ -1,34 +1,16 @@
 //! The command lines of `apusc` and `apus`.
 
+mod project;
+
+use project::Project;
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Output};
-
-use tempfile::TempDir;
+use std::process::Command;
 
 const APUSC: &str = env!("CARGO_BIN_EXE_apusc");
 const APUS: &str = env!("CARGO_BIN_EXE_apus");
 
-struct Project(TempDir);
-
 impl Project {
-    fn new(files: &[(&str, &str)]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-        Self(folder)
-    }
-
-    fn run(&self, program: &str, args: &[&str]) -> Output {
-        Command::new(self.0.path().join(program)).args(args).current_dir(&self.0).output().unwrap()
-    }
-
-    #[track_caller]
-    fn succeed(&self, program: &str, args: &[&str]) -> String {
-        let output = self.run(program, args);
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
-    }
-
     #[track_caller]
     fn fail(&self, program: &str, args: &[&str]) -> String {
         let output = self.run(program, args);

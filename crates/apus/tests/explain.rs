@@ -1,42 +1,20 @@
 //! `apus explain`, on `explain/costs.swift`.
 
+mod project;
+
+use project::Project;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::process::{Command, Output};
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 const APUS: &str = env!("CARGO_BIN_EXE_apus");
 const APUSC: &str = env!("CARGO_BIN_EXE_apusc");
 const COSTS: &str = include_str!("explain/costs.swift");
 
-struct Project(TempDir);
-
 impl Project {
-    fn new(files: &[(&str, &str)]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        for (name, text) in files {
-            let path = folder.path().join(name);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, text).unwrap();
-        }
-        Self(folder)
-    }
-
     fn costs() -> Self {
         Self::new(&[("costs.swift", COSTS)])
-    }
-
-    fn run(&self, program: &str, args: &[&str]) -> Output {
-        Command::new(program).args(args).current_dir(&self.0).output().unwrap()
-    }
-
-    #[track_caller]
-    fn succeed(&self, program: &str, args: &[&str]) -> String {
-        let output = self.run(program, args);
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
     }
 
     #[track_caller]

@@ -1,23 +1,16 @@
 //! A build that cannot finish says why and loses nothing, and the cache looks after itself.
 
+mod project;
+
+use project::Project;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use tempfile::TempDir;
-
 /// A program, and a cache of its own.
-struct Project(TempDir);
-
 impl Project {
-    fn new() -> Project {
-        let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("main.swift"), "print(6 * 7)").unwrap();
-        Project(folder)
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+    fn with_program() -> Project {
+        Project::new(&[("main.swift", "print(6 * 7)")])
     }
 
     fn compiler(&self) -> Command {
@@ -30,7 +23,7 @@ impl Project {
     fn build_with_own_cache(&self, limit: &str) {
         let built = self.compiler().env("APUS_CACHE", self.path("cache")).env("APUS_CACHE_MB", limit).output().unwrap();
         assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
-        assert_eq!(Command::new(self.path("main")).output().unwrap().stdout, b"42\n");
+        assert_eq!(self.succeed("main", &[]), "42\n");
     }
 }
 
@@ -47,7 +40,7 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn a_damaged_cache_heals_and_a_full_one_drops_only_its_own_oldest_entries() {
-    let project = Project::new();
+    let project = Project::with_program();
     project.build_with_own_cache("100");
     for entry in entries(&project.path("cache")) {
         let mut bytes = fs::read(&entry).unwrap();
@@ -77,14 +70,14 @@ fn a_damaged_cache_heals_and_a_full_one_drops_only_its_own_oldest_entries() {
 
 #[test]
 fn a_cache_that_cannot_be_written_is_named() {
-    let project = Project::new();
+    let project = Project::with_program();
     let error = message(project.compiler().env("APUS_CACHE", project.path("main.swift/cache")).output());
     assert!(error.contains("set APUS_CACHE to a folder you can write"), "{error}");
 }
 
 #[test]
 fn a_missing_linker_is_named_and_the_old_output_stays() {
-    let project = Project::new();
+    let project = Project::with_program();
     fs::write(project.path("main"), "old").unwrap();
     let error = message(project.compiler().env("PATH", project.path("nowhere")).output());
     assert!(error.contains("the C compiler, which links, 'cc'"), "{error}");
@@ -96,13 +89,13 @@ fn a_missing_linker_is_named_and_the_old_output_stays() {
 
 #[test]
 fn a_full_disk_is_named() {
-    let error = message(Project::new().compiler().args(["-c", "-o", "/dev/full"]).output());
+    let error = message(Project::with_program().compiler().args(["-c", "-o", "/dev/full"]).output());
     assert!(error.contains("cannot write '/dev/full': No space left on device"), "{error}");
 }
 
 #[test]
 fn kept_objects_change_no_byte_and_damaged_ones_are_made_again() {
-    let project = Project::new();
+    let project = Project::with_program();
     let build = |factor: u32| {
         let source = format!(
             "@inline(never) func scaled(_ n: Int) -> Int {{ n * {factor} }}\nprint(scaled(CommandLine.arguments.count))"

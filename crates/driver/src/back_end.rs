@@ -31,32 +31,42 @@ pub fn run(
     split: Option<Split>,
     options: &Options,
 ) -> Outcome<Product> {
-    let is_optimized = options.optimizer.level != Level::None;
-    if is_optimized && options.stage != Stage::Sil {
+    let (output, generation) = (output(options.stage, split.is_some()), generation_options(cx, split, options));
+    if options.stage == Stage::Sil {
+        let text = with_program(cx, functions, options, |program| print_optimized(cx, program, own, &generation))?;
+        return Ok(Product { files: vec![text.into_bytes()], references: Vec::new() });
+    }
+    if options.optimizer.level != Level::None {
         rayon::spawn(apus_llvm::load_early);
     }
-    let (output, generation) = (output(options.stage, split.is_some()), generation_options(cx, split, options));
-    let optimizer = |functions| Optimizer::new(cx, Box::new(functions), options.optimizer.clone());
-    let translate = |program: &mut dyn Program| {
-        let mut program = Suspensions::new(cx, Lent(program));
-        let product = timed("code generation", || apus_irgen::translate(cx, &mut program, &generation, None));
+    let (code, references) = with_program(cx, functions, options, |program| {
+        let product = timed("code generation", || apus_irgen::translate(cx, program, &generation, None));
         product.map(|product| (product.code, product.references)).map_err(Failure::new)
-    };
-    let (code, references) = if is_optimized || options.stage == Stage::Sil {
-        // The process is about to end, which frees it far sooner.
-        let optimizer = Box::leak(Box::new(optimizer(functions)));
-        let report = |optimizer: &Optimizer| optimizer.remarks().iter().for_each(|remark| eprintln!("{remark}"));
-        if options.stage == Stage::Sil {
-            let text = print_optimized(cx, &mut Suspensions::new(cx, Lent(optimizer)), own, &generation)?;
-            report(optimizer);
-            return Ok(Product { files: vec![text.into_bytes()], references: Vec::new() });
-        }
-        translate(optimizer).inspect(|_| report(optimizer))?
-    } else {
-        with_lookahead(|| optimizer(functions.clone()), translate)?
-    };
+    })?;
     let files = machine_code::generate(code, output, options).map_err(Failure::new)?;
     Ok(Product { files, references })
+}
+
+/// Hands out functions as code generation takes them.
+type Final<'a> = Suspensions<'static, Lent<'a>>;
+
+pub fn with_program<T: Send>(
+    cx: &'static Context,
+    functions: Functions<'static>,
+    options: &Options,
+    consume: impl FnOnce(&mut Final<'_>) -> T + Send,
+) -> T {
+    let optimizer = |functions| Optimizer::new(cx, Box::new(functions), options.optimizer.clone());
+    let consume = |program: &mut dyn Program| consume(&mut Suspensions::new(cx, Lent(program)));
+    // Remarks are only whole if one optimizer sees everything.
+    if options.optimizer.level == Level::None && !options.optimizer.remarks {
+        return with_lookahead(|| optimizer(functions.clone()), consume);
+    }
+    // The process is about to end, which frees it far sooner.
+    let optimizer = Box::leak(Box::new(optimizer(functions)));
+    let result = consume(optimizer);
+    optimizer.remarks().iter().for_each(|remark| eprintln!("{remark}"));
+    result
 }
 
 /// The object of a module can carry further ones.
@@ -115,7 +125,7 @@ fn print_optimized(
 }
 
 /// Lets a later stage wrap the optimizer without keeping it.
-struct Lent<'a>(&'a mut dyn Program);
+pub struct Lent<'a>(&'a mut dyn Program);
 
 impl Program for Lent<'_> {
     fn function(&mut self, id: FunctionId) -> Option<Arc<Function>> {

@@ -7,10 +7,11 @@ use apus_sil::FunctionId;
 use apus_types::Context;
 
 use crate::failure::{Failure, Outcome};
-use crate::modules::{About, FrontEnd, Functions, Loader, Source, instantiated_types};
+use crate::link::Objects;
+use crate::modules::{About, FrontEnd, Functions, Loader, Source, StoredModule, instantiated_types};
 use crate::options::{DebugInfo, Options, Stage};
 use crate::timing::{self, timed};
-use crate::{back_end, files, link, lto};
+use crate::{back_end, files, incremental, link, lto};
 
 /// What the front end ended with.
 pub enum Product {
@@ -44,26 +45,28 @@ fn compile_sources(options: &Options) -> Outcome<()> {
 }
 
 fn write_outputs(front_end: &FrontEnd, module: apus_sil::Module, options: &Options) -> Outcome<()> {
-    let is_last = matches!(options.stage, Stage::Module | Stage::Sib);
-    if is_last || options.module_path.is_some() {
-        let encoded = timed("writing the module", || front_end.encode(&module, About::default()));
-        let module_path =
-            options.module_path.clone().or((options.stage == Stage::Module).then(|| options.output_path()));
-        module_path.map_or(Ok(()), |path| files::write(&path, &encoded))?;
-        if options.stage == Stage::Sib {
-            lto::write_sib(encoded, &front_end.imported, options)?;
-        }
+    let (cx, imported) = (front_end.cx, &front_end.imported);
+    let (output, folder) = (options.module_output(), incremental::open(options));
+    let encode = || timed("writing the module", || front_end.encode(&module, About::default()));
+    let encoded =
+        (output.is_some() || folder.is_some() || options.stage == Stage::Sib).then(encode).unwrap_or_default();
+    output.map_or(Ok(()), |path| files::write(&path, &encoded))?;
+    if let Some(folder) = folder {
+        return incremental::build(&folder, cx, (module, encoded), imported, options);
     }
-    if is_last {
-        return Ok(());
-    }
-    let generate = || {
-        let (functions, own) = whole_program(front_end.cx, module, options);
-        Ok(back_end::run(front_end.cx, functions, own, None, options)?.files)
+    let generate = |module| {
+        let (functions, own) = whole_program(cx, module, options);
+        Ok(back_end::run(cx, functions, own, None, options)?.files)
     };
     match options.stage {
-        Stage::Executable | Stage::Library => link::link(generate, &front_end.imported, options),
-        _ => files::write(&options.output_path(), &generate()?[0]),
+        Stage::Module => {
+            // The process is about to end, which frees it far sooner.
+            std::mem::forget(module);
+            Ok(())
+        }
+        Stage::Sib => lto::write_sib(encoded, imported, options),
+        Stage::Executable | Stage::Library => link::link(|| generate(module).map(Objects::Made), imported, options),
+        _ => files::write(&options.output_path(), &generate(module)?[0]),
     }
 }
 
@@ -141,19 +144,23 @@ pub fn run_front_end(front_end: &mut FrontEnd, options: &Options) -> Outcome<Pro
     if let Some(bridged) = options.search.bridging_module() {
         front_end.import_module(bridged.name.into(), &mut loader)?;
     }
+    let names_variables =
+        options.debug_info == DebugInfo::Full && options.optimizer.level == apus_optimizer::Level::None;
+    let (verify, is_testable) = (options.optimizer.verify, options.is_testable);
+    let lowering = apus_silgen::Options { is_library: false, verify, is_testable, names_variables };
+    if let Some(path) = incremental::last_module_path(options) {
+        let flags = format!("{:?}", (&options.parse, options.warnings, options.main_source(), lowering));
+        front_end.revise(timed("reading kept SIL", || StoredModule::open(&path).ok()), &units, &flags);
+    }
     let typed = front_end.check(units, options.main_source())?;
     match options.stage {
         Stage::Typecheck => return Ok(Product::Nothing),
         Stage::DumpAst => return Ok(Product::Text(apus_typed::dump(cx, &typed))),
         _ => {}
     }
-    let names_variables =
-        options.debug_info == DebugInfo::Full && options.optimizer.level == apus_optimizer::Level::None;
-    let verify = options.optimizer.verify;
-    let module = front_end.lower(
-        &typed,
-        &apus_silgen::Options { is_library: false, verify, is_testable: options.is_testable, names_variables },
-    )?;
+    let module = front_end.lower(&typed, &lowering)?;
+    // The process is about to end, which frees it far sooner.
+    std::mem::forget(typed);
     if options.stage == Stage::RawSil {
         return Ok(Product::Text(
             module.functions.iter().map(|function| apus_sil::print(cx, function) + "\n").collect(),

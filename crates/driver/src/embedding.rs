@@ -39,7 +39,7 @@ impl Tools {
     pub fn link(&self, objects: Vec<Vec<u8>>, runtime_stats: bool, executable: &Path) -> Result<(), String> {
         let mut options = self.options.clone();
         (options.output, options.runtime_stats) = (Some(executable.to_owned()), runtime_stats);
-        link::link(|| Ok(objects), &self.imported, &options).map_err(Failure::into_message)
+        link::link(|| Ok(link::Objects::Made(objects)), &self.imported, &options).map_err(Failure::into_message)
     }
 }
 

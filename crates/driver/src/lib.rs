@@ -8,6 +8,7 @@ mod embedding;
 mod failure;
 mod files;
 pub mod fuzzing;
+mod incremental;
 mod link;
 mod lookahead;
 mod lto;

@@ -26,6 +26,23 @@ static RUNTIME: Archive = archive!("runtime", "APUS_RUNTIME_ARCHIVE", "APUS_RUNT
 static STATISTICS: Archive = archive!("statistics", "APUS_STATISTICS_ARCHIVE", "APUS_STATISTICS_STAMP");
 static REGEX: Archive = archive!("regex", "APUS_REGEX_ARCHIVE", "APUS_REGEX_STAMP");
 
+pub const RUNTIME_STAMPS: [&str; 3] = [RUNTIME.file, STATISTICS.file, REGEX.file];
+
+/// Those of the Swift code.
+pub enum Objects {
+    Made(Vec<Vec<u8>>),
+    /// The names need no quoting.
+    Kept {
+        folder: PathBuf,
+        names: Vec<String>,
+        uses_regex: bool,
+    },
+}
+
+pub fn uses_regex(object: &[u8]) -> bool {
+    memchr::memmem::find(object, b"apus_regex_").is_some()
+}
+
 impl Archive {
     fn path(&self) -> Outcome<PathBuf> {
         let is_whole = |path: &Path| files::map(path).is_ok_and(|found| *found == *self.bytes);
@@ -34,11 +51,14 @@ impl Archive {
 }
 
 /// The archives of the runtime, in link order. The regular expression engine is large, and only read when it may be used.
-fn runtime_archives(objects: &[Vec<u8>], options: &Options) -> Outcome<Vec<PathBuf>> {
+fn runtime_archives(objects: &Objects, options: &Options) -> Outcome<Vec<PathBuf>> {
     let has_unseen_code =
         options.link_args.iter().any(|arg| Path::new(arg).extension().is_some_and(|it| it == "o" || it == "a"));
-    let uses_regex =
-        has_unseen_code || objects.iter().any(|object| memchr::memmem::find(object, b"apus_regex_").is_some());
+    let uses_regex = has_unseen_code
+        || match objects {
+            Objects::Made(objects) => objects.iter().any(|object| uses_regex(object)),
+            Objects::Kept { uses_regex, .. } => *uses_regex,
+        };
     let runtime = if options.runtime_stats { &STATISTICS } else { &RUNTIME };
     uses_regex.then_some(&REGEX).into_iter().chain([runtime]).map(Archive::path).collect()
 }
@@ -50,12 +70,7 @@ fn llvm_tool(name: &str, package: &str) -> Outcome<PathBuf> {
     path.is_file().then_some(path).ok_or(Failure::Message(missing))
 }
 
-/// `make` gives the objects of the Swift code, if there is any.
-pub fn link(
-    make: impl FnOnce() -> Outcome<Vec<Vec<u8>>>,
-    imported: &[&StoredModule],
-    options: &Options,
-) -> Outcome<()> {
+pub fn link(make: impl FnOnce() -> Outcome<Objects>, imported: &[&StoredModule], options: &Options) -> Outcome<()> {
     let folder = files::scratch_folder()?;
     let inputs = || gather_inputs(&make()?, imported, folder.path(), options);
     if options.stage == Stage::Library && options.static_library {
@@ -97,20 +112,33 @@ pub fn link(
 
 /// Puts the objects and the runtime in a folder, under names that need no quoting and that no other folder has.
 fn gather_inputs(
-    objects: &[Vec<u8>],
+    objects: &Objects,
     imported: &[&StoredModule],
     folder: &Path,
     options: &Options,
 ) -> Outcome<Vec<String>> {
     let (prefix, mut names) = (folder.file_name().unwrap_or_default().display(), Vec::new());
+    let mut count = 0;
     let mut add = |extension: &str, create: &dyn Fn(&Path) -> std::io::Result<()>| {
-        let path = folder.join(names.push_mut(format!("{prefix}-{}.{extension}", names.len())));
-        create(&path).map_err(Failure::cannot("write", &path))
+        count += 1;
+        let name = format!("{prefix}-{count}.{extension}");
+        let path = folder.join(&name);
+        create(&path).map(|()| name).map_err(Failure::cannot("write", &path))
     };
-    let foreign = imported.iter().filter_map(|module| module.about.object.as_ref());
-    objects.iter().chain(foreign).try_for_each(|object| add("o", &|path| std::fs::write(path, object)))?;
+    let link_to = |target: &Path, path: &Path| std::os::unix::fs::symlink(std::path::absolute(target)?, path);
+    let made = match objects {
+        Objects::Made(objects) => objects.as_slice(),
+        Objects::Kept { folder, names: kept, .. } => {
+            let link = add("kept", &|path| link_to(folder, path))?;
+            names.extend(kept.iter().map(|name| format!("{link}/{name}")));
+            &[]
+        }
+    };
+    for object in made.iter().chain(imported.iter().filter_map(|module| module.about.object.as_ref())) {
+        names.push(add("o", &|path| std::fs::write(path, object))?);
+    }
     for archive in runtime_archives(objects, options)? {
-        add("a", &|path| std::os::unix::fs::symlink(std::path::absolute(&archive)?, path))?;
+        names.push(add("a", &|path| link_to(&archive, path))?);
     }
     Ok(names)
 }

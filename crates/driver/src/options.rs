@@ -40,7 +40,7 @@ pub enum Stage {
     Executable,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DebugInfo {
     #[default]
     None,
@@ -79,13 +79,13 @@ pub struct Options {
     pub times_passes: bool,
     /// Even for a debug build.
     pub uses_llvm: bool,
-    /// Where to keep the objects of the program's own functions, for the next build.
+    /// Where to keep what the next build may reuse.
     pub build_cache: Option<PathBuf>,
     pub is_testable: bool,
     pub debug_info: DebugInfo,
     pub static_library: bool,
     /// Where to write the module file, besides the output.
-    pub module_path: Option<PathBuf>,
+    module_path: Option<PathBuf>,
     /// Whether to write a dependency file, and where if not beside the output.
     dependencies: Option<Option<PathBuf>>,
     pub lto: LtoOptions,
@@ -236,6 +236,11 @@ impl Options {
             _ if has_sources || has_sib || links_objects => Ok(()),
             _ => Err("no input files"),
         }
+    }
+
+    /// Where the module's file goes, if it is asked for.
+    pub fn module_output(&self) -> Option<PathBuf> {
+        self.module_path.clone().or((self.stage == Stage::Module).then(|| self.output_path()))
     }
 
     pub fn dependencies_path(&self) -> Option<PathBuf> {

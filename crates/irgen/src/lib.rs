@@ -3,6 +3,7 @@
 //! | module | its job |
 //! | --- | --- |
 //! | `unit` | what is emitted, on demand from `main` |
+//! | `pieces` | a debug program in many such units |
 //! | `body` | SIL blocks and instructions |
 //! | `emit` | the code for each kind of value and operation |
 //! | `records` | metadata, descriptors and tables |
@@ -14,20 +15,22 @@ mod declarations;
 mod emit;
 mod layout;
 mod options;
+mod pieces;
 mod records;
 mod unit;
 
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
 
 use apus_lto::Reference;
 use apus_machine::Module;
-use apus_sil::{Loc, Program, function_name};
+use apus_sil::{Loc, Program};
 use apus_types::Context;
 pub use options::{Optimization, Options, Share, Split};
-use unit::Unit;
+pub use pieces::{Group, Joints, Piece, translate_pieces};
 pub use unit::ledger;
 use unit::ledger::Ledger;
+use unit::{Linking, Unit};
 
 /// A fault in the compiler: a checked program can always be translated.
 #[derive(Debug)]
@@ -61,19 +64,12 @@ pub fn translate(
     ledger: Option<Ledger>,
 ) -> Result<Product, Error> {
     let module = Module::new(&options.module_name);
-    let mut unit = Unit::new(cx, options, &module, program);
+    let mut unit = Unit::new(cx, options, &module, program, Rc::default(), Linking::new(options));
     unit.ledger = ledger;
-    catch_unwind(AssertUnwindSafe(|| unit.emit_program())).map_err(|panic| {
-        let subject = unit.current.map_or("the program's tables".into(), |id| format!("'{}'", function_name(cx, id)));
-        let loc =
-            unit.current.and_then(|id| unit.program.function(id)).map(|function| function.loc).unwrap_or_default();
-        Error {
-            message: format!(
-                "internal error while generating code for {subject}: {}",
-                apus_diagnostics::cause_of(&*panic)
-            ),
-            loc,
-        }
+    unit.guarded(|unit| {
+        unit.start();
+        unit.run_jobs();
+        unit.finish();
     })?;
     Ok(Product { references: unit.linking.references(), ledger: unit.ledger.take(), code: module.finish() })
 }

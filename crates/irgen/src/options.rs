@@ -43,6 +43,13 @@ pub enum Share {
 }
 
 impl Options {
+    /// Whether a function is declared by the program, or specialized for one of its types.
+    pub(crate) fn is_own(&self, id: apus_sil::FunctionId) -> bool {
+        let is_own = |decl: apus_types::DeclId| !self.library.contains(&decl.module);
+        let mentions_own = |ty: &apus_types::Ty| ty.contains(|part| part.nominal_decl().is_some_and(is_own));
+        id.decl().is_none_or(is_own) || id.specialization.is_some_and(|types| types.iter().any(mentions_own))
+    }
+
     pub(crate) fn optimizes(&self) -> bool {
         self.optimization != Optimization::None
     }

@@ -1,6 +1,7 @@
 //! The order of the passes on one function. Callees are optimized first, as the passes ask for them.
 
-use apus_sil::{Body, Builder, Function, Inlining, Typing};
+use apus_sil::{Body, Builder, Function, Inlining, Origin, Typing};
+use rustc_hash::FxHashSet;
 
 use crate::effects::{Knowledge, Summary};
 use crate::inlining_policy::InliningPolicy;
@@ -137,12 +138,18 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
 
     /// Also removes the litter that this leaves. Says whether a call became direct.
     fn inline_transparent(&mut self) -> bool {
+        let mut inlined: FxHashSet<_> = self.function.attributes.inlined.drain(..).collect();
         self.build(Pass::Inline, |builder, optimizer| {
             inline(builder, |site| {
                 let is_transparent = optimizer.unoptimized(site.callee)?.attributes.inlining == Inlining::Transparent;
-                is_transparent.then(|| optimizer.optimized(site.callee))?.map(|callee| callee.function)
+                let callee = is_transparent.then(|| optimizer.optimized(site.callee))??.function;
+                // A program may give a type of the library a witness for a protocol of the library.
+                let is_library = callee.id.is_in_library() && matches!(callee.id.origin, Origin::Declared(_));
+                inlined.extend(callee.attributes.inlined.iter().copied().chain((!is_library).then_some(callee.id)));
+                Some(callee)
             })
         });
+        self.function.attributes.inlined.extend(inlined);
         self.fold()
     }
 

@@ -96,7 +96,7 @@ pub fn apply_change(cx: &Context, original: &Function, id: FunctionId, change: &
         builder.block = exit;
         left_over.into_iter().for_each(|value| builder.destroy(value));
     }
-    let attributes = Attributes { captures: captures as u32, c_name: None, ..original.attributes };
+    let attributes = Attributes { captures: captures as u32, c_name: None, ..original.attributes.clone() };
     Function {
         id,
         signature: Signature { params, ..original.signature },

@@ -73,11 +73,16 @@ impl Task {
 
     /// Has the Swift compiler list the system's headers, and whatever else it finds by itself.
     pub(crate) fn lists_dependencies(&mut self) -> &mut Task {
-        let first = &self.outputs[0];
-        let file = first.with_file_name(format!(".{}.d", first.file_name().unwrap_or_default().display()));
+        let file = self.beside_output("d");
         self.flags(["-emit-dependencies-path"]).flags([&file]);
         self.dependency_file = Some(file);
         self
+    }
+
+    /// A hidden file that is named after the first output.
+    fn beside_output(&self, extension: &str) -> PathBuf {
+        let first = &self.outputs[0];
+        first.with_file_name(format!(".{}.{extension}", first.file_name().unwrap_or_default().display()))
     }
 
     fn discovered_inputs(&self) -> Vec<PathBuf> {
@@ -123,8 +128,7 @@ impl Task {
             blake3::hash(files.fold(fingerprint.to_string(), |text, file| text + &size_and_time(&file)).as_bytes())
                 .to_string()
         };
-        let first = &self.outputs[0];
-        let stamp_path = first.with_file_name(format!(".{}.stamp", first.file_name().unwrap_or_default().display()));
+        let stamp_path = self.beside_output("stamp");
         if std::fs::read_to_string(&stamp_path).is_ok_and(|recorded| recorded == stamp()) {
             return Ok(());
         }

@@ -19,6 +19,26 @@ pub(crate) fn takes_wrapped_value(cx: &Context, init: DeclId) -> bool {
     cx.decl(init).labels().next().flatten().is_some_and(|label| label == "wrappedValue")
 }
 
+/// Whether a value and the attribute's arguments are enough to make a wrapper.
+pub(crate) fn accepts_wrapped_value(cx: &Context, wrapper: DeclId, attribute: &ast::Attribute) -> bool {
+    let fits =
+        |&init: &DeclId| takes_wrapped_value(cx, init) && required_count(cx, init) <= 1 + arguments(attribute).len();
+    cx.members_named(wrapper, "init".into()).iter().any(fits)
+}
+
+/// How many arguments a call must give.
+pub(crate) fn required_count(cx: &Context, function: DeclId) -> usize {
+    cx.decl(function).params.iter().filter(|param| param.default.is_none() && !param.is_variadic).count()
+}
+
+/// Those of an attribute that names a type.
+pub(crate) fn arguments(attribute: &ast::Attribute) -> &[ast::Argument] {
+    match &attribute.arguments {
+        AttributeArguments::Custom { arguments: Some(arguments), .. } => arguments,
+        _ => &[],
+    }
+}
+
 impl Resolver {
     /// The attributes that name a type with the flag `role`, each with that type.
     pub fn custom_attributes<'a>(
@@ -81,14 +101,13 @@ impl Resolver {
         let has_arguments = |attribute: &ast::Attribute| {
             matches!(attribute.arguments, AttributeArguments::Custom { arguments: Some(_), .. })
         };
-        let accepts_value = |wrapper: DeclId| {
-            cx.members_named(wrapper, "init".into()).iter().any(|&init| takes_wrapped_value(cx, init))
-        };
         let is_complete =
             self.wrapper_storage(property).is_some_and(|storage| cx.decl(storage).storage.has_initial_value);
         matches!(self.syntax(property), Syntax::Var(_, binding) if binding.initializer.is_some())
             || (!(is_complete && self.wrappers(property).first().is_some_and(|first| has_arguments(first)))
-                && self.wrapper_types(property).all(|(_, wrapper)| accepts_value(wrapper)))
+                && self
+                    .wrapper_types(property)
+                    .all(|(attribute, wrapper)| accepts_wrapped_value(cx, wrapper, attribute)))
     }
 
     /// The type of `$x`.

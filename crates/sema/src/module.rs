@@ -13,8 +13,8 @@ use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 use rustc_hash::FxHashMap;
 
 use crate::body::{Checker, is_projected};
-use crate::derive;
 use crate::macros::Attached;
+use crate::{Reuse, derive};
 
 pub struct ModuleChecker {
     pub cx: &'static Context,
@@ -70,7 +70,12 @@ impl ModuleChecker {
         module
     }
 
-    pub fn check(&'static self, units: &'static [SourceUnit], main_file: Option<FileId>) -> Module {
+    pub fn check(
+        &'static self,
+        units: &'static [SourceUnit],
+        main_file: Option<FileId>,
+        reuse: Option<Reuse<'_>>,
+    ) -> Module {
         for decl in self.cx.source_decls() {
             if let Syntax::Func(_, func) = self.resolver.syntax(decl)
                 && func.params.iter().any(is_projected)
@@ -87,15 +92,25 @@ impl ModuleChecker {
             .filter(|&decl| !self.is_nested(decl))
             .flat_map(|decl| self.callables(decl))
             .collect();
-        let bodies = callables.into_par_iter().filter_map(|callable| Some((callable, self.body(callable)?))).collect();
+        let check = |callables: Vec<Callable>| -> Vec<_> {
+            callables.into_par_iter().filter_map(|callable| Some((callable, self.body(callable)?))).collect()
+        };
+        let (mut reused, changed) = match &reuse {
+            Some(reuse) => reuse.divide(self, callables),
+            None => (Vec::new(), callables),
+        };
+        let mut bodies = check(changed);
         self.record_default_argument_types();
+        if reuse.is_some_and(|reuse| self.diagnostics.has_errors() || !(reuse.has_same_interface)()) {
+            bodies.extend(check(std::mem::take(&mut reused)));
+        }
         let is_listed = |&id: &DeclId| {
             let decl = self.cx.decl(id);
             decl.kind.has_members()
                 || (decl.kind == DeclKind::Var && decl.parent.is_none() && !decl.has(DeclFlags::LOCAL))
         };
         let pattern_parts = self.cx.source_decls().filter_map(|id| Some((id, self.pattern_part(id)?))).collect();
-        Module { declarations: self.cx.source_decls().filter(is_listed).collect(), bodies, main, pattern_parts }
+        Module { declarations: self.cx.source_decls().filter(is_listed).collect(), bodies, reused, main, pattern_parts }
     }
 
     fn pattern_part(&self, property: DeclId) -> Option<PatternPart> {

@@ -68,6 +68,7 @@ impl From<Callable> for FunctionId {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Loc {
     /// None in the library, whose code takes the position of the call it is inlined into.
+    #[serde(with = "apus_types::shared_path")]
     pub file: Option<Ustr>,
     pub line: u32,
     pub column: u32,
@@ -119,6 +120,9 @@ pub struct Attributes {
     pub semantics: Option<Ustr>,
     /// How many of the last parameters are captures.
     pub captures: u32,
+    /// Without optimization: the functions whose code is now part of this one's, apart from the library's own.
+    #[serde(skip)]
+    pub inlined: Vec<FunctionId>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

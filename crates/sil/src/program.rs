@@ -2,15 +2,25 @@
 
 use std::sync::Arc;
 
-use apus_types::Substitutions;
+use apus_types::{Context, DeclFlags, Substitutions};
 
-use crate::{Function, FunctionId};
+use crate::{Function, FunctionId, Origin};
 
 /// Every function that a module defines, with a bodiless one for each C function it declares. Tables are not
 /// listed, since `dispatch` derives their entries from the declarations.
 #[derive(Debug, Default)]
 pub struct Module {
     pub functions: Vec<Function>,
+}
+
+impl Module {
+    /// Each function with its closures and local functions, which follow it.
+    pub fn families(&self, cx: &Context) -> impl Iterator<Item = &[Function]> {
+        let is_local = |id: FunctionId| id.decl().is_some_and(|decl| cx.decl(decl).has(DeclFlags::LOCAL));
+        self.functions.chunk_by(move |_, next| {
+            next.id.closure != 0 || (matches!(next.id.origin, Origin::Declared(_)) && is_local(next.id))
+        })
+    }
 }
 
 /// Hands out functions in their final form, as code generation reaches them.

@@ -15,6 +15,7 @@ pub(crate) struct Unit<'a> {
     pub options: Options,
     pub module: &'a Module,
     bodies: FxHashMap<Callable, &'a Body>,
+    reused: FxHashSet<Callable>,
     pattern_parts: FxHashMap<DeclId, &'a PatternPart>,
     overridden: FxHashSet<DeclId>,
     superclasses: FxHashSet<DeclId>,
@@ -28,11 +29,16 @@ impl<'a> Unit<'a> {
         let overridden = cx.source_decls().filter_map(|decl| cx.overridden(decl)).collect();
         let superclasses = cx.source_decls().filter_map(|decl| cx.superclass_decl(decl)).collect();
         let pattern_parts = module.pattern_parts.iter().map(|(property, part)| (*property, part)).collect();
-        Self { cx, diagnostics, options, module, bodies, pattern_parts, overridden, superclasses }
+        let reused = module.reused.iter().copied().collect();
+        Self { cx, diagnostics, options, module, bodies, reused, pattern_parts, overridden, superclasses }
     }
 
     pub fn body(&self, callable: Callable) -> Option<&'a Body> {
         self.bodies.get(&callable).copied()
+    }
+
+    pub fn has_body(&self, callable: Callable) -> bool {
+        self.bodies.contains_key(&callable) || self.reused.contains(&callable)
     }
 
     pub fn pattern_part(&self, property: DeclId) -> Option<&'a PatternPart> {
@@ -97,7 +103,9 @@ impl<'a> Unit<'a> {
                 self.add_generated(decl, &mut origins);
             }
         }
-        origins.into_iter().collect()
+        let is_reused =
+            |origin: &Origin| matches!(origin, Origin::Declared(callable) if self.reused.contains(callable));
+        origins.into_iter().filter(|origin| !is_reused(origin)).collect()
     }
 
     fn add_witnesses(&self, context: DeclId, origins: &mut Origins) {

@@ -34,6 +34,11 @@ impl<'cx, P: Program> Suspensions<'cx, P> {
         &self.program
     }
 
+    /// The async functions seen so far, and whether each can suspend.
+    pub fn verdicts(&self) -> impl Iterator<Item = (FunctionId, bool)> {
+        self.examined.iter().filter_map(|(&id, function)| Some((id, function.as_ref()?.signature.is_async)))
+    }
+
     fn examine(&mut self, mut function: Function) -> Function {
         let typing = Typing::new(self.cx, function.signature.generics);
         let values = &function.body.values;

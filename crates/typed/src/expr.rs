@@ -9,7 +9,7 @@
 
 use crate::{Function, LocalId, Stmt};
 use apus_diagnostics::Span;
-use apus_types::{DeclId, Substitutions, Ty};
+use apus_types::{Context, DeclId, ModuleId, Substitutions, Ty};
 
 #[derive(Debug, Clone)]
 pub struct Expr {
@@ -208,9 +208,23 @@ pub enum CastKind {
 /// The library's struct for an `@isolated(any)` function: its actor, then the function.
 pub const ISOLATED_FUNCTION: &str = "_IsolatedFunction";
 
+/// The function type inside that struct.
+pub fn isolated_function(cx: &Context, ty: Ty) -> Option<Ty> {
+    let (decl, &[function]) = ty.as_nominal().map(|(decl, arguments)| (decl, arguments.as_slice()))? else {
+        return None;
+    };
+    (decl.module == ModuleId::SWIFT && cx.decl(decl).name == ISOLATED_FUNCTION).then_some(function)
+}
+
+/// Whether an argument of this type can make a `rethrows` function throw.
+pub fn holds_throwing_function(cx: &Context, ty: Ty) -> bool {
+    let inner = || ty.optional_payload().or(ty.array_element()).or_else(|| isolated_function(cx, ty));
+    ty.as_function().map_or_else(|| inner().is_some_and(|inner| holds_throwing_function(cx, inner)), |it| it.throws())
+}
+
 impl Expr {
     /// The `@isolated(any)` value that this synchronous function is taken from. Its caller must go to the actor.
-    pub fn isolated_source(&self, cx: &apus_types::Context) -> Option<&Expr> {
+    pub fn isolated_source(&self, cx: &Context) -> Option<&Expr> {
         let ExprKind::Storage(storage) = &self.kind else { return None };
         let is_synchronous = self.ty.as_function().is_some_and(|ty| !ty.is_async);
         storage.base.as_ref().filter(|_| {

@@ -10,7 +10,10 @@ mod stmt;
 pub mod visit;
 
 pub use dump::dump;
-pub use expr::{Call, CastKind, Closure, ClosureIsolation, Expr, ExprKind, ISOLATED_FUNCTION, Literal, StorageRef};
+pub use expr::{
+    Call, CastKind, Closure, ClosureIsolation, Expr, ExprKind, ISOLATED_FUNCTION, Literal, StorageRef,
+    holds_throwing_function, isolated_function,
+};
 pub use pattern::{Pattern, PatternKind};
 pub use stmt::{Case, CaseItem, Condition, Label, Stmt, StmtKind};
 
@@ -28,6 +31,8 @@ pub struct Module {
     /// initializers, accessors, observers, deinitializers, default arguments and initial values. The members of
     /// local types are here; local functions are in their [`StmtKind::Function`].
     pub bodies: Vec<(Callable, Body)>,
+    /// The pieces of code that are left out of `bodies`, because their SIL from an earlier build still holds.
+    pub reused: Vec<Callable>,
     /// Top-level code, or for `@main` a body that calls `main()`. It has no parameters and may throw `any Error`.
     pub main: Option<Body>,
     /// The instance properties that get their initial values from a tuple pattern.

@@ -2,11 +2,11 @@
 
 use ustr::Ustr;
 
-use crate::file::Section;
+use crate::file::{Records, Section};
 use crate::memo::{Memo, Nesting, mark_provisional};
 use crate::{
     Conformance, ConformanceRef, Context, DeclFlags, DeclId, DeclKind, GenericParam, GenericSignature, Known, List,
-    ModuleWriter, Requirement, Substitutions, Ty, TyFlags, TyKind, Witness,
+    Requirement, Substitutions, Ty, TyFlags, TyKind, Witness,
 };
 
 #[derive(Default)]
@@ -297,7 +297,7 @@ impl Context {
     }
 
     /// Computes and writes the witnesses of the conformances of one type declaration or extension.
-    pub(crate) fn write_witnesses(&self, context: DeclId, writer: &mut ModuleWriter) {
+    pub(crate) fn write_witnesses(&self, context: DeclId, writer: &mut Records) {
         for conformance in self.context_conformances(context) {
             let nominal = conformance.nominal;
             for name in self.associated_types(conformance.protocol).iter().map(|&decl| self.decl(decl).name) {

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use ustr::Ustr;
@@ -13,6 +13,7 @@ use crate::generics::GenericCaches;
 use crate::known::KnownDecls;
 use crate::members::MemberCaches;
 use crate::memo::Memo;
+use crate::numbering::{Numberer, Numbering};
 use crate::queries::Facts;
 use crate::{Decl, DeclFlags, DeclId, DeclKind, ModuleFile, ModuleId, Provider};
 
@@ -20,7 +21,11 @@ use crate::{Decl, DeclFlags, DeclId, DeclKind, ModuleFile, ModuleId, Provider};
 pub struct Context {
     name: Ustr,
     id: ModuleId,
+    /// By number. Some numbers may be unused.
     decls: boxcar::Vec<OnceLock<&'static Slot>>,
+    /// The numbers, in the order of declaration.
+    order: boxcar::Vec<u32>,
+    numberer: Mutex<Option<Numberer>>,
     pub(crate) index: RwLock<FxHashMap<IndexKey, Vec<DeclId>>>,
     /// The entries of every module's index, joined.
     merged: Memo<IndexKey, &'static [DeclId]>,
@@ -75,6 +80,8 @@ impl Context {
             name: name.into(),
             id,
             decls: (0..reserved).map(|_| OnceLock::new()).collect(),
+            order: boxcar::Vec::new(),
+            numberer: Mutex::default(),
             index: RwLock::default(),
             merged: Memo::default(),
             imports: boxcar::Vec::new(),
@@ -144,8 +151,18 @@ impl Context {
 
     /// The declarations of the module being compiled, local and implicit ones included.
     pub fn source_decls(&self) -> impl Iterator<Item = DeclId> + '_ {
-        let declared = self.decls.iter().filter(|(_, slot)| slot.get().is_some());
-        declared.map(|(index, _)| DeclId { module: self.id, index: index as u32 })
+        self.order.iter().map(|(_, &index)| DeclId { module: self.id, index })
+    }
+
+    /// Has declarations keep their numbers from an earlier build. Call before any is added.
+    pub fn continue_numbering(&self, previous: Numbering) {
+        (0..previous.limit).for_each(|_| _ = self.decls.push(OnceLock::new()));
+        *self.numberer.lock() = Some(Numberer::new(previous));
+    }
+
+    /// For the next build to continue. Call once, after all declarations are added.
+    pub fn finish_numbering(&self) -> Numbering {
+        self.numberer.lock().take().map(|numberer| numberer.current).unwrap_or_default()
     }
 
     pub(crate) fn source_decl_count(&self) -> usize {
@@ -157,14 +174,13 @@ impl Context {
     pub fn add_decl(&self, decl: Decl) -> DeclId {
         let slot = Slot::leak(decl);
         let decl = &slot.decl;
-        let reserved = DeclId::RESERVED
-            .iter()
-            .position(|&(name, kind)| {
-                self.id == ModuleId::SWIFT && decl.parent.is_none() && decl.kind == kind && decl.name == name
-            })
-            .filter(|&index| self.decls[index].set(slot).is_ok());
-        let index = reserved.unwrap_or_else(|| self.decls.push(OnceLock::from(slot)));
-        let id = DeclId { module: self.id, index: index as u32 };
+        let reserved = DeclId::RESERVED.iter().position(|&(name, kind)| {
+            self.id == ModuleId::SWIFT && decl.parent.is_none() && decl.kind == kind && decl.name == name
+        });
+        let wanted = reserved.or_else(|| Some(self.numberer.lock().as_mut()?.number(decl) as usize));
+        let vacant = wanted.filter(|&index| self.decls.get(index).is_some_and(|cell| cell.set(slot).is_ok()));
+        let id = DeclId { module: self.id, index: vacant.unwrap_or_else(|| self.decls.push(slot.into())) as u32 };
+        self.order.push(id.index);
         if decl.has(DeclFlags::LOCAL) {
             return id;
         }

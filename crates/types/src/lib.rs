@@ -10,6 +10,7 @@ mod conformance;
 mod context;
 mod decl;
 mod dispatch;
+mod encoding;
 mod file;
 mod generics;
 mod intern;
@@ -17,6 +18,8 @@ mod isolation;
 mod known;
 mod members;
 mod memo;
+mod numbering;
+mod outline;
 mod packs;
 mod print;
 mod queries;
@@ -32,10 +35,13 @@ pub use decl::{
     Entry, Fixity, Implicit, MagicLiteral, ModuleId, ParamDecl, Position, PrecedenceGroup, RawValue,
     ReferenceOwnership, Storage,
 };
+pub use encoding::{Fingerprint, Fingerprinter, shared_path};
 pub use file::{ModuleFile, ModuleFileError, ModuleWriter};
 pub use intern::List;
 pub use isolation::{FunctionIsolation, Isolation};
 pub use known::Known;
+pub use numbering::Numbering;
+pub use outline::Outline;
 pub use print::TyDisplay;
 pub use queries::{Provider, Query};
 pub use signature::{

@@ -73,7 +73,7 @@ impl Ty {
 
 impl Requirement {
     /// What a requirement on packs says about their elements.
-    pub(crate) fn per_element(self) -> Option<Vec<Requirement>> {
+    pub fn per_element(self) -> Option<Vec<Requirement>> {
         let sides = [Some(self.subject()), self.constraint()].into_iter().flatten();
         let mut packs = sides.filter(|side| side.as_pack().is_some());
         let first = packs.next().filter(|_| !matches!(self, Requirement::SameShape(..)))?;

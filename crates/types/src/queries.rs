@@ -7,11 +7,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use ustr::Ustr;
 
-use crate::file::Section;
+use crate::file::{Records, Section};
 use crate::memo::{mark_provisional, settled};
-use crate::{
-    Conformance, Context, DeclId, DeclKind, GenericSignature, Isolation, List, ModuleWriter, Requirement, Ty, Witness,
-};
+use crate::{Conformance, Context, DeclId, DeclKind, GenericSignature, Isolation, List, Requirement, Ty, Witness};
 
 /// Answers questions about the module being compiled. The methods of [`Context`] with the same names say what the
 /// answers mean. Two threads may ask the same question at once; the first answer is kept.
@@ -355,8 +353,8 @@ impl Context {
     }
 
     /// Computes and writes every fact about one declaration.
-    pub(crate) fn write_facts(&self, decl: DeclId, writer: &mut ModuleWriter) {
-        fn write<V: Serialize + Default + PartialEq>(writer: &mut ModuleWriter, key: (Query, u32), value: V) {
+    pub(crate) fn write_facts(&self, decl: DeclId, writer: &mut Records) {
+        fn write<V: Serialize + Default + PartialEq>(writer: &mut Records, key: (Query, u32), value: V) {
             if value != V::default() {
                 writer.write(Section::Fact, &key, &value);
             }

@@ -38,15 +38,6 @@ extension Sequence {
   }
 }
 
-extension Hashable {
-  public func _rawHashValue(seed: Int) -> Int {
-    var hasher = Hasher()
-    hasher.combine(seed)
-    hash(into: &hasher)
-    return hasher.finalize()
-  }
-}
-
 extension BinaryInteger {
   public func _binaryLogarithm() -> Int {
     _precondition(self > Self.zero, "The logarithm of a number that is not positive")

@@ -177,11 +177,7 @@ internal struct _HashTable<Key: Hashable, Value> {
   }
 
   @inline(__always)
-  func hash(_ key: Key) -> Int {
-    var hasher = Hasher(_seed: buckets.header.pointee.seed)
-    key.hash(into: &hasher)
-    return hasher.finalize()
-  }
+  func hash(_ key: Key) -> Int { key._rawHashValue(seed: Int(_value: (buckets.header.pointee.seed | 1)._value)) }
 
   /// The key's bucket, or -1.
   @inline(__always)

@@ -9,6 +9,14 @@ public protocol Hashable: Equatable {
 }
 
 extension Hashable {
+  /// A table gives a secret seed. Others give zero, and get the process's.
+  @inline(__always)
+  public func _rawHashValue(seed: Int) -> Int {
+    var hasher = Hasher(_seed: seed == 0 ? _runtimeHashSeed() : UInt64(_value: seed._value))
+    hash(into: &hasher)
+    return hasher.finalize()
+  }
+
   public var hashValue: Int {
     var hasher = Hasher()
     hash(into: &hasher)

@@ -17,13 +17,15 @@ pub trait Format: Serialize + Deserialize<'static> {
     const MAGIC: &'static [u8; 8];
     /// With its article.
     const NAME: &'static str;
+    /// Of the parts of the compiler that decide the contents.
+    const STAMP: &'static str = STAMP;
 
     fn encode(&self) -> Vec<u8> {
         Self::sealed(&postcard::to_stdvec(self).expect("encoding to memory cannot fail"))
     }
 
     fn sealed(contents: &[u8]) -> Vec<u8> {
-        [Self::MAGIC, STAMP.as_bytes(), blake3::hash(contents).as_bytes(), contents].concat()
+        [Self::MAGIC, Self::STAMP.as_bytes(), blake3::hash(contents).as_bytes(), contents].concat()
     }
 
     /// `path` is for errors.
@@ -32,8 +34,8 @@ pub trait Format: Serialize + Deserialize<'static> {
         let damaged = || fail("it is truncated or damaged; build it again");
         let bytes =
             bytes.strip_prefix(Self::MAGIC).ok_or_else(|| fail(&format!("it is not {} of Apus", Self::NAME)))?;
-        let (stamp, bytes) = bytes.split_at_checked(STAMP.len()).ok_or_else(damaged)?;
-        if stamp != STAMP.as_bytes() {
+        let (stamp, bytes) = bytes.split_at_checked(Self::STAMP.len()).ok_or_else(damaged)?;
+        if stamp != Self::STAMP.as_bytes() {
             return Err(fail("another build of Apus wrote it; build it again"));
         }
         let (_, contents) =

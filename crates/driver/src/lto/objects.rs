@@ -10,6 +10,7 @@ use indexmap::IndexSet;
 use super::formats::{Format, Merged, Part, Sib, Trailer};
 use super::{Program, read};
 use crate::failure::{Failure, Outcome};
+use crate::link::Objects;
 use crate::modules::{Functions, StoredModule};
 use crate::options::{DebugInfo, Options, Stage};
 use crate::{back_end, files};
@@ -84,7 +85,9 @@ pub fn link(options: &Options) -> Outcome<()> {
     for path in options.objects() {
         trailers.extend(Trailer::of(read(path)?, path)?.map(|trailer| (trailer, path)));
     }
-    let Some((first, first_path)) = trailers.first() else { return crate::link::link(|| Ok(Vec::new()), &[], options) };
+    let Some((first, first_path)) = trailers.first() else {
+        return crate::link::link(|| Ok(Objects::Made(Vec::new())), &[], options);
+    };
     if let Some((_, path)) = trailers.iter().find(|(trailer, _)| trailer.program != first.program) {
         let (first, other) = (first_path.display(), path.display());
         return Err(Failure::new(format!(
@@ -115,7 +118,8 @@ pub fn link(options: &Options) -> Outcome<()> {
     let objects = || {
         let records =
             generate(&program, &merged, Share::Records(references.into_iter().collect()), Vec::new(), &options)?;
-        Ok(records.files.into_iter().chain(trailers.iter().flat_map(|(trailer, _)| &trailer.parts).cloned()).collect())
+        let parts = trailers.iter().flat_map(|(trailer, _)| &trailer.parts).cloned();
+        Ok(Objects::Made(records.files.into_iter().chain(parts).collect()))
     };
     crate::link::link(objects, &program.modules, &options)
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::IsTerminal;
+use std::sync::OnceLock;
 
 use apus_diagnostics::{Diagnostics, FileId, WarningPolicy};
 use apus_syntax::ParseOptions;
@@ -10,6 +11,7 @@ use apus_types::Context;
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 use ustr::Ustr;
 
+use super::revision::Revision;
 use super::{About, Loader, StoredModule, stored};
 use crate::failure::{Failure, Outcome};
 use crate::timing::timed;
@@ -24,12 +26,21 @@ pub struct FrontEnd {
     pub diagnostics: &'static Diagnostics,
     /// Every module that the sources reach, each after its own dependencies.
     pub imported: Vec<&'static StoredModule>,
+    /// The answers that `canImport` got.
+    importable: OnceLock<Vec<Ustr>>,
+    revision: Option<Revision>,
 }
 
 impl FrontEnd {
     pub fn new(module_name: &str, warnings: WarningPolicy) -> Self {
         let diagnostics = Box::leak(Box::new(Diagnostics::with_policy(warnings)));
-        Self { cx: Context::new(module_name), diagnostics, imported: Vec::new() }
+        Self {
+            cx: Context::new(module_name),
+            diagnostics,
+            imported: Vec::new(),
+            importable: OnceLock::new(),
+            revision: None,
+        }
     }
 
     pub fn parse(&self, sources: Vec<Source>, options: &ParseOptions, loader: &Loader) -> Outcome<Vec<SourceUnit>> {
@@ -38,12 +49,8 @@ impl FrontEnd {
 
     /// Leaves syntax errors for the next stage to fail on, so that they are reported together with its own.
     pub fn parse_past_errors(&self, sources: Vec<Source>, options: &ParseOptions, loader: &Loader) -> Vec<SourceUnit> {
-        let asked_about = sources.iter().flat_map(|source| source.text.split("canImport").skip(1));
-        let names = asked_about
-            .filter_map(|rest| rest.split(|it: char| it != '_' && !it.is_alphanumeric()).find(|word| !word.is_empty()));
-        let importable_modules = names.filter(|name| loader.paths.can_import(name)).map(Ustr::from).collect();
+        let importable_modules = self.importable.get_or_init(|| importable_modules(&sources, loader)).clone();
         let options = ParseOptions { importable_modules, ..options.clone() };
-
         let files: Vec<_> =
             sources.into_iter().map(|source| self.diagnostics.add_file(source.path, source.text)).collect();
         timed("parsing", || {
@@ -77,14 +84,27 @@ impl FrontEnd {
         Ok(())
     }
 
+    /// Has the later stages reuse what they can of the module's last file, and write one that the next build can reuse.
+    pub fn revise(&mut self, previous: Option<StoredModule>, units: &[SourceUnit], flags: &str) {
+        let flags = format!("{flags} {:?}", self.importable.get());
+        self.revision = Some(Revision::new(self.cx, previous, (units, self.diagnostics), &self.imported, &flags));
+    }
+
     /// `main` is the index of the file that may hold top-level code.
     pub fn check(&self, units: Vec<SourceUnit>, main: Option<usize>) -> Outcome<apus_typed::Module> {
-        let input = apus_sema::ModuleInput { units, main_file: main.map(|index| FileId(index as u32)) };
+        let revision = self.revision.as_ref();
+        let has_same_interface = &|| revision.is_some_and(|revision| revision.has_same_interface(self.cx));
+        let reuse = revision.map(|it| apus_sema::Reuse { unchanged: it.unchanged_files(), has_same_interface });
+        let input = apus_sema::ModuleInput { units, main_file: main.map(|index| FileId(index as u32)), reuse };
         self.unless_failed(timed("type checking", || apus_sema::check_module(self.cx, input, self.diagnostics)))
     }
 
     pub fn lower(&self, module: &apus_typed::Module, options: &apus_silgen::Options) -> Outcome<apus_sil::Module> {
-        self.unless_failed(timed("lowering", || apus_silgen::lower(self.cx, module, self.diagnostics, options)))
+        let mut lowered = timed("lowering", || apus_silgen::lower(self.cx, module, self.diagnostics, options));
+        if let Some(revision) = &self.revision {
+            lowered.functions.extend(timed("reading kept SIL", || revision.functions(&module.reused)));
+        }
+        self.unless_failed(lowered)
     }
 
     /// The module's file.
@@ -92,7 +112,8 @@ impl FrontEnd {
         let dependencies = self.imported.iter().map(|module| (module.file.name(), module.identity)).collect();
         let inherited = self.imported.iter().flat_map(|module| &module.about.inputs).cloned();
         let inputs = about.inputs.into_iter().chain(inherited).collect();
-        stored::encode(self.cx, module, &About { dependencies, inputs, ..about })
+        let outline = self.revision.as_ref().map(|revision| revision.outline(self.cx));
+        stored::encode(self.cx, module, &About { dependencies, inputs, outline, ..about }, self.revision.as_ref())
     }
 
     /// Call once, when no more can come. A stage that fails has called it.
@@ -107,4 +128,12 @@ impl FrontEnd {
         }
         Ok(result)
     }
+}
+
+/// Of those that `canImport` asks about.
+fn importable_modules(sources: &[Source], loader: &Loader) -> Vec<Ustr> {
+    let asked_about = sources.iter().flat_map(|source| source.text.split("canImport").skip(1));
+    let names = asked_about
+        .filter_map(|rest| rest.split(|it: char| it != '_' && !it.is_alphanumeric()).find(|word| !word.is_empty()));
+    names.filter(|name| loader.paths.can_import(name)).map(Ustr::from).collect()
 }

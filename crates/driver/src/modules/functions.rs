@@ -22,6 +22,10 @@ pub fn write_functions(cx: &Context, writer: &mut ModuleWriter, module: &apus_si
     writer.put(SUMMARY, &(), &summarize(cx, module));
 }
 
+pub fn read_function(file: &'static ModuleFile, id: FunctionId) -> Option<Function> {
+    file.get(FUNCTIONS, &id)
+}
+
 fn summarize(cx: &Context, module: &apus_sil::Module) -> Summary {
     apus_lto::summarize(cx, module, |symbol| apus_abi::symbol::STARTS_THREADS.contains(&symbol))
 }
@@ -68,7 +72,7 @@ impl<'cx> Functions<'cx> {
 
 impl apus_optimizer::Source for Functions<'_> {
     fn function(&mut self, id: FunctionId) -> Option<Arc<Function>> {
-        let read = || self.cx.imports().find_map(|file| file.get(FUNCTIONS, &id)).map(Arc::new);
+        let read = || self.cx.imports().find_map(|file| read_function(file, id)).map(Arc::new);
         self.known.entry(id).or_insert_with(read).clone()
     }
 

@@ -6,9 +6,11 @@ mod foreign;
 mod front_end;
 mod functions;
 mod loader;
+mod revision;
 mod stored;
 
 pub use front_end::{FrontEnd, Source};
 pub use functions::{Functions, instantiated_types, summary_of};
 pub use loader::{Loader, SearchPaths, is_provided};
+pub use revision::prints_of;
 pub use stored::{About, STAMP, StoredModule};

@@ -10,11 +10,12 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use apus_types::{Context, ModuleFile, ModuleWriter};
+use apus_types::{Context, Fingerprint, ModuleFile, ModuleWriter, Outline};
 use serde::{Deserialize, Serialize};
 use ustr::Ustr;
 
 use super::functions::write_functions;
+use super::revision::Revision;
 use crate::failure::{Failure, Outcome};
 use crate::{cache, files};
 
@@ -33,6 +34,8 @@ pub struct About {
     pub object: Option<Vec<u8>>,
     /// The files that a cached module was made from, apart from those in its name, and when they last changed.
     pub inputs: Vec<(PathBuf, Option<SystemTime>)>,
+    /// Of a module that was built to be revised.
+    pub outline: Option<Outline>,
 }
 
 pub struct StoredModule {
@@ -49,15 +52,22 @@ pub fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
-pub fn encode(cx: &Context, module: &apus_sil::Module, about: &About) -> Vec<u8> {
+pub fn encode(cx: &Context, module: &apus_sil::Module, about: &About, revision: Option<&Revision>) -> Vec<u8> {
     let mut writer = ModuleWriter::new(cx);
     write_functions(cx, &mut writer, module);
+    revision.inspect(|revision| revision.write(cx, &mut writer, module));
     writer.put(ABOUT, &(), about);
     let contents = writer.finish();
     [MAGIC, STAMP.as_bytes(), blake3::hash(&contents).as_bytes(), &contents].concat()
 }
 
 impl StoredModule {
+    /// For a module that was not built to be revised, any change counts.
+    pub fn outline(&self) -> Outline {
+        let whole = Fingerprint::of_bytes(&self.identity);
+        self.about.outline.unwrap_or(Outline { interface: whole, shape: whole })
+    }
+
     pub fn open(path: &Path) -> Outcome<Self> {
         let bytes: &'static [u8] = Box::leak(Box::new(files::map(path).map_err(Failure::cannot("read", path))?));
         Self::decode(bytes).map_err(Failure::cannot("use the module", path))

@@ -1,6 +1,7 @@
 //! Lazy globals. One whose initializer only stores constants starts with them instead, and is never checked.
 
 use apus_abi::Entry;
+use apus_lto::Reference;
 use apus_machine::Value;
 use apus_sil::{self as sil, BuiltinOp, Exit, FunctionId, Op};
 
@@ -41,7 +42,11 @@ impl Translator<'_, '_, '_> {
             return known;
         }
         let function = self.e.unit.program.function(initializer).filter(|function| is_straightforward(&function.body));
-        let stores = function.and_then(|function| self.constant_stores(&function));
+        let stores = function.as_ref().and_then(|function| self.constant_stores(function));
+        function.inspect(|function| self.e.unit.linking.note_source(function));
+        if stores.is_some() {
+            self.e.unit.linking.note(Reference::StaticInitializer(initializer));
+        }
         for &(global, offset, value) in stores.iter().flatten() {
             self.e.unit.records.put(global, offset, value);
         }

@@ -145,6 +145,9 @@ impl Unit<'_> {
         let mut record = Record::of::<ProtocolDescriptor>();
         record.put(offset_of!(ProtocolDescriptor, name), self.string(self.cx.decl(protocol).name));
         record.put(offset_of!(ProtocolDescriptor, module), self.string(self.cx.module_name(protocol.module)));
+        let members: Vec<_> =
+            self.cx.associated_types(protocol).iter().map(|&it| self.cx.decl(it).name.as_str()).collect();
+        record.put(offset_of!(ProtocolDescriptor, associated_types), self.string(members.join(" ").into()));
         let descriptor = self.open_shared_record(Reference::Protocol(protocol), &name, record);
         self.records.descriptors.insert(protocol, descriptor);
         self.demand(Demand::Protocol(protocol));

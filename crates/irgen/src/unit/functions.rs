@@ -7,7 +7,7 @@ use std::sync::Arc;
 use apus_abi::{Entry, Image, symbol};
 use apus_machine::{Attribute, Convention, Linkage, Position, Value};
 use apus_sil::{self as sil, FunctionId, Inlining, Origin, function_name};
-use apus_types::{DeclId, GenericSignature, ModuleId, Ty};
+use apus_types::{GenericSignature, ModuleId};
 use rustc_hash::FxHashMap;
 
 use super::ledger::Emitted;
@@ -45,17 +45,27 @@ impl Unit<'_> {
                 (declared.sil.clone(), vec![self.module.name_of(declared.pointer)], Default::default());
             ledger.functions.insert(id, Emitted { sil, symbols, wanted_by: self.current, events, frame: None });
         }
-        if let Some(declared) = declared
-            .clone()
-            .filter(|declared| !declared.sil.body.is_empty() && self.home(&declared.sil) != Home::Elsewhere)
-        {
-            self.later(move |unit| {
-                unit.current = Some(id);
-                body::define(unit, &declared);
-                unit.current = None;
-            });
+        match declared.as_ref().map(|declared| self.home(&declared.sil)) {
+            Some(Home::Elsewhere) => self.linking.note_call(id),
+            _ => declared.clone().filter(|it| !it.sil.body.is_empty()).into_iter().for_each(|it| self.queue(it)),
         }
         declared
+    }
+
+    /// Makes this piece the one that has a function.
+    pub fn define(&mut self, id: FunctionId) {
+        let declared = self.function(id).expect("the function was found before");
+        self.linking.note_definition(id);
+        self.queue(declared);
+    }
+
+    fn queue(&mut self, declared: Rc<Declared>) {
+        self.linking.note_source(&declared.sil);
+        self.later(move |unit| {
+            unit.current = Some(declared.sil.id);
+            body::define(unit, &declared);
+            unit.current = None;
+        });
     }
 
     fn declare(&mut self, sil: Arc<sil::Function>) -> Declared {
@@ -89,20 +99,12 @@ impl Unit<'_> {
         };
         if self.options.optimizes() {
             self.describe(pointer, &sil, &abi);
-        }
-        if self.is_own(&sil) {
-            module.mark_own(pointer);
+            // Only the user's code has positions.
+            if self.options.is_own(sil.id) || sil.body.insts().any(|inst| inst.loc.file.is_some()) {
+                module.mark_own(pointer);
+            }
         }
         Declared { pointer, abi: Rc::new(abi), sil }
-    }
-
-    /// Only the user's code has positions.
-    fn is_own(&self, function: &sil::Function) -> bool {
-        let is_own = |decl: DeclId| !self.options.library.contains(&decl.module);
-        let mentions_own = |ty: &Ty| ty.contains(|part| part.nominal_decl().is_some_and(is_own));
-        function.id.decl().is_none_or(is_own)
-            || function.id.specialization.is_some_and(|types| types.iter().any(mentions_own))
-            || function.body.blocks.values().flat_map(|block| &block.insts).any(|inst| inst.loc.file.is_some())
     }
 
     /// Tells LLVM's optimizer what Swift's rules promise of a function.

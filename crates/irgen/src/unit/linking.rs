@@ -1,4 +1,4 @@
-//! A program in several objects: one with the code of each module, and one with the records that they share.
+//! A program in several objects: one with the code of each module or piece, and one with the records that they share.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -7,13 +7,14 @@ use apus_lto::Reference;
 use apus_machine::{Linkage, Value};
 use apus_sil::{self as sil, Exit, FunctionId, Inlining, Op, Terminator, Typing};
 use apus_types::{GenericSignature, Ty};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Declared, Helper, Record, Unit};
 use crate::body;
 use crate::convention::Abi;
 use crate::options::{Options, Share};
+use crate::pieces::{Group, Joints};
 use crate::records::Scope;
 
 /// In SIL instructions. LLVM may inline a smaller function of another module, if it has the body.
@@ -36,31 +37,81 @@ pub struct Linking {
     wanted: FxHashSet<Reference>,
     exports: FxHashSet<Value>,
     own: FxHashSet<FunctionId>,
+    pub others_may_start_threads: bool,
+    piece: Option<Piece>,
+}
+
+/// What a piece has done so far. It leaves every function to the assembly, and exports every record.
+#[derive(Default)]
+struct Piece {
+    called: Vec<FunctionId>,
+    defined: IndexSet<FunctionId, FxBuildHasher>,
+    sources: IndexSet<FunctionId, FxBuildHasher>,
+    provided: IndexSet<Reference, FxBuildHasher>,
+    /// How many calls and imports the assembly knows of.
+    reported: (usize, usize),
 }
 
 impl Linking {
-    pub(super) fn new(options: &Options) -> Linking {
-        match options.split.as_ref().map(|split| &split.share) {
+    pub fn new(options: &Options) -> Linking {
+        let linking = match options.split.as_ref().map(|split| &split.share) {
             None => Linking::default(),
             Some(Share::Code(own)) => {
                 Linking { imports: Some(IndexMap::default()), own: own.iter().copied().collect(), ..Linking::default() }
             }
             Some(Share::Records(wanted)) => Linking { wanted: wanted.iter().copied().collect(), ..Linking::default() },
+        };
+        Linking { others_may_start_threads: options.split.as_ref().is_some_and(|it| it.may_start_threads), ..linking }
+    }
+
+    pub fn piece(has_records: bool) -> Linking {
+        let imports = (!has_records).then(IndexMap::default);
+        Linking { imports, others_may_start_threads: true, piece: Some(Piece::default()), ..Linking::default() }
+    }
+
+    pub(super) fn note_call(&mut self, id: FunctionId) {
+        self.piece.iter_mut().for_each(|piece| piece.called.push(id));
+    }
+
+    pub(super) fn note_definition(&mut self, id: FunctionId) {
+        self.piece.iter_mut().for_each(|piece| _ = piece.defined.insert(id));
+    }
+
+    /// Notes that the object depends on a function's body.
+    pub fn note_source(&mut self, function: &sil::Function) {
+        if let Some(piece) = &mut self.piece {
+            piece.sources.extend(function.attributes.inlined.iter().chain([&function.id]));
         }
+    }
+
+    /// The functions and records that a piece has come to refer to since it was last asked.
+    pub fn take_news(&mut self) -> (Vec<FunctionId>, Vec<Reference>) {
+        let Some(piece) = &mut self.piece else { return Default::default() };
+        let (calls, imports) = piece.reported;
+        let references: Vec<_> = self.imports.iter().flat_map(|all| all[imports..].keys().copied()).collect();
+        piece.reported = (piece.called.len(), imports + references.len());
+        (piece.called[calls..].to_vec(), references)
+    }
+
+    /// Those of a finished piece, and the functions that it was made from.
+    pub fn joints(&mut self, group: Group) -> (Joints, Vec<FunctionId>) {
+        let Piece { mut called, defined, sources, provided, .. } = self.piece.take().unwrap_or_default();
+        called.retain(|id| !defined.contains(id));
+        let references = self.references().into_iter().chain(provided).collect();
+        (Joints { group, defined: Vec::from_iter(defined), called, references }, Vec::from_iter(sources))
     }
 
     pub fn defines_records(&self) -> bool {
         self.imports.is_none()
     }
 
-    pub(super) fn note(&mut self, reference: Reference) {
-        if let Some(imports) = &mut self.imports {
-            imports.entry(reference).or_default();
+    /// Says whether it is new.
+    pub fn note(&mut self, reference: Reference) -> bool {
+        match (&mut self.imports, &mut self.piece) {
+            (Some(imports), _) => !imports.contains_key(&reference) && imports.insert(reference, None).is_none(),
+            (None, Some(piece)) => piece.provided.insert(reference),
+            (None, None) => true,
         }
-    }
-
-    pub fn is_wanted(&self, reference: Reference) -> bool {
-        self.wanted.contains(&reference)
     }
 
     pub fn linkage(&self, record: Value) -> Linkage {
@@ -80,6 +131,7 @@ impl Unit<'_> {
             && function.attributes.inlining != Inlining::Never
             && function.body.insts().nth(LARGEST_COPIED).is_none();
         match &self.options.split {
+            _ if self.linking.piece.is_some() => Home::Elsewhere,
             Some(_) if self.linking.own.contains(&function.id) => Home::Here,
             Some(split) if split.linked.contains(&function.id) && !is_worth_copying => Home::Elsewhere,
             _ => Home::Private,
@@ -94,9 +146,10 @@ impl Unit<'_> {
 
     /// `open_record`, under the symbol that other objects know if they refer to it.
     pub fn open_shared_record(&mut self, reference: Reference, name: &str, record: Record) -> Value {
-        if !self.linking.is_wanted(reference) {
+        if self.linking.piece.is_none() && !self.linking.wanted.contains(&reference) {
             return self.open_record(name, record);
         }
+        self.linking.note(reference);
         let global = self.open_record(&reference.symbol(), record);
         self.linking.exports.insert(global);
         global
@@ -111,7 +164,10 @@ impl Unit<'_> {
         }
     }
 
-    fn provide(&mut self, reference: Reference) {
+    pub fn provide(&mut self, reference: Reference) {
+        if !self.linking.note(reference) {
+            return;
+        }
         match reference {
             Reference::Demand(demand) => self.demand(demand),
             Reference::Metadata(ty) => _ = self.static_metadata(ty),
@@ -159,14 +215,8 @@ impl Unit<'_> {
 
     /// Keeps all objects agreed on which globals start with their values.
     pub(super) fn finish_share(&mut self) {
-        let mut finished: Vec<FunctionId> =
-            self.records.static_initializers.iter().filter(|&(_, &is_static)| is_static).map(|(&id, _)| id).collect();
-        finished.sort_by_cached_key(|&id| apus_lto::function_suffix(id));
-        for initializer in finished {
-            self.linking.note(Reference::StaticInitializer(initializer));
-            if let Some(token) = self.known_helper(&Helper::OnceToken(initializer)) {
-                self.records.put(token, 0, self.module.word(1));
-            }
-        }
+        let finished = self.records.static_initializers.iter().filter(|&(_, &is_static)| is_static);
+        let tokens: Vec<_> = finished.filter_map(|(&id, _)| self.known_helper(&Helper::OnceToken(id))).collect();
+        tokens.into_iter().for_each(|token| self.records.put(token, 0, self.module.word(1)));
     }
 }

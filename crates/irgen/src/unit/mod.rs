@@ -10,17 +10,21 @@ mod record;
 mod symbols;
 
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
 
 pub use apus_lto::Demand;
 use apus_lto::Reference;
 use apus_machine::Module;
-use apus_sil::{FunctionId, Program};
+use apus_sil::{FunctionId, Program, function_name};
 use apus_types::Context;
 pub use functions::Declared;
+pub use linking::Linking;
 pub use record::Record;
 use rustc_hash::FxHashMap;
 pub use symbols::{Helper, Region};
 
+use crate::Error;
 use crate::layout::Layouts;
 use crate::options::Options;
 use crate::records::Records;
@@ -32,13 +36,13 @@ pub struct Unit<'a> {
     pub options: &'a Options,
     pub module: &'a Module,
     pub program: &'a mut dyn Program,
-    pub layouts: Layouts,
+    pub layouts: Rc<Layouts>,
     pub records: Records,
     /// The function whose body is being emitted, for the report of an internal error.
     pub current: Option<FunctionId>,
     pub ledger: Option<ledger::Ledger>,
     functions: functions::Functions,
-    pub linking: linking::Linking,
+    pub linking: Linking,
     /// Whether the program has no entry point, and so may become a shared library.
     is_library: bool,
     symbols: symbols::Symbols,
@@ -48,8 +52,15 @@ pub struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    pub fn new(cx: &'a Context, options: &'a Options, module: &'a Module, program: &'a mut dyn Program) -> Self {
-        let (layouts, records, functions, symbols, ready, waiting) = Default::default();
+    pub fn new(
+        cx: &'a Context,
+        options: &'a Options,
+        module: &'a Module,
+        program: &'a mut dyn Program,
+        layouts: Rc<Layouts>,
+        linking: Linking,
+    ) -> Self {
+        let (records, functions, symbols, ready, waiting) = Default::default();
         Unit {
             cx,
             options,
@@ -60,7 +71,7 @@ impl<'a> Unit<'a> {
             current: None,
             ledger: None,
             is_library: false,
-            linking: linking::Linking::new(options),
+            linking,
             functions,
             symbols,
             ready,
@@ -68,9 +79,21 @@ impl<'a> Unit<'a> {
         }
     }
 
-    /// Emits the program's entry points and everything that they reach.
-    pub fn emit_program(&mut self) {
-        self.functions.meets_foreign_code = self.options.split.as_ref().is_some_and(|split| split.may_start_threads);
+    /// Reports a panic as a fault in the function that was being emitted.
+    pub fn guarded(&mut self, work: impl FnOnce(&mut Self)) -> Result<(), Error> {
+        catch_unwind(AssertUnwindSafe(|| work(self))).map_err(|panic| {
+            let name = self.current.map(|id| format!("'{}'", function_name(self.cx, id)));
+            let (subject, cause) = (name.unwrap_or("the program's tables".into()), apus_diagnostics::cause_of(&*panic));
+            let loc = self.current.and_then(|id| self.program.function(id)).map(|function| function.loc);
+            Error {
+                message: format!("internal error while generating code for {subject}: {cause}"),
+                loc: loc.unwrap_or_default(),
+            }
+        })
+    }
+
+    /// Queues the program's entry points.
+    pub fn start(&mut self) {
         let main = apus_sil::Origin::Main.into();
         self.is_library = match &self.options.split {
             Some(split) => !split.linked.contains(&main),
@@ -81,9 +104,16 @@ impl<'a> Unit<'a> {
         image.into_iter().for_each(|image| self.emit_roots(image));
         let roots = self.ledger.as_ref().map(|ledger| ledger.roots.clone());
         roots.into_iter().flatten().for_each(|root| _ = self.function(root));
+    }
+
+    /// Emits what is queued, and everything that it reaches.
+    pub fn run_jobs(&mut self) {
         while let Some(job) = self.ready.pop_front() {
             job(self);
         }
+    }
+
+    pub fn finish(&mut self) {
         self.define_counters();
         self.finish_share();
         self.finish_records();

@@ -162,7 +162,7 @@ impl Unit<'_> {
     }
 
     pub(super) fn define_counters(&mut self) {
-        let may_start_threads = self.functions.meets_foreign_code;
+        let may_start_threads = self.functions.meets_foreign_code || self.linking.others_may_start_threads;
         for (count, guard, callee) in std::mem::take(&mut self.symbols.counters) {
             Emitter::define(self, callee.pointer, GenericSignature::EMPTY, |e| {
                 e.define_counter(count, guard, may_start_threads)

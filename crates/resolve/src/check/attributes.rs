@@ -14,10 +14,19 @@ pub(super) fn check(it: &Checked) {
             AttributeArguments::Custom { ty, .. } => custom_fault(it, attribute, ty),
             AttributeArguments::Builtin(_) => placement_fault(it, &name)
                 .or_else(|| visibility_fault(it, &name))
-                .or_else(|| member_fault(it, &name))
                 .map(|fault| format!("'@{name}' {fault}")),
         };
-        fault.into_iter().for_each(|message| it.error_at(attribute.span, message));
+        if let Some(message) = fault {
+            it.error_at(attribute.span, message);
+        } else if let Some(fault) = member_fault(it, &name) {
+            // Where swiftc reports it.
+            let span = if matches!(name.as_str(), "dynamicMemberLookup" | "dynamicCallable") {
+                attribute.span
+            } else {
+                it.decl.span
+            };
+            it.error_at(span, format!("'@{name}' {fault}"));
+        }
     }
 }
 
@@ -123,10 +132,7 @@ fn member_fault(it: &Checked, name: &str) -> Option<&'static str> {
         takes(member, "withArguments", Known::ExpressibleByArrayLiteral)
             || takes(member, "withKeywordArguments", Known::ExpressibleByDictionaryLiteral)
     };
-    let lacks_value = |&property: &DeclId| {
-        let storage = &cx.decl(property).storage;
-        !storage.has_initial_value && (storage.is_let || cx.interface_type(property).optional_payload().is_none())
-    };
+    let lacks_value = |&property: &DeclId| !it.resolver.is_default_initializable(property);
     Some(match name {
         "requires_stored_property_inits"
             if it.decl.kind == DeclKind::Class && cx.stored_properties(it.id).iter().any(lacks_value) =>

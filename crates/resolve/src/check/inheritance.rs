@@ -1,5 +1,6 @@
 //! Inheritance clauses, where types may be declared, and what a class or a raw type demands.
 
+use apus_diagnostics::Diagnostic;
 use apus_syntax::ast::{TypeKind, TypeRepr};
 use apus_types::{Access, DeclFlags, DeclId, DeclKind, Known, RawValue, Ty};
 use rustc_hash::FxHashMap;
@@ -155,7 +156,8 @@ fn check_initializers(it: &Checked) {
         if cx.decl(required).has(DeclFlags::REQUIRED) && !is_provided {
             let message =
                 format!("'{}' must provide the required initializer '{}'", it.decl.name, cx.decl(required).full_name());
-            it.error_with_note(message, required, "required here");
+            let error = Diagnostic::error(it.source.span.last_byte(), message);
+            resolver.diagnostics.emit(error.with_note(resolver.span(required), "it is required here"));
         }
     }
 }

@@ -334,7 +334,10 @@ impl Collector<'_> {
         // The initial value of a script's variable is part of the top-level code.
         self.within(if is_script_variable { self.place } else { inside }, |collector| {
             binding.initializer.iter().for_each(|value| collector.visit_expr(value));
-            decl.attributes.iter().flat_map(custom_arguments).for_each(|argument| collector.visit_argument(argument));
+            decl.attributes
+                .iter()
+                .flat_map(crate::attributes::arguments)
+                .for_each(|argument| collector.visit_argument(argument));
         });
         self.within(inside, |collector| {
             binding.accessors.iter().for_each(|accessor| collector.visit_accessor(accessor))
@@ -376,13 +379,6 @@ impl Collector<'_> {
         }
         let id = self.add(new, element.id, syntax);
         self.inside(id, |collector| syntax.params().iter().for_each(|param| collector.visit_param(param)));
-    }
-}
-
-fn custom_arguments(attribute: &ast::Attribute) -> &[ast::Argument] {
-    match &attribute.arguments {
-        ast::AttributeArguments::Custom { arguments: Some(arguments), .. } => arguments,
-        _ => &[],
     }
 }
 

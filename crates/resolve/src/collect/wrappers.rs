@@ -1,10 +1,10 @@
 //! The three properties that a wrapped one stands for: `x`, its storage `_x` and its projection `$x`.
 
-use apus_syntax::ast::{self, AttributeArguments};
+use apus_syntax::ast;
 use apus_types::{Access, Accessors, Context, Decl, DeclFlags, DeclId, DeclKind, Entry, Implicit, Ownership, Storage};
 
 use super::Collector;
-use crate::attributes::takes_wrapped_value;
+use crate::attributes::{accepts_wrapped_value, arguments, required_count, takes_wrapped_value};
 use crate::{Resolver, Scope, Syntax};
 
 impl Collector<'_> {
@@ -33,7 +33,7 @@ impl Collector<'_> {
         let id = self.add(wrapped, binding.pattern.id, syntax);
 
         let starts_as_nil = binding.ty.as_ref().is_some_and(|ty| matches!(ty.kind, ast::TypeKind::Optional(_)))
-            && cx.members_named(outermost, "init".into()).iter().any(|&init| takes_wrapped_value(cx, init));
+            && accepts_wrapped_value(cx, outermost, attribute);
         let has_initial_value =
             binding.initializer.is_some() || starts_as_nil || initializes_alone(cx, outermost, attribute);
         cx.add_decl(Decl {
@@ -88,14 +88,14 @@ fn access_through(resolver: &Resolver, scope: Scope, chain: &[DeclId]) -> Storag
 
 /// Whether the attribute's arguments, or none if it has no list, are enough for an initializer of the wrapper.
 fn initializes_alone(cx: &Context, wrapper: DeclId, attribute: &ast::Attribute) -> bool {
-    let AttributeArguments::Custom { arguments, .. } = &attribute.arguments else { return false };
-    let arguments = arguments.as_deref().unwrap_or_default();
+    let arguments = arguments(attribute);
     let gives_wrapped_value =
         arguments.first().and_then(|first| first.label).is_some_and(|label| label.name == "wrappedValue");
     cx.members_named(wrapper, "init".into()).iter().any(|&init| {
         let params = &cx.decl(init).params;
-        let required = params.iter().filter(|param| param.default.is_none() && !param.is_variadic).count();
         let lacks_wrapped_value = takes_wrapped_value(cx, init) && params[0].default.is_none() && !gives_wrapped_value;
-        !lacks_wrapped_value && required <= arguments.len() && (arguments.is_empty() || !params.is_empty())
+        !lacks_wrapped_value
+            && required_count(cx, init) <= arguments.len()
+            && (arguments.is_empty() || !params.is_empty())
     })
 }

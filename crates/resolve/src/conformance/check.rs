@@ -107,7 +107,16 @@ impl Checker<'_> {
     fn check_witness(&self, requirement: DeclId) -> Notes {
         let cx = self.cx;
         let Some(witness) = cx.value_witness(self.conformance, requirement) else {
-            return self.explain_missing(requirement);
+            let Some(mislabeled) = self.mislabeled_witness(requirement) else {
+                return self.explain_missing(requirement);
+            };
+            let [found, wanted] = [mislabeled, requirement].map(|decl| cx.decl(decl).full_name());
+            let message = format!(
+                "'{found}' has other argument labels than '{wanted}', which '{}' requires",
+                self.protocol_name()
+            );
+            self.diagnostics.error(cx.decl(mislabeled).span, message);
+            return Notes::new();
         };
         if let Some(rival) = self.equal_rival(requirement, witness.decl) {
             return [witness.decl, rival]
@@ -185,6 +194,27 @@ impl Checker<'_> {
             && cx.extension_requirements(context).iter().any(is_real)
             && !cx.inherited_protocols(context).contains(&protocol)
             && !cx.is_known(protocol, Known::Equatable)
+    }
+
+    /// The one member that would meet a requirement if its labels were right, and meets no other.
+    fn mislabeled_witness(&self, requirement: DeclId) -> Option<DeclId> {
+        let (cx, required) = (self.cx, self.cx.decl(requirement));
+        let goal = Goal::of_requirement(cx, self.conformance, requirement);
+        let is_witness = |member| {
+            let mut witnesses = cx
+                .value_requirements(self.conformance.protocol)
+                .filter_map(|it| cx.value_witness(self.conformance, it));
+            witnesses.any(|witness| witness.decl == member)
+        };
+        let mut fitting = cx.members_named(self.conformance.nominal, required.name).iter().copied().filter(|&member| {
+            let decl = cx.decl(member);
+            (decl.kind, decl.is_static(), decl.implicit) == (required.kind, required.is_static(), None)
+                && !decl.span.is_none()
+                && !decl.labels().eq(required.labels())
+                && goal.witness(member).is_ok()
+                && !is_witness(member)
+        });
+        fitting.next().filter(|_| fitting.next().is_none())
     }
 
     fn explain_missing(&self, requirement: DeclId) -> Notes {

@@ -334,7 +334,8 @@ impl Lowering<'_> {
             return;
         }
         let requirements = cx.generic_signature(decl).requirements.into_iter();
-        let requirements: Vec<_> = requirements.map(|r| r.map(|ty| self.substitute(ty, decl, arguments))).collect();
+        let requirements = requirements.map(|r| r.map(|ty| self.substitute(ty, decl, arguments)));
+        let requirements: Vec<_> = requirements.flat_map(|r| r.per_element().unwrap_or_else(|| vec![r])).collect();
         for requirement in requirements {
             // `Set<[T]>` needs `[T]: Hashable`, which in turn needs `T: Hashable`.
             if let apus_types::Requirement::Conforms(subject, protocol) = requirement

@@ -3,7 +3,7 @@
 use super::{Ty, list};
 use crate::text::{Text, c_bytes, push_number};
 use alloc::vec::Vec;
-use apus_abi::{Kind, Representation, TypeDescriptor, function_flags};
+use apus_abi::{ProtocolDescriptor, Kind, Representation, TypeDescriptor, function_flags};
 
 struct Printer {
     text: Vec<u8>,
@@ -115,11 +115,7 @@ impl Printer {
         self.list("", superclass, "", |_| Vec::new());
         for &protocol in list(shape.protocols, shape.protocol_count.into()) {
             self.push(if self.text.len() > start { " & " } else { "" });
-            if self.is_qualified {
-                self.text.extend(c_bytes((*protocol).module));
-                self.push(".");
-            }
-            self.text.extend(c_bytes((*protocol).name));
+            self.text.extend(protocol_name(&*protocol, self.is_qualified));
         }
         if self.text.len() == start {
             self.push(match shape.representation {
@@ -129,9 +125,20 @@ impl Printer {
             });
         }
         if !constraints.is_empty() {
-            self.list("<", constraints, ">", |_| Vec::new());
+            let (members, is_qualified) = (list(shape.constraints.cast::<Ty>(), constraints.len()), self.is_qualified);
+            self.list("<", constraints, ">", |index| {
+                let member = members[index].record();
+                let protocol: &ProtocolDescriptor = &*member.head.cast();
+                let name = c_bytes(protocol.associated_types).split(|&byte| byte == b' ').nth(member.detail as usize);
+                [b"Self.", &protocol_name(protocol, is_qualified)[..], b".", name.unwrap_or_default(), b" == "].concat()
+            });
         }
     }
+}
+
+unsafe fn protocol_name(protocol: &ProtocolDescriptor, is_qualified: bool) -> Vec<u8> {
+    let name = c_bytes(protocol.name);
+    if is_qualified { [c_bytes(protocol.module), b".", name].concat() } else { name.to_vec() }
 }
 
 #[unsafe(no_mangle)]

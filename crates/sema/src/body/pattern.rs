@@ -11,7 +11,7 @@ use super::Checker;
 use super::names::Meaning;
 use crate::checks::exhaustiveness::payload_types;
 use crate::derive;
-use crate::solver::{Expected, Purpose, Term};
+use crate::solver::{Expected, Purpose, Term, without_optionals};
 
 #[derive(Default)]
 pub struct Bindings {
@@ -53,7 +53,7 @@ fn promoted(checker: &Checker, pattern: Pattern, ty: Ty) -> Pattern {
 }
 
 /// The type itself, then each that it wraps as an optional.
-pub(super) fn optional_levels(ty: Ty) -> impl Iterator<Item = Ty> {
+fn optional_levels(ty: Ty) -> impl Iterator<Item = Ty> {
     std::iter::successors(Some(ty), |ty| ty.optional_payload())
 }
 
@@ -145,7 +145,7 @@ impl Checker {
 
     fn tuple_pattern(&mut self, elements: &[Element], ty: Ty, span: Span, bindings: &mut Bindings) -> Pattern {
         let may_fail = matches!(elements.first(), Some(Element::Expr(_)));
-        let tuple = if may_fail { optional_levels(ty).last().unwrap_or(ty) } else { ty };
+        let tuple = if may_fail { without_optionals(ty) } else { ty };
         let Some(types) = tuple.as_tuple().filter(|types| types.len() == elements.len()) else {
             let message = format!(
                 "a tuple pattern of {} elements cannot match a value of type '{}'",
@@ -177,7 +177,7 @@ impl Checker {
 
     fn expression_pattern(&mut self, expr: &'static ast::Expr, ty: Ty, bindings: &mut Bindings) -> Pattern {
         let span = expr.span;
-        let innermost = optional_levels(ty).last().unwrap_or(ty);
+        let innermost = without_optionals(ty);
         let kind = match &expr.kind {
             Syntax::Pattern(pattern) => return self.pattern(pattern, ty, bindings),
             Syntax::Paren(inner) => return self.expression_pattern(inner, ty, bindings),
@@ -255,7 +255,7 @@ impl Checker {
         if optional_levels(ty).any(|level| level == pattern.ty) || pattern.ty.has_error() {
             return Some(promoted(self, pattern, ty));
         }
-        let subject = optional_levels(ty).last().unwrap_or(ty);
+        let subject = without_optionals(ty);
         if !subject.is_existential() && !subject.is_abstract() && !subject.has_error() {
             if !binds(expr) {
                 return None;

@@ -262,10 +262,9 @@ impl Checker {
         if let Some((&a, &b)) = first.iter().zip(&underlying).find(|(a, b)| a != b && !a.has_error() && !b.has_error())
         {
             let (a, b) = (self.show(a), self.show(b));
-            self.error(
-                checked.span,
-                format!("an opaque result must have one underlying type, but has both '{a}' and '{b}'"),
-            );
+            let message = format!("an opaque result must have one underlying type, but has both '{a}' and '{b}'");
+            let error = apus_diagnostics::Diagnostic::error(self.cx.decl(owner).span, message);
+            self.module.diagnostics.emit(error.with_note(checked.span, format!("this is a '{b}'")));
         }
         if checked.ty.has_error() { error_expr(checked.span) } else { checked.converted(results.ty) }
     }

@@ -6,13 +6,12 @@ use apus_typed::{Expr, ExprKind, Stmt, StmtKind};
 use apus_types::{DeclFlags, DeclId, Ty, TyKind};
 
 use super::names::Meaning;
-use super::pattern::optional_levels;
 use super::results::{Tail, unconverted};
 use super::{Checker, FrameKind, TargetKind, error_expr, in_out};
 use crate::checks::exhaustiveness::is_uninhabited;
 use crate::derive;
 use crate::macros::discovery::REGISTER_TESTS;
-use crate::solver::{Purpose, Term};
+use crate::solver::{Purpose, Term, without_optionals};
 
 /// A local declaration whose code is yet to be checked, and where in the block it goes.
 type Postponed = Vec<(usize, DeclId)>;
@@ -211,7 +210,7 @@ impl Checker {
     }
 
     fn unused_message(&self, expr: &Expr) -> Option<String> {
-        let payload = optional_levels(expr.ty).last()?;
+        let payload = without_optionals(expr.ty);
         if payload.is_void() || payload.has_error() || is_uninhabited(self.cx, payload) {
             return None;
         }

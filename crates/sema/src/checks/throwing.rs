@@ -1,11 +1,12 @@
 //! What a piece of typed code can throw.
 
 use apus_typed::visit::{self, Visitor};
-use apus_typed::{Call, Case, Expr, ExprKind, LocalId, Stmt, StmtKind};
+use apus_typed::{
+    Call, Case, Expr, ExprKind, ISOLATED_FUNCTION, LocalId, Stmt, StmtKind, holds_throwing_function, isolated_function,
+};
 use apus_types::{Context, DeclFlags, DeclId, FunctionType, GenericSignature, Known, Requirement, Ty, TyKind};
 
 use super::exhaustiveness::is_irrefutable;
-use crate::concurrency::ISOLATED_FUNCTION;
 
 #[derive(Clone, Copy)]
 pub struct Thrown {
@@ -254,18 +255,6 @@ pub fn with_local_functions(throwing: Throwing<'_>, body: &apus_typed::Function)
 }
 
 /// The function type inside an `@isolated(any)` one.
-fn isolated_function(cx: &Context, ty: Ty) -> Option<Ty> {
-    ty.as_nominal()
-        .filter(|&(decl, _)| Some(decl) == cx.library_decl(ISOLATED_FUNCTION))
-        .map(|(_, arguments)| arguments[0])
-}
-
-fn holds_throwing_function(cx: &Context, ty: Ty) -> bool {
-    let inner = || ty.optional_payload().or(ty.array_element()).or_else(|| isolated_function(cx, ty));
-    ty.as_function()
-        .map_or_else(|| inner().is_some_and(|inner| holds_throwing_function(cx, inner)), FunctionType::throws)
-}
-
 struct Collector<'a> {
     throwing: Throwing<'a>,
     found: Option<Thrown>,

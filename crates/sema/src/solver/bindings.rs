@@ -4,7 +4,7 @@ use apus_types::{DeclId, Known, Requirement, Ty, TyKind};
 
 use super::decide::{Bounds, Graph};
 use super::literals::LiteralKind;
-use super::relate::{escaping, without_optionals};
+use super::relate::{escaping, has_labels, without_optionals};
 use super::score::Penalty;
 use super::system::System;
 use super::variables::{Var, as_var};
@@ -37,6 +37,9 @@ impl System<'_> {
 
         // Making the elements in the type that is wanted saves converting the collection afterwards.
         let mut types: Vec<Ty> = bounds.upper.iter().filter(|bound| bound.1).map(|bound| bound.0).collect();
+        // A closure that takes a tuple apart prefers it without labels.
+        let is_taken_apart = |ty: &Ty| !has_labels(*ty) && ty.as_tuple().is_some() && ty.has_var();
+        types.extend(upper().filter(is_taken_apart).filter(|_| lower.iter().any(|&ty| has_labels(ty))));
         if has_nil && has_values && !is_exact {
             types.extend(lower.iter().filter(|&&ty| self.facts.is_expressible_by(ty, LiteralKind::Nil)).take(1));
             types.extend(upper().filter(|&ty| self.facts.is_expressible_by(ty, LiteralKind::Nil)));
@@ -112,11 +115,10 @@ impl System<'_> {
         }
         if is_structural(*first) && rest.iter().all(|&ty| self.facts.may_equal(ty, *first)) {
             // Tuples keep the labels of an argument, but otherwise only those that all of them have.
-            let is_labeled = |ty: &Ty| ty.as_tuple().into_iter().flatten().any(|element| element.label.is_some());
             return types.push(
                 lower
                     .iter()
-                    .find(|ty| is_labeled(ty) == keeps_labels)
+                    .find(|&&ty| has_labels(ty) == keeps_labels)
                     .unwrap_or(first)
                     .map_children(|_| self.vars.fresh()),
             );

@@ -4,8 +4,9 @@ use apus_diagnostics::{Diagnostic, Severity};
 use apus_typed as typed;
 use apus_types::{Convention, FunctionIsolation, FunctionParam, FunctionType, Ownership, Ty, TyFlags};
 
-use super::constraint::{Conversion, Derivation, Kind, Outcome, Reason};
+use super::constraint::{Constraint, Conversion, Derivation, Kind, Outcome, Reason};
 use super::host::{BodyContext, Host, Purpose};
+use super::relate::has_labels;
 use super::relate::without_optionals;
 use super::score::Penalty;
 use super::system::{Record, System};
@@ -161,7 +162,20 @@ impl System<'_> {
             self.penalize(Penalty::FunctionConversion);
         }
         let elements: Vec<Ty> = (0..count).map(|_| self.vars.fresh()).collect();
-        self.equate(node, tuple, Ty::tuple(elements.iter().copied()))?;
+        let unlabeled = Ty::tuple(elements.iter().copied());
+        let brings_labels = |constraint: &Constraint| match constraint.kind {
+            Kind::Convert { from, to, .. } => self.vars.shallow(to) == tuple && has_labels(self.vars.shallow(from)),
+            _ => false,
+        };
+        if as_var(tuple).is_some() && self.frame.pending.iter().any(brings_labels) {
+            // The tuple keeps the labels of another argument if something needs them.
+            self.convert(node, tuple, unlabeled, Conversion::Plain)?;
+            for (index, &element) in elements.iter().enumerate() {
+                self.derive(node, tuple, element, Derivation::TupleElement(index))?;
+            }
+        } else {
+            self.equate(node, tuple, unlabeled)?;
+        }
         Ok(elements.into_iter().map(FunctionParam::new).collect())
     }
 

@@ -16,8 +16,6 @@ use super::host::Host;
 use super::index::OverloadSet;
 use super::rank::Comparison;
 
-use crate::concurrency::ISOLATED_FUNCTION;
-
 #[derive(Clone, Copy)]
 pub struct Facts {
     pub cx: &'static Context,
@@ -212,9 +210,7 @@ impl Facts {
 
     /// The function inside the library type that stands for an `@isolated(any)` function type.
     pub fn isolated_function(&self, ty: Ty) -> Option<Ty> {
-        let (decl, args) = ty.as_nominal()?;
-        (args.len() == 1 && decl.module == apus_types::ModuleId::SWIFT && self.cx.decl(decl).name == ISOLATED_FUNCTION)
-            .then(|| args[0])
+        apus_typed::isolated_function(self.cx, ty)
     }
 
     pub fn pointer(&self, ty: Ty) -> Option<Pointer> {

@@ -49,6 +49,7 @@ use apus_types::Ty;
 pub use host::{BodyContext, Expected, Host, Purpose, Term};
 
 pub use packs::check_pack_elements;
+pub use relate::without_optionals;
 
 use apply::Applier;
 use facts::Facts;

@@ -18,6 +18,10 @@ pub fn escaping(ty: Ty) -> Ty {
     }
 }
 
+pub fn has_labels(ty: Ty) -> bool {
+    ty.as_tuple().into_iter().flatten().any(|element| element.label.is_some())
+}
+
 pub fn without_optionals(ty: Ty) -> Ty {
     ty.optional_payload().map_or(ty, without_optionals)
 }

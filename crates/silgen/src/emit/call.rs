@@ -211,9 +211,8 @@ impl<'a> Emitter<'a> {
         let (arguments, base) = self.arguments(expr, call, substitutions, base);
         let mut target = self.target(Callable::new(call.callee, entry), substitutions, dispatch);
         let throws = |argument: &Expr| {
-            let ty = unconverted(argument).ty;
             !matches!(argument.kind, ExprKind::DefaultArgument)
-                && ty.contains(|part| part.as_function().is_some_and(|function| function.throws()))
+                && apus_typed::holds_throwing_function(self.cx, unconverted(argument).ty)
         };
         let has_other_sources = || self.cx.rethrowing_conformances(call.callee).next().is_some();
         if decl.has(DeclFlags::RETHROWS) && !call.arguments.iter().any(throws) && !has_other_sources() {

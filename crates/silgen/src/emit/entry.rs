@@ -136,7 +136,7 @@ fn attributes(cx: &Context, Callable { decl: id, entry }: Callable) -> Attribute
     };
     let semantics = decl.attribute("_semantics").and_then(|attribute| attribute.args.first().copied());
     let exported = decl.cdecl_name().or(decl.defined_symbol().filter(|_| has_c_signature(cx, id)));
-    Attributes { inlining, c_name: decl.extern_name().or(exported), semantics, captures: 0 }
+    Attributes { inlining, c_name: decl.extern_name().or(exported), semantics, ..Attributes::default() }
 }
 
 impl<'a> Family<'a> {

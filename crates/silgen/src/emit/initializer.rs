@@ -72,7 +72,7 @@ impl<'a> Emitter<'a> {
         let is_memberwise = cx.decl(callable.decl).implicit == Some(Implicit::MemberwiseInit);
         for &property in cx.children(nominal).iter().filter(|_| shape != Shape::Whole && !is_memberwise) {
             if self.has_init_accessor(property)
-                && self.family.unit.body(Callable::new(property, Entry::InitialValue)).is_some()
+                && self.family.unit.has_body(Callable::new(property, Entry::InitialValue))
             {
                 let substitutions = self.type_arguments(self.b.ty(address));
                 self.scoped(|this| {
@@ -106,7 +106,9 @@ impl<'a> Emitter<'a> {
             path: if shape == Shape::Whole { Vec::new() } else { vec![properties.len() as u32 + index] },
         };
         let elements = (0..).zip(properties).flat_map(divide).chain((0..others).map(other)).collect();
-        let variable = self.tracker.declare(&self.b, Variable { address, shape, name, is_being_built: true, elements });
+        let variable = self
+            .tracker
+            .declare(&self.b, Variable { address, shape, name, span: self.span, is_being_built: true, elements });
         if let Some(local) = self.role.self_local {
             self.set_binding(local, Binding::Memory(Memory { tracked: Some(variable), ..Memory::at(address) }));
         }
@@ -120,7 +122,7 @@ impl<'a> Emitter<'a> {
     /// The written initial value of a variable, or `nil`.
     pub(super) fn initial_value(&mut self, variable: DeclId, substitutions: Substitutions) -> Managed {
         let callable = Callable::new(variable, Entry::InitialValue);
-        if self.cx.decl(variable).storage.has_initial_value || self.family.unit.body(callable).is_some() {
+        if self.cx.decl(variable).storage.has_initial_value || self.family.unit.has_body(callable) {
             let target = self.target(callable, substitutions, Dispatch::Static);
             return self.invoke(&target, Vec::new(), None);
         }

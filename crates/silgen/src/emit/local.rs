@@ -178,7 +178,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn track(&mut self, local: LocalId, address: Value, boxed: Option<Value>) -> Tracked {
-        let Local { name, kind, .. } = *self.local(local);
+        let Local { name, kind, span, .. } = *self.local(local);
         let (ty, is_let) = (self.b.ty(address), kind == LocalKind::Let);
         let whole = Element { name, is_let, path: Vec::new() };
         let is_dying = self.role.self_local == Some(local)
@@ -204,7 +204,7 @@ impl<'a> Emitter<'a> {
             }
             (None, _) => (if ty.as_tuple().is_some() { Shape::Fields } else { Shape::Whole }, whole.divide(ty)),
         };
-        self.tracker.declare(&self.b, Variable { address, shape, name, is_being_built: false, elements })
+        self.tracker.declare(&self.b, Variable { address, shape, name, span, is_being_built: false, elements })
     }
 
     /// The function's parameters, with the owned ones managed.

@@ -45,7 +45,7 @@ impl<'a> Emitter<'a> {
         let stored = self.cx.stored_properties(self.cx.parent_nominal(property)?).iter().copied().enumerate();
         let mut backing =
             stored.filter(|&(_, stored)| self.cx.decl(stored).implicit == Some(Implicit::WrapperStorage(property)));
-        backing.find(|&(_, stored)| self.family.unit.body(Callable::new(stored, Entry::Wrap)).is_some())
+        backing.find(|&(_, stored)| self.family.unit.has_body(Callable::new(stored, Entry::Wrap)))
     }
 
     /// Emits `self.x = value` if `x` is such a property of the `self` being built. That initializes it until `self`

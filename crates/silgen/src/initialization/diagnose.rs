@@ -21,10 +21,14 @@ pub(super) fn report<'t>(tracker: &Tracker, events: impl Iterator<Item = &'t Obs
                 });
                 if let Some(consumed) = consumed {
                     let error =
-                        Diagnostic::error(event.span, format!("'{}' is used after it is consumed", variable.name));
+                        Diagnostic::error(variable.span, format!("'{}' is used after it is consumed", variable.name));
                     if !used_when_consumed.contains(&event.variable) {
                         used_when_consumed.push(event.variable);
-                        diagnostics.emit(error.with_note(consumed.span, "it is consumed here"));
+                        diagnostics.emit(
+                            error
+                                .with_note(consumed.span, "it is consumed here")
+                                .with_note(event.span, "and used here"),
+                        );
                     }
                     continue;
                 }

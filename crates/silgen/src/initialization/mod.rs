@@ -63,6 +63,7 @@ pub(crate) struct Variable {
     pub address: Value,
     pub shape: Shape,
     pub name: Ustr,
+    pub span: Span,
     /// Whether this is `self` in an initializer.
     pub is_being_built: bool,
     pub elements: Vec<Element>,

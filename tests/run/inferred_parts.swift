@@ -1,0 +1,39 @@
+// A wrapper whose initializer needs more than the value is made by hand.
+@propertyWrapper struct Clamped {
+  var wrappedValue: Int?
+  init(wrappedValue: Int?, _ limit: Int) { self.wrappedValue = wrappedValue.map { min($0, limit) } }
+}
+final class Fighter {
+  @Clamped var health: Int?
+  init() { _health = Clamped(wrappedValue: 30, 20) }
+}
+struct Squad { @Clamped var size: Int? }
+print(Fighter().health!, Squad(size: Clamped(wrappedValue: 9, 4)).size!)
+
+// What a variadic type requires of its pack is inferred.
+struct Route<each Part: LosslessStringConvertible> { var parts: (repeat each Part) }
+func text<each P>(of route: Route<repeat each P>) -> [String] {
+  var all: [String] = []
+  for part in repeat each route.parts { all.append(part.description) }
+  return all
+}
+print(text(of: Route(parts: (1, "two", 3.5))))
+
+// A closure that takes a tuple apart drops its labels, unless something needs them.
+let plain = sequence(first: (a: 0, b: 1)) { a, b in (b, a + b) }
+let firsts = sequence(first: (a: 0, b: 1)) { a, b in (b, a + b) }.lazy.map(\.a)
+print(Array(plain.prefix(2)), Array(firsts.prefix(7)))
+
+protocol Table<Key, Value> {
+  associatedtype Value
+  associatedtype Key
+}
+print((any Table<Int, String>).self, String(reflecting: (any Collection<Int>).self))
+
+// Tables hash through `_rawHashValue`.
+struct Raw: Hashable {
+  var value: Int
+  func hash(into hasher: inout Hasher) { fatalError() }
+  func _rawHashValue(seed: Int) -> Int { value % 3 }
+}
+print(Set((0..<40).map { Raw(value: $0 / 2) }).count)
