@@ -5,8 +5,8 @@ struct List {
   borrowing func same() -> List { self } // error: is borrowed and cannot be consumed
 }
 func later(_ node: borrowing Node) -> () -> Int { { node.value } } // error: cannot capture the borrowed
-func rebind(_ handle: borrowing Handle) {
-  let other = handle // error: cannot be consumed
+func rebind(_ handle: borrowing Handle) { // error: cannot be consumed
+  let other = handle
   print(other.node)
 }
 func view(_ span: Span<Int>) -> () -> Int { { span.count } } // error: not escapable

@@ -21,13 +21,13 @@ func twice(_ flag: Bool) {
   inspect(handle)
 }
 
-func borrowed(_ handle: borrowing Handle) {
-  close(handle) // error: cannot be consumed
+func borrowed(_ handle: borrowing Handle) { // error: cannot be consumed
+  close(handle)
 }
 
-func emptied(_ handle: inout Handle) {
+func emptied(_ handle: inout Handle) { // error: must be given a new value
   close(handle)
-} // error: must be given a new value
+}
 
 func moved() {
   let words = ["a"] // error: 'words' is used after it is consumed

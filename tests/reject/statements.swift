@@ -43,3 +43,9 @@ func declarations(a: Int) {
 }
 
 return // error: only allowed inside a function
+
+func chained(_ count: Int) -> Int {
+    let sign = if count < 0 { -1 } // error: unconditional 'else'
+    else if count > 0 { 1 }
+    return sign
+}

@@ -1,4 +1,4 @@
-// flags: -O -emit-sil
+// flags: -O -emit-sil -disable-pass rotate-loops
 // only: fill
 
 @inline(never) public func fill(_ values: inout [Int], from source: [Int]) {

@@ -1,4 +1,4 @@
-// flags: -O -emit-sil
+// flags: -O -emit-sil -disable-pass rotate-loops
 // only: subject
 func subject(_ items: [Int]) -> Int {
     var sum = 0

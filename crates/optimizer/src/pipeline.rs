@@ -22,6 +22,7 @@ use crate::passes::promote_slots::promote_slots;
 use crate::passes::prove_unique::prove_unique;
 use crate::passes::remember_uniqueness::remember_uniqueness;
 use crate::passes::remove_dead_code::remove_dead_code;
+use crate::passes::rotate_loops::rotate_loops;
 use crate::passes::shorten_accesses::shorten_accesses;
 use crate::passes::shorten_lifetimes::shorten_lifetimes;
 use crate::passes::simplify::simplify;
@@ -116,6 +117,7 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
             self.fold();
         }
         self.with_optimizer(Pass::RememberUniqueness, remember_uniqueness);
+        self.build(Pass::RotateLoops, |builder, _| rotate_loops(&mut builder.body));
     }
 
     /// What even a debug build needs.

@@ -17,6 +17,7 @@ pub mod promote_slots;
 pub mod prove_unique;
 pub mod remember_uniqueness;
 pub mod remove_dead_code;
+pub mod rotate_loops;
 pub mod shorten_accesses;
 pub mod shorten_lifetimes;
 pub mod simplify;
@@ -50,6 +51,7 @@ pub enum Pass {
     PromoteSlots,
     ProveUnique,
     RememberUniqueness,
+    RotateLoops,
     ShortenAccesses,
     ShortenLifetimes,
     Simplify,
@@ -84,7 +86,7 @@ impl Pass {
             Self::SinkWrappers => "it is only used in this function",
             Self::PlaceObjects => "it dies with a frame",
             Self::HoistChecks | Self::ProveUnique | Self::RememberUniqueness => "the buffer is known to be unique",
-            Self::Simplify | Self::PromoteSlots | Self::ThreadJumps => {
+            Self::Simplify | Self::PromoteSlots | Self::RotateLoops | Self::ThreadJumps => {
                 "the types and values involved are known here, or it never runs"
             }
         }

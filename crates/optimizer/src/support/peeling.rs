@@ -12,6 +12,15 @@ pub enum Extent {
     Iteration,
     /// The header, which must have no effects, since it then runs again. The loop is entered only if it will iterate.
     Test,
+    /// The header, after which the copy goes on into the loop. The header then ends each iteration instead.
+    Header,
+}
+
+impl Extent {
+    /// Whether a block is only reached through the blocks that were copied, and never straight from their copies.
+    fn sees_original(self, within: &Loop, block: Block) -> bool {
+        if self == Extent::Header { block == within.header } else { within.blocks.contains(&block) }
+    }
 }
 
 struct Peeled<'a> {
@@ -28,7 +37,8 @@ pub fn innermost(mut loops: Vec<Loop>) -> Vec<Loop> {
     loops
 }
 
-/// Gives the headers of the loops that could be peeled, which must not overlap. Leaves redundant block parameters.
+/// Gives the headers of the loops that could be peeled. Only for `Header` may they overlap. Leaves redundant block
+/// parameters.
 pub fn peel(body: &mut Body, loops: &[&Loop], extent: Extent) -> Vec<Block> {
     if loops.is_empty() {
         return Vec::new();
@@ -39,8 +49,8 @@ pub fn peel(body: &mut Body, loops: &[&Loop], extent: Extent) -> Vec<Block> {
         let mut blocks: Vec<Block> =
             within.blocks.iter().copied().filter(|&it| extent == Extent::Iteration || it == within.header).collect();
         blocks.sort();
-        if blocks.iter().all(|&block| can_copy(body, &uses, within, block)) {
-            peeled.push(copy_blocks(body, &cfg, within, &blocks));
+        if blocks.iter().all(|&block| can_copy(body, &uses, |user| extent.sees_original(within, user), block)) {
+            peeled.push(copy_blocks(body, &cfg, within, &blocks, extent));
         }
     }
     split_shared_targets(body);
@@ -51,7 +61,7 @@ pub fn peel(body: &mut Body, loops: &[&Loop], extent: Extent) -> Vec<Block> {
             variable.assign(block, value);
             variable.assign(copy_block, copy);
             for used in uses.of(value) {
-                if !within.blocks.contains(&used.at.block) && !copies.contains(&used.at.block) {
+                if !extent.sees_original(within, used.at.block) && !copies.contains(&used.at.block) {
                     let merged = variable.value_at_start(body, &cfg, used.at.block);
                     used.set(body, merged);
                 }
@@ -66,10 +76,10 @@ fn defined_in(body: &Body, block: Block) -> impl Iterator<Item = Value> {
     data.params.iter().chain(data.insts.iter().flat_map(|inst| &inst.results)).copied()
 }
 
-fn can_copy(body: &Body, uses: &Uses, within: &Loop, block: Block) -> bool {
+fn can_copy(body: &Body, uses: &Uses, sees_original: impl Fn(Block) -> bool, block: Block) -> bool {
     let can_merge = |value: Value| {
         matches!(body.ownership(value), Ownership::Owned | Ownership::Trivial)
-            || uses.of(value).iter().all(|used| within.blocks.contains(&used.at.block))
+            || uses.of(value).iter().all(|used| sees_original(used.at.block))
     };
     let data = &body.blocks[block];
     !matches!(data.terminator.exit, Exit::TryApply(_))
@@ -77,7 +87,7 @@ fn can_copy(body: &Body, uses: &Uses, within: &Loop, block: Block) -> bool {
         && defined_in(body, block).all(can_merge)
 }
 
-fn copy_blocks<'a>(body: &mut Body, cfg: &Cfg, within: &'a Loop, blocks: &[Block]) -> Peeled<'a> {
+fn copy_blocks<'a>(body: &mut Body, cfg: &Cfg, within: &'a Loop, blocks: &[Block], extent: Extent) -> Peeled<'a> {
     let header = within.header;
     let copies: FxHashMap<Block, Block> =
         blocks.iter().map(|&block| (block, body.blocks.push(body.blocks[block].clone()))).collect();
@@ -100,7 +110,7 @@ fn copy_blocks<'a>(body: &mut Body, cfg: &Cfg, within: &'a Loop, blocks: &[Block
         }
         for index in 0..data.terminator.targets.len() {
             let target = body.successors(copy)[index];
-            if target == header || !within.blocks.contains(&target) {
+            if extent == Extent::Header || target == header || !within.blocks.contains(&target) {
                 continue;
             }
             body.blocks[copy].terminator.targets[index] = copies.get(&target).copied().unwrap_or_else(|| {

@@ -158,11 +158,11 @@ impl Checker {
             ast::StmtKind::Switch { subject, cases } => {
                 self.switch(statement, subject, cases, &mut |checker, body| checker.tail_block(body, tail))
             }
-            _ if name.is_none() => self.if_or_do(statement, tail),
+            _ if name.is_none() => self.if_or_do(statement, span, tail),
             ast::StmtKind::Do { .. } => self.labeled_do(statement),
             _ => {
                 let (label, kind) =
-                    self.with_target(TargetKind::Labeled, name, |checker| checker.if_or_do(statement, tail));
+                    self.with_target(TargetKind::Labeled, name, |checker| checker.if_or_do(statement, span, tail));
                 StmtKind::Labeled { label, body: Box::new(Stmt::new(kind, span)) }
             }
         };
@@ -174,7 +174,7 @@ impl Checker {
         let (label, (body, kind)) =
             self.with_target(TargetKind::Do { is_continued: false }, statement.label, |checker| {
                 (
-                    Stmt::new(checker.if_or_do(statement, Tail::Discard), span),
+                    Stmt::new(checker.if_or_do(statement, span, Tail::Discard), span),
                     checker.frame.targets.last().map(|own| own.kind),
                 )
             });
@@ -185,15 +185,22 @@ impl Checker {
         StmtKind::While { label, conditions, body: vec![body, Stmt::new(StmtKind::Break(label), span.last_byte())] }
     }
 
-    fn if_or_do(&mut self, statement: &'static ast::Stmt, tail: Tail) -> StmtKind {
+    /// `first` is where a chain of `else if`s begins.
+    fn if_or_do(&mut self, statement: &'static ast::Stmt, first: Span, tail: Tail) -> StmtKind {
         match &statement.kind {
             ast::StmtKind::If { conditions, then, otherwise } => {
                 if tail != Tail::Discard && otherwise.is_none() {
-                    self.error(statement.span, "'if' must have an unconditional 'else' to be used as an expression");
+                    self.error(first, "'if' must have an unconditional 'else' to be used as an expression");
                 }
                 let (conditions, then) =
                     self.scoped(|checker| (checker.conditions(conditions), checker.tail_block(then, tail)));
-                let otherwise = otherwise.as_ref().map(|block| self.tail_block(block, tail)).unwrap_or_default();
+                let otherwise = otherwise.as_ref().map(|block| match &block.stmts[..] {
+                    [next] if tail != Tail::Discard && next.span == block.span => {
+                        vec![Stmt::new(self.if_or_do(next, first, tail), next.span)]
+                    }
+                    _ => self.tail_block(block, tail),
+                });
+                let otherwise = otherwise.unwrap_or_default();
                 StmtKind::If { conditions, then, otherwise }
             }
             ast::StmtKind::Do { throws, body, catches } => self.do_catch(throws, body, catches),

@@ -13,8 +13,8 @@ pub(super) fn check(checked: Checked<'_>) {
 
 struct Walker<'a> {
     checked: Checked<'a>,
-    /// The function that is being passed to a non-escaping one.
-    argument: Option<Span>,
+    /// The function that is being passed to a non-escaping one, and that call.
+    argument: Option<(Span, Span)>,
 }
 
 impl Walker<'_> {
@@ -33,19 +33,20 @@ impl<'t> Visitor<'t> for Walker<'_> {
         {
             for argument in arguments {
                 let is_function = argument.ty.as_function().is_some_and(|ty| !ty.is_escaping);
-                self.argument = (is_function && !matches!(argument.kind, ExprKind::Call(_))).then_some(argument.span);
+                self.argument =
+                    (is_function && !matches!(argument.kind, ExprKind::Call(_))).then_some((argument.span, expr.span));
                 self.expr(argument);
             }
             return self.argument = None;
         }
-        if let Some((argument, local)) = self.argument.zip(self.non_escaping(expr))
+        if let Some(((argument, call), local)) = self.argument.zip(self.non_escaping(expr))
             && !argument.contains(local.span)
         {
             let name = local.name;
             let message = format!(
                 "the non-escaping '{name}' cannot be passed to a non-escaping function, which could re-enter it"
             );
-            self.checked.module.diagnostics.error(expr.span, message);
+            self.checked.module.diagnostics.error(call, message);
         }
         visit::walk_expr(self, expr);
     }

@@ -62,7 +62,7 @@ impl Emitter<'_> {
         let value = self.scoped_result(|this| match this.access(place, Intent::Read) {
             Location::Value(value) => value,
             Location::Address { address, .. } => {
-                this.check_copyable(this.b.ty(address));
+                this.check_copyable(address);
                 let value = this.b.load(address, LoadMode::Copy);
                 this.manage(value)
             }

@@ -114,7 +114,7 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn copy(&mut self, value: Value) -> Value {
         if !self.b.is_trivial(value) {
-            self.check_copyable(self.b.ty(value));
+            self.check_copyable(value);
         }
         self.b.copy(value)
     }

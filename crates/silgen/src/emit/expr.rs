@@ -106,7 +106,7 @@ impl<'a> Emitter<'a> {
             && self.local(local).kind == LocalKind::Let
         {
             self.at(expr.span);
-            self.error(format!("'{0}' is borrowed and cannot be consumed; write 'copy {0}'", self.local(local).name));
+            self.report_consumed_borrow(local, &format!("; write 'copy {}'", self.local(local).name));
         }
         if let ExprKind::BindOptional(optional) = &expr.kind
             && self.is_noncopyable(self.lower(expr.ty))

@@ -1,5 +1,6 @@
 //! Where local variables live.
 
+use apus_diagnostics::Diagnostic;
 use apus_sil::{Convention, Inst, Op, Ownership, Param, StoreMode, Typing, Value};
 use apus_typed::{Local, LocalId, LocalKind, Strength};
 use apus_types::{DeclId, Entry, Ty, TyKind};
@@ -119,10 +120,35 @@ impl<'a> Emitter<'a> {
         !self.cx.is_copyable(ty, self.signature.generics)
     }
 
-    pub(super) fn check_copyable(&self, ty: Ty) {
-        if self.is_noncopyable(ty) {
-            self.error(format!("a borrowed value of noncopyable type '{}' cannot be consumed", self.type_name(ty)));
+    /// `value` may be an address.
+    pub(super) fn check_copyable(&self, value: Value) {
+        let ty = self.b.ty(value);
+        if !self.is_noncopyable(ty) {
+            return;
         }
+        let holds = |binding: &Binding| match binding {
+            Binding::Value(managed) => managed.value == value,
+            Binding::Memory(memory) => memory.address == value,
+            Binding::Alias(_) => false,
+        };
+        let holders = self.bindings.iter().filter(|(_, binding)| holds(binding)).map(|(&local, _)| local);
+        match holders
+            .filter(|&local| {
+                self.family.variables.locals.get(local.index()).is_some_and(|it| !it.name.starts_with('$'))
+            })
+            .min()
+        {
+            Some(local) => self.report_consumed_borrow(local, ""),
+            None => {
+                self.error(format!("a borrowed value of noncopyable type '{}' cannot be consumed", self.type_name(ty)))
+            }
+        }
+    }
+
+    pub(super) fn report_consumed_borrow(&self, local: LocalId, advice: &str) {
+        let Local { name, span, .. } = *self.local(local);
+        let error = Diagnostic::error(span, format!("'{name}' is borrowed and cannot be consumed{advice}"));
+        self.family.unit.diagnostics.emit(error.with_note(self.span, "it is consumed here"));
     }
 
     /// Whether a local of a copyable type is treated as if it were not.

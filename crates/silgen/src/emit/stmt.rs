@@ -101,7 +101,7 @@ impl<'a> Emitter<'a> {
             && value.cleanup.is_none()
             && !self.b.is_trivial(value.value)
         {
-            self.check_copyable(self.b.ty(value.value));
+            self.check_copyable(value.value);
         }
         let never = self.destination();
         self.match_pattern(pattern, value, never);

@@ -40,6 +40,11 @@ pub(super) fn report<'t>(tracker: &Tracker, events: impl Iterator<Item = &'t Obs
             Action::Assign => find(&|element| is_let(element) && before[element] != Status::Empty).map(|element| {
                 format!("immutable value '{}' may only be initialized once", variable.elements[element].name)
             }),
+            Action::Return if !variable.is_being_built && missing().is_some() => {
+                let message = format!("'{}' must be given a new value after it is consumed", variable.name);
+                diagnostics.emit(Diagnostic::error(variable.span, message).with_note(event.span, "it has none here"));
+                None
+            }
             Action::Return => missing().map(|element| early_return(variable, element)),
             Action::PassToSuper => missing().map(|element| {
                 missed_at_super.push(element);
@@ -77,7 +82,6 @@ fn early_use(variable: &Variable, element: usize, uses_all: bool) -> String {
 
 fn early_return(variable: &Variable, element: usize) -> String {
     match variable.shape {
-        _ if !variable.is_being_built => format!("'{}' must be given a new value after it is consumed", variable.name),
         Shape::Object(_) if element >= variable.inherited() => {
             "'super.init' is not called on every path before this initializer returns".into()
         }
