@@ -99,6 +99,8 @@ fn build_archive(folder: &Path, features: &str, out: &Path) -> Result<PathBuf> {
     let target = out.ancestors().nth(4).unwrap_or(out).join("runtime");
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo.args(["build", "--release", "--features", features, "--target-dir"]).arg(&target).current_dir(folder);
+    // Otherwise mimalloc takes 4 MB for each size that a growing array passes through.
+    cargo.env("CFLAGS_x86_64_unknown_linux_gnu", "-DMI_ENABLE_LARGE_PAGES=0");
     for inherited in ["RUSTC_WORKSPACE_WRAPPER", "CARGO_ENCODED_RUSTFLAGS", "OPT_LEVEL", "DEBUG"] {
         cargo.env_remove(inherited);
     }
