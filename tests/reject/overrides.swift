@@ -54,3 +54,6 @@ class Failing: Animal {
 }
 class Forgetful: Animal { init(age: Int) { super.init() } } // error: required initializer
 class Unset { var size: Int } // error: has no initializers
+
+class Printer { func show<T>(_ value: T) {} }
+class Picky: Printer { override func show<T: Hashable>(_ value: T) {} } // error: does not override

@@ -49,3 +49,5 @@ func chained(_ count: Int) -> Int {
     else if count > 0 { 1 }
     return sign
 }
+
+func wrongElements() -> some Sequence<String> { 1...2 } // error: does not meet the constraints

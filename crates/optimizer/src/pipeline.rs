@@ -29,7 +29,7 @@ use crate::passes::simplify::simplify;
 use crate::passes::sink_wrappers::sink_wrappers;
 use crate::passes::specialize_closures::specialize_closures;
 use crate::passes::specialize_generics::specialize_generics;
-use crate::passes::specialize_loops::{repeated_blocks, specialize_loops};
+use crate::passes::specialize_library::specialize_library;
 use crate::passes::split_owned::split_owned;
 use crate::passes::take_overwritten::take_overwritten;
 use crate::passes::thread_jumps::thread_jumps;
@@ -126,16 +126,11 @@ impl<'a, 'cx> Pipeline<'a, 'cx> {
         if self.function.id.specialization.is_some() {
             self.fold();
         }
-        let made_direct = self.inline_transparent();
-        let mut repeated = repeated_blocks(&self.function);
-        if made_direct && !repeated.is_empty() {
-            // Such a call names a witness, which is transparent too.
+        if self.inline_transparent() {
+            // A call that became direct names a witness, which is transparent too.
             self.inline_transparent();
-            repeated = repeated_blocks(&self.function);
         }
-        self.build(Pass::SpecializeGenerics, |builder, optimizer| {
-            specialize_loops(&mut builder.body, &repeated, optimizer)
-        });
+        self.build(Pass::SpecializeGenerics, |builder, optimizer| specialize_library(&mut builder.body, optimizer));
     }
 
     /// Also removes the litter that this leaves. Says whether a call became direct.

@@ -1,7 +1,8 @@
 //! Which member of a superclass a member overrides.
 
 use apus_types::{
-    DeclFlags, DeclId, DeclKind, FunctionParam, FunctionType, GenericSignature, Implicit, Substitutions, Ty, TyKind,
+    DeclFlags, DeclId, DeclKind, FunctionParam, FunctionType, GenericSignature, Implicit, Requirement, Substitutions,
+    Ty, TyKind,
 };
 
 use crate::Resolver;
@@ -90,10 +91,29 @@ impl Resolver {
         let signature = cx.generic_signature(member);
         let arguments =
             self.inherited_arguments(member, inherited, signature)?.map(|argument| cx.reduce(argument, signature));
-        if cx.unsatisfied_requirement(cx.generic_signature(inherited), arguments, signature).is_some() {
+        let requires_as_much =
+            || cx.unsatisfied_requirement(cx.generic_signature(inherited), arguments, signature).is_none();
+        if !((cx.decl(member).has(DeclFlags::OVERRIDE) || requires_as_much())
+            && self.requires_no_more(member, inherited, arguments))
+        {
             return None;
         }
         cx.interface_type(member).as_function().zip(self.inherited_member_type(member, inherited)?.as_function())
+    }
+
+    /// Whether every call of `inherited` meets the generic requirements of `member`.
+    fn requires_no_more(&self, member: DeclId, inherited: DeclId, arguments: Substitutions) -> bool {
+        let (cx, own) = (self.cx, self.cx.generic_signature(member));
+        let outer = cx.decl(member).parent.map(|parent| cx.generic_signature(parent)).unwrap_or_default();
+        let given = cx.generic_signature(inherited).requirements.into_iter();
+        let given = given.map(|requirement| requirement.map(|ty| cx.substitute_in(ty, inherited, arguments, own)));
+        let given: Vec<_> = given.chain(outer.requirements).collect();
+        let is_usable = |requirement: &Requirement| requirement.subject().is_type_parameter();
+        let assumed = || cx.generic_params(member).extend([], given.iter().copied().filter(is_usable));
+        own.requirements.into_iter().all(|required| {
+            let reduced = required.map(|ty| cx.reduce(ty, own));
+            given.contains(&reduced) || cx.satisfies(required.map(|ty| cx.reduce(ty, assumed())), assumed())
+        })
     }
 
     /// Whether a function, subscript or initializer has the name, parameters and result of one of a superclass.

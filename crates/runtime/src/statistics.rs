@@ -3,7 +3,7 @@
 use crate::tally;
 use apus_abi::Tally;
 use core::sync::atomic::AtomicIsize;
-use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 const IS_ON: bool = cfg!(feature = "statistics");
 
@@ -36,31 +36,45 @@ const NAMES: [&str; 9] = [
 
 static COUNTS: [AtomicIsize; NAMES.len() + 1] = [const { AtomicIsize::new(0) }; _];
 
+/// How many threads are counting something. Negative once the totals are reported, so that those by site agree.
+static COUNTING: AtomicIsize = AtomicIsize::new(0);
+
 impl Counter {
     #[inline(always)]
     pub fn add(self, amount: isize) {
         if IS_ON {
-            let total = COUNTS[self as usize].fetch_add(amount, Relaxed) + amount;
-            let column = match self {
-                Self::HeapAllocations => Tally::Allocations,
-                Self::Retains => Tally::Retains,
-                Self::AtomicOperations => Tally::Atomics,
-                Self::LockOperations => Tally::Locks,
-                Self::DynamicCalls => Tally::DynamicCalls,
-                Self::AsyncFrames => Tally::AsyncFrames,
-                Self::TaskBytes => {
-                    COUNTS[Self::TaskBytesPeak as usize].fetch_max(total, Relaxed);
-                    return;
-                }
-                Self::LiveObjects | Self::Releases | Self::TaskBytesPeak => return,
-            };
-            tally::add(column as usize, amount);
+            if COUNTING.fetch_add(1, SeqCst) >= 0 {
+                self.record(amount);
+            }
+            COUNTING.fetch_sub(1, SeqCst);
         }
+    }
+
+    fn record(self, amount: isize) {
+        let total = COUNTS[self as usize].fetch_add(amount, Relaxed) + amount;
+        let column = match self {
+            Self::HeapAllocations => Tally::Allocations,
+            Self::Retains => Tally::Retains,
+            Self::AtomicOperations => Tally::Atomics,
+            Self::LockOperations => Tally::Locks,
+            Self::DynamicCalls => Tally::DynamicCalls,
+            Self::AsyncFrames => Tally::AsyncFrames,
+            Self::TaskBytes => {
+                COUNTS[Self::TaskBytesPeak as usize].fetch_max(total, Relaxed);
+                return;
+            }
+            Self::LiveObjects | Self::Releases | Self::TaskBytesPeak => return,
+        };
+        tally::add(column as usize, amount);
     }
 }
 
 pub unsafe fn report_at_exit() {
     extern "C" fn report() {
+        COUNTING.fetch_add(isize::MIN, SeqCst);
+        while COUNTING.load(SeqCst) != isize::MIN {
+            unsafe { libc::sched_yield() };
+        }
         let mut line = alloc::vec::Vec::new();
         for (name, count) in NAMES.iter().zip(&COUNTS) {
             line.extend([if line.is_empty() { "{\"" } else { ", \"" }, name, "\": "].concat().bytes());

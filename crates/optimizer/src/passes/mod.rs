@@ -24,7 +24,7 @@ pub mod simplify;
 pub mod sink_wrappers;
 pub mod specialize_closures;
 pub mod specialize_generics;
-pub mod specialize_loops;
+pub mod specialize_library;
 pub mod split_owned;
 pub mod take_overwritten;
 pub mod thread_jumps;

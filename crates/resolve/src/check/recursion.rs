@@ -24,7 +24,10 @@ pub(super) fn check(it: &Checked) {
                         if it.decl.kind == DeclKind::Enum { "mark it 'indirect'" } else { "use a class or an array" };
                     let message =
                         format!("'{}' contains itself, so it would be infinitely large; {advice}", it.decl.name);
-                    return it.error_with_note(message, member, "through this");
+                    return match it.decl.kind {
+                        DeclKind::Enum => it.error_with_note(message, member, "through this"),
+                        _ => it.error_at(cx.decl(member).span, message),
+                    };
                 }
                 _ if ty.depth() > DEPTH_LIMIT || !seen.insert(ty) => {}
                 TyKind::Nominal { decl, args } if decl.module == cx.module() || !args.is_empty() => {

@@ -3,7 +3,7 @@
 use super::{Ty, list};
 use crate::text::{Text, c_bytes, push_number};
 use alloc::vec::Vec;
-use apus_abi::{ProtocolDescriptor, Kind, Representation, TypeDescriptor, function_flags};
+use apus_abi::{Kind, ProtocolDescriptor, Representation, TypeDescriptor, function_flags};
 
 struct Printer {
     text: Vec<u8>,

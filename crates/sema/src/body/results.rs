@@ -252,6 +252,7 @@ impl Checker {
                 .cx
                 .bound_requirements(ty, bound)
                 .into_iter()
+                .map(|required| required.map(|ty| self.cx.reduce(ty, self.signature)))
                 .all(|required| self.cx.satisfies(required, self.signature))
             {
                 let bound = self.show(bound).replacen("any ", "some ", 1);

@@ -164,7 +164,10 @@ impl System<'_> {
     pub fn known_associated(&mut self, node: NodeId, base: Ty, name: Ustr) -> Outcome<Option<Ty>> {
         let base = self.vars.resolve(base);
         if as_var(base).is_some() || base.has_var() && base.nominal_decl().is_none() {
-            return Ok(None);
+            // `some Sequence<T>` says what its element is, whatever `T` turns out to be.
+            let stated = matches!(base.kind(), TyKind::Opaque { .. }).then(|| self.facts.member_type(base, name));
+            let stated = stated.flatten().filter(|ty| !ty.contains(|part| part == base));
+            return stated.map(|ty| self.without_open_members(node, ty)).transpose();
         }
         match self.facts.member_type(base, name) {
             Some(ty) => self.without_open_members(node, ty).map(Some),

@@ -103,7 +103,7 @@ impl System<'_> {
     }
 
     /// The members of a value, which may be a type.
-    fn members(&self, base: Ty, name: Ustr, is_in_payload: bool) -> Vec<Candidate> {
+    pub fn members(&self, base: Ty, name: Ustr, is_in_payload: bool) -> Vec<Candidate> {
         let facts = &self.facts;
         let instance = base.metatype_instance();
         if matches!(base.kind(), TyKind::Metatype(instance) if instance.is_existential()) {
@@ -470,11 +470,11 @@ impl System<'_> {
                 let argument = written.value;
                 let mut from = self.type_of(argument);
                 let mut how = if is_operator { Conversion::Operand } else { Conversion::Argument };
-                if let Some(callee) = callee.filter(|callee| !is_operator && callee.shape.is_generic()) {
+                if let Some(callee) = callee.filter(|callee| callee.shape.is_generic()) {
                     if self.opens(callee.shape, position, written) {
                         from = self.open_existential(argument, from);
                         opened.push(from);
-                    } else {
+                    } else if !is_operator {
                         how = super::opening::argument_conversion(callee.shape, position);
                     }
                 }

@@ -184,10 +184,12 @@ impl<'a> System<'a> {
             (Derivation::Receives, _) => {
                 let first = std::iter::successors(Some(node), |&link| self.tree.base(link))
                     .find(|&link| self.tree.is_implicit_member(link));
-                let is_for_protocol = first
-                    .and_then(|first| self.chosen[first.index()])
-                    .is_some_and(|shape| shape.is_in_protocol() && shape.requirements.len() > 1);
-                if is_for_protocol && !operand.has_var() {
+                let name = first.and_then(|first| self.tree.reference(first)).map(|member| member.name);
+                let is_for_protocol = |name| {
+                    let members = self.members(Ty::metatype(operand), name, false);
+                    members.iter().any(|it| it.shape.is_in_protocol() && it.shape.requirements.len() > 1)
+                };
+                if !operand.has_var() && !operand.is_existential() && name.is_some_and(is_for_protocol) {
                     self.rewrites.push((node, Rewrite::ExplicitBase(operand)));
                 }
                 return self.convert(node, result, operand, Conversion::Plain);

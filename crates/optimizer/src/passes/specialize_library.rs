@@ -1,5 +1,6 @@
-//! Without optimization, copies for concrete types the small library functions that a program's loops call, and those
-//! that these call in turn. A step of `for i in 0..<n` would otherwise cost twenty times what the loop's body does.
+//! Without optimization, copies small library functions for the concrete types that they are called with. A step of
+//! `for i in 0..<n` would otherwise cost twenty times what the loop's body does. The build gains too, since the copies
+//! reach fewer tables.
 //!
 //! ```text
 //! apply IndexingIterator.next <Range<Int>> %0    =>    apply IndexingIterator.next<Range<Int>> %0
@@ -7,30 +8,19 @@
 //!
 //! The program's own functions are never copied, so a debugger finds each once.
 
-use apus_sil::analysis::{Cfg, Dominators, natural_loops};
-use apus_sil::{Block, Body, Callee, Function, FunctionId, Inlining};
+use apus_sil::{Body, Callee, Function, FunctionId, Inlining};
 use apus_types::Substitutions;
 
 use crate::Optimizer;
 
 /// In instructions, as SILGen made them.
-const LARGEST: usize = 80;
+const LARGEST: usize = 160;
 /// This also ends any recursion on growing types.
 const DEEPEST: usize = 4;
 
-/// The blocks that are likely to run many times.
-pub fn repeated_blocks(function: &Function) -> Vec<Block> {
-    if function.id.is_in_library() {
-        return function.body.blocks.keys().filter(|_| function.id.specialization.is_some()).collect();
-    }
-    let cfg = Cfg::new(&function.body);
-    natural_loops(&cfg, &Dominators::new(&cfg)).into_iter().flat_map(|found| found.blocks).collect()
-}
-
-pub fn specialize_loops(body: &mut Body, repeated: &[Block], optimizer: &mut Optimizer<'_>) -> bool {
+pub fn specialize_library(body: &mut Body, optimizer: &mut Optimizer<'_>) -> bool {
     let mut changed = false;
-    for &block in repeated {
-        let block = &mut body.blocks[block];
+    for block in body.blocks.values_mut() {
         let calls = block.insts.iter_mut().map(|inst| inst.op.call_mut()).chain([block.terminator.exit.call_mut()]);
         for call in calls.flatten() {
             if let Callee::Function(callee, types) = call.callee
