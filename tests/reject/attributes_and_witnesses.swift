@@ -47,3 +47,6 @@ struct Plain: BitwiseCopyable { var text: String } // error: not 'BitwiseCopyabl
 func copyBits(_ value: some BitwiseCopyable) {}
 func copyText() { copyBits((1, 2.0)); copyBits("") } // error: be 'BitwiseCopyable'
 func test(_ value: Any) -> Bool { value is Sendable } // error: a cast cannot test
+
+@resultBuilder enum Words { static func buildBlock(_ words: String...) -> [String] { words } }
+func sentence(@Words _ words: [String]) {} // error: must be a function

@@ -44,3 +44,23 @@ final class Quoting: Exporter {
   override func list<S: Sequence>(_ values: S) -> Int { Array(values).count }
 }
 for exporter in [Exporter(), Quoting()] { print(exporter.scalar(1.5), exporter.object(exporter), exporter.list([1, 1])) }
+
+// The constraints of an opaque result help to infer it.
+func doubling<T: Numeric>() -> some Filter<T> { Map { $0 * 2 } }
+func whole() -> some BinaryFloatingPoint { 1 }
+print(run(constant("fixed")) as Any, doubling().apply(4), whole())
+
+// A closure converts to a function type of unknown arity.
+func arity<each A, R>(of body: @escaping (repeat each A) throws -> R?) -> Int {
+  var count = 0
+  for _ in repeat (each A).self { count += 1 }
+  return count
+}
+print(arity { "none" }, arity { (a: Int, b: String) in a + b.count }, arity(of: Int.signum(3)))
+
+// What only a conditional conformance requires does not decide an associated type.
+protocol Rule { associatedtype Subject; func test(_ subject: Subject) -> Bool }
+protocol TextRule: Rule where Subject == String {}
+struct Check<S>: Rule { func test(_ subject: S) -> Bool { true } }
+extension Check: TextRule where S == String {}
+print(Check<Int>.Subject.self, Check<String>() as Any is any TextRule)

@@ -37,3 +37,14 @@ struct Raw: Hashable {
   func _rawHashValue(seed: Int) -> Int { value % 3 }
 }
 print(Set((0..<40).map { Raw(value: $0 / 2) }).count)
+
+// A tuple of optionals starts as nils.
+final class Slots { var nested: (Int?, (String?, Int?)) }
+struct Labeled { var pair: (a: Int?, b: String?) }
+var global: (Int?, Int?)
+func local() -> (Int?, String?) {
+  var pair: (Int?, String?)
+  pair.0 = 1
+  return pair
+}
+print(Slots().nested, Labeled(), Labeled(pair: (1, nil)), global, local())

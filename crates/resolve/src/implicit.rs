@@ -23,14 +23,20 @@ pub(crate) fn complete_classes(resolver: &Resolver) {
     }
 }
 
+/// Whether a `var` of this type needs no initial value: it is written as an optional, or a tuple of such types.
+pub fn starts_empty(ty: &apus_syntax::ast::TypeRepr) -> bool {
+    match &ty.without_parens().kind {
+        TypeKind::Tuple(elements) => elements.iter().all(|element| starts_empty(&element.ty)),
+        kind => matches!(kind, TypeKind::Optional(_) | TypeKind::ImplicitlyUnwrapped(_)),
+    }
+}
+
 impl Resolver {
     /// Whether a stored variable has a value without any initializer's help: it has an initial value, or is `var x: T?`.
     pub fn is_default_initializable(&self, variable: DeclId) -> bool {
         let storage = self.cx.decl(variable).storage;
         let Syntax::Var(_, binding) = self.syntax(variable) else { return storage.has_initial_value };
-        let is_optional = binding.ty.as_ref().is_some_and(|ty| {
-            matches!(ty.without_parens().kind, TypeKind::Optional(_) | TypeKind::ImplicitlyUnwrapped(_))
-        });
+        let is_optional = binding.ty.as_ref().is_some_and(starts_empty);
         binding.initializer.is_some()
             || (is_optional && !storage.is_let && matches!(binding.pattern.kind, PatternKind::Name(_)))
     }

@@ -32,6 +32,7 @@ use apus_types::{Context, DeclId, GenericSignature, Ty};
 
 use conformance::Conformances;
 pub use conformance::{case_keys_name, coded_properties, payload_keys};
+pub use implicit::starts_empty;
 use imports::Imports;
 pub use inlinable::Inlined;
 pub use lookup::Lookup;

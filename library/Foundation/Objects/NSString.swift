@@ -27,6 +27,7 @@ open class NSString: NSObject, NSCopying, NSMutableCopying, _Bridged, Expressibl
   open func copy(with zone: NSZone?) -> Any { NSString(string: text) }
   open func mutableCopy(with zone: NSZone?) -> Any { NSMutableString(string: text) }
   public static func _bridging(_ value: Any) -> AnyObject? { (value as? String).map { NSString(string: $0) } }
+  public func _bridgeToSwift() -> String { text }
   public func _bridged<T>(to type: T.Type) -> T? { type == String.self ? text as? T : nil }
 
   open override var description: String { text }

@@ -34,6 +34,13 @@ fn is_on_parameter(it: &Checked, attribute: &ast::Attribute) -> bool {
     !it.source.attributes.iter().any(|own| std::ptr::eq(own, attribute))
 }
 
+/// That of the parameter which has the attribute.
+fn parameter_type(it: &Checked, attribute: &ast::Attribute) -> Option<Ty> {
+    let has_it = |param: &ast::Param| param.attributes.iter().any(|own| std::ptr::eq(own, attribute));
+    let position = it.syntax.params().iter().position(has_it)?;
+    Some(it.cx.interface_type(it.id).as_function().map_or(Ty::error(), |function| function.params[position].ty))
+}
+
 fn placement_fault(it: &Checked, name: &str) -> Option<&'static str> {
     let (decl, kind) = (it.decl, it.decl.kind);
     let is_concrete_type = matches!(kind, DeclKind::Struct | DeclKind::Enum | DeclKind::Class);
@@ -168,7 +175,10 @@ fn custom_fault(it: &Checked, attribute: &ast::Attribute, ty: &ast::TypeRepr) ->
     match named.first().map(|&decl| it.cx.decl(decl)) {
         Some(decl) if decl.has(DeclFlags::PROPERTY_WRAPPER) => wrapper_fault(it, attribute).map(str::to_owned),
         Some(decl) if decl.has(DeclFlags::RESULT_BUILDER) && !it.decl.kind.has_members() => match () {
-            () if is_on_parameter(it, attribute) => None,
+            () if let Some(ty) = parameter_type(it, attribute) => {
+                let is_function = ty.has_error() || ty.contains(|part| part.as_function().is_some());
+                (!is_function).then(|| "a parameter with a result builder must be a function".to_owned())
+            }
             () if it.resolver.custom_attributes(scope, &it.source.attributes, DeclFlags::RESULT_BUILDER).count()
                 > 1 =>
             {

@@ -367,11 +367,13 @@ impl Inference<'_> {
                 let mut found = Vec::new();
                 self.equate(left, right, &mut found);
                 for (name, ty) in found.into_iter().filter(|(_, ty)| !ty.has_error()) {
-                    // An equation between two unknowns is no evidence until one of them is known.
+                    // An equation between two unknowns is no evidence until one of them is known. Nor is one that
+                    // only holds for some of the type's arguments.
+                    let [here, always] = [signature, self.signature_of(name)].map(|it| self.cx.reduce(self.base, it));
                     add(
                         name,
                         self.in_general(name, ty, signature),
-                        if ty.has_pending() { Evidence::Equation } else { Evidence::SameType },
+                        if ty.has_pending() || here != always { Evidence::Equation } else { Evidence::SameType },
                         false,
                     );
                 }

@@ -1,8 +1,9 @@
 //! `let` and `var` in a block or in top-level code.
 
 use apus_diagnostics::Diagnostic;
+use apus_diagnostics::Span;
 use apus_syntax::ast::{self, ModifierKind};
-use apus_typed::{Expr, LocalId, Stmt, StmtKind, Strength};
+use apus_typed::{Expr, ExprKind, LocalId, Stmt, StmtKind, Strength};
 use apus_types::{DeclFlags, DeclId, Ty};
 
 use super::Checker;
@@ -81,9 +82,13 @@ impl Checker {
             return (Ty::error(), None);
         };
         let ty = self.module.resolver.resolve_type(self.scope, annotation);
-        let starts_nil =
-            !is_let && matches!(annotation.kind, ast::TypeKind::Optional(_) | ast::TypeKind::ImplicitlyUnwrapped(_));
-        (ty, starts_nil.then(|| derive::nil(self.cx, ty, binding.span)))
+        let is_empty = !is_let && apus_resolve::starts_empty(annotation);
+        (ty, is_empty.then(|| self.empty_value(ty, binding.span)))
+    }
+
+    fn empty_value(&self, ty: Ty, span: Span) -> Expr {
+        let Some(elements) = ty.as_tuple() else { return derive::nil(self.cx, ty, span) };
+        Expr::new(ExprKind::Tuple(elements.iter().map(|it| self.empty_value(it.ty, span)).collect()), ty, span)
     }
 
     pub(super) fn binding_value(

@@ -235,11 +235,20 @@ impl Checker {
             TyKind::Opaque { decl, index, .. } if decl == owner => Some(Ty::var(index.into())),
             _ => None,
         });
-        let checked = self.check(value, Expected::Type(open, purpose));
+        let bounds = self.cx.opaque_bounds(owner);
+        // Without its constraints, a value that cannot meet them gets the clearer error, and `fatalError()` none.
+        let constrained = match value {
+            Term::Source(source) if !open.has_error() => {
+                let check =
+                    |checker: &mut Self| checker.check(Term::Source(source), Expected::Opaque(open, purpose, bounds));
+                self.speculate(source.span, check, |checked| !checked.ty.has_error())
+            }
+            _ => None,
+        };
+        let checked = constrained.unwrap_or_else(|| self.check(value, Expected::Type(open, purpose)));
         if checked.ty == results.ty {
             return checked;
         }
-        let bounds = self.cx.opaque_bounds(owner);
         let mut underlying = vec![Ty::error(); bounds.len()];
         if !checked.ty.has_error() {
             fill_holes(open, checked.ty, &mut underlying);

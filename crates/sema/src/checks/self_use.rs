@@ -17,11 +17,15 @@ struct Walker<'a> {
     in_escaping_closure: bool,
 }
 
+fn is_upward(call: &Call) -> bool {
+    call.base.as_ref().is_some_and(|base| matches!(base.kind, ExprKind::Super(_)))
+}
+
 impl Walker<'_> {
     fn delegation_fault(&self, call: &Call, is_forced: bool) -> Option<&'static str> {
         let (cx, callable) = (self.checked.module.cx, self.checked.callable?);
         let (caller, callee) = (cx.decl(callable.decl), cx.decl(call.callee));
-        let is_upward = matches!(call.base.as_ref()?.kind, ExprKind::Super(_));
+        let is_upward = call.base.is_some().then(|| is_upward(call))?;
         Some(match callable.entry {
             Entry::Initialize if !is_upward => {
                 "a designated initializer cannot delegate with 'self.init'; mark it 'convenience'"
@@ -43,7 +47,9 @@ impl<'t> Visitor<'t> for Walker<'_> {
         let Checked { module, body, signature, .. } = self.checked;
         match &expr.kind {
             ExprKind::Delegate { call, force } if let Some(fault) = self.delegation_fault(call, *force) => {
-                module.diagnostics.error(expr.span, fault);
+                // The fault of a designated initializer is in its declaration.
+                let designated = self.checked.callable.filter(|it| it.entry == Entry::Initialize && !is_upward(call));
+                module.diagnostics.error(designated.map_or(expr.span, |it| module.cx.decl(it.decl).span), fault);
             }
             // A closure that is called on the spot does not escape.
             ExprKind::Apply { function, arguments } if matches!(function.kind, ExprKind::Closure(_)) => {

@@ -31,6 +31,9 @@ impl System<'_> {
                 });
             }
         }
+        if let Some(template) = self.expanded_function(var) {
+            lower.iter_mut().for_each(|ty| *ty = self.with_effects_of(template, *ty));
+        }
         let has_nil = bounds.literals.contains(LiteralKind::Nil);
         let has_values = !lower.is_empty() || !bounds.literals.without(LiteralKind::Nil).is_empty();
         let upper = || bounds.upper.iter().map(|bound| bound.0);

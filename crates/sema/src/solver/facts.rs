@@ -203,9 +203,22 @@ impl Facts {
             ty.nominal_decl().is_some_and(|decl| !self.cx.is_class(decl) && decl != DeclId::OPTIONAL)
                 && ty != self.any_hashable()
         };
-        is_bridged(to)
-            && (is_value(from) || from.is_existential() && self.may_conform(self.contents(from), DeclId::ERROR))
-            || is_bridged(from) && is_value(to)
+        is_bridged(to) && (is_value(from) || self.is_opaque_error(from)) || is_bridged(from) && is_value(to)
+    }
+
+    fn is_opaque_error(&self, ty: Ty) -> bool {
+        (ty.is_existential() || ty.is_abstract()) && self.may_conform(self.contents(ty), DeclId::ERROR)
+    }
+
+    /// The class that `as` first makes of an error, when only that class has the protocols or superclass `to`.
+    pub fn error_class_for(&self, from: Ty, to: Ty) -> Option<Ty> {
+        let is =
+            |ty: Ty| self.cx.bound_requirements(ty, to).into_iter().all(|it| self.cx.satisfies(it, self.signature));
+        let (value, is_supertype) = (self.contents(from), to.as_existential().is_some() || self.is_class_bound(to));
+        (is_supertype && !from.has_var() && !to.has_var() && self.conforms(value, DeclId::ERROR) && !is(value))
+            .then_some(())?;
+        let classes = self.cx.conformers(self.cx.library_decl("_Bridged")?).into_iter();
+        classes.map(|class| self.cx.declared_type(class)).find(|&it| self.conforms(it, DeclId::ERROR) && is(it))
     }
 
     /// The function inside the library type that stands for an `@isolated(any)` function type.

@@ -29,6 +29,16 @@ impl System<'_> {
                 self.convert(root, ty, target, Conversion::Contextual(purpose))?;
                 Ok(target)
             }
+            Expected::Opaque(target, purpose, bounds) => {
+                let holes = (0..bounds.len() as u32).map(Ty::var);
+                let opened = self.open_holes(root, Ty::tuple(holes.chain([target])))?;
+                let opened: Vec<Ty> = opened.as_tuple().into_iter().flatten().map(|element| element.ty).collect();
+                for (&hole, bound) in opened.iter().zip(bounds) {
+                    bound.as_existential().map_or(Ok(()), |bound| self.erase(root, hole, bound))?;
+                }
+                let target = opened[bounds.len()];
+                self.convert(root, ty, target, Conversion::Contextual(purpose)).map(|()| target)
+            }
             Expected::Optional(None) => self.payload(root, ty).map(|_| ty),
             Expected::Optional(Some(payload)) => {
                 let target = Ty::optional(self.open_holes(root, payload)?);

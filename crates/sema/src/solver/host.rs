@@ -89,6 +89,8 @@ pub enum Expected {
     Anything,
     /// The result is converted to this type.
     Type(Ty, Purpose),
+    /// Likewise, and each hole stands for a `some` type, with the existential that has the same constraints.
+    Opaque(Ty, Purpose, apus_types::List<Ty>),
     /// The value of `if let`. The result is an optional, whose payload converts to this type if one is given.
     Optional(Option<Ty>),
     /// The subject of `for`: it conforms to `protocol`, and its `Element` converts to `element`.

@@ -227,7 +227,9 @@ impl System<'_> {
         if how == Conversion::Element && from.nominal_decl() != to.nominal_decl() {
             self.penalize(Penalty::CollectionUpcast);
         }
-        if how == Conversion::Coercion && self.facts.is_bridging(from, to) {
+        if how == Conversion::Coercion
+            && (self.facts.is_bridging(from, to) || self.facts.error_class_for(from, to).is_some())
+        {
             return Ok(());
         }
         match (from.kind(), to.kind()) {
@@ -353,7 +355,7 @@ impl System<'_> {
         self.produce(node, place.array_element().filter(|_| !is_whole_array).unwrap_or(place), pointee)
     }
 
-    fn erase(&mut self, node: NodeId, from: Ty, existential: &Existential) -> Outcome {
+    pub fn erase(&mut self, node: NodeId, from: Ty, existential: &Existential) -> Outcome {
         if *existential == Existential::default() {
             self.penalize(Penalty::EmptyExistential);
             return Ok(());

@@ -131,6 +131,14 @@ impl<'a> Emitter<'a> {
             self.cx.generic_signature(variable),
             substitutions,
         );
+        self.empty_value(variable, ty)
+    }
+
+    fn empty_value(&mut self, variable: DeclId, ty: Ty) -> Managed {
+        if let Some(elements) = ty.as_tuple() {
+            let parts = elements.iter().map(|element| self.empty_value(variable, element.ty)).collect();
+            return self.aggregate(parts, ty);
+        }
         if ty.optional_payload().is_none() {
             self.error(format!("'{}' needs an initial value", self.cx.decl(variable).name));
             return self.b.undefined(ty).into();

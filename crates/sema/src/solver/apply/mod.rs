@@ -136,6 +136,13 @@ impl<'a> Applier<'a> {
             NodeKind::Coerce(operand, _) if self.facts.is_bridging(self.type_of(*operand), ty) => {
                 ExprKind::Cast { kind: typed::CastKind::Forced, value: self.boxed(host, *operand), target: ty }
             }
+            NodeKind::Coerce(operand, _)
+                if let Some(class) = self.facts.error_class_for(self.type_of(*operand), ty) =>
+            {
+                let (kind, value) = (typed::CastKind::Forced, self.boxed(host, *operand));
+                let object = Expr::new(ExprKind::Cast { kind, value, target: class }, class, span);
+                return self.coerce(host, object, ty);
+            }
             NodeKind::ImplicitChain { chain: operand, .. } | NodeKind::Coerce(operand, _) => {
                 return self.value_as(host, *operand, ty);
             }
