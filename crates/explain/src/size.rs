@@ -63,8 +63,8 @@ impl<'a> Liveness<'a> {
             by_symbol.extend(emitted.symbols.iter().map(|symbol| (symbol.as_str(), id)));
             let body = &emitted.sil.body;
             for (at, _) in emitted.events.iter().filter(|(_, event)| *event == Event::DynamicCall) {
-                let call = at.inst(body).map_or(body.blocks[at.block].terminator.exit.call(), |inst| inst.op.call());
-                if let Some(Callee::Witness(slot, _) | Callee::Method(slot, _)) = call.map(|call| call.callee) {
+                if let Some(Callee::Witness(slot, _) | Callee::Method(slot, _)) = at.call(body).map(|call| call.callee)
+                {
                     slot_callers.entry(slot).or_insert(id);
                 }
             }

@@ -209,14 +209,11 @@ impl<'a> Effects<'a> {
 
     /// Whether code outside this function may run, and so read any shared memory.
     pub fn runs_other_code(&self, at: Position) -> bool {
-        let calls = |inst: &Inst| {
-            inst.op.call().is_some()
-                || matches!(
-                    inst.op,
-                    Op::EndApply | Op::Once(_) | Op::Builtin(BuiltinOp::Memcpy | BuiltinOp::Memmove, _)
-                )
+        let calls_implicitly = |inst: &Inst| {
+            matches!(inst.op, Op::EndApply | Op::Once(_) | Op::Builtin(BuiltinOp::Memcpy | BuiltinOp::Memmove, _))
         };
-        at.inst(self.body).map_or(self.body.blocks[at.block].terminator.exit.call().is_some(), calls)
+        at.call(self.body).is_some()
+            || at.inst(self.body).is_some_and(calls_implicitly)
             || self.any_action(at, &mut |action| matches!(action, Action::Other(Effect::Unknown)))
     }
 
@@ -292,11 +289,9 @@ impl<'a> Effects<'a> {
     /// Offers each thing the instruction may do to `wanted`, until it says yes.
     fn any_action(&self, at: Position, wanted: &mut dyn FnMut(Action) -> bool) -> bool {
         let Some(inst) = at.inst(self.body) else {
-            let terminator = &self.body.blocks[at.block].terminator;
-            return terminator
-                .exit
-                .call()
-                .is_some_and(|call| self.any_call_action(at.block, call, &terminator.args, wanted));
+            return at
+                .call(self.body)
+                .is_some_and(|call| self.any_call_action(at.block, call, at.args(self.body), wanted));
         };
         let release = |value| {
             Action::Other(if self.may_run_deinit(self.body.ty(value)) { Effect::Unknown } else { Effect::Releases })

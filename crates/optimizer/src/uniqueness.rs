@@ -90,9 +90,8 @@ impl Uniqueness<'_> {
 
     fn runs_other_code(&self, at: Position) -> bool {
         let body = self.effects.body;
-        at.inst(body).map_or(body.blocks[at.block].terminator.exit.call().is_some(), |inst| {
-            inst.op.call().is_some() || matches!(inst.op, Op::EndApply | Op::Once(_) | Op::Yield)
-        })
+        at.call(body).is_some()
+            || at.inst(body).is_some_and(|inst| matches!(inst.op, Op::EndApply | Op::Once(_) | Op::Yield))
     }
 
     /// A call can keep a reference only in its result, in a suspended frame or by writing it somewhere. Through a
@@ -129,7 +128,7 @@ impl Uniqueness<'_> {
             body.ownership(*arg) != Ownership::Address
                 && (may_be_from_place(arg) || self.lenders.of(*arg).iter().any(may_be_from_place))
         };
-        let args = at.inst(body).map_or(&body.blocks[at.block].terminator.args, |inst| &inst.args);
+        let args = at.args(body);
         self.runs_other_code(at) && effects.is_shared(place.root)
             || matches!(place.root, Root::Unknown(_))
             || addresses(body, args).any(overlaps)

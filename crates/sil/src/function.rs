@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use ustr::Ustr;
 
+use crate::analysis::Position;
 use crate::{Callee, Exit, Inst, Op, Terminator};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -209,6 +210,12 @@ impl Body {
 
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {
         self.blocks.values().flat_map(|block| &block.insts)
+    }
+
+    pub fn positioned_insts(&self) -> impl Iterator<Item = (Position, &Inst)> {
+        self.blocks.iter().flat_map(|(block, data)| {
+            data.insts.iter().enumerate().map(move |(index, inst)| (Position::new(block, index), inst))
+        })
     }
 
     /// The functions that the body calls directly or makes closures of.

@@ -42,16 +42,12 @@ impl<'a> Step<'a> {
     }
 
     fn call(self) -> Option<(&'a Call, &'a [Value])> {
-        let terminator = &self.body().blocks[self.at.block].terminator;
-        match self.inst() {
-            Some(inst) => inst.op.call().map(|call| (call, &inst.args[..])),
-            None => terminator.exit.call().map(|call| (call, &terminator.args[..])),
-        }
+        Some((self.at.call(self.body())?, self.at.args(self.body())))
     }
 
     /// Its own position, or else its function's.
     fn loc(self) -> Loc {
-        let own = self.inst().map_or(self.body().blocks[self.at.block].terminator.loc, |inst| inst.loc);
+        let own = self.at.loc(self.body());
         if own.file.is_some() { own } else { self.emitted.sil.loc }
     }
 

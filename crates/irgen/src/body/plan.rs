@@ -128,9 +128,7 @@ impl Plan {
 
     fn pin(&mut self, e: &Emitter<'_, '_>, body: &Body, flow: &Flow, found: &[Suspension], mut pending: Vec<Value>) {
         for point in found {
-            let operands =
-                point.position.inst(body).map_or(&body.blocks[point.position.block].terminator.args, |inst| &inst.args);
-            pending.extend(point.live.iter().chain(operands));
+            pending.extend(point.live.iter().chain(point.position.args(body)));
         }
         // Nothing says which references are to an object in a slot.
         let slots = body.insts().filter(|inst| matches!(inst.op, Op::Builtin(BuiltinOp::ReserveObject, _)));

@@ -36,11 +36,8 @@ fn dissolve(
     is_allocation: fn(&Inst) -> bool,
     contents: fn(Typing<'_>, &Body, &Definitions, &Inst) -> Option<Contents>,
 ) -> bool {
-    let mut allocations = Vec::new();
-    for (block, data) in &builder.body.blocks {
-        let found = data.insts.iter().enumerate().filter(|(_, inst)| is_allocation(inst));
-        allocations.extend(found.map(|(index, inst)| (Position::new(block, index), inst.clone())));
-    }
+    let found = builder.body.positioned_insts().filter(|(_, inst)| is_allocation(inst));
+    let allocations: Vec<_> = found.map(|(at, inst)| (at, inst.clone())).collect();
     if allocations.is_empty() {
         return false;
     }

@@ -5,7 +5,7 @@
 //! %2 = load [copy] %1
 //! ```
 
-use apus_sil::analysis::{Definitions, Place, Position, Root};
+use apus_sil::analysis::{Definitions, Place, Root};
 use apus_sil::{Body, Inst, LoadMode, Op, Ownership, Typing};
 use apus_types::DeclId;
 use rustc_hash::FxHashMap;
@@ -28,17 +28,14 @@ pub fn fold_properties(typing: Typing<'_>, body: &mut Body, optimizer: &mut Opti
         return false;
     }
     let (definitions, mut loads) = (Definitions::new(body), Vec::new());
-    for (block, data) in &body.blocks {
-        for (index, inst) in data.insts.iter().enumerate() {
-            if matches!(inst.op, Op::Load(LoadMode::Copy | LoadMode::Borrow))
-                && let Place { root: Root::Property { property, .. }, path } =
-                    Place::of(body, &definitions, inst.args[0])
-                && let Some(Some(constant)) = constants.get(&property)
-                && path.iter().try_fold(constant.ty(), |ty, &field| typing.fields(ty).get(field as usize).copied())
-                    == Some(body.ty(inst.result()))
-            {
-                loads.push((Position::new(block, index), inst.clone(), constant, path));
-            }
+    for (at, inst) in body.positioned_insts() {
+        if matches!(inst.op, Op::Load(LoadMode::Copy | LoadMode::Borrow))
+            && let Place { root: Root::Property { property, .. }, path } = Place::of(body, &definitions, inst.args[0])
+            && let Some(Some(constant)) = constants.get(&property)
+            && path.iter().try_fold(constant.ty(), |ty, &field| typing.fields(ty).get(field as usize).copied())
+                == Some(body.ty(inst.result()))
+        {
+            loads.push((at, inst.clone(), constant, path));
         }
     }
     let mut edits = Edits::default();

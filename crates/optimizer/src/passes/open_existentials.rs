@@ -9,7 +9,6 @@
 //!
 //! A function of the program's that borrows the existential is called through a copy that takes the concrete type.
 
-use apus_sil::analysis::Position;
 use apus_sil::{Body, Builder, Callee, Convention, Inst, Op, Ownership, Param, Typing, Value};
 use apus_types::{DeclFlags, Ty, TyFlags, TyKind};
 use rustc_hash::FxHashMap;
@@ -20,15 +19,9 @@ use crate::variants::{Change, Variants};
 
 pub fn open_existentials(builder: &mut Builder<'_>, optimizer: &mut Optimizer<'_>) -> bool {
     let (typing, body) = (builder.typing, &mut builder.body);
-    let mut erasures = Vec::new();
-    for (block, data) in &body.blocks {
-        let found = data
-            .insts
-            .iter()
-            .enumerate()
-            .filter(|(_, inst)| matches!(inst.op, Op::Erase) && is_opened_as_itself(typing, body.ty(inst.args[0])));
-        erasures.extend(found.map(|(index, inst)| (Position::new(block, index), inst.clone())));
-    }
+    let is_erasure = |inst: &Inst| matches!(inst.op, Op::Erase) && is_opened_as_itself(typing, body.ty(inst.args[0]));
+    let found = body.positioned_insts().filter(|(_, inst)| is_erasure(inst));
+    let erasures: Vec<_> = found.map(|(at, inst)| (at, inst.clone())).collect();
     if erasures.is_empty() {
         return false;
     }

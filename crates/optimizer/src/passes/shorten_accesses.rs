@@ -22,17 +22,14 @@ pub fn shorten_accesses(function: &mut Function, typing: Typing<'_>, knowledge: 
     let (cfg, definitions, uses) = (Cfg::new(body), Definitions::new(body), Uses::new(body));
     let effects = Effects::new(function, &cfg, &definitions, typing, knowledge);
     let mut edits = Edits::default();
-    for (block, data) in &body.blocks {
-        for (index, inst) in data.insts.iter().enumerate() {
-            let Op::BeginAccess(kind) = inst.op else { continue };
-            let Some(region) = Region::of(effects.place(inst.args[0]).root) else { continue };
-            let ends = uses.of(inst.result()).iter().map(|end| end.at);
-            let scope = LiveRange::new(&cfg, Position::new(block, index + 1), ends.clone());
-            if ends.len() > 0 && !scope.positions(body).any(|at| effects.may_conflict(at, region, kind)) {
-                let begin = Position::new(block, index);
-                edits.insert_before(begin, Inst::new(Op::CheckAccess(kind), [inst.args[0]], [], inst.loc));
-                ends.chain([begin]).for_each(|at| edits.remove(at));
-            }
+    for (begin, inst) in body.positioned_insts() {
+        let Op::BeginAccess(kind) = inst.op else { continue };
+        let Some(region) = Region::of(effects.place(inst.args[0]).root) else { continue };
+        let ends = uses.of(inst.result()).iter().map(|end| end.at);
+        let scope = LiveRange::new(&cfg, Position { index: begin.index + 1, ..begin }, ends.clone());
+        if ends.len() > 0 && !scope.positions(body).any(|at| effects.may_conflict(at, region, kind)) {
+            edits.insert_before(begin, Inst::new(Op::CheckAccess(kind), [inst.args[0]], [], inst.loc));
+            ends.chain([begin]).for_each(|at| edits.remove(at));
         }
     }
     edits.apply(&mut function.body)

@@ -185,12 +185,10 @@ impl Planner<'_> {
 
     /// Whether `barrier` is a call that takes the value, and has no other way to reach into it.
     fn is_handed_over(&self, barrier: Position, consumers: &[Use]) -> bool {
-        let data = &self.body.blocks[barrier.block];
-        let args = barrier.inst(self.body).map_or(&data.terminator.args, |inst| &inst.args);
         let is_independent = |&arg: &Value| {
             !may_hold_pointer(self.effects.typing, self.body.ty(arg)) && !self.is_borrowed_from_pointer(arg)
         };
-        consumers.iter().any(|used| used.at == barrier) && args.iter().all(is_independent)
+        consumers.iter().any(|used| used.at == barrier) && barrier.args(self.body).iter().all(is_independent)
     }
 
     fn is_raw(&self, address: Value) -> bool {
@@ -210,7 +208,7 @@ impl Planner<'_> {
     }
 
     fn is_barrier(&self, at: Position, has_deinit: bool) -> bool {
-        let Some(inst) = at.inst(self.body) else { return self.body.blocks[at.block].terminator.exit.call().is_some() };
+        let Some(inst) = at.inst(self.body) else { return at.call(self.body).is_some() };
         let reads_borrowed_raw = || inst.args.iter().any(|&arg| self.is_borrowed_from_pointer(arg));
         match &inst.op {
             Op::Apply(_) | Op::BeginApply(_) | Op::EndApply | Op::Yield | Op::Once(_) | Op::Strengthen => true,
@@ -240,7 +238,7 @@ impl Family {
             }
         }
 
-        let destroy = |at: Position| Inst::new(Op::Destroy, [root], [], Use { at, operand: 0 }.loc(body));
+        let destroy = |at: Position| Inst::new(Op::Destroy, [root], [], at.loc(body));
         if self.needed.blocks().next().is_none() {
             edits.insert_before(self.start, destroy(self.start));
         }

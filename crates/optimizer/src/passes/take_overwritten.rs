@@ -27,13 +27,11 @@ struct Move {
 
 pub fn take_overwritten(function: &mut Function, typing: Typing<'_>, knowledge: &Knowledge) -> bool {
     let body = &function.body;
-    let positions = || {
-        body.blocks.iter().flat_map(|(block, data)| {
-            (0..).zip(&data.insts).map(move |(index, inst)| (Position { block, index }, inst))
-        })
-    };
-    let assignments: Vec<_> =
-        positions().filter(|(_, inst)| matches!(inst.op, Op::Store(StoreMode::Assign) | Op::DestroyAddr)).collect();
+
+    let assignments: Vec<_> = body
+        .positioned_insts()
+        .filter(|(_, inst)| matches!(inst.op, Op::Store(StoreMode::Assign) | Op::DestroyAddr))
+        .collect();
     if assignments.is_empty() {
         return false;
     }
@@ -46,7 +44,7 @@ pub fn take_overwritten(function: &mut Function, typing: Typing<'_>, knowledge: 
         .for_each(|(at, inst)| overwrites.entry(effects.place(inst.args[inst.args.len() - 1])).or_default().push(*at));
 
     let (mut moves, mut claimed) = (Vec::new(), EntitySet::new());
-    for (load, inst) in positions() {
+    for (load, inst) in body.positioned_insts() {
         let is_copied = match inst.op {
             Op::Load(LoadMode::Copy) => body.ownership(inst.result()) == Ownership::Owned,
             Op::Load(LoadMode::Borrow) => has_copied_part(body, &uses, inst.result()),
@@ -66,8 +64,7 @@ pub fn take_overwritten(function: &mut Function, typing: Typing<'_>, knowledge: 
         let stores: Vec<Position> = overwrites.get(&place).into_iter().flatten().copied().filter(follows).collect();
         let range = LiveRange::new(&cfg, Position { index: load.index + 1, ..load }, stores.iter().copied());
         let looks = |at: Position| {
-            let args = at.inst(body).map_or(&body.blocks[at.block].terminator.args, |inst| &inst.args);
-            addresses(body, args).any(|address| effects.may_overlap(&effects.place(address), &place))
+            addresses(body, at.args(body)).any(|address| effects.may_overlap(&effects.place(address), &place))
                 || effects.is_shared(place.root) && effects.runs_other_code(at)
         };
         let mut borrowed_at =

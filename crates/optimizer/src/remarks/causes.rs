@@ -46,7 +46,7 @@ pub fn kept_copy(effects: &Effects<'_>, cfg: &Cfg, copy: &Inst) -> Remark {
     }
     match first_write(effects, cfg, copy, uses) {
         Some(at) => {
-            let place = at_line(Use { at, operand: 0 }.loc(body));
+            let place = at_line(at.loc(body));
             let advice = "declare the original with 'let', or read it once into a local constant";
             kept(format!("code{place} may change the original while it is in use"), Some(advice))
         }

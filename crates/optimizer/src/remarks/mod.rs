@@ -13,7 +13,7 @@ use rustc_hash::FxBuildHasher;
 use self::causes::{escaping_allocation, kept_copy};
 use crate::effects::{Effects, Knowledge};
 use crate::escape::{Escapes, Fate};
-use crate::support::{Use, calls};
+use crate::support::calls;
 use crate::variants::Home;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -47,8 +47,7 @@ pub struct Census(IndexMap<(Loc, Cost), usize, FxBuildHasher>);
 impl Census {
     pub fn of(body: &Body) -> Self {
         let insts = body.insts().filter_map(|inst| Some((inst.loc, cost_of(inst)?)));
-        let calls = calls(body)
-            .filter_map(|(at, call, _)| Some((Use { at, operand: 0 }.loc(body), cost_of_call(call.callee)?)));
+        let calls = calls(body).filter_map(|(at, call, _)| Some((at.loc(body), cost_of_call(call.callee)?)));
         let mut counts = IndexMap::default();
         insts.chain(calls).for_each(|key| *counts.entry(key).or_default() += 1);
         Self(counts)
@@ -128,9 +127,7 @@ impl Remarks {
                 Callee::Method(..) => "a subclass overrides the method",
                 Callee::Value => "the function value is made elsewhere",
             };
-            cost_of_call(call.callee)
-                .into_iter()
-                .for_each(|cost| self.add(Use { at, operand: 0 }.loc(body), cost, false, reason));
+            cost_of_call(call.callee).into_iter().for_each(|cost| self.add(at.loc(body), cost, false, reason));
         }
     }
 

@@ -18,7 +18,7 @@ impl Use {
     }
 
     pub fn call(self, body: &Body) -> Option<&Call> {
-        self.op(body).map_or_else(|| body.blocks[self.at.block].terminator.exit.call(), Op::call)
+        self.at.call(body)
     }
 
     pub fn consumes(self, body: &Body) -> bool {
@@ -31,7 +31,7 @@ impl Use {
     }
 
     pub fn loc(self, body: &Body) -> Loc {
-        self.at.inst(body).map_or(body.blocks[self.at.block].terminator.loc, |inst| inst.loc)
+        self.at.loc(body)
     }
 
     pub fn set(self, body: &mut Body, value: Value) {

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use crate::{Block, Body, Inst, Value};
+use crate::{Block, Body, Call, Inst, Loc, Value};
 
 /// An instruction's place; the index one past the last instruction is the terminator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +19,18 @@ impl Position {
     /// None for a terminator.
     pub fn inst(self, body: &Body) -> Option<&Inst> {
         body.blocks[self.block].insts.get(self.index as usize)
+    }
+
+    pub fn args(self, body: &Body) -> &[Value] {
+        self.inst(body).map_or(&body.blocks[self.block].terminator.args, |inst| &inst.args).as_slice()
+    }
+
+    pub fn call(self, body: &Body) -> Option<&Call> {
+        self.inst(body).map_or_else(|| body.blocks[self.block].terminator.exit.call(), |inst| inst.op.call())
+    }
+
+    pub fn loc(self, body: &Body) -> Loc {
+        self.inst(body).map_or(body.blocks[self.block].terminator.loc, |inst| inst.loc)
     }
 }
 

@@ -35,9 +35,10 @@ impl FrameMap {
             blocks.into_iter().collect()
         };
         let ramp = Piece { after: None, blocks: reach(Position::new(Body::ENTRY, 0)), live: &[] };
-        let resumed = self.suspensions.iter().map(|&(at, ref live)| {
-            let loc = at.inst(body).map_or(body.blocks[at.block].terminator.loc, |inst| inst.loc);
-            Piece { after: Some((at, loc)), blocks: reach(Position { index: at.index + 1, ..at }), live }
+        let resumed = self.suspensions.iter().map(|&(at, ref live)| Piece {
+            after: Some((at, at.loc(body))),
+            blocks: reach(Position { index: at.index + 1, ..at }),
+            live,
         });
         [ramp].into_iter().chain(resumed).collect()
     }
