@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use apus_sil::analysis::{Cfg, Definitions, Place, Position, Root};
 use apus_sil::{
-    AccessKind, Block, Body, BuiltinOp, Call, Callee, Exit, Function, FunctionId, Inst, LoadMode, Op, StoreMode,
-    Typing, Value,
+    AccessKind, Block, Body, BuiltinOp, Call, Callee, Function, FunctionId, Inst, LoadMode, Op, StoreMode, Typing,
+    Value,
 };
 use apus_types::{Callable, Context, DeclId, Ty};
 use cranelift_entity::EntitySet;
@@ -147,7 +147,7 @@ impl<'a> Effects<'a> {
             knowledge,
             exposed,
             captures,
-            failing: failing_blocks(body, cfg),
+            failing: cfg.failing_blocks(body),
             uses: OnceCell::new(),
         }
     }
@@ -380,18 +380,4 @@ pub fn summarize_imported(function: &Function) -> Summary {
 
 pub fn addresses<'a>(body: &'a Body, values: &'a [Value]) -> impl Iterator<Item = Value> + 'a {
     values.iter().copied().filter(|&value| body.ownership(value) == apus_sil::Ownership::Address)
-}
-
-/// The blocks from which every path soon ends in a trap or a call that never returns.
-pub fn failing_blocks(body: &Body, cfg: &Cfg) -> EntitySet<Block> {
-    let mut failing = EntitySet::new();
-    for &block in cfg.order.iter().rev() {
-        let terminator = &body.blocks[block].terminator;
-        if !matches!(terminator.exit, Exit::Return | Exit::Throw)
-            && terminator.targets.iter().all(|&target| failing.contains(target))
-        {
-            failing.insert(block);
-        }
-    }
-    failing
 }

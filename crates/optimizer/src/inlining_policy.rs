@@ -8,7 +8,6 @@ use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
 
 use crate::Level;
-use crate::effects::failing_blocks;
 use crate::passes::inline::Site;
 use crate::passes::specialize_closures::known_closure;
 
@@ -36,7 +35,7 @@ impl InliningPolicy {
             caller.ty(value).as_function().is_some() && known_closure(caller, &definitions, value).is_some()
         };
         let closures = caller.values.keys().filter(is_closure).collect();
-        Self { level, in_loop, failing: failing_blocks(caller, &cfg), closures, caller_size: size(caller) }
+        Self { level, in_loop, failing: cfg.failing_blocks(caller), closures, caller_size: size(caller) }
     }
 
     pub fn accepts(&mut self, site: &Site<'_>, callee: &Function, callee_size: usize) -> bool {

@@ -12,10 +12,10 @@ mod sharing;
 use apus_irgen::ledger::{Emitted, Event, Ledger, Residence, replaces_storage};
 use apus_optimizer::{Cost, Remark};
 use apus_sil::analysis::{Cfg, Position};
-use apus_sil::{Block, Body, Call, Exit, Inst, Loc, Typing, Value, print_type};
+use apus_sil::{Body, Call, Inst, Loc, Typing, Value, print_type};
 use apus_types::{Context, Ty};
 use indexmap::IndexMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::program::{Program, Written};
 use crate::site::{Finding, Kind, Site, place};
@@ -60,23 +60,12 @@ impl<'a> Step<'a> {
     }
 }
 
-/// The blocks from which every path ends in a trap, unless that is true of the whole function.
-fn failing_blocks(body: &Body) -> FxHashSet<Block> {
-    let mut failing = FxHashSet::default();
-    for block in Cfg::reverse_postorder(body).into_iter().rev() {
-        let leaves = matches!(body.blocks[block].terminator.exit, Exit::Return | Exit::Throw);
-        if !leaves && body.successors(block).iter().all(|next| failing.contains(next)) {
-            failing.insert(block);
-        }
-    }
-    if failing.contains(&Body::ENTRY) { FxHashSet::default() } else { failing }
-}
-
-/// Every event that can happen in a run that does not trap.
+/// Every event that can happen in a run that does not trap, and those of a function that always traps.
 fn events<'a>(cx: &'a Context, ledger: &'a Ledger) -> Vec<(Step<'a>, Event)> {
     let of_function = |emitted: &'a Emitted| {
-        let failing = failing_blocks(&emitted.sil.body);
-        let events = emitted.events.iter().filter(move |(at, _)| !failing.contains(&at.block));
+        let failing = Cfg::new(&emitted.sil.body).failing_blocks(&emitted.sil.body);
+        let always_fails = failing.contains(Body::ENTRY);
+        let events = emitted.events.iter().filter(move |(at, _)| always_fails || !failing.contains(at.block));
         events.map(move |&(at, event)| (Step { cx, emitted, at }, event))
     };
     ledger.functions.values().flat_map(of_function).collect()

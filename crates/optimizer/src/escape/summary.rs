@@ -10,7 +10,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Graph, Node};
 use super::{Escape, Escapes, Fate, How, Site};
-use crate::effects::failing_blocks;
 use crate::inlining_policy;
 
 /// Bounds the cost of each call. What lies deeper than this many sets escapes.
@@ -67,7 +66,7 @@ fn fates(draft: Draft, graph: Rc<Graph>) -> Escapes {
     let (mut sites, mut handed_out) = (Vec::new(), Vec::new());
     if !found.is_empty() {
         let cfg = Cfg::new(&function.body);
-        let failing = failing_blocks(&function.body, &cfg);
+        let failing = cfg.failing_blocks(&function.body);
         let in_loop: FxHashSet<Block> =
             natural_loops(&cfg, &Dominators::new(&cfg)).into_iter().flat_map(|found| found.blocks).collect();
         // A slow path is no place to spend a slot or a copy of a function.

@@ -13,7 +13,6 @@ use apus_sil::{Body, BuiltinOp, Callee, Inst, Op, StoreMode, Typing, Value};
 use apus_types::{Context, DeclId, Known, Substitutions, Ty};
 
 use crate::Optimizer;
-use crate::effects::failing_blocks;
 use crate::support::{Constant, Edits, Uses, call_at, calls};
 use crate::variants::Change;
 
@@ -74,7 +73,7 @@ pub fn specialize_key_paths(body: &mut Body, optimizer: &mut Optimizer<'_>) -> b
     if !body.insts().any(is_literal) {
         return false;
     }
-    let (definitions, failing) = (Definitions::new(body), failing_blocks(body, &Cfg::new(body)));
+    let (definitions, failing) = (Definitions::new(body), Cfg::new(body).failing_blocks(body));
     let literal = |arg: Value| {
         let passes_on = |inst: &&Inst| matches!(inst.op, Op::Convert(_) | Op::Copy);
         let sources = std::iter::successors(definitions.inst(body, arg), |inst| {

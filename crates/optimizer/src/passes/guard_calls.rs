@@ -15,7 +15,6 @@ use apus_sil::{
 use apus_types::{BuiltinType, DeclId, Substitutions, Ty, TyKind};
 
 use crate::Optimizer;
-use crate::effects::failing_blocks;
 use crate::support::{calls, only_result};
 use crate::targets::{receivers, slot_of};
 
@@ -37,7 +36,7 @@ pub fn guard_calls(builder: &mut Builder<'_>, optimizer: &mut Optimizer<'_>) -> 
         return false;
     }
     let (cfg, definitions) = (Cfg::new(body), Definitions::new(body));
-    let failing = failing_blocks(body, &cfg);
+    let failing = cfg.failing_blocks(body);
     let mut sites = Vec::new();
     for (at, call, args) in dynamic {
         let is_coroutine = at.inst(body).is_some_and(|inst| matches!(inst.op, Op::BeginApply(_)));

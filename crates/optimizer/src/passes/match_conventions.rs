@@ -13,7 +13,6 @@ use apus_sil::{Body, Callee, Convention, Exit, Function, Inst, Op, Ownership, Pa
 
 use crate::Optimizer;
 use crate::deinits::Deinits;
-use crate::effects::failing_blocks;
 use crate::support::{Edits, Use, Uses, after_call, call_at, calls};
 use crate::variants::Change;
 
@@ -51,7 +50,7 @@ pub fn misfit_params(function: &Function, typing: Typing<'_>, deinits: &Deinits)
 }
 
 pub fn match_conventions(body: &mut Body, optimizer: &mut Optimizer<'_>) -> bool {
-    let (definitions, failing) = (Definitions::new(body), failing_blocks(body, &Cfg::new(body)));
+    let (definitions, failing) = (Definitions::new(body), Cfg::new(body).failing_blocks(body));
     let mut rewrites = Vec::new();
     for (at, call, args) in calls(body).filter(|(at, ..)| !failing.contains(at.block)) {
         let Some(callee) = optimizer.changeable_callee(call).and_then(|callee| optimizer.optimized(callee)) else {

@@ -10,12 +10,11 @@ use apus_sil::{Body, Call, Callee, Closure, Convention, FunctionId, Inst, Op, Ow
 use apus_types::Substitutions;
 
 use crate::Optimizer;
-use crate::effects::failing_blocks;
 use crate::support::{call_at, calls};
 use crate::variants::Change;
 
 pub fn specialize_closures(body: &mut Body, optimizer: &mut Optimizer<'_>) -> bool {
-    let (definitions, failing) = (Definitions::new(body), failing_blocks(body, &Cfg::new(body)));
+    let (definitions, failing) = (Definitions::new(body), Cfg::new(body).failing_blocks(body));
     let mut rewrites = Vec::new();
     for (at, call, args) in calls(body).filter(|(at, ..)| !failing.contains(at.block)) {
         let Some(original) = optimizer.changeable_callee(call) else { continue };

@@ -58,4 +58,18 @@ impl Cfg {
         }
         returning
     }
+
+    /// The blocks from which every path soon ends in a trap or a call that never returns.
+    pub fn failing_blocks(&self, body: &Body) -> EntitySet<Block> {
+        let mut failing = EntitySet::new();
+        for &block in self.order.iter().rev() {
+            let terminator = &body.blocks[block].terminator;
+            if !matches!(terminator.exit, Exit::Return | Exit::Throw)
+                && terminator.targets.iter().all(|&target| failing.contains(target))
+            {
+                failing.insert(block);
+            }
+        }
+        failing
+    }
 }
