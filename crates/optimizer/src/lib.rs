@@ -27,9 +27,6 @@ pub use remarks::{Cost, Remark};
 /// Types that nest deeper than this are not specialized for.
 const MAX_TYPE_DEPTH: usize = 12;
 
-/// The `@_semantics` of a library function whose result nothing else refers to.
-const UNIQUE_RESULT: &str = "unique_result";
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Level {
     #[default]

@@ -184,9 +184,8 @@ impl<'cx> Optimizer<'cx> {
         self.optimized.get(&id)?.as_ref()
     }
 
-    pub(crate) fn has_semantics(&self, id: FunctionId, name: &str) -> bool {
-        self.finished(id)
-            .is_some_and(|done| done.function.attributes.semantics.is_some_and(|semantics| semantics == name))
+    pub(crate) fn has_unique_result(&self, id: FunctionId) -> bool {
+        self.finished(id).is_some_and(|done| done.function.attributes.has_unique_result())
     }
 
     /// Whether the function is in a cycle of direct calls, or makes a dynamic one that might close a cycle.

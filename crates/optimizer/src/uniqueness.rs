@@ -8,9 +8,9 @@ use apus_sil::analysis::{Definitions, Lenders, Loop, Place, Position, Root};
 use apus_sil::{Block, Body, BuiltinOp, Callee, Exit, Inst, Mode, Op, Ownership, Value};
 use apus_types::{DeclFlags, ModuleId, TyKind};
 
+use crate::Optimizer;
 use crate::effects::{Effects, addresses};
 use crate::support::Uses;
-use crate::{Optimizer, UNIQUE_RESULT};
 
 /// How many calls deep, and in functions of what size, a fresh result is looked for.
 const MAX_FACTORY_DEPTH: usize = 3;
@@ -137,7 +137,7 @@ impl Uniqueness<'_> {
 }
 
 fn gives_unique(optimizer: &Optimizer<'_>, inst: &Inst) -> bool {
-    matches!(inst.op.call().map(|call| call.callee), Some(Callee::Function(callee, _)) if optimizer.has_semantics(callee, UNIQUE_RESULT))
+    matches!(inst.op.call().map(|call| call.callee), Some(Callee::Function(callee, _)) if optimizer.has_unique_result(callee))
 }
 
 /// Recognizes the values that hold the only reference to a new buffer.

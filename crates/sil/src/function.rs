@@ -126,6 +126,13 @@ pub struct Attributes {
     pub inlined: Vec<FunctionId>,
 }
 
+impl Attributes {
+    /// Whether nothing else refers to the result, as the library says of the functions that replace a buffer.
+    pub fn has_unique_result(&self) -> bool {
+        self.semantics.is_some_and(|semantics| semantics == "unique_result")
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Function {
     pub id: FunctionId,

@@ -10,6 +10,7 @@ pub mod dispatch;
 mod function;
 mod inst;
 mod names;
+pub mod optional;
 mod print;
 mod program;
 mod signature;

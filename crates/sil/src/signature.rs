@@ -108,6 +108,18 @@ impl From<apus_types::Ownership> for Convention {
 }
 
 impl Signature {
+    /// Takes nothing, returns `()` and has no effects in its type.
+    pub fn procedure() -> Self {
+        Self {
+            generics: GenericSignature::EMPTY,
+            params: Vec::new(),
+            result: Ty::void(),
+            thrown: None,
+            yields: None,
+            is_async: false,
+        }
+    }
+
     /// How a value of a function type is called. The arguments for an expansion travel as one tuple.
     pub fn of_function(function: &FunctionType, generics: GenericSignature) -> Self {
         let params = function

@@ -2,15 +2,13 @@
 
 use apus_abi::{Entry, Representation};
 use apus_machine::Value;
+use apus_sil::optional::{NONE, SOME};
 use apus_types::Ty;
 use smallvec::smallvec;
 
 use super::{Count, Emitter, Odds, Val};
 use crate::declarations;
 use crate::layout::Guard;
-
-const NONE: u32 = 0;
-const SOME: u32 = 1;
 
 impl Emitter<'_, '_> {
     /// Gives an owned `optional` of the target type.

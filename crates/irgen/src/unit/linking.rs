@@ -6,7 +6,7 @@ use std::sync::Arc;
 use apus_lto::Reference;
 use apus_machine::{Linkage, Value};
 use apus_sil::{self as sil, Exit, FunctionId, Inlining, Op, Terminator, Typing};
-use apus_types::{GenericSignature, Ty};
+use apus_types::GenericSignature;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -187,19 +187,11 @@ impl Unit<'_> {
 
     /// Translating a use of the initializer is what gives its variables their values.
     fn initialize_statically(&mut self, initializer: FunctionId) {
-        let generics = GenericSignature::EMPTY;
-        let loc = sil::Loc::default();
-        let mut builder = sil::Builder::new(Typing::new(self.cx, generics), &[], loc);
+        let (signature, loc) = (sil::Signature::procedure(), sil::Loc::default());
+        let mut builder = sil::Builder::new(Typing::new(self.cx, signature.generics), &[], loc);
         builder.effect(Op::Once(Box::new(initializer)), &[]);
         builder.body.blocks[sil::Body::ENTRY].terminator = Terminator::new(Exit::Unreachable, [], [], loc);
-        let signature = sil::Signature {
-            generics,
-            params: Vec::new(),
-            result: Ty::void(),
-            thrown: None,
-            yields: None,
-            is_async: false,
-        };
+
         let abi = Abi::declared(&self.layouts, self.cx, &signature);
         let pointer = self.add_function("initial values", &abi, Linkage::Internal);
         let function = sil::Function {

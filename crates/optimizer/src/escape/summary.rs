@@ -70,8 +70,8 @@ fn fates(draft: Draft, graph: Rc<Graph>) -> Escapes {
         let in_loop: FxHashSet<Block> =
             natural_loops(&cfg, &Dominators::new(&cfg)).into_iter().flat_map(|found| found.blocks).collect();
         // A slow path is no place to spend a slot or a copy of a function.
-        let may_hand_out = function.attributes.semantics.is_none_or(|semantics| semantics != crate::UNIQUE_RESULT)
-            && inlining_policy::size(&function.body) <= MAX_FACTORY_SIZE;
+        let may_hand_out =
+            !function.attributes.has_unique_result() && inlining_policy::size(&function.body) <= MAX_FACTORY_SIZE;
         for mut site in found.into_iter().filter(|site| !failing.contains(site.at.block)) {
             site.is_in_loop = in_loop.contains(&site.at.block);
             let fate = match graph.escape(site.node) {

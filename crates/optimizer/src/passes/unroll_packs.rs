@@ -12,6 +12,7 @@
 use std::collections::VecDeque;
 
 use apus_sil::analysis::{Cfg, Dominators};
+use apus_sil::optional::{NONE, SOME};
 use apus_sil::{
     Block, Body, Builder, BuiltinOp, Callee, Function, FunctionId, Inst, LoadMode, Mode, Op, StoreMode, Terminator,
     Typing, Value, Values,
@@ -21,8 +22,6 @@ use rustc_hash::FxHashMap;
 
 /// Nested `repeat`s multiply.
 const MAX_BLOCKS: usize = 2000;
-const NONE: u32 = 0;
-const SOME: u32 = 1;
 
 /// The members of the library's `_Pack`, which the type checker writes `repeat` and `each` in.
 #[derive(Clone, Copy, PartialEq, Eq)]

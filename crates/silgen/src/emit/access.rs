@@ -1,5 +1,6 @@
 //! Reads, writes and modifies places. An access lasts until the scope in which it begins ends.
 
+use apus_sil::optional::SOME;
 use apus_sil::{AccessKind, LoadMode, Mode, Op, Origin, Ownership, StoreMode, Value};
 use apus_typed::LocalId;
 use apus_types::{Accessors, Callable, DeclFlags, DeclId, Entry, Ty};
@@ -7,7 +8,6 @@ use apus_types::{Accessors, Callable, DeclFlags, DeclId, Entry, Ty};
 use super::Emitter;
 use super::call::{Dispatch, Target};
 use super::cleanup::{Cleanup, Managed};
-use super::convert::SOME;
 use super::place::{Accessor, Component, Place, Root};
 use crate::analysis::mutation::{may_change, mutates_base};
 use crate::initialization::{Action, Shape, Tracked};

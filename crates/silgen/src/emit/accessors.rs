@@ -1,5 +1,6 @@
 //! The accessors that the compiler provides: for observed and lazy properties, and for the slots of tables.
 
+use apus_sil::optional::SOME;
 use apus_sil::{Convention, Op, Value};
 use apus_types::{Accessors, Callable, DeclId, Entry, Substitutions};
 
@@ -7,7 +8,6 @@ use super::Emitter;
 use super::access::Intent;
 use super::call::Dispatch;
 use super::cleanup::Managed;
-use super::convert::SOME;
 use super::local::Memory;
 use super::place::{Accessor, Component, Place, Root};
 

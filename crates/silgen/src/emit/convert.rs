@@ -3,6 +3,7 @@
 //! Besides the language's implicit conversions there are their inverses, which a call through a vtable slot needs when
 //! the override's type is more precise than the slot's.
 
+use apus_sil::optional::{NONE, SOME};
 use apus_sil::{Convention, Exit, Mode, Op, Ownership, Param, Signature, Typing, Value};
 use apus_types::{Callable, DeclId, Entry, Existential, FunctionIsolation, FunctionType, Known, List, Ty, TyKind};
 
@@ -10,10 +11,6 @@ use super::Emitter;
 use super::call::Dispatch;
 use super::cleanup::Managed;
 use super::isolation::Executor;
-
-/// The positions of `Optional`'s cases.
-pub(super) const NONE: u32 = 0;
-pub(super) const SOME: u32 = 1;
 
 /// Opened types made here are numbered from this, above those of the type checker.
 const FIRST_OPENED: u32 = 1 << 24;

@@ -77,7 +77,7 @@ pub(crate) fn origin(unit: &Unit<'_>, origin: Origin) -> Vec<Function> {
         (Origin::Witness { conformer, slot }, None) => family.define_witness(conformer, slot, span),
         (Origin::Override { implementation, slot }, None) => family.define_override(implementation, slot, span),
         (Origin::GlobalInitializer(variable), None) => {
-            family.define(origin.into(), procedure(), Attributes::default(), span, |emitter| {
+            family.define(origin.into(), Signature::procedure(), Attributes::default(), span, |emitter| {
                 emitter.initialize_global(variable)
             });
         }
@@ -92,17 +92,6 @@ pub(crate) fn origin(unit: &Unit<'_>, origin: Origin) -> Vec<Function> {
 fn own_code(cx: &Context, callable: Callable) -> FunctionId {
     let is_scheduled = callable.entry == Entry::Deinit && deinit_isolation(cx, callable.decl).is_some();
     FunctionId { closure: is_scheduled.into(), ..callable.into() }
-}
-
-fn procedure() -> Signature {
-    Signature {
-        generics: GenericSignature::EMPTY,
-        params: Vec::new(),
-        result: Ty::void(),
-        thrown: None,
-        yields: None,
-        is_async: false,
-    }
 }
 
 /// Whether C would call a function just as Swift does: it takes and returns nothing but numbers and pointers.
@@ -158,9 +147,13 @@ impl<'a> Family<'a> {
                     },
                 );
             }
-            _ => self.define(self.origin.into(), procedure(), Attributes::default(), function.span, |emitter| {
-                emitter.main(function)
-            }),
+            _ => self.define(
+                self.origin.into(),
+                Signature::procedure(),
+                Attributes::default(),
+                function.span,
+                |emitter| emitter.main(function),
+            ),
         }
         for (&callable, &function) in &self.variables.local_functions {
             let mut signature = apus_sil::signature(cx, callable);

@@ -1,5 +1,6 @@
 //! Expressions.
 
+use apus_sil::optional::SOME;
 use apus_sil::{Block, Mode, Op, StoreMode, Value};
 use apus_typed::{CastKind, Expr, ExprKind, LocalKind};
 use apus_types::{BuiltinType, DeclId, Entry, Known, Ty, TyKind};
@@ -7,7 +8,6 @@ use apus_types::{BuiltinType, DeclId, Entry, Known, Ty, TyKind};
 use super::Emitter;
 use super::access::Intent;
 use super::cleanup::{Destination, Managed};
-use super::convert::SOME;
 use super::local::Binding;
 use super::place::{Place, is_place};
 use crate::analysis::variables::names_dynamic_self;

@@ -1,5 +1,6 @@
 //! Initializers: building `self`, delegating, failing, and those that the compiler provides.
 
+use apus_sil::optional::SOME;
 use apus_sil::{Exit, LoadMode, Op, StoreMode, Value};
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{Call, Expr, ExprKind, Function};
@@ -8,7 +9,6 @@ use apus_types::{Callable, DeclId, DeclKind, Entry, Implicit, Substitutions, Ty}
 use super::Emitter;
 use super::call::Dispatch;
 use super::cleanup::{Cleanup, Managed};
-use super::convert::SOME;
 use super::local::{Binding, Memory};
 use super::place::Root;
 use crate::initialization::{Action, Element, Shape, Tracked, Variable};

@@ -3,6 +3,7 @@
 //! The rows of a `switch` are tried in order, but a run of rows that each name an enum case shares one test of the
 //! case. Bindings borrow from the subject where they can.
 
+use apus_sil::optional::SOME;
 use apus_sil::{Block, Exit, LoadMode, StoreMode, Value};
 use apus_typed::{Case, CaseItem, LocalId, Pattern, PatternKind, Stmt, StmtKind};
 use apus_types::TyKind;
@@ -10,7 +11,6 @@ use rustc_hash::FxHashMap;
 
 use super::Emitter;
 use super::cleanup::{Cleanup, Destination, Managed};
-use super::convert::SOME;
 use super::local::Binding;
 use crate::analysis::variables::bound_locals;
 

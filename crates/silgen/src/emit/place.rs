@@ -2,6 +2,7 @@
 //!
 //! This evaluates the bases and indices that are values, in source order. The access itself begins later, in `access`.
 
+use apus_sil::optional::SOME;
 use apus_sil::{Op, Value};
 use apus_typed::{Expr, ExprKind, LocalId, StorageRef};
 use apus_types::{Callable, DeclFlags, DeclId, Entry, Substitutions, Ty};
@@ -9,7 +10,6 @@ use apus_types::{Callable, DeclFlags, DeclId, Entry, Substitutions, Ty};
 use super::Emitter;
 use super::access::{Intent, Location};
 use super::call::Dispatch;
-use super::convert::SOME;
 use super::local::{Binding, Memory, referent};
 use crate::analysis::mutation::mutates_base;
 use crate::initialization::Shape;

@@ -90,7 +90,7 @@ pub enum Contents {
 
 /// Whether this is the slow path of a collection, which copies storage that is shared or too small.
 pub fn replaces_storage(function: &Function) -> bool {
-    function.attributes.semantics.is_some_and(|semantics| semantics == "unique_result")
+    function.attributes.has_unique_result()
 }
 
 impl Ledger {

@@ -1,12 +1,10 @@
 //! Casts whose outcome the types decide.
 
+use apus_sil::optional::{NONE, SOME};
 use apus_sil::{Inst, Mode, Op, Value};
 use apus_types::{DeclId, Ty, TyKind};
 
 use super::Simplifier;
-
-const NONE: u32 = 0;
-const SOME: u32 = 1;
 
 impl Simplifier<'_, '_> {
     pub(super) fn fold_cast(&mut self, inst: &Inst) -> Option<Value> {
