@@ -10,10 +10,6 @@ pub fn declared_type(cx: &Context, nominal: DeclId) -> (Typing<'_>, Ty) {
     (typing, Ty::nominal(nominal, &cx.identity(typing.generics)))
 }
 
-pub fn type_name(typing: Typing<'_>, ty: Ty) -> String {
-    ty.display_in(typing.cx, typing.generics).to_string()
-}
-
 pub fn is_class(cx: &Context, ty: Ty) -> bool {
     ty.nominal_decl().is_some_and(|decl| cx.is_class(decl))
 }

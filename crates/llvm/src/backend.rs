@@ -14,6 +14,10 @@ const TRIPLE: &CStr = c"x86_64-unknown-linux-gnu";
 /// The baseline of current Linux distributions. It adds `popcnt` and rounding instructions.
 const PROCESSOR: &CStr = c"x86-64-v2";
 
+/// Shorter lists save a tenth of the time, but cost up to a fifth in speed.
+const SPEED_SIMPLIFICATION: &str = "thinlto-pre-link<O3>,elim-avail-extern,globaldce,constmerge";
+const SIZE_SIMPLIFICATION: &str = "thinlto-pre-link<Os>,elim-avail-extern,globaldce,constmerge,mergefunc";
+
 /// The passes that follow simplification and look at one function at a time: those of `default<O2>` that pay.
 const SPEED_TUNING: &str = "function<eager-inv>(\
     loop(loop-rotate,loop-deletion),loop-vectorize,\
@@ -72,24 +76,13 @@ impl Backend {
     }
 
     pub fn optimize(&self, module: &Module) -> Result<(), String> {
-        self.run_stage(module, self.simplification())?;
-        self.run_stage(module, self.tuning())
-    }
-
-    /// Shorter lists save a tenth of the time, but cost up to a fifth in speed.
-    fn simplification(&self) -> &'static str {
-        match self.goal {
-            Goal::Size => "thinlto-pre-link<Os>,elim-avail-extern,globaldce,constmerge,mergefunc",
-            _ => "thinlto-pre-link<O3>,elim-avail-extern,globaldce,constmerge",
-        }
-    }
-
-    fn tuning(&self) -> &'static str {
-        if self.goal == Goal::Size { SIZE_TUNING } else { SPEED_TUNING }
-    }
-
-    fn run_stage(&self, module: &Module, pipeline: &str) -> Result<(), String> {
-        if self.goal == Goal::BuildTime { Ok(()) } else { self.run_passes(module, pipeline) }
+        let (simplification, tuning) = match self.goal {
+            Goal::BuildTime => return Ok(()),
+            Goal::Speed => (SPEED_SIMPLIFICATION, SPEED_TUNING),
+            Goal::Size => (SIZE_SIMPLIFICATION, SIZE_TUNING),
+        };
+        self.run_passes(module, simplification)?;
+        self.run_passes(module, tuning)
     }
 
     fn run_passes(&self, module: &Module, pipeline: &str) -> Result<(), String> {

@@ -1,7 +1,7 @@
 //! What is known of the module as a whole, and which functions it needs.
 
 use apus_diagnostics::{Diagnostics, Span};
-use apus_sil::{Loc, Origin};
+use apus_sil::{FunctionId, Loc, Origin};
 use apus_typed::{Body, Module, PatternPart};
 use apus_types::{Access, Accessors, Callable, Context, DeclFlags, DeclId, DeclKind, Entry, Implicit};
 use indexmap::IndexSet;
@@ -83,10 +83,8 @@ impl<'a> Unit<'a> {
     }
 
     pub fn span_of(&self, origin: Origin) -> Option<Span> {
-        let decl = match origin {
-            Origin::Main => return self.module.main.as_ref().map(|body| body.function.span),
-            Origin::Declared(callable) | Origin::Override { implementation: callable, .. } => callable.decl,
-            Origin::Witness { conformer: decl, .. } | Origin::GlobalInitializer(decl) => decl,
+        let Some(decl) = FunctionId::from(origin).decl() else {
+            return self.module.main.as_ref().map(|body| body.function.span);
         };
         self.cx.ancestors(decl).map(|decl| self.cx.decl(decl).span).find(|span| !span.is_none())
     }

@@ -533,6 +533,11 @@ impl Ty {
             _ => None,
         }
     }
+
+    /// `T` of `T.Type.Type`, through any number of metatypes. Any other type is unchanged.
+    pub fn innermost_instance(self) -> Ty {
+        self.metatype_instance().map_or(self, Ty::innermost_instance)
+    }
 }
 
 impl TyData {

@@ -206,6 +206,5 @@ pub fn outcomes(body: &Body, position: Position) -> [Option<Value>; 2] {
 
 /// The type that an `Open` or `OpenAddr` defines.
 pub fn opened_type(body: &Body, inst: &sil::Inst) -> Ty {
-    let ty = body.ty(inst.result());
-    std::iter::successors(Some(ty), |ty| ty.metatype_instance()).last().unwrap_or(ty)
+    body.ty(inst.result()).innermost_instance()
 }

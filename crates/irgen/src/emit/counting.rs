@@ -71,7 +71,7 @@ impl Emitter<'_, '_> {
         let helper = Helper::CountValue(count, std::ptr::from_ref(layout).addr());
         let verb = count.pick("retain", "release");
         let typing = self.typing;
-        let name = || format!("{verb} {}", declarations::type_name(typing, layout.ty));
+        let name = || format!("{verb} {}", apus_sil::print_type(typing, layout.ty));
         let outlined = self.unit.adaptor(helper, name, &abi, GenericSignature::EMPTY, |e, incoming| {
             e.count_inline(count, &incoming.args[0], layout);
             e.b.return_values(&[]);

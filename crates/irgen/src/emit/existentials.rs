@@ -35,8 +35,7 @@ impl Emitter<'_, '_> {
     /// Moves a value into an existential.
     pub fn erase(&mut self, val: &Val, ty: Ty, existential: Ty) -> Val {
         if let TyKind::ExistentialMetatype(_) = existential.kind() {
-            let instance = std::iter::successors(Some(ty), |ty| ty.metatype_instance()).last().unwrap_or(ty);
-            let (metadata, tables) = (self.first(val), self.tables_for(instance, existential));
+            let (metadata, tables) = (self.first(val), self.tables_for(ty.innermost_instance(), existential));
             return self.with_tables(metadata, tables, existential);
         }
         let tables = self.tables_for(ty, existential);

@@ -175,7 +175,7 @@ impl Emitter<'_, '_> {
         };
         let destroy = (layout.counting != Counting::Trivial).then(|| {
             let typing = self.typing;
-            let name = || format!("destroy box of {}", declarations::type_name(typing, content));
+            let name = || format!("destroy box of {}", apus_sil::print_type(typing, content));
             let helper = Helper::DestroyBox(std::ptr::from_ref(layout).addr());
             self.destructor(helper, name, GenericSignature::EMPTY, |e, object| {
                 e.count(Count::Release, &Val::Memory(e.b.offset(object, TAIL_OFFSET)), layout);

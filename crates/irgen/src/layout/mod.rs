@@ -305,21 +305,20 @@ fn enum_counting(tag: EnumTag, payloads: &[Option<Layout>]) -> Counting {
 }
 
 pub fn builtin_kind(builtin: BuiltinType) -> abi::BuiltinKind {
-    match (builtin, builtin.float_bits()) {
-        (BuiltinType::Int1, _) => abi::BuiltinKind::Int1,
-        (BuiltinType::Int8, _) => abi::BuiltinKind::Int8,
-        (BuiltinType::Int16, _) => abi::BuiltinKind::Int16,
-        (BuiltinType::Int32, _) => abi::BuiltinKind::Int32,
-        (BuiltinType::Int64, _) => abi::BuiltinKind::Int64,
-        (BuiltinType::Int128, _) => abi::BuiltinKind::Int128,
-        (BuiltinType::RawPointer, _) => abi::BuiltinKind::RawPointer,
-        (BuiltinType::NativeObject, _) => abi::BuiltinKind::NativeObject,
-        (BuiltinType::TaggedObject, _) => abi::BuiltinKind::TaggedObject,
-        (_, Some(16)) => abi::BuiltinKind::Float16,
-        (_, Some(32)) => abi::BuiltinKind::Float32,
-        (_, Some(64)) => abi::BuiltinKind::Float64,
-        (_, Some(80)) => abi::BuiltinKind::Float80,
-        _ => panic!("the type {builtin:?} has no representation"),
+    match builtin {
+        BuiltinType::Int1 => abi::BuiltinKind::Int1,
+        BuiltinType::Int8 => abi::BuiltinKind::Int8,
+        BuiltinType::Int16 => abi::BuiltinKind::Int16,
+        BuiltinType::Int32 => abi::BuiltinKind::Int32,
+        BuiltinType::Int64 => abi::BuiltinKind::Int64,
+        BuiltinType::Int128 => abi::BuiltinKind::Int128,
+        BuiltinType::Float16 => abi::BuiltinKind::Float16,
+        BuiltinType::Float32 => abi::BuiltinKind::Float32,
+        BuiltinType::Float64 => abi::BuiltinKind::Float64,
+        BuiltinType::Float80 => abi::BuiltinKind::Float80,
+        BuiltinType::RawPointer => abi::BuiltinKind::RawPointer,
+        BuiltinType::NativeObject => abi::BuiltinKind::NativeObject,
+        BuiltinType::TaggedObject => abi::BuiltinKind::TaggedObject,
     }
 }
 

@@ -87,7 +87,7 @@ impl Unit<'_> {
         }
     }
 
-    fn role(&self, nominal: DeclId) -> Role {
+    pub(super) fn role(&self, nominal: DeclId) -> Role {
         match nominal {
             DeclId::OPTIONAL => Role::Optional,
             DeclId::ARRAY | DeclId::DICTIONARY => Role::Container,

@@ -7,8 +7,8 @@ use apus_lto::Reference;
 use apus_machine::{Linkage, Value};
 use apus_sil::Typing;
 use apus_types::{
-    Context, Convention, DeclId, DeclKind, Existential, FunctionParam, FunctionType, GenericSignature, Known, List,
-    Ownership, Ty, TyKind,
+    Context, Convention, DeclKind, Existential, FunctionParam, FunctionType, GenericSignature, List, Ownership, Ty,
+    TyKind,
 };
 
 use crate::declarations;
@@ -190,8 +190,7 @@ impl Unit<'_> {
     }
 
     pub fn note_cast(&mut self, target: Ty) {
-        let is_container =
-            |decl| [DeclId::ARRAY, DeclId::DICTIONARY].contains(&decl) || self.cx.is_known(decl, Known::Set);
+        let is_container = |decl| self.role(decl) == abi::Role::Container;
         if target.contains(|part| part.is_abstract() || part.nominal_decl().is_some_and(is_container)) {
             self.demand(Demand::ContainerCast);
         }

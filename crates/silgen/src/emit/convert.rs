@@ -109,8 +109,7 @@ impl Emitter<'_> {
 
     fn convert_existential(&mut self, value: Managed, to: Ty, to_any_hashable: bool) -> Managed {
         let from = self.b.ty(value.value);
-        let instance = |ty: Ty| std::iter::successors(Some(ty), |ty| ty.metatype_instance()).last().unwrap_or(ty);
-        let is_bound = self.cx.is_subclass(instance(from), instance(to), self.signature.generics);
+        let is_bound = self.cx.is_subclass(from.innermost_instance(), to.innermost_instance(), self.signature.generics);
         if !(to.is_existential() || to_any_hashable || is_bound) {
             let cast = self.b.owned(Op::ForcedCast, &[value.value], to);
             return self.manage(cast);

@@ -92,7 +92,7 @@ impl<'a> Emitter<'a> {
     /// Where the caller of a function value must go first. An async one goes to its executor by itself.
     pub(super) fn executor_of_value(&self, function: Value, arguments: &[Managed]) -> Executor {
         let Some(ty) = self.b.ty(function).as_function() else { return Executor::Inherited };
-        match (ty.isolation, ty.params.iter().position(|param| param.is_isolated)) {
+        match (ty.isolation, ty.isolated_param()) {
             (_, Some(index)) => Executor::Actor(arguments[index].value),
             (FunctionIsolation::Global(actor), _) if !ty.is_async => Executor::GlobalActor(actor),
             _ => Executor::Inherited,
@@ -279,14 +279,10 @@ impl<'t> Visitor<'t> for Awaits<'_> {
     fn expr(&mut self, expr: &'t Expr) {
         let is_elsewhere = |actor| Some(actor) != self.main_actor;
         let is_awaited = |id: DeclId| {
-            let decl = self.cx.decl(id);
-            let is_async = decl.storage.is_async
-                || (decl.kind != DeclKind::Var
-                    && self.cx.interface_type(id).as_function().is_some_and(|ty| ty.is_async));
-            is_async
+            self.cx.is_async(id)
                 || match self.cx.isolation(id) {
                     Isolation::Inherited | Isolation::Concurrent => false,
-                    _ if decl.storage.is_let => false,
+                    _ if self.cx.decl(id).storage.is_let => false,
                     Isolation::Global(actor) => is_elsewhere(actor),
                     Isolation::Instance | Isolation::Parameter(_) => true,
                 }

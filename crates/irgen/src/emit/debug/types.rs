@@ -39,7 +39,7 @@ impl<'d> Describer<'d> {
     }
 
     fn name(&self, ty: Ty) -> String {
-        declarations::type_name(self.typing, ty)
+        apus_sil::print_type(self.typing, ty)
     }
 
     pub fn describe(&self, ty: Ty) -> Node {
