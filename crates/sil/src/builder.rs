@@ -2,12 +2,12 @@
 //!
 //! Copying or destroying a trivial value emits nothing, so callers need not ask.
 
-use apus_types::{BuiltinType, DeclFlags, DeclId, DeclKind, Substitutions, Ty, TyKind};
+use apus_types::{BuiltinType, DeclId, Substitutions, Ty, TyKind};
 use ustr::Ustr;
 
 use crate::{
-    Block, Body, BuiltinOp, Call, Callee, Convention, Exit, Inst, LoadMode, Loc, Mode, Op, Ownership, Param, StoreMode,
-    Terminator, Typing, Value, Values,
+    Block, Body, BuiltinOp, Call, Exit, Inst, LoadMode, Loc, Mode, Op, Ownership, Param, StoreMode, Terminator, Typing,
+    Value, Values,
 };
 
 pub struct Builder<'cx> {
@@ -231,23 +231,5 @@ impl<'cx> Builder<'cx> {
 
     pub fn trap(&mut self, message: impl Into<Ustr>) {
         self.terminate(Exit::Trap(message.into()), &[], &[]);
-    }
-}
-
-impl Call {
-    /// Arguments beyond the parameters are the captures of a local function, which it borrows, or the function value.
-    pub fn new(callee: Callee, params: &[Param], args: &[Value]) -> Self {
-        let is_owned = |index| params.get(index).is_some_and(|param: &Param| param.convention == Convention::Owned);
-        let count = if matches!(callee, Callee::Function(..)) { args.len() } else { params.len() };
-        Self { callee, is_async: false, consumes: (0..count).map(is_owned).collect() }
-    }
-}
-
-impl Typing<'_> {
-    /// Whether destroying a struct or enum runs code of its own.
-    pub fn has_deinit(self, ty: Ty) -> bool {
-        let noncopyable = ty.nominal_decl().filter(|&decl| self.cx.decl(decl).has(DeclFlags::NONCOPYABLE));
-        let members = noncopyable.map_or(&[][..], |decl| self.cx.children(decl));
-        members.iter().any(|&member| self.cx.decl(member).kind == DeclKind::Deinit)
     }
 }

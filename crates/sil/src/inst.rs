@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use strum::IntoStaticStr;
 use ustr::Ustr;
 
-use crate::{Block, BuiltinOp, FunctionId, Loc, Value, Values};
+use crate::{Block, BuiltinOp, Convention, FunctionId, Loc, Param, Value, Values};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Inst {
@@ -261,6 +261,13 @@ pub enum Exit {
 }
 
 impl Call {
+    /// Arguments beyond the parameters are the captures of a local function, which it borrows, or the function value.
+    pub fn new(callee: Callee, params: &[Param], args: &[Value]) -> Self {
+        let is_owned = |index| params.get(index).is_some_and(|param: &Param| param.convention == Convention::Owned);
+        let count = if matches!(callee, Callee::Function(..)) { args.len() } else { params.len() };
+        Self { callee, is_async: false, consumes: (0..count).map(is_owned).collect() }
+    }
+
     pub fn consumes(&self, index: usize) -> bool {
         self.consumes.get(index).is_some_and(|&consumed| consumed)
     }

@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 
 use apus_types::{
-    BuiltinType, Context, DeclId, DeclKind, FunctionType, GenericSignature, List, Substitutions, TupleElement, Ty,
-    TyKind,
+    BuiltinType, Context, DeclFlags, DeclId, DeclKind, FunctionType, GenericSignature, List, Substitutions,
+    TupleElement, Ty, TyKind,
 };
 use rustc_hash::FxHashMap;
 
@@ -117,6 +117,13 @@ impl<'cx> Typing<'cx> {
             }),
             _ => false,
         }
+    }
+
+    /// Whether destroying a struct or enum runs code of its own.
+    pub fn has_deinit(self, ty: Ty) -> bool {
+        let noncopyable = ty.nominal_decl().filter(|&decl| self.cx.decl(decl).has(DeclFlags::NONCOPYABLE));
+        let members = noncopyable.map_or(&[][..], |decl| self.cx.children(decl));
+        members.iter().any(|&member| self.cx.decl(member).kind == DeclKind::Deinit)
     }
 
     /// `wanted`, unless the type leaves nothing to own or borrow.

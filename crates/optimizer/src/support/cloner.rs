@@ -106,18 +106,3 @@ impl<'a, Types: FnMut(Ty) -> Ty> Cloner<'a, Types> {
         values.iter().map(define).collect()
     }
 }
-
-/// Drops the blocks and values that are no longer used, and numbers the rest in order.
-pub fn compact(body: &mut Body) {
-    super::remove_unreachable_blocks(body);
-    let old = std::mem::take(&mut body.values);
-    let mut numbers = SecondaryMap::<Value, PackedOption<Value>>::with_capacity(old.len());
-    for block in body.blocks.values_mut() {
-        let insts = block.insts.iter_mut().flat_map(|inst| inst.args.iter_mut().chain(&mut inst.results));
-        for value in block.params.iter_mut().chain(insts).chain(&mut block.terminator.args) {
-            let number = numbers[*value].expand().unwrap_or_else(|| body.values.push(old[*value]));
-            numbers[*value] = number.into();
-            *value = number;
-        }
-    }
-}

@@ -1,9 +1,9 @@
 //! Changes that are planned against a snapshot of a body, then made in one sweep.
 
-use apus_sil::analysis::{Cfg, Position};
-use apus_sil::{Block, BlockData, Body, Exit, Inst, Terminator, Value};
+use apus_sil::analysis::Position;
+use apus_sil::{Block, Body, Inst, Value};
+use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Values whose uses are to become uses of others.
@@ -89,37 +89,5 @@ impl Edits {
         }
         self.replacements.apply(body);
         self.replacements.any || !self.touched.is_empty()
-    }
-}
-
-/// Also renumbers the blocks in reverse postorder.
-pub fn remove_unreachable_blocks(body: &mut Body) {
-    let order = Cfg::reverse_postorder(body);
-    let mut numbers = SecondaryMap::with_default(Body::ENTRY);
-    let mut blocks = PrimaryMap::with_capacity(order.len());
-    for block in order {
-        numbers[block] = blocks.push(std::mem::take(&mut body.blocks[block]));
-    }
-    for target in blocks.values_mut().flat_map(|block: &mut BlockData| &mut block.terminator.targets) {
-        *target = numbers[*target];
-    }
-    body.blocks = blocks;
-}
-
-/// Establishes what every pass assumes and keeps: only jumps lead to a block that has several predecessors.
-pub fn split_shared_targets(body: &mut Body) {
-    let cfg = Cfg::new(body);
-    for &block in &cfg.order {
-        if body.blocks[block].terminator.exit == Exit::Jump {
-            continue;
-        }
-        for index in 0..body.successors(block).len() {
-            let target = body.successors(block)[index];
-            if cfg.predecessors[target].len() > 1 {
-                let edge = body.new_block();
-                body.blocks[edge].terminator = Terminator::jump(target, [], body.blocks[block].terminator.loc);
-                body.blocks[block].terminator.targets[index] = edge;
-            }
-        }
     }
 }
