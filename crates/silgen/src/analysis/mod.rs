@@ -1,5 +1,6 @@
 //! Analyses of the typed tree.
 
+pub(crate) mod awaits;
 pub(crate) mod exclusivity;
 pub(crate) mod mutation;
 pub(crate) mod script;

@@ -3,16 +3,12 @@
 //! Whoever switches, switches back. The caller of a declaration moves to that declaration's executor for the length of
 //! the call, and an async closure moves itself. So a call between functions of the same isolation costs nothing.
 
-use apus_sil::{BuiltinOp, Convention, LoadMode, Op, Param, Signature, StoreMode, Value};
-use apus_typed::visit::{self, Visitor};
-use apus_typed::{ClosureIsolation, Expr, ExprKind, Function};
-use apus_types::{
-    BuiltinType, Context, DeclFlags, DeclId, DeclKind, FunctionIsolation, FunctionType, Isolation, List, Ty,
-};
+use apus_sil::{Convention, LoadMode, Param, Signature, StoreMode, Value};
+use apus_typed::{ClosureIsolation, Expr};
+use apus_types::{BuiltinType, DeclFlags, DeclId, FunctionIsolation, Isolation, Ty};
 
 use super::Emitter;
 use super::access::Intent;
-use super::call::Dispatch;
 use super::cleanup::{Cleanup, Managed};
 use super::place::{Accessor, Place, Root};
 use crate::initialization::Action;
@@ -202,102 +198,5 @@ impl<'a> Emitter<'a> {
             });
             self.manage(value)
         })
-    }
-
-    /// Whether top-level code must run as a task.
-    pub(super) fn is_async_script(&self, function: &Function) -> bool {
-        let mut search = Awaits { cx: self.cx, main_actor: self.main_actor(), found: false };
-        visit::walk_function(&mut search, function);
-        search.found
-    }
-
-    pub(super) fn main_actor(&self) -> Option<DeclId> {
-        self.cx.library_decl("MainActor")
-    }
-
-    /// The deinitializer of a class whose `deinit`, or an inherited one, is isolated. It has the executor run the
-    /// real one, which is the first closure, and then free the object.
-    pub(super) fn schedule_deinit(&mut self, deinit: DeclId, isolation: Isolation) {
-        let object = self.b.body.params()[0];
-        let (class, raw) = (self.b.ty(object), Ty::builtin(BuiltinType::RawPointer));
-        let pointer = self.b.builtin(BuiltinOp::Bitcast, List::new(&[class, raw]), &[object], raw);
-        self.call_library("_postponeFree", &[], vec![pointer.into()]);
-        let ty = FunctionType::new([], Ty::void());
-        let mut signature = Signature::of_function(&ty, self.signature.generics);
-        signature.params.push(Param { ty: raw, convention: Convention::Borrowed });
-        let work = self.define_closure(signature, 1, self.span, |work| {
-            let pointer = work.b.body.params()[0];
-            let slot = work.temporary(pointer.into());
-            let slot = work.b.owned(Op::AddressToPointer, &[slot], raw);
-            let slot = work.pointee(slot, class);
-            let object = work.b.load(slot, LoadMode::Borrow);
-            work.call_deinit(deinit, work.cx.identity(work.signature.generics), object);
-            work.call_library("_finishDeinit", &[], vec![pointer.into()]);
-            work.finish();
-        });
-        let work = self.make_closure(work, vec![pointer.into()], Ty::function(ty), false);
-        let actor = match isolation {
-            Isolation::Global(actor) => self.shared_actor(actor),
-            _ => object.into(),
-        };
-        self.call_library("_deinitOnActor", &[], vec![actor, work]);
-        self.finish();
-    }
-
-    fn shared_actor(&mut self, global_actor: DeclId) -> Managed {
-        let shared = self.cx.member_with_full_name(global_actor, "shared").expect("a global actor has an instance");
-        let (metatype, ty) =
-            (self.b.metatype(self.cx.declared_type(global_actor)), self.lower(self.cx.interface_type(shared)));
-        let accessor =
-            Accessor { decl: shared, substitutions: List::EMPTY, indices: Vec::new(), ty, dispatch: Dispatch::Static };
-        let place = self.member(Root::Value(metatype).into(), accessor, Intent::Read);
-        self.read(&place)
-    }
-}
-
-/// The deinitializers of a class and its superclasses, nearest first.
-pub(super) fn deinits(cx: &Context, class: DeclId) -> impl Iterator<Item = DeclId> + '_ {
-    let members = cx.class_chain(class).flat_map(|class| cx.children(class)).copied();
-    members.filter(|&member| cx.decl(member).kind == DeclKind::Deinit)
-}
-
-pub(super) fn deinit_isolation(cx: &Context, deinit: DeclId) -> Option<Isolation> {
-    let class = cx.parent_nominal(deinit).filter(|&class| cx.is_class(class))?;
-    deinits(cx, class).map(|deinit| cx.isolation(deinit)).find(|&isolation| isolation != Isolation::Inherited)
-}
-
-/// Looks for a use, outside closures and local functions, that code on the main actor must await.
-struct Awaits<'cx> {
-    cx: &'cx Context,
-    main_actor: Option<DeclId>,
-    found: bool,
-}
-
-impl<'t> Visitor<'t> for Awaits<'_> {
-    fn function(&mut self, _: &'t Function) {}
-
-    fn expr(&mut self, expr: &'t Expr) {
-        let is_elsewhere = |actor| Some(actor) != self.main_actor;
-        let is_awaited = |id: DeclId| {
-            self.cx.is_async(id)
-                || match self.cx.isolation(id) {
-                    Isolation::Inherited | Isolation::Concurrent => false,
-                    _ if self.cx.decl(id).storage.is_let => false,
-                    Isolation::Global(actor) => is_elsewhere(actor),
-                    Isolation::Instance | Isolation::Parameter(_) => true,
-                }
-        };
-        self.found |= match &expr.kind {
-            ExprKind::Call(call) => is_awaited(call.callee),
-            ExprKind::Storage(storage) => is_awaited(storage.decl),
-            ExprKind::Apply { function, .. } => function.ty.as_function().is_some_and(|ty| {
-                ty.is_async
-                    || ty.params.iter().any(|param| param.is_isolated)
-                    || function.isolated_source(self.cx).is_some()
-                    || matches!(ty.isolation, FunctionIsolation::Global(actor) if is_elsewhere(actor))
-            }),
-            _ => false,
-        };
-        visit::walk_expr(self, expr);
     }
 }

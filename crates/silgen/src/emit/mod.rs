@@ -7,14 +7,17 @@ mod call;
 mod cleanup;
 mod closure;
 mod convert;
+mod deinit;
 mod entry;
 mod expr;
 mod initializer;
 mod isolation;
 mod literal;
 mod local;
+mod origin;
 mod pattern;
 mod place;
+mod pointer;
 mod stmt;
 mod table;
 mod thunk;
@@ -31,7 +34,7 @@ use apus_types::{Context, GenericSignature, Ty};
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
-pub(crate) use entry::origin;
+pub(crate) use origin::origin;
 
 use crate::analysis::variables::Variables;
 use crate::initialization::Tracker;
