@@ -112,8 +112,6 @@ entries! {
     Instantiate = apus_instantiate(Pointer, Pointer) -> Pointer, ReadsArguments;
     /// `(type, protocol)`: the table of a conformance that is known to exist.
     WitnessTable = apus_witness_table(Pointer, Pointer) -> Pointer, Pure;
-    /// `(type, protocol)`: the table, or null if the type does not conform.
-    Conformance = apus_conformance(Pointer, Pointer) -> Pointer, Pure;
     /// `(class, descriptor)`: the class or its superclass with that descriptor, or null.
     Ancestor = apus_ancestor(Pointer, Pointer) -> Pointer, Pure;
     /// `(type, index)`: the offset of a field of a struct or tuple, or of one that this very class declares.
@@ -153,8 +151,6 @@ entries! {
     ReleaseExistential = apus_release_existential(Pointer) -> Void, Any;
     /// `(type, table)`: an `ErrorBox` whose value is not yet set.
     AllocateError = apus_allocate_error(Pointer, Pointer) -> Pointer, Allocates;
-    /// `(error)`: the address of the value in an `ErrorBox`.
-    ProjectError = apus_project_error(Pointer) -> Pointer, Any;
 
     /// `(result, value, value's type, result's type)`: `as?`. Borrows the value, and sets the result on success.
     Cast = apus_cast(Pointer, Pointer, Pointer, Pointer) -> Bool, Any;

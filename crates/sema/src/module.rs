@@ -104,13 +104,8 @@ impl ModuleChecker {
         if reuse.is_some_and(|reuse| self.diagnostics.has_errors() || !(reuse.has_same_interface)()) {
             bodies.extend(check(std::mem::take(&mut reused)));
         }
-        let is_listed = |&id: &DeclId| {
-            let decl = self.cx.decl(id);
-            decl.kind.has_members()
-                || (decl.kind == DeclKind::Var && decl.parent.is_none() && !decl.has(DeclFlags::LOCAL))
-        };
         let pattern_parts = self.cx.source_decls().filter_map(|id| Some((id, self.pattern_part(id)?))).collect();
-        Module { declarations: self.cx.source_decls().filter(is_listed).collect(), bodies, reused, main, pattern_parts }
+        Module { bodies, reused, main, pattern_parts }
     }
 
     fn pattern_part(&self, property: DeclId) -> Option<PatternPart> {

@@ -24,9 +24,6 @@ use ustr::Ustr;
 /// The checked code of one module.
 #[derive(Debug, Default)]
 pub struct Module {
-    /// Every nominal type, protocol, extension and global variable that the module declares, nested and local ones
-    /// included, in source order.
-    pub declarations: Vec<DeclId>,
     /// One for each piece of code that is written in the source or derived by the type checker: functions,
     /// initializers, accessors, observers, deinitializers, default arguments and initial values. The members of
     /// local types are here; local functions are in their [`StmtKind::Function`].

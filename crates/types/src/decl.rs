@@ -382,7 +382,7 @@ pub struct Decl {
     /// The enclosing type, extension or function-like declaration.
     pub parent: Option<DeclId>,
     /// Where the name is. `Span::NONE` once read from a module file.
-    #[serde(skip, default = "no_span")]
+    #[serde(skip)]
     pub span: Span,
     pub position: Position,
     pub access: Access,
@@ -401,10 +401,6 @@ pub struct Decl {
     /// Meaningful for variables and subscripts.
     pub storage: Storage,
     pub detail: Detail,
-}
-
-fn no_span() -> Span {
-    Span::NONE
 }
 
 impl Decl {
