@@ -21,7 +21,7 @@ pub enum Kind {
     /// `arguments`: the parameters, the result, the thrown type. `detail`: `function_flags`. `head`: null when all
     /// parameters are plain, else a C string with one of `-` (plain), `i` (inout), `o` (owned), `v` (variadic) for each.
     ///
-    /// A value is a code pointer that is never null and a counted context that may be.
+    /// A value is a pointer to its entries, never null, and a counted context that may be.
     Function,
     /// `arguments`: the instance type. A value is a pointer to metadata.
     Metatype,

@@ -94,7 +94,7 @@ pub struct ErrorBox {
     pub table: *const WitnessTable,
 }
 
-/// Stack space for an access whose exclusivity is checked at run time. The runtime fills it.
+/// Stack space for an access whose exclusivity is checked at run time. The runtime fills it, or optimized code does.
 #[repr(C)]
 pub struct Access {
     pub address: *const u8,

@@ -1,3 +1,5 @@
+//! Writes diagnostics as text, with the lines of source that they are about.
+
 use std::fmt::Write;
 
 use crate::sink::{Diagnostic, Diagnostics, Severity};

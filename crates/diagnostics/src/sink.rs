@@ -1,3 +1,5 @@
+//! Diagnostics, and the collection that every stage reports them to.
+
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 

@@ -1,3 +1,5 @@
+//! Source files, and spans of their text.
+
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;

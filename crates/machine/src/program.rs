@@ -1,4 +1,4 @@
-//! Everything that goes in one object file.
+//! The functions and data of a program, before it is divided into object files.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 

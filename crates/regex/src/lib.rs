@@ -73,7 +73,7 @@ pub fn translate(pattern: &str, options: u32, alphabet: &mut dyn Alphabet) -> Re
     pattern::translate(Reader { source: pattern, rest: pattern, options, alphabet })
 }
 
-/// The captures of a literal, given the text between its slashes. One that starts with a newline is extended.
+/// The captures of a literal, given the text between its slashes. One that spans lines is extended.
 pub fn literal_captures(pattern: &str) -> Result<Vec<Capture>, Error> {
     let options = if pattern.contains('\n') { options::EXTENDED } else { 0 };
     Ok(translate(pattern, options, &mut Scalars)?.captures)

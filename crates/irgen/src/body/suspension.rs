@@ -1,4 +1,4 @@
-//! Coroutines and async functions, each cut into two LLVM functions that share a frame.
+//! Coroutines and async functions, each cut into two machine functions that share a frame.
 //!
 //! The ramp holds the code that runs before the first suspension. The resume function holds the code that can run
 //! after one, and starts by going to where the function last stopped. A coroutine suspends by returning the address

@@ -1,6 +1,6 @@
 //! How functions take their arguments and give their results.
 //!
-//! The parameters of the LLVM function are, in order: each argument, as scalars or by address; the hidden pointers
+//! The parameters of the machine function are, in order: each argument, as scalars or by address; the hidden pointers
 //! (metadata, or a closure's context); where to put an indirect result; where to put an error; a coroutine's buffer.
 //! It returns the scalars of a direct result, then a bit that is set when it threw. A coroutine's first half returns
 //! the address of what it yields.
@@ -45,7 +45,7 @@ impl Passing {
         }
     }
 
-    /// How many LLVM parameters an argument takes.
+    /// How many machine parameters an argument takes.
     pub fn width(self) -> usize {
         self.scalars().map_or(1, <[Scalar]>::len)
     }

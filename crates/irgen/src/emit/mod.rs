@@ -1,4 +1,4 @@
-//! Emits the code of one LLVM function, be it a SIL body or one of the small functions that code generation adds.
+//! Emits the code of one machine function, be it a SIL body or one of the small functions that code generation adds.
 
 mod awaits;
 mod builtins;

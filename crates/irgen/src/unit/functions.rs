@@ -1,4 +1,4 @@
-//! The LLVM functions for SIL functions, and the program's entry.
+//! The machine functions for SIL functions, and the program's entry.
 
 use std::mem::offset_of;
 use std::rc::Rc;

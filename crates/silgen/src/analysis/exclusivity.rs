@@ -1,7 +1,8 @@
 //! Reports overlapping accesses that can be seen in one call.
 //!
-//! While a call runs, its `inout` arguments are being modified and its non-escaping closures, and local functions, may access what they
-//! capture. Two of those conflict when either modifies, and one's path of stored properties starts with the other's.
+//! While a call runs, its `inout` arguments are being modified and its non-escaping closures, and local functions, may
+//! access what they capture. Two of those conflict when either modifies, and one's path of stored properties starts
+//! with the other's.
 //! Blind spots, left to the run-time check: class properties, and anything that another function does.
 
 use apus_diagnostics::{Diagnostic, Span};
