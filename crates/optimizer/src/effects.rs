@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use apus_sil::analysis::{Cfg, Definitions, Place, Position, Root};
 use apus_sil::{
-    AccessKind, Block, Body, BuiltinOp, Call, Callee, Exit, Function, FunctionId, Inst, LoadMode, Op, StoreMode,
-    Typing, Value,
+    AccessKind, Block, Body, BuiltinOp, Call, Callee, Function, FunctionId, Inst, LoadMode, Op, StoreMode, Typing,
+    Value,
 };
 use apus_types::{Callable, Context, DeclId, Ty};
 use cranelift_entity::EntitySet;
@@ -147,7 +147,7 @@ impl<'a> Effects<'a> {
             knowledge,
             exposed,
             captures,
-            failing: failing_blocks(body, cfg),
+            failing: cfg.failing_blocks(body),
             uses: OnceCell::new(),
         }
     }
@@ -209,14 +209,11 @@ impl<'a> Effects<'a> {
 
     /// Whether code outside this function may run, and so read any shared memory.
     pub fn runs_other_code(&self, at: Position) -> bool {
-        let calls = |inst: &Inst| {
-            inst.op.call().is_some()
-                || matches!(
-                    inst.op,
-                    Op::EndApply | Op::Once(_) | Op::Builtin(BuiltinOp::Memcpy | BuiltinOp::Memmove, _)
-                )
+        let calls_implicitly = |inst: &Inst| {
+            matches!(inst.op, Op::EndApply | Op::Once(_) | Op::Builtin(BuiltinOp::Memcpy | BuiltinOp::Memmove, _))
         };
-        at.inst(self.body).map_or(self.body.blocks[at.block].terminator.exit.call().is_some(), calls)
+        at.call(self.body).is_some()
+            || at.inst(self.body).is_some_and(calls_implicitly)
             || self.any_action(at, &mut |action| matches!(action, Action::Other(Effect::Unknown)))
     }
 
@@ -292,11 +289,9 @@ impl<'a> Effects<'a> {
     /// Offers each thing the instruction may do to `wanted`, until it says yes.
     fn any_action(&self, at: Position, wanted: &mut dyn FnMut(Action) -> bool) -> bool {
         let Some(inst) = at.inst(self.body) else {
-            let terminator = &self.body.blocks[at.block].terminator;
-            return terminator
-                .exit
-                .call()
-                .is_some_and(|call| self.any_call_action(at.block, call, &terminator.args, wanted));
+            return at
+                .call(self.body)
+                .is_some_and(|call| self.any_call_action(at.block, call, at.args(self.body), wanted));
         };
         let release = |value| {
             Action::Other(if self.may_run_deinit(self.body.ty(value)) { Effect::Unknown } else { Effect::Releases })
@@ -385,18 +380,4 @@ pub fn summarize_imported(function: &Function) -> Summary {
 
 pub fn addresses<'a>(body: &'a Body, values: &'a [Value]) -> impl Iterator<Item = Value> + 'a {
     values.iter().copied().filter(|&value| body.ownership(value) == apus_sil::Ownership::Address)
-}
-
-/// The blocks from which every path soon ends in a trap or a call that never returns.
-pub fn failing_blocks(body: &Body, cfg: &Cfg) -> EntitySet<Block> {
-    let mut failing = EntitySet::new();
-    for &block in cfg.order.iter().rev() {
-        let terminator = &body.blocks[block].terminator;
-        if !matches!(terminator.exit, Exit::Return | Exit::Throw)
-            && terminator.targets.iter().all(|&target| failing.contains(target))
-        {
-            failing.insert(block);
-        }
-    }
-    failing
 }

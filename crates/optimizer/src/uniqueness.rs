@@ -8,9 +8,9 @@ use apus_sil::analysis::{Definitions, Lenders, Loop, Place, Position, Root};
 use apus_sil::{Block, Body, BuiltinOp, Callee, Exit, Inst, Mode, Op, Ownership, Value};
 use apus_types::{DeclFlags, ModuleId, TyKind};
 
+use crate::Optimizer;
 use crate::effects::{Effects, addresses};
 use crate::support::Uses;
-use crate::{Optimizer, UNIQUE_RESULT};
 
 /// How many calls deep, and in functions of what size, a fresh result is looked for.
 const MAX_FACTORY_DEPTH: usize = 3;
@@ -90,9 +90,8 @@ impl Uniqueness<'_> {
 
     fn runs_other_code(&self, at: Position) -> bool {
         let body = self.effects.body;
-        at.inst(body).map_or(body.blocks[at.block].terminator.exit.call().is_some(), |inst| {
-            inst.op.call().is_some() || matches!(inst.op, Op::EndApply | Op::Once(_) | Op::Yield)
-        })
+        at.call(body).is_some()
+            || at.inst(body).is_some_and(|inst| matches!(inst.op, Op::EndApply | Op::Once(_) | Op::Yield))
     }
 
     /// A call can keep a reference only in its result, in a suspended frame or by writing it somewhere. Through a
@@ -129,7 +128,7 @@ impl Uniqueness<'_> {
             body.ownership(*arg) != Ownership::Address
                 && (may_be_from_place(arg) || self.lenders.of(*arg).iter().any(may_be_from_place))
         };
-        let args = at.inst(body).map_or(&body.blocks[at.block].terminator.args, |inst| &inst.args);
+        let args = at.args(body);
         self.runs_other_code(at) && effects.is_shared(place.root)
             || matches!(place.root, Root::Unknown(_))
             || addresses(body, args).any(overlaps)
@@ -138,7 +137,7 @@ impl Uniqueness<'_> {
 }
 
 fn gives_unique(optimizer: &Optimizer<'_>, inst: &Inst) -> bool {
-    matches!(inst.op.call().map(|call| call.callee), Some(Callee::Function(callee, _)) if optimizer.has_semantics(callee, UNIQUE_RESULT))
+    matches!(inst.op.call().map(|call| call.callee), Some(Callee::Function(callee, _)) if optimizer.has_unique_result(callee))
 }
 
 /// Recognizes the values that hold the only reference to a new buffer.
