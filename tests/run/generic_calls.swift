@@ -64,3 +64,38 @@ protocol TextRule: Rule where Subject == String {}
 struct Check<S>: Rule { func test(_ subject: S) -> Bool { true } }
 extension Check: TextRule where S == String {}
 print(Check<Int>.Subject.self, Check<String>() as Any is any TextRule)
+
+// A single parameter is a better match than a pack.
+func wrap<T>(_ value: T) -> String { "one" }
+func wrap<each T>(_ value: repeat each T) -> String { "pack" }
+print(wrap(1), wrap(1, 2), wrap())
+
+// A type that forwards members keeps its own subscripts.
+@dynamicMemberLookup struct Tree<Value> {
+  var value: Value
+  subscript<T>(dynamicMember path: KeyPath<Value, T>) -> T { value[keyPath: path] }
+  subscript(depth: Int) -> Tree { self }
+}
+print(Tree(value: "leaf")[1].count, Tree(value: ["k": 2])[1]["k"] as Any, Tree(value: [7, 8])[0][0..<1].count)
+
+// An unavailable initializer need not be overridden for the convenience ones to be inherited.
+class View {
+  let width: Int
+  init(width: Int) { self.width = width }
+  convenience init() { self.init(width: 20) }
+  @available(*, unavailable) init(archive: [UInt8]) { fatalError() }
+}
+final class Cell: View { override init(width: Int) { super.init(width: width + 1) } }
+print(Cell().width)
+
+// A superclass's `Self` is the type inside an existential.
+class Node {
+  required init() {}
+  func me() -> Self? { self }
+  class func make() -> Self { Self() }
+}
+protocol Weighted: Node { var weight: Int { get } }
+final class Leaf: Node, Weighted, CustomStringConvertible { var weight = 3, description = "leaf" }
+let node: any Weighted = Leaf(), described: any Node & CustomStringConvertible = Leaf()
+print(type(of: node).init().weight, type(of: node).make().weight, node.me()!.weight)
+print(type(of: described).init().description)

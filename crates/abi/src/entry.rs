@@ -31,8 +31,6 @@ pub enum Effect {
     Any,
     /// The same arguments always give the same result, and nothing visible changes.
     Pure,
-    /// As `Pure`, but reads the memory that its arguments point to.
-    ReadsArguments,
     /// Returns fresh memory and changes nothing else.
     Allocates,
     /// Never returns.
@@ -109,7 +107,7 @@ entries! {
     UnownedLoad = apus_unowned_load(Pointer, Pointer) -> Pointer, Any;
 
     /// `(pattern, arguments)`: the metadata for a pattern, given an array of metadata for its parameters.
-    Instantiate = apus_instantiate(Pointer, Pointer) -> Pointer, ReadsArguments;
+    Instantiate = apus_instantiate(Pointer, Pointer) -> Pointer, Any;
     /// `(type, protocol)`: the table of a conformance that is known to exist.
     WitnessTable = apus_witness_table(Pointer, Pointer) -> Pointer, Pure;
     /// `(class, descriptor)`: the class or its superclass with that descriptor, or null.

@@ -36,6 +36,10 @@ const FILES: [(&str, &str); 5] = [
         public protocol Named { var name: String { get } }
         extension Named { public var name: String { "default" } }
         extension Pair: Named { «|public var name: String { "pair" }» }
+        public struct Split { var «(a, _)|(_, a)|a» = (1, 2); «private var (c, d) = (3, 4)|private var c = 5, d = 6» }
+        @resultBuilder enum Sum { static func buildBlock(_ a: Int, _ b: Int) -> Int { a + b } }
+        @resultBuilder enum Product { static func buildBlock(_ a: Int, _ b: Int) -> Int { a * b } }
+        struct Built { @«Sum|Product» var value: Int }
         public struct Watched { public var list = [1] { didSet { print(«0|oldValue») } }; public init() {} }"#,
     ),
     (
@@ -44,9 +48,11 @@ const FILES: [(&str, &str); 5] = [
           var (pair, watched) = (Pair(), Watched())
           pair.b += limit + inlined()
           watched.list.append(2)
+          print(Split(other: 0), Built { 3; 4 })
           print(pair, hidden(), await wait(), take([1, 1, 4]), fallback(), local(), Side.right, Side.allCases)
           print(Base().name(), (pair as any Named).name, [pair].contains(Pair()), choose(1))
         }
+        extension Split { init(other: Int) {} }
         func choose<T>(_: T) -> String { "any" }"#,
     ),
     ("more.swift", r#"«|func choose(_: Int) -> String { "int" }|private func choose(_: Int) -> String { "mine" }»"#),
@@ -59,7 +65,9 @@ const FILES: [(&str, &str); 5] = [
         print(fail(1))"#,
     ),
 ];
-const OTHER: &str = "func outside() -> Int { «0|MainActor.assumeIsolated { total }» }";
+const OTHER: &str = "prefix operator √
+    prefix func √(value: Int) -> Int { value }
+    func outside() -> Int { «0|MainActor.assumeIsolated { √total }» }";
 
 fn write(project: &Project, choices: &[usize]) {
     let mut choices = choices.iter();
@@ -138,4 +146,16 @@ fn damaged_objects_and_a_changed_executable_are_made_again() {
         build(&project);
         assert_eq!(project.succeed("app", &[]), "1 2\n");
     }
+}
+
+#[test]
+fn kept_code_that_nothing_reaches_does_not_stop_the_link() {
+    let project = three_files();
+    project.write("b.swift", "@_silgen_name(\"two\") func two() -> Int\nfunc b() -> Int { two() }");
+    project.write("two.c", "long two(void) { return 2; }");
+    project.succeed("cc", &["-c", "two.c"]);
+    project.succeed(APUSC, &["main.swift", "a.swift", "b.swift", "two.o", "-g", "-build-cache", "cache", "-o", "app"]);
+    project.write("main.swift", "print(a())");
+    build(&project);
+    assert_eq!(project.succeed("app", &[]), "1\n");
 }

@@ -16,7 +16,7 @@ use crate::modules::{Functions, is_provided};
 use crate::options::{DebugInfo, Options, Stage};
 use crate::timing::timed;
 
-pub struct Product {
+pub struct Generated {
     /// Several only if they are objects.
     pub files: Vec<Vec<u8>>,
     /// What the code of one module expects of the object of records.
@@ -30,27 +30,27 @@ pub fn run(
     own: Vec<FunctionId>,
     split: Option<Split>,
     options: &Options,
-) -> Outcome<Product> {
+) -> Outcome<Generated> {
     let (output, generation) = (output(options.stage, split.is_some()), generation_options(cx, split, options));
     if options.stage == Stage::Sil {
-        let text = with_program(cx, functions, options, |program| print_optimized(cx, program, own, &generation))?;
-        return Ok(Product { files: vec![text.into_bytes()], references: Vec::new() });
+        let text = with_optimizer(cx, functions, options, |program| print_optimized(cx, program, own, &generation))?;
+        return Ok(Generated { files: vec![text.into_bytes()], references: Vec::new() });
     }
     if options.optimizer.level != Level::None {
         rayon::spawn(apus_llvm::load_early);
     }
-    let (code, references) = with_program(cx, functions, options, |program| {
+    let (code, references) = with_optimizer(cx, functions, options, |program| {
         let product = timed("code generation", || apus_irgen::translate(cx, program, &generation, None));
         product.map(|product| (product.code, product.references)).map_err(Failure::new)
     })?;
     let files = machine_code::generate(code, output, options).map_err(Failure::new)?;
-    Ok(Product { files, references })
+    Ok(Generated { files, references })
 }
 
 /// Hands out functions as code generation takes them.
 type Final<'a> = Suspensions<'static, Lent<'a>>;
 
-pub fn with_program<T: Send>(
+pub fn with_optimizer<T: Send>(
     cx: &'static Context,
     functions: Functions<'static>,
     options: &Options,

@@ -2,12 +2,15 @@
 
 use std::fmt::Display;
 use std::path::Path;
+use std::process::ExitStatus;
 
 #[derive(Debug)]
 pub enum Failure {
     /// The diagnostics have been printed already.
     Reported,
     Message(String),
+    /// What the linker printed, and how it ended.
+    Linking(String, ExitStatus),
 }
 
 pub type Outcome<T> = Result<T, Failure>;
@@ -26,12 +29,13 @@ impl Failure {
         match self {
             Self::Reported => "the errors above stopped the build".to_owned(),
             Self::Message(message) => message,
+            Self::Linking(printed, status) => format!("linking failed ({status}):\n{}", printed.trim_end()),
         }
     }
 
-    pub fn report(&self) {
-        if let Self::Message(message) = self {
-            eprintln!("error: {message}");
+    pub fn report(self) {
+        if !matches!(self, Self::Reported) {
+            eprintln!("error: {}", self.into_message());
         }
     }
 }

@@ -23,6 +23,11 @@ pub fn stamp(path: &Path) -> Option<Stamp> {
     Some((metadata.len(), metadata.modified().ok()?))
 }
 
+/// The contents stay until the process ends.
+pub fn read(path: &Path) -> Outcome<&'static [u8]> {
+    Ok(fs::read(path).map_err(Failure::cannot("read", path))?.leak())
+}
+
 pub fn print(bytes: &[u8]) -> Outcome<()> {
     match std::io::stdout().write_all(bytes) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {

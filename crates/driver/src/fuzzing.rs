@@ -10,8 +10,9 @@ use apus_syntax::ParseOptions;
 use apus_types::ModuleFile;
 
 use crate::failure::Outcome;
-use crate::lto::formats::{Format, Merged, ModuleSummary, Sib, Trailer};
+use crate::lto::formats::{Merged, ModuleSummary, Sib, Trailer};
 use crate::modules::{FrontEnd, Loader, SearchPaths, Source, StoredModule};
+use crate::sealed::Format;
 
 /// One thread, so that coverage repeats, with the compiler's usual stack.
 fn run(job: impl FnOnce() + Send) {
@@ -49,7 +50,7 @@ fn lower(text: &str, loader: &mut Loader) -> Outcome<apus_sil::Module> {
 /// Takes the bytes for each kind of file, and then for what lies behind its checksum.
 pub fn read_module(bytes: &[u8]) {
     fn read<F: Format>(bytes: &'static [u8]) {
-        for file in [bytes, F::sealed(bytes).leak()] {
+        for file in [bytes, F::ENVELOPE.seal(bytes).leak()] {
             _ = F::decode(file, Path::new("input"));
         }
     }

@@ -16,6 +16,7 @@ mod machine_code;
 mod modules;
 mod options;
 mod script;
+mod sealed;
 mod timing;
 
 use std::ffi::OsString;

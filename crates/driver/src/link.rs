@@ -101,12 +101,11 @@ pub fn link(make: impl FnOnce() -> Outcome<Objects>, imported: &[&StoredModule],
         }
         let finished = timed("linking", || linker.wait_with_output()).map_err(cannot_run())?;
         names?;
+        if !finished.status.success() {
+            return Err(Failure::Linking(String::from_utf8_lossy(&finished.stderr).into_owned(), finished.status));
+        }
         _ = std::io::stderr().write_all(&finished.stderr);
-        finished
-            .status
-            .success()
-            .then_some(())
-            .ok_or_else(|| Failure::new(format!("linking failed ({})", finished.status)))
+        Ok(())
     })
 }
 

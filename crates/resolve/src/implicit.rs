@@ -119,7 +119,6 @@ impl Resolver {
                 label: Some(decl.name),
                 name: Some(decl.name),
                 default: self.is_default_initializable(property).then_some(DefaultArgument::Property(property)),
-                is_implicitly_unwrapped: decl.has(DeclFlags::IMPLICITLY_UNWRAPPED),
                 ..ParamDecl::default()
             });
         }

@@ -30,6 +30,7 @@ use apus_diagnostics::{Diagnostics, FileId, Span};
 use apus_syntax::ast::SourceUnit;
 use apus_types::{Context, DeclId, GenericSignature, Ty};
 
+pub use collect::{magic_literal, precedence_group};
 use conformance::Conformances;
 pub use conformance::{case_keys_name, coded_properties, payload_keys};
 pub use implicit::starts_empty;

@@ -5,7 +5,7 @@ use apus_types::{
 };
 use ustr::Ustr;
 
-use crate::Resolver;
+use crate::{Resolver, Syntax};
 
 impl Provider for Resolver {
     fn interface_type(&self, decl: DeclId) -> Ty {
@@ -70,6 +70,22 @@ impl Provider for Resolver {
 
     fn value_witness(&self, conformance: Conformance, requirement: DeclId) -> Option<Witness> {
         self.conformances.value_witness(conformance, requirement)
+    }
+
+    fn written_parts(&self, decl: DeclId) -> Vec<&str> {
+        let syntax = self.syntax(decl);
+        let of_accessors = syntax.accessors().iter().flat_map(|accessor| &accessor.attributes);
+        let of_params = syntax.params().iter().flat_map(|param| &param.attributes);
+        let attributes =
+            syntax.decl().into_iter().flat_map(|decl| &decl.attributes).chain(of_accessors).chain(of_params);
+        let mut parts: Vec<_> = attributes.map(|attribute| self.diagnostics.text(attribute.span)).collect();
+        parts.extend(syntax.accessors().iter().map(|accessor| <&str>::from(accessor.kind)));
+        if let Syntax::Var(_, binding) = syntax {
+            let spans = [binding.pattern.span].into_iter().chain(binding.ty.as_ref().map(|ty| ty.span));
+            parts
+                .extend(spans.map(|span| self.diagnostics.text(span)).chain(binding.initializer.as_ref().map(|_| "=")));
+        }
+        parts
     }
 
     fn report_cycle(&self, query: Query, decl: DeclId) {

@@ -1,11 +1,12 @@
-//! Blocking a thread on a word, a mutex made of one, and the updates behind `Atomic`.
+//! Blocking a thread on a word, and a mutex made of one.
 
 mod lock;
 
-use crate::statistics::{Counter, atomic};
+use crate::atomic;
+use crate::statistics::Counter;
 use core::cell::UnsafeCell;
-use core::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
-use core::sync::atomic::{AtomicU32, AtomicU64};
+use core::sync::atomic::AtomicU32;
+use core::sync::atomic::Ordering::Relaxed;
 use lock::{FREE, HELD};
 
 pub const FOREVER: i64 = i64::MAX;
@@ -93,35 +94,4 @@ impl<T> Mutex<T> {
         unsafe { apus_mutex_unlock(&self.0) };
         result
     }
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn apus_atomic_load(word: &AtomicU64) -> u64 {
-    word.load(SeqCst)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn apus_atomic_store(word: &AtomicU64, value: u64, is_sequential: bool) {
-    if is_sequential && atomic::is_needed() { word.store(value, SeqCst) } else { word.store(value, Release) }
-}
-
-/// Like the next two, returns the old value.
-#[unsafe(no_mangle)]
-pub extern "C" fn apus_atomic_exchange(word: &atomic::AtomicUsize, value: usize) -> usize {
-    word.swap(value, SeqCst)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn apus_atomic_add(word: &atomic::AtomicUsize, amount: usize) -> usize {
-    word.fetch_add(amount, SeqCst)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn apus_atomic_compare_exchange(word: &atomic::AtomicUsize, expected: usize, desired: usize) -> usize {
-    word.compare_exchange(expected, desired, SeqCst, SeqCst).unwrap_or_else(|found| found)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn apus_atomic_fence() {
-    atomic::fence(SeqCst);
 }

@@ -7,6 +7,7 @@
 
 extern crate alloc;
 
+mod atomic;
 mod backtrace;
 mod cast;
 mod exclusivity;
@@ -15,6 +16,7 @@ mod foundation;
 mod futex;
 mod heap;
 mod io;
+mod memo;
 mod object;
 mod process;
 mod reflect;

@@ -2,7 +2,8 @@
 
 mod counts;
 
-use crate::statistics::{Counter, atomic};
+use crate::atomic;
+use crate::statistics::Counter;
 use crate::types::Ty;
 use crate::{heap, thread, trap, value};
 use apus_abi::{Kind, Metadata, Object, Site};

@@ -2,7 +2,8 @@
 //!
 //! They are in a file that the program maps, so they survive however it ends.
 
-use crate::sync::{Lock, Memo, mix};
+use crate::memo::{Memo, mix};
+use crate::sync::Lock;
 use crate::thread;
 use apus_abi::Tally;
 use core::ptr::null_mut;

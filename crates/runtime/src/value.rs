@@ -83,21 +83,6 @@ pub unsafe extern "C" fn apus_destroy(value: *mut u8, ty: Ty) {
     }
 }
 
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn apus_copy_array(destination: *mut u8, source: *const u8, length: usize, ty: Ty) {
-    destination.copy_from(source, length * ty.stride());
-    if !ty.is_trivial() {
-        (0..length).for_each(|index| retain(destination.add(index * ty.stride()), ty));
-    }
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn apus_destroy_array(start: *mut u8, length: usize, ty: Ty) {
-    if !ty.is_trivial() {
-        (0..length).for_each(|index| apus_destroy(start.add(index * ty.stride()), ty));
-    }
-}
-
 unsafe fn read(place: *const u8, bytes: usize) -> u64 {
     match bytes {
         1 => place.read().into(),

@@ -9,6 +9,7 @@ use crate::module::ModuleChecker;
 
 pub struct Reuse<'a> {
     pub unchanged: Vec<FileId>,
+    pub has_sil: &'a (dyn Fn(Callable) -> bool + Sync),
     /// Asked once every fact about the declarations is known. If they differ, all bodies are checked after all.
     pub has_same_interface: &'a (dyn Fn() -> bool + Sync),
 }
@@ -19,9 +20,10 @@ impl Reuse<'_> {
         let cx = module.cx;
         // Where a script's variable lives depends on every use of it, and the list of tests on every file.
         let variables = cx.source_decls().map(|id| cx.decl(id)).filter(|decl| decl.has(DeclFlags::SCRIPT_VARIABLE));
-        let names: FxHashSet<&str> = variables.flat_map(|decl| words(decl.name.as_str())).collect();
-        let stands_alone = |file: &SourceFile| {
-            !file.text.contains(REGISTER_TESTS) && (names.is_empty() || !words(&file.text).any(|it| names.contains(it)))
+        let names: FxHashSet<_> = variables.map(|decl| words(decl.name.as_str()).next()).collect();
+        let may_name_one = |text| names.contains(&None) || words(text).any(|word| names.contains(&Some(word)));
+        let stands_alone = |file: &'static SourceFile| {
+            !file.text.contains(REGISTER_TESTS) && (names.is_empty() || !may_name_one(&file.text))
         };
         let mut files: FxHashSet<FileId> = self.unchanged.iter().copied().collect();
         files.retain(|&file| module.diagnostics.file(file).is_some_and(stands_alone));
@@ -37,11 +39,13 @@ impl Reuse<'_> {
             Entry::DefaultArgument(_) => cx.interface_type(decl).has_param(),
             _ => cx.interface_type(decl).has_opaque(),
         };
-        callables.into_iter().partition(|&it| files.contains(&cx.decl(it.decl).span.file) && !tells_more(it))
+        callables
+            .into_iter()
+            .partition(|&it| files.contains(&cx.decl(it.decl).span.file) && !tells_more(it) && (self.has_sil)(it))
     }
 }
 
-/// Splits only where an identifier must end, or could need backticks.
+/// The runs of ASCII letters and digits. A text that has a name has each of that name's runs.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|it: char| it.is_ascii() && !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
+    text.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
 }

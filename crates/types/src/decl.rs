@@ -148,8 +148,6 @@ bitflags! {
         const NONCOPYABLE = 1 << 17;
         /// `~Escapable`.
         const NONESCAPABLE = 1 << 18;
-        /// A function or initializer declared with no body.
-        const BODILESS = 1 << 19;
 
         const DISCARDABLE_RESULT = 1 << 32;
         const TRANSPARENT = 1 << 33;
@@ -253,7 +251,6 @@ pub struct ParamDecl {
     /// Whether it says `borrowing` or `__shared`.
     pub is_written_borrowed: bool,
     pub is_variadic: bool,
-    pub is_implicitly_unwrapped: bool,
     /// `@_inheritActorContext`: a closure passed here keeps the actor of the code around it, and may use `self` implicitly.
     pub inherits_actor: bool,
 }

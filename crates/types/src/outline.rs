@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::encoding::Encoder;
+use crate::encoding::{Encoder, encode};
 use crate::file::Records;
 use crate::{Access, Context, Decl, DeclFlags, DeclId, DeclKind, Fingerprint, Position};
 
@@ -21,9 +21,10 @@ impl Context {
         let (mut interface, mut shape) = (Vec::new(), Vec::new());
         for id in self.source_decls() {
             let (decl, is_code) = (self.decl(id), self.is_only_code(id));
-            if is_code && (decl.access <= Access::FilePrivate || decl.has(DeclFlags::LOCAL)) {
+            if is_code && self.is_hidden(id) {
                 continue;
             }
+            interface.extend(encode(&self.provider.get().map(|provider| provider.written_parts(id))));
             let position = Position { file: decl.position.file, ..Position::default() };
             records.describe(self, id, &Decl { position, ..decl.clone() });
             for (key, value) in records.list.drain(..) {
@@ -34,6 +35,18 @@ impl Context {
             }
         }
         Outline { interface: Fingerprint::of_bytes(&interface), shape: Fingerprint::of_bytes(&shape) }
+    }
+
+    /// Whether nothing in another file depends on a function or computed variable. The members of a wrapper or a builder
+    /// are looked for by name, whatever their access.
+    fn is_hidden(&self, id: DeclId) -> bool {
+        let (decl, special) =
+            (self.decl(id), DeclFlags::PROPERTY_WRAPPER | DeclFlags::RESULT_BUILDER | DeclFlags::GLOBAL_ACTOR);
+        decl.has(DeclFlags::LOCAL)
+            || (decl.access <= Access::FilePrivate
+                && decl.implicit.is_none()
+                && matches!(decl.kind, DeclKind::Func | DeclKind::Var)
+                && self.parent_nominal(id).is_none_or(|owner| !self.decl(owner).has(special)))
     }
 
     /// Whether a declaration has no storage, no place in a table and no symbol, and hides no type.

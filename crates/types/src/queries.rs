@@ -36,6 +36,8 @@ pub trait Provider: Sync {
     /// May be asked again while it runs: it then answers with a pending type, the unresolved member itself.
     fn type_witness(&self, nominal: DeclId, name: Ustr) -> Option<Ty>;
     fn value_witness(&self, conformance: Conformance, requirement: DeclId) -> Option<Witness>;
+    /// The text of the parts of a declaration that the checking of other files reads from its syntax, and not as facts.
+    fn written_parts(&self, decl: DeclId) -> Vec<&str>;
     /// Called when a query needs its own answer. The inner use gets an error type, or nothing.
     fn report_cycle(&self, query: Query, decl: DeclId);
 }

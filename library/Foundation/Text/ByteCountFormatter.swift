@@ -36,9 +36,7 @@ open class ByteCountFormatter: Formatter, @unchecked Sendable {
     let base: Double = countStyle == .memory || countStyle == .binary ? 1024 : 1000
     let allowed = Self.names.indices.filter { allowedUnits.contains(Units(rawValue: 1 << $0)) }
     let powers = allowed.isEmpty ? Array(Self.names.indices) : allowed
-    if byteCount == 0, allowsNonnumericFormatting, includesCount, includesUnit {
-      return powers.contains(1) || !powers.contains(0) ? "Zero KB" : "Zero bytes"
-    }
+    if byteCount == 0, allowsNonnumericFormatting, includesCount, includesUnit { return "Zero KB" }
     let power = powers.last { Double(byteCount.magnitude) >= pow(base, Double($0)) } ?? powers[0]
     let number = NumberFormatter()
     number.numberStyle = .decimal

@@ -50,14 +50,22 @@ pub fn build(
     if link_stamp(imported, options).is_some_and(|stamp| pieces.were_linked(stamp)) {
         return Ok(());
     }
-    let objects = || {
-        let generation = back_end::generation_options(cx, None, options);
-        let new = back_end::with_program(cx, Functions::new(cx, module, None), options, |program| {
-            timed("code generation", || pieces.translate(cx, program, &generation))
-        })?;
-        timed("quick back end", || pieces.compile(new, options))
+    let (functions, generation) = (Functions::new(cx, module, None), back_end::generation_options(cx, None, options));
+    let link = |pieces: &mut Pieces<'_>| {
+        let objects = || {
+            let new = back_end::with_optimizer(cx, functions.clone(), options, |program| {
+                timed("code generation", || pieces.translate(cx, program, &generation))
+            })?;
+            timed("quick back end", || pieces.compile(new, options))
+        };
+        link::link(objects, imported, options)
     };
-    link::link(objects, imported, options)?;
+    let were_kept = !pieces.is_empty();
+    match link(&mut pieces) {
+        // A kept function that the program no longer reaches may call one that is gone.
+        Err(Failure::Linking(..)) if were_kept => link(pieces.clear())?,
+        outcome => outcome?,
+    }
     timed("kept objects", || pieces.keep(link_stamp(imported, options)))
 }
 

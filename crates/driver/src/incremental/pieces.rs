@@ -1,6 +1,8 @@
 //! Which pieces of a debug executable still hold: those whose functions are as they were.
 //!
-//! None does once any module's types have changed, or an async function has begun or ceased to suspend.
+//! None does once the compiler, its flags or any module's types have changed, or an async function has begun or ceased
+//! to suspend. Blind spots: a piece stays even if nothing reaches it any more, and so does the line at which its debug
+//! information says that another file declares a global.
 
 use apus_irgen::{Group, Joints, Piece};
 use apus_sil::{FunctionId, Program};
@@ -14,10 +16,10 @@ use super::folder::{Folder, Object};
 use crate::failure::{Failure, Outcome};
 use crate::files;
 use crate::link::Objects;
-use crate::lto::formats::Format;
 use crate::machine_code::{self, Output};
 use crate::modules::{StoredModule, prints_of};
 use crate::options::Options;
+use crate::sealed::Format;
 
 /// A function that is first reached after an edit gets a further piece. Past this many, the program starts afresh.
 const MOST_ADDED_PIECES: usize = 100;
@@ -47,7 +49,7 @@ struct List {
 }
 
 impl Format for List {
-    const MAGIC: &'static [u8; 8] = b"APUSOBJ\0";
+    const MAGIC: &'static [u8; 8] = b"APUSLST\0";
     const NAME: &'static str = "a list of objects";
     const STAMP: &'static str = env!("APUS_PIECE_STAMP");
 }
@@ -85,6 +87,15 @@ impl<'a> Pieces<'a> {
         self.list.linked == Some(stamp)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.list.pieces.is_empty()
+    }
+
+    pub fn clear(&mut self) -> &mut Self {
+        self.list.pieces.clear();
+        self
+    }
+
     fn may_change(&self, id: FunctionId) -> bool {
         self.modules.iter().any(|file| prints_of(file, id).is_some())
     }
@@ -98,7 +109,7 @@ impl<'a> Pieces<'a> {
     ) -> Outcome<Vec<Piece>> {
         let stands = |&(id, suspends): &_| program.function(id).is_none_or(|it| it.signature.is_async == suspends);
         if !self.list.verdicts.iter().all(stands) {
-            self.list.pieces.clear();
+            self.clear();
         }
         self.list.generation += 1;
         let module_name = format!("{} {}", options.module_name, self.list.generation);

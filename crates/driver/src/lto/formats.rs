@@ -1,4 +1,4 @@
-//! The files that pass between the steps. Each is its magic, the compiler's stamp, a checksum, and `postcard`.
+//! The files that pass between the steps.
 
 use std::path::{Path, PathBuf};
 
@@ -8,45 +8,10 @@ use apus_types::DeclId;
 use serde::{Deserialize, Serialize, Serializer};
 use ustr::Ustr;
 
-use crate::failure::{Failure, Outcome};
-use crate::modules::STAMP;
+use crate::failure::Outcome;
+use crate::sealed::Format;
 
 pub type Identity = [u8; 32];
-
-pub trait Format: Serialize + Deserialize<'static> {
-    const MAGIC: &'static [u8; 8];
-    /// With its article.
-    const NAME: &'static str;
-    /// Of the parts of the compiler that decide the contents.
-    const STAMP: &'static str = STAMP;
-
-    fn encode(&self) -> Vec<u8> {
-        Self::sealed(&postcard::to_stdvec(self).expect("encoding to memory cannot fail"))
-    }
-
-    fn sealed(contents: &[u8]) -> Vec<u8> {
-        [Self::MAGIC, Self::STAMP.as_bytes(), blake3::hash(contents).as_bytes(), contents].concat()
-    }
-
-    /// `path` is for errors.
-    fn decode(bytes: &'static [u8], path: &Path) -> Outcome<Self> {
-        let fail = |why: &str| Failure::new(format!("cannot use '{}': {why}", path.display()));
-        let damaged = || fail("it is truncated or damaged; build it again");
-        let bytes =
-            bytes.strip_prefix(Self::MAGIC).ok_or_else(|| fail(&format!("it is not {} of Apus", Self::NAME)))?;
-        let (stamp, bytes) = bytes.split_at_checked(Self::STAMP.len()).ok_or_else(damaged)?;
-        if stamp != Self::STAMP.as_bytes() {
-            return Err(fail("another build of Apus wrote it; build it again"));
-        }
-        let (_, contents) =
-            bytes.split_first_chunk::<32>().filter(|(sum, rest)| blake3::hash(rest) == **sum).ok_or_else(damaged)?;
-        postcard::from_bytes(contents).map_err(|_| damaged())
-    }
-
-    fn read(path: &Path) -> Outcome<Self> {
-        Self::decode(super::read(path)?, path)
-    }
-}
 
 /// Copies at once what serde would write byte by byte, in the same encoding.
 fn as_bytes<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::Error> {

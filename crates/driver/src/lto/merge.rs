@@ -7,12 +7,14 @@ use indexmap::IndexMap;
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use ustr::Ustr;
 
-use super::formats::{Format, Identity, Merged, ModuleSummary, Part};
-use super::{provided_module, read};
+use super::formats::{Identity, Merged, ModuleSummary, Part};
+use super::provided_module;
 use crate::failure::{Failure, Outcome};
 use crate::files;
+use crate::files::read;
 use crate::modules::{Loader, SearchPaths, summary_of};
 use crate::options::Options;
+use crate::sealed::Format;
 
 pub fn merge(options: &Options) -> Outcome<()> {
     let mut inputs: Vec<ModuleSummary> =

@@ -11,10 +11,11 @@ pub mod formats;
 mod merge;
 mod objects;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use crate::sealed::Format;
 use apus_types::Context;
-use formats::{Format, Merged, ModuleSummary, Sib};
+use formats::{Merged, ModuleSummary, Sib};
 use ustr::Ustr;
 
 use crate::failure::{Failure, Outcome};
@@ -94,8 +95,4 @@ fn stale(module: Ustr) -> Failure {
     Failure::new(format!(
         "the merged summary is stale: module '{module}' has changed since; run -cross-module-opt again"
     ))
-}
-
-fn read(path: &Path) -> Outcome<&'static [u8]> {
-    Ok(std::fs::read(path).map_err(Failure::cannot("read", path))?.leak())
 }

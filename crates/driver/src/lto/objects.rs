@@ -7,12 +7,14 @@ use apus_optimizer::Level;
 use apus_sil::FunctionId;
 use indexmap::IndexSet;
 
-use super::formats::{Format, Merged, Part, Sib, Trailer};
-use super::{Program, read};
+use super::Program;
+use super::formats::{Merged, Part, Sib, Trailer};
 use crate::failure::{Failure, Outcome};
+use crate::files::read;
 use crate::link::Objects;
 use crate::modules::{Functions, StoredModule};
 use crate::options::{DebugInfo, Options, Stage};
+use crate::sealed::Format;
 use crate::{back_end, files};
 
 /// The records of a program are optimized as the last of these that any of its objects has.
@@ -24,7 +26,7 @@ fn generate(
     share: Share,
     own: Vec<FunctionId>,
     options: &Options,
-) -> Outcome<back_end::Product> {
+) -> Outcome<back_end::Generated> {
     let linked = merged.parts.iter().flat_map(Part::linked).collect();
     let split = Split { linked, may_start_threads: merged.may_start_threads, share };
     let functions = Functions::new(program.cx, apus_sil::Module::default(), Some(merged.instantiated.clone()));

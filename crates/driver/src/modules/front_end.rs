@@ -94,7 +94,9 @@ impl FrontEnd {
     pub fn check(&self, units: Vec<SourceUnit>, main: Option<usize>) -> Outcome<apus_typed::Module> {
         let revision = self.revision.as_ref();
         let has_same_interface = &|| revision.is_some_and(|revision| revision.has_same_interface(self.cx));
-        let reuse = revision.map(|it| apus_sema::Reuse { unchanged: it.unchanged_files(), has_same_interface });
+        let has_sil = &|callable| revision.is_some_and(|revision| revision.has_sil(callable));
+        let reuse =
+            revision.map(|it| apus_sema::Reuse { unchanged: it.unchanged_files(), has_sil, has_same_interface });
         let input = apus_sema::ModuleInput { units, main_file: main.map(|index| FileId(index as u32)), reuse };
         self.unless_failed(timed("type checking", || apus_sema::check_module(self.cx, input, self.diagnostics)))
     }

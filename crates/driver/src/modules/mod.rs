@@ -2,6 +2,7 @@
 //! the stamp on module files covers it.
 
 mod bundled;
+mod envelope;
 mod foreign;
 mod front_end;
 mod functions;
@@ -9,6 +10,7 @@ mod loader;
 mod revision;
 mod stored;
 
+pub use envelope::{DAMAGED, Envelope};
 pub use front_end::{FrontEnd, Source};
 pub use functions::{Functions, instantiated_types, summary_of};
 pub use loader::{Loader, SearchPaths, is_provided};

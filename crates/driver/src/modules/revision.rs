@@ -76,6 +76,10 @@ impl Revision {
         self.previous.as_ref().is_some_and(|previous| previous.outline().interface == self.outline(cx).interface)
     }
 
+    pub fn has_sil(&self, callable: Callable) -> bool {
+        self.previous.as_ref().is_some_and(|previous| previous.file.contains(FAMILIES, &Origin::Declared(callable)))
+    }
+
     /// What the last build made of these bodies.
     pub fn functions(&self, reused: &[Callable]) -> Vec<Function> {
         let Some(file) = self.previous.as_ref().map(|previous| previous.file) else { return Vec::new() };

@@ -1,11 +1,4 @@
-//! Module files on disk.
-//!
-//! ```text
-//! magic       8 bytes
-//! stamp       64 bytes: the front end and library that wrote the file
-//! checksum    32 bytes: BLAKE3 of the rest
-//! contents    an `apus_types::ModuleFile`, with the SIL and an `About` among its records
-//! ```
+//! Module files on disk: an `apus_types::ModuleFile` in an envelope, with the SIL and an `About` among its records.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -14,13 +7,14 @@ use apus_types::{Context, Fingerprint, ModuleFile, ModuleWriter, Outline};
 use serde::{Deserialize, Serialize};
 use ustr::Ustr;
 
+use super::envelope::{DAMAGED, Envelope};
 use super::functions::write_functions;
 use super::revision::Revision;
 use crate::failure::{Failure, Outcome};
 use crate::{cache, files};
 
 pub const STAMP: &str = env!("APUS_LIBRARY_STAMP");
-const MAGIC: &[u8] = b"APUSMOD\0";
+const ENVELOPE: Envelope = Envelope { magic: b"APUSMOD\0", stamp: STAMP, name: "a module file" };
 const ABOUT: &str = "about";
 
 /// What the driver needs to know of a module.
@@ -57,8 +51,7 @@ pub fn encode(cx: &Context, module: &apus_sil::Module, about: &About, revision: 
     write_functions(cx, &mut writer, module);
     revision.inspect(|revision| revision.write(cx, &mut writer, module));
     writer.put(ABOUT, &(), about);
-    let contents = writer.finish();
-    [MAGIC, STAMP.as_bytes(), blake3::hash(&contents).as_bytes(), &contents].concat()
+    ENVELOPE.seal(&writer.finish())
 }
 
 impl StoredModule {
@@ -73,15 +66,8 @@ impl StoredModule {
         Self::decode(bytes).map_err(Failure::cannot("use the module", path))
     }
 
-    pub fn decode(whole: &'static [u8]) -> Result<Self, &'static str> {
-        const DAMAGED: &str = "it is truncated or damaged; build it again";
-        let bytes = whole.strip_prefix(MAGIC).ok_or("Apus did not write it")?;
-        let (stamp, bytes) = bytes.split_at_checked(STAMP.len()).ok_or(DAMAGED)?;
-        if stamp != STAMP.as_bytes() {
-            return Err("another build of Apus wrote it; build it again");
-        }
-        let (&identity, contents) =
-            bytes.split_first_chunk().filter(|(sum, rest)| blake3::hash(rest) == **sum).ok_or(DAMAGED)?;
+    pub fn decode(whole: &'static [u8]) -> Result<Self, String> {
+        let (identity, contents) = ENVELOPE.open(whole)?;
         let file = ModuleFile::open(contents).map_err(|_| DAMAGED)?;
         Ok(Self { file, about: file.get(ABOUT, &()).ok_or(DAMAGED)?, identity, bytes: whole, cached_at: None })
     }

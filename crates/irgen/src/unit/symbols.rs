@@ -131,7 +131,7 @@ impl Unit<'_> {
                 add(Position::Parameter(index), Attribute::ZeroExtend);
             }
             match signature.effect {
-                Effect::Any | Effect::ReadsArguments => {}
+                Effect::Any => {}
                 Effect::Pure => add(Position::Function, Attribute::Pure),
                 Effect::Allocates => {
                     [Attribute::NoAlias, Attribute::NonNull].into_iter().for_each(|it| add(Position::Result, it))

@@ -303,7 +303,6 @@ impl Collector<'_> {
             _ => DeclFlags::empty(),
         };
         new.flags.set(DeclFlags::RETHROWS, matches!(func.effects.throws, ast::Throws::Rethrows));
-        new.flags.set(DeclFlags::BODILESS, func.body.is_none());
         // An actor has no subclasses, so its initializers need not say that they delegate.
         let is_in_actor = new.parent.is_some_and(|parent| self.resolver.cx.decl(parent).has(DeclFlags::ACTOR));
         if kind == DeclKind::Init && is_in_actor && func.body.as_ref().is_some_and(crate::isolation::delegates) {
@@ -427,7 +426,6 @@ fn describe_param(param: &ast::Param) -> ParamDecl {
         ownership: ownership(param.specifiers),
         is_written_borrowed: matches!(param.specifiers.ownership, ast::Ownership::Borrowing | ast::Ownership::Shared),
         is_variadic: param.is_variadic,
-        is_implicitly_unwrapped: is_implicitly_unwrapped(&param.ty),
         inherits_actor: param.attributes.iter().any(|attribute| attribute.name.name == "_inheritActorContext"),
     }
 }
@@ -437,18 +435,23 @@ fn default_argument(value: &ast::Expr) -> DefaultArgument {
         return DefaultArgument::Magic(MagicLiteral::Isolation);
     }
     let ExprKind::Magic(magic) = value.kind else { return DefaultArgument::Expression };
-    DefaultArgument::Magic(match magic {
+    magic_literal(magic).map_or(DefaultArgument::Expression, DefaultArgument::Magic)
+}
+
+/// None for `#dsohandle`, which is no literal.
+pub fn magic_literal(magic: ast::MagicLiteral) -> Option<MagicLiteral> {
+    Some(match magic {
         ast::MagicLiteral::File => MagicLiteral::File,
         ast::MagicLiteral::FileId => MagicLiteral::FileId,
         ast::MagicLiteral::FilePath => MagicLiteral::FilePath,
         ast::MagicLiteral::Line => MagicLiteral::Line,
         ast::MagicLiteral::Column => MagicLiteral::Column,
         ast::MagicLiteral::Function => MagicLiteral::Function,
-        ast::MagicLiteral::Dsohandle => return DefaultArgument::Expression,
+        ast::MagicLiteral::Dsohandle => return None,
     })
 }
 
-fn precedence_group(group: &ast::PrecedenceGroupDecl) -> PrecedenceGroup {
+pub fn precedence_group(group: &ast::PrecedenceGroupDecl) -> PrecedenceGroup {
     let names = |groups: &[Ident]| groups.iter().map(|group| group.name).collect();
     PrecedenceGroup {
         associativity: match group.associativity {

@@ -87,7 +87,8 @@ impl Resolver {
         if name == "init" {
             let is_replaced = |init: DeclId| found.iter().any(|&own| self.matches_exactly(own, init));
             let is_convenience = |&init: &DeclId| cx.decl(init).has(DeclFlags::CONVENIENCE);
-            let has_all_designated = inherited.iter().all(|init| is_convenience(init) || is_replaced(*init));
+            let is_excused = |init: &DeclId| is_convenience(init) || cx.decl(*init).has(DeclFlags::UNAVAILABLE);
+            let has_all_designated = inherited.iter().all(|init| is_excused(init) || is_replaced(*init));
             inherited.retain(|init| has_all_designated && is_convenience(init) && !is_replaced(*init));
         } else {
             inherited.retain(|&member| found.iter().all(|&own| cx.overridden(own) != Some(member)));

@@ -4,8 +4,8 @@
 
 use super::protocol::actor_lock::{ActorLock, LOCKED};
 use super::{Task, main_thread, pool, run, this_thread};
+use crate::atomic::AtomicUsize;
 use crate::object::{apus_release, apus_retain};
-use crate::statistics::atomic::AtomicUsize;
 use apus_abi::{AsyncFrame, Object};
 use core::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 

@@ -3,8 +3,8 @@
 use super::executor::Executor;
 use super::protocol::idlers::{Idlers, Summons};
 use super::{MEDIUM_PRIORITY, Task, run, this_thread};
+use crate::atomic::AtomicUsize;
 use crate::futex;
-use crate::statistics::atomic::AtomicUsize;
 use crate::sync::is_single_threaded;
 use core::ffi::c_void;
 use core::ptr::null_mut;

@@ -1,7 +1,8 @@
 //! Finds witness tables and superclasses.
 
 use super::{LOCK, Ty, list};
-use crate::sync::{Guard, Memo, mix};
+use crate::memo::{Memo, mix};
+use crate::sync::Guard;
 use crate::text::c_bytes;
 use alloc::vec::Vec;
 use apus_abi::{Kind, ProtocolDescriptor, Representation, Requirement, RequirementKind, TypeDescriptor, WitnessTable};

@@ -5,7 +5,8 @@
 //! `struct Nest<T> { var next: [Nest<[T]>] }` expands only as far as the program goes.
 
 use super::{LOCK, Ty, conformance, list};
-use crate::sync::{Guard, Memo, mix};
+use crate::memo::{Memo, mix};
+use crate::sync::Guard;
 use alloc::{boxed::Box, vec, vec::Vec};
 use apus_abi::{ClassMetadata, Kind, Metadata, Type, TypeDescriptor, WORD};
 use core::ffi::c_void;

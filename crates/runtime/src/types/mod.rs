@@ -67,10 +67,6 @@ impl Ty {
         unsafe { (*self.as_ptr()).size }
     }
 
-    pub fn stride(self) -> usize {
-        unsafe { (*self.as_ptr()).stride }
-    }
-
     pub fn fits_inline(self) -> bool {
         apus_abi::Layout::fits_buffer(self.size(), unsafe { (*self.as_ptr()).alignment })
     }

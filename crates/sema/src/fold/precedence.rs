@@ -24,7 +24,9 @@ impl Precedences {
                         .operators
                         .insert(operator.name.name, operator.group.map_or_else(default_group, |group| group.name));
                 }
-                DeclKind::PrecedenceGroup(group) => _ = table.groups.insert(group.name.name, declared_group(group)),
+                DeclKind::PrecedenceGroup(group) => {
+                    _ = table.groups.insert(group.name.name, apus_resolve::precedence_group(group))
+                }
                 _ => {}
             }
         }
@@ -113,18 +115,4 @@ impl Precedences {
 
 pub fn default_group() -> Ustr {
     ustr("DefaultPrecedence")
-}
-
-fn declared_group(group: &ast::PrecedenceGroupDecl) -> PrecedenceGroup {
-    let names = |list: &[ast::Ident]| list.iter().map(|ident| ident.name).collect();
-    PrecedenceGroup {
-        associativity: match group.associativity {
-            ast::Associativity::None => Associativity::None,
-            ast::Associativity::Left => Associativity::Left,
-            ast::Associativity::Right => Associativity::Right,
-        },
-        is_assignment: group.is_assignment,
-        higher_than: names(&group.higher_than),
-        lower_than: names(&group.lower_than),
-    }
 }

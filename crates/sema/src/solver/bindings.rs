@@ -31,7 +31,7 @@ impl System<'_> {
                 });
             }
         }
-        if let Some(template) = self.expanded_function(var) {
+        if let Some(template) = bounds.variadic_function {
             lower.iter_mut().for_each(|ty| *ty = self.with_effects_of(template, *ty));
         }
         let has_nil = bounds.literals.contains(LiteralKind::Nil);

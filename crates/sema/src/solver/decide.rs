@@ -84,6 +84,8 @@ pub struct Bounds {
     pub default: Option<Ty>,
     /// Some argument converts to it.
     pub is_argument: bool,
+    /// The function type that it stands for, while the number of parameters is unknown.
+    pub variadic_function: Option<&'static apus_types::FunctionType>,
     /// The `.name` that is looked up in it.
     pub implicit_member: Option<NodeId>,
     /// The variables that this one converts to, each with whether it is through an optional.
@@ -118,6 +120,7 @@ impl Bounds {
             protocols: SmallVec::new(),
             default: None,
             is_argument: false,
+            variadic_function: None,
             implicit_member: None,
             sinks: SmallVec::new(),
             sources: 0,
@@ -383,6 +386,11 @@ impl System<'_> {
                 mark(result, &output);
             }
             Kind::Unwrappable { result, .. } => mark(result, &output),
+            Kind::Expand { template, result, .. }
+                if template.as_function().is_some() && self.vars.free(result).is_some() =>
+            {
+                mark(result, &|bounds, _| bounds.variadic_function = template.as_function());
+            }
             Kind::Expand { .. } => {}
             Kind::Member { base } if self.tree.is_implicit_member(node) => {
                 mark(base, &|bounds, _| bounds.implicit_member = Some(node));

@@ -5,12 +5,12 @@ use apus_types::{Access, DeclId, DeclKind, Fixity, Ty};
 use ustr::Ustr;
 
 use super::arguments::{Mismatch, Parameters};
+use super::blame::Explanation;
 use super::candidates::is_static;
 use super::constraint::{Conversion, Reason};
 use super::facts::Facts;
 use super::host::Purpose;
 use super::literals::LiteralKind;
-use super::search::Explanation;
 use super::system::System;
 use super::tree::{Literal, NodeId, NodeKind, Scope};
 

@@ -15,6 +15,8 @@ pub enum Rewrite {
     MemberByName,
     /// `base.name` is `base[dynamicMember: \.name]`.
     MemberByKeyPath,
+    /// Likewise for a subscript, though the base has one with the same labels. That is a last resort.
+    ShadowedSubscript,
     /// `callee(a)` is `callee.dynamicallyCall(withArguments: [a])`.
     CallWithArguments,
     /// `callee(x: a)` is `callee.dynamicallyCall(withKeywordArguments: ["x": a])`.
@@ -51,10 +53,12 @@ impl Facts {
             let args = self.cx.context_substitutions(instance, decl, self.signature).unwrap_or_default();
             path.as_nominal().and_then(|(_, path_args)| path_args.first().copied()).is_some_and(|root| {
                 let root = self.cx.substitute_in(root, decl, args, self.signature);
-                root.as_tuple().is_some() || !self.resolver.all_members(root, name, self.signature).is_empty()
+                root.has_var()
+                    || root.as_tuple().is_some()
+                    || !self.resolver.all_members(root, name, self.signature).is_empty()
             })
         };
-        if !by_path.is_empty() && (by_name.is_empty() || by_path.iter().any(reaches)) {
+        if by_path.iter().any(reaches) || (!by_path.is_empty() && by_name.is_empty() && name != "subscript") {
             Some(Rewrite::MemberByKeyPath)
         } else {
             (!by_name.is_empty() && name != "subscript").then_some(Rewrite::MemberByName)

@@ -6,9 +6,9 @@
 
 use apus_types::Ty;
 
+use super::blame::Explanation;
 use super::constraint::Reason;
 use super::host::Expected;
-use super::search::Explanation;
 use super::system::{Record, System};
 use super::tree::NodeId;
 

@@ -14,9 +14,11 @@
 mod apply;
 mod arguments;
 mod bindings;
+mod blame;
 mod c_pointers;
 mod candidates;
 mod closures;
+mod components;
 mod constraint;
 mod decide;
 mod diagnose;
@@ -52,6 +54,7 @@ pub use packs::check_pack_elements;
 pub use relate::without_optionals;
 
 use apply::Applier;
+use dynamic::Rewrite;
 use facts::Facts;
 use prepare::Builder;
 use score::Penalty;
@@ -82,6 +85,7 @@ pub fn check(host: &mut dyn Host, term: Term, expected: Expected) -> typed::Expr
     loop {
         let mut system = System::new(host, facts, &builder.tree);
         let solution = system.solve_expression(root, Some(converted), expected);
+        let stopped_at = system.search.failure.as_ref().map_or(root, |known| known.failure.node);
         let mut rewrites = match solution.or_else(|| system.solve_converting_floats(root, converted, expected)) {
             Some(solution) if is_acceptable(&system, root, expected, &solution) => {
                 let mut applier = Applier::new(system, &builder.tree, builder.typed, &solution);
@@ -95,6 +99,10 @@ pub fn check(host: &mut dyn Host, term: Term, expected: Expected) -> typed::Expr
             }
             None => system.rewrites,
         };
+        // Of those that are a last resort, only the one that the search stopped at. Its arguments come before it.
+        let nearest = rewrites.iter().copied().min_by_key(|&(node, _)| (node < stopped_at, node));
+        rewrites.retain(|&(_, rewrite)| rewrite != Rewrite::ShadowedSubscript);
+        rewrites.extend(nearest.filter(|_| rewrites.is_empty()));
         rewrites.sort_by_key(|&(node, _)| node);
         rewrites.dedup_by_key(|&mut (node, _)| node);
         rewrites.into_iter().for_each(|(node, rewrite)| builder.rewrite(host, node, rewrite));

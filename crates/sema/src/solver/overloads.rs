@@ -12,6 +12,7 @@ use ustr::{Ustr, ustr};
 use super::arguments::Parameters;
 use super::candidates::{Candidate, Home, Shape, is_static};
 use super::constraint::{Conversion, Kind, Outcome, Overload, Reason};
+use super::dynamic::Rewrite;
 use super::key_paths::Access;
 use super::score::Penalty;
 use super::search::MAX_SIMILAR_OVERLOADS;
@@ -91,11 +92,17 @@ impl System<'_> {
             .any(|argument| argument.label.is_some_and(|label| label == "dynamicMember"));
         // A subscript may be that of a key path's root even if the type has some of its own.
         let is_plain_subscript = reference.name == "subscript" && !is_dynamic_subscript;
-        if is_plain_subscript || (candidates.is_empty() && !is_dynamic_subscript) {
-            self.rewrites.extend(self.facts.dynamic_member(base, reference.name).map(|rewrite| (node, rewrite)));
-        }
         let is_for_lookup = |candidate: &Candidate| candidate.shape.decl.labels().eq([Some(ustr("dynamicMember"))]);
-        if candidates.is_empty() || (is_plain_subscript && candidates.iter().all(is_for_lookup)) {
+        let is_missing = candidates.is_empty() || (is_plain_subscript && candidates.iter().all(is_for_lookup));
+        if (is_missing || is_plain_subscript) && !is_dynamic_subscript {
+            let arguments = reference.arguments.as_deref().unwrap_or_default();
+            let fits = |it: &Candidate| it.shape.parameters().is_some_and(|own| own.match_arguments(arguments).is_ok());
+            let rewrite = self.facts.dynamic_member(base, reference.name);
+            let rewrite = rewrite
+                .map(|it| if !is_missing && candidates.iter().any(fits) { Rewrite::ShadowedSubscript } else { it });
+            self.rewrites.extend(rewrite.map(|rewrite| (node, rewrite)));
+        }
+        if is_missing {
             return Reason::NoMember(base).at(node);
         }
         self.mark_unusable_mutators(node, &mut candidates);
@@ -294,7 +301,7 @@ impl System<'_> {
             base = base.and_then(Ty::metatype_instance).map(|ty| Ty::metatype(super::relate::without_optionals(ty)));
         }
         if let (Some(existential), Some(operand)) = (base.filter(|base| base.is_existential()), self.tree.base(node))
-            && shape.is_in_protocol()
+            && (shape.is_in_protocol() || shape.decl.kind == DeclKind::Init || shape.result.has_dynamic_self())
             && !is_any_value
         {
             opened.push(self.open_existential(operand, existential));

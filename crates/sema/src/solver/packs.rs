@@ -11,7 +11,7 @@ use super::host::{Expected, Host, Term};
 use super::overloads::Instance;
 use super::system::System;
 use super::tree::{Argument, ExpansionPlace, NodeId};
-use super::variables::{Var, as_var};
+use super::variables::as_var;
 
 /// Checks the `repeat` of a `for` loop. Gives the value of the selected element, and the count.
 pub fn check_pack_elements(host: &mut dyn Host, expansion: &'static ast::Expr) -> (Expr, Ty) {
@@ -99,15 +99,7 @@ impl System<'_> {
         Ok(Ty::pack(elements))
     }
 
-    /// The function type that a variable stands for, while the number of its parameters is unknown.
-    pub fn expanded_function(&self, var: Var) -> Option<&'static FunctionType> {
-        self.frame.pending.iter().find_map(|constraint| match constraint.kind {
-            Kind::Expand { template, result, .. } if self.vars.free(result) == Some(var) => template.as_function(),
-            _ => None,
-        })
-    }
-
-    /// A function gives such a variable its parameters, and converts to the rest.
+    /// A function gives its parameters to a function type of unknown arity, and converts to the rest.
     pub fn with_effects_of(&mut self, template: &FunctionType, function: Ty) -> Ty {
         let Some(&FunctionType { params, .. }) = function.as_function() else { return function };
         let thrown = if template.thrown.has_param() { self.vars.fresh() } else { template.thrown };

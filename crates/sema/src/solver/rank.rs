@@ -8,9 +8,10 @@ use smallvec::SmallVec;
 
 use super::arguments::parameter_positions;
 use super::candidates::{Candidate, Home, Shape};
+use super::components::Component;
 use super::constraint::{Conversion, Outcome, Overload, Reason};
 use super::score::Score;
-use super::search::{Component, Pass, Solution};
+use super::search::{Pass, Solution};
 use super::system::{Record, System};
 use super::tree::{NodeId, NodeKind};
 
@@ -306,7 +307,14 @@ impl System<'_> {
         }
         for &(from, to) in params {
             let from: Ty = own[usize::from(from)].argument_type();
-            let to = self.open(node, other[usize::from(to)].argument_type(), general.signature, &instance.args)?;
+            let to = other[usize::from(to)].argument_type();
+            // One value may stand for a pack, but not the other way round.
+            match (from.is_pack_expansion(), to.is_pack_expansion()) {
+                (true, false) => return Reason::Uninferred.at(node),
+                (false, true) => continue,
+                _ => {}
+            }
+            let to = self.open(node, to, general.signature, &instance.args)?;
             self.convert(node, from, to, Conversion::Operand)?;
         }
         Ok(())

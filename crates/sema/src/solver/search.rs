@@ -1,16 +1,13 @@
 //! The search for the best solution.
-//!
-//! After each guess, propagation runs and what remains is split into components that share no variable. Each is solved
-//! alone, and its solution is remembered under a key that ignores the numbering of variables. A subexpression is
-//! therefore solved once for each distinct context that its parent offers, not once for each path that leads there.
 
 use std::rc::Rc;
 
-use apus_types::{ModuleId, Ty, TyFlags};
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use apus_types::{ModuleId, Ty};
+use rustc_hash::FxHashMap;
 
+use super::blame::Explanation;
 use super::candidates::Candidate;
+use super::components::{Component, KeyPart, Known};
 use super::constraint::{Constraint, Conversion, Failure, Kind, Outcome, Overload, Reason};
 use super::decide::Decision;
 use super::host::Expected;
@@ -18,15 +15,12 @@ use super::rank::Preference;
 use super::score::{Penalty, Score};
 use super::system::{Choice, Frame, Record, System};
 use super::tree::NodeId;
-use super::variables::{Var, as_var};
 
 const BASE_STEPS: usize = 200_000;
 const STEPS_PER_NODE: usize = 2_000;
 /// With no more overloads than this, the failure of one explains more than the failure of all.
 pub const MAX_SIMILAR_OVERLOADS: usize = 3;
 const MAX_DEPTH: usize = 2_000;
-/// Most expressions need a guess or two, and for those remembering costs more than it saves.
-const ATTEMPTS_BEFORE_REUSE: usize = 12;
 
 /// Past this many links, the start of a chain is not expected to depend on its end.
 pub const LONG_CHAIN: u32 = 24;
@@ -45,28 +39,17 @@ pub enum Pass {
 
 pub struct Search {
     pub steps: usize,
-    budget: usize,
-    attempts: usize,
-    depth: usize,
+    pub budget: usize,
+    pub attempts: usize,
+    pub depth: usize,
     pub pass: Pass,
     /// Only compares two declarations, so variables may stay free.
     pub is_comparing: bool,
     /// The number of records on the way to the current attempt.
-    progress: usize,
+    pub progress: usize,
     /// The failure of the attempt that got furthest.
     pub failure: Option<Explanation>,
-    known: FxHashMap<Vec<KeyPart>, Known>,
-}
-
-pub struct Explanation {
-    pub failure: Failure,
-    /// The types of the failing node's arguments.
-    pub operands: Vec<Ty>,
-    /// The type that the context has given the failing node.
-    pub result: Option<Ty>,
-    /// The closure parameters whose types were known.
-    pub variables: Vec<(NodeId, Ty)>,
-    progress: usize,
+    pub known: FxHashMap<Vec<KeyPart>, Known>,
 }
 
 pub struct Solution {
@@ -86,29 +69,6 @@ pub enum Rejection {
     Failed,
     /// There may be one, but it scores worse than one already found.
     Outscored,
-}
-
-enum Known {
-    Solved(Rc<Solution>),
-    Failed,
-    WorseThan(Score),
-}
-
-#[derive(PartialEq, Eq, Hash)]
-enum KeyPart {
-    Constraint(NodeId, std::mem::Discriminant<Kind>),
-    Type(Ty),
-    Conversion(Conversion),
-    /// On a variable: a conformance, or what an associated type is.
-    Requirement(Option<Var>, Result<apus_types::DeclId, ustr::Ustr>, Ty),
-    Postponed(usize),
-    Handicaps(Vec<bool>),
-}
-
-#[derive(Default)]
-pub struct Component {
-    pub constraints: Vec<Constraint>,
-    vars: IndexSet<Var, FxBuildHasher>,
 }
 
 type Found = Result<Solution, Rejection>;
@@ -320,180 +280,7 @@ impl System<'_> {
         is_ground
     }
 
-    /// Remembers a failure if its attempt got further than any before.
-    fn fail(&mut self, failure: Failure, records: usize) -> Rejection {
-        let progress = match failure.reason {
-            Reason::AlreadyReported => usize::MAX,
-            Reason::Statements(_) => self.search.progress + records + self.tree.len(),
-            _ => self.search.progress + records,
-        };
-        let is_better = |known: &Explanation| match (known.failure.reason, failure.reason) {
-            // Of two attempts at the same statements, that with fewer errors had the types that were meant.
-            (Reason::Statements(old), Reason::Statements(new)) if known.failure.node == failure.node => {
-                self.statements[new].error_count() < self.statements[old].error_count()
-            }
-            _ => progress > known.progress,
-        };
-        if !self.search.is_comparing && self.search.failure.as_ref().is_none_or(is_better) {
-            let failure = self.blame_subscript(failure).unwrap_or_else(|| self.blame_operator(failure));
-            // The failure may have come before all of the node was generated.
-            let arguments = self.tree.arguments(failure.node).unwrap_or_default().iter().map(|argument| argument.value);
-            let is_generated =
-                arguments.chain([failure.node]).all(|node| self.vars.is_current(self.types[node.index()]));
-            let operands = is_generated.then(|| self.operand_types(failure.node)).flatten().unwrap_or_default();
-            self.search.failure = Some(Explanation {
-                failure: Failure { reason: failure.reason.map(|ty| self.presentable(ty)), ..failure },
-                operands: operands.into_iter().map(|ty| self.presentable(ty)).collect(),
-                variables: self
-                    .tree
-                    .variables()
-                    .filter_map(|node| Some((node, self.vars.resolve_current(self.types[node.index()])?)))
-                    .collect(),
-                result: is_generated
-                    .then(|| self.presentable(self.type_of(failure.node)))
-                    .filter(|&ty| as_var(ty).is_none()),
-                progress,
-            });
-        }
-        Rejection::Failed
-    }
-
-    /// An index of the wrong type fits only the subscript for ranges, which is seldom the one that was meant.
-    fn blame_subscript(&self, failure: Failure) -> Option<Failure> {
-        let Reason::NotConforming(_, protocol) = failure.reason else { return None };
-        let is_subscript = self.tree.reference(failure.node)?.name == "subscript";
-        (is_subscript && Some(protocol) == self.facts.cx.library_decl("RangeExpression")).then_some(())?;
-        let base = Some(self.type_of(self.tree.base(failure.node)?));
-        Some(Failure { reason: Reason::NoOverload { base, is_indirect: false }, ..failure })
-    }
-
-    /// Which of an operator's many overloads failed, and how, would tell the reader nothing.
-    fn blame_operator(&self, failure: Failure) -> Failure {
-        let own = Some(failure.node).filter(|&node| self.tree.is_operator(node));
-        let operator = match failure.reason {
-            Reason::Mismatch { how: Conversion::Operand, .. } | Reason::Literal(..) => {
-                self.tree.operator_of(failure.node).or(own)
-            }
-            Reason::Mismatch { how: Conversion::Plain, .. }
-            | Reason::NotConforming(..)
-            | Reason::NotEqual(..)
-            | Reason::NoAssociatedType(..) => own,
-            _ => None,
-        };
-        operator.map_or(failure, |node| Failure { node, reason: Reason::NoOverload { base: None, is_indirect: false } })
-    }
-
-    /// The type with what is known of its variables, literals counting as their default types.
-    fn presentable(&self, ty: Ty) -> Ty {
-        self.vars.resolve(ty).transform(TyFlags::VAR, &mut |part| {
-            let known = self.vars.info(as_var(part)?).literals.iter().next()?.default_type()?;
-            let decl = self.facts.cx.try_known(known)?;
-            Some(Ty::nominal(decl, &vec![part; self.facts.cx.generic_params(decl).params.len()]))
-        })
-    }
-
-    /// Divides the pending constraints into groups that share no variable, in source order.
-    fn split(&mut self) -> Vec<Component> {
-        let mut pending = std::mem::take(&mut self.frame.pending);
-        pending.sort_by_key(|constraint| constraint.node);
-        let mut leaders: Vec<usize> = (0..pending.len()).collect();
-        let mut first_uses: FxHashMap<Var, usize> = FxHashMap::default();
-        let mut order = Vec::new();
-        // Requirements come last, so that they do not affect the numbering of variables in a key.
-        let is_requirement =
-            |constraint: &Constraint| matches!(constraint.kind, Kind::Conforms(..) | Kind::Associated { .. });
-        let (requirements, others): (Vec<_>, Vec<_>) =
-            pending.iter().enumerate().partition(|(_, constraint)| is_requirement(constraint));
-        for (index, constraint) in others.into_iter().chain(requirements) {
-            self.for_each_type(constraint, &mut |ty| {
-                self.vars.for_each_free(ty, &mut |var| {
-                    let first = *first_uses.entry(var).or_insert_with(|| {
-                        order.push((var, index));
-                        index
-                    });
-                    let (a, b) = (leader(&mut leaders, first), leader(&mut leaders, index));
-                    leaders[a.max(b)] = a.min(b);
-                });
-            });
-        }
-        let mut components: Vec<Component> = Vec::new();
-        let mut homes = vec![0; pending.len()];
-        for (index, constraint) in pending.into_iter().enumerate() {
-            let leader = leader(&mut leaders, index);
-            if leader == index {
-                homes[index] = components.len();
-                components.push(Component::default());
-            }
-            homes[index] = homes[leader];
-            components[homes[index]].constraints.push(constraint);
-        }
-        for (var, index) in order {
-            components[homes[index]].vars.insert(var);
-        }
-        components
-    }
-
-    fn solve(&mut self, component: &Component, bound: Score) -> Result<Rc<Solution>, Rejection> {
-        let is_reused = self.search.attempts > ATTEMPTS_BEFORE_REUSE && !self.search.is_comparing;
-        let key = is_reused.then(|| self.key(component));
-        match key.as_ref().and_then(|key| self.search.known.get(key)) {
-            Some(Known::Solved(solution)) if solution.score <= bound => return Ok(solution.clone()),
-            Some(Known::Solved(_)) => return Err(Rejection::Outscored),
-            Some(Known::WorseThan(score)) if bound <= *score => return Err(Rejection::Outscored),
-            Some(Known::Failed) => return Err(Rejection::Failed),
-            _ => {}
-        }
-        let found = self.branch(component, bound).map(Rc::new);
-        if let Some(key) = key {
-            let known = match &found {
-                Ok(solution) => Known::Solved(solution.clone()),
-                Err(Rejection::Failed) => Known::Failed,
-                Err(Rejection::Outscored) => Known::WorseThan(bound),
-            };
-            self.search.known.insert(key, known);
-        }
-        found
-    }
-
-    fn key(&self, component: &Component) -> Vec<KeyPart> {
-        let mut key = Vec::with_capacity(component.constraints.len() * 4);
-        // Where a requirement came from has no bearing on the solution.
-        let mut requirements = Vec::new();
-        for constraint in &component.constraints {
-            let renumber = |ty: Ty| {
-                self.vars.resolve(ty).transform(TyFlags::VAR, &mut |part| {
-                    Some(Ty::var(component.vars.get_index_of(&as_var(part)?)? as Var))
-                })
-            };
-            match constraint.kind {
-                Kind::Conforms(ty, protocol) => requirements.push((as_var(renumber(ty)), Ok(protocol), renumber(ty))),
-                Kind::Associated { base, name, result } if self.vars.free(base).is_some() => {
-                    requirements.push((as_var(renumber(base)), Err(name), renumber(result)))
-                }
-                _ => {
-                    key.push(KeyPart::Constraint(constraint.node, std::mem::discriminant(&constraint.kind)));
-                    if let Kind::Convert { how, .. } = constraint.kind {
-                        key.push(KeyPart::Conversion(how));
-                    }
-                    if let Kind::Overload(overload) = &constraint.kind
-                        && overload.candidates.iter().any(|candidate| candidate.handicap.is_some())
-                    {
-                        key.push(KeyPart::Handicaps(
-                            overload.candidates.iter().map(|candidate| candidate.handicap.is_some()).collect(),
-                        ));
-                    }
-                    self.for_each_type(constraint, &mut |ty| key.push(KeyPart::Type(renumber(ty))));
-                }
-            }
-        }
-        requirements.sort_by_key(|&(var, requirement, _)| (var, requirement));
-        key.extend(requirements.into_iter().map(|(var, requirement, ty)| KeyPart::Requirement(var, requirement, ty)));
-        let postponed = component.vars.iter().enumerate().filter(|(_, var)| self.vars.info(**var).is_postponed);
-        key.extend(postponed.map(|(index, _)| KeyPart::Postponed(index)));
-        key
-    }
-
-    fn branch(&mut self, component: &Component, bound: Score) -> Found {
+    pub fn branch(&mut self, component: &Component, bound: Score) -> Found {
         let Some(decision) = self.decide(&component.constraints) else {
             if self.search.is_comparing {
                 let (values, records, parts) = Default::default();
@@ -644,12 +431,4 @@ impl System<'_> {
         (score == Score::ZERO || is_same_type || is_favored)
             && self.compare(node, chosen.shape, candidate.shape) == Preference::First
     }
-}
-
-fn leader(leaders: &mut [usize], mut index: usize) -> usize {
-    while leaders[index] != index {
-        leaders[index] = leaders[leaders[index]];
-        index = leaders[index];
-    }
-    index
 }

@@ -383,7 +383,9 @@ impl<'a> Emitter<'a> {
 /// Whether every initializer starts a stored property with a value.
 fn has_initial_value(cx: &apus_types::Context, property: DeclId) -> bool {
     let storage = cx.decl(property).storage;
-    storage.has_initial_value
-        || storage.is_lazy
-        || (!storage.is_let && cx.interface_type(property).optional_payload().is_some())
+    storage.has_initial_value || storage.is_lazy || (!storage.is_let && can_be_empty(cx.interface_type(property)))
+}
+
+fn can_be_empty(ty: Ty) -> bool {
+    ty.as_tuple().map_or(ty.optional_payload().is_some(), |elements| elements.iter().all(|it| can_be_empty(it.ty)))
 }

@@ -4,4 +4,4 @@ pub mod actor_lock;
 pub mod idlers;
 pub mod permit;
 
-use crate::statistics::atomic;
+use crate::atomic;

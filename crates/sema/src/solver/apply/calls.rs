@@ -135,11 +135,8 @@ impl Applier<'_> {
     /// The complete use of a declaration, with its base opened if it is an existential.
     fn member(&mut self, node: NodeId, choice: Choice, base: Option<Expr>, arguments: Vec<Expr>, result: Ty) -> Expr {
         let shape = self.facts.shape(choice.decl);
-        let opened = self
-            .tree
-            .base(node)
-            .filter(|_| shape.is_in_protocol())
-            .and_then(|operand| Some((operand, *self.opened.get(&operand)?)));
+        let opened = self.tree.base(node).and_then(|operand| Some((operand, *self.opened.get(&operand)?)));
+        let opened = opened.filter(|&(_, (_, ty))| shape.is_in_protocol() || choice.base == Some(ty));
         match (opened, base) {
             (Some((operand, (local, ty))), Some(existential)) => {
                 let contents = Expr::new(ExprKind::Local(local), ty, existential.span);
@@ -214,7 +211,7 @@ impl Applier<'_> {
             let ty = if instance == base.ty { class } else { Ty::metatype(class) };
             base = base.converted(ty);
         }
-        Some(if facts.is_mutating(shape) { inout(base) } else { base })
+        Some(if facts.is_mutating(shape) { crate::body::in_out(base) } else { base })
     }
 
     /// One argument for each parameter, and the existential operands that must be opened around the call.
@@ -270,7 +267,7 @@ impl Applier<'_> {
                         };
                         opened.push((argument.value, self.value(host, operand)));
                         let contents = Expr::new(ExprKind::Local(local), ty, self.tree[operand].span);
-                        if is_inout { inout(contents) } else { contents.converted(param.ty) }
+                        if is_inout { crate::body::in_out(contents) } else { contents.converted(param.ty) }
                     }
                     None => self.argument(host, argument.value, param),
                 },
@@ -283,7 +280,7 @@ impl Applier<'_> {
         match param.ty.as_function() {
             _ if param.is_inout() => {
                 let place = self.value(host, node);
-                if self.tree.is_inout(node) { place } else { inout(place) }
+                if self.tree.is_inout(node) { place } else { crate::body::in_out(place) }
             }
             Some(function) if param.is_autoclosure => {
                 let value = self.value_as(host, node, function.result);
@@ -301,9 +298,4 @@ impl Applier<'_> {
         }
         self.value_as(host, node, ty)
     }
-}
-
-pub(super) fn inout(place: Expr) -> Expr {
-    let (ty, span) = (place.ty, place.span);
-    Expr::new(ExprKind::InOut(Box::new(place)), ty, span)
 }

@@ -4,8 +4,8 @@ use apus_diagnostics::Span;
 use apus_typed::{self as typed, Expr, ExprKind, LocalId, Stmt, StmtKind};
 use apus_types::{Convention, FunctionIsolation, FunctionParam, FunctionType, List, Ty};
 
-use super::calls::inout;
 use super::{Applier, temporary, tuple_element};
+use crate::body::in_out;
 use crate::concurrency::current_isolation;
 use crate::solver::closures::set_param_kinds;
 use crate::solver::host::{Expected, Host, Term};
@@ -165,7 +165,7 @@ impl Applier<'_> {
                 let (local, value) = temporary(host, ty, kind, span);
                 flattened.push(FunctionParam { ty, ..*param });
                 locals.push(local);
-                values.push(if param.is_inout() { inout(value) } else { Expr { ty: ty.materialized(), ..value } });
+                values.push(if param.is_inout() { in_out(value) } else { Expr { ty: ty.materialized(), ..value } });
             }
             if values.len() > 1 && param.ty.is_variadic_list() {
                 self.error(

@@ -5,9 +5,9 @@ use apus_typed::{self as typed, Expr, ExprKind, LocalId, Stmt, StmtKind};
 use apus_types::{DeclId, FunctionParam, FunctionType, Known, List, Ownership, Ty};
 use ustr::ustr;
 
-use super::calls::inout;
 use super::closures::make_closure;
 use super::{Applier, metatype, temporary};
+use crate::body::in_out;
 use crate::solver::host::Host;
 use crate::solver::tree::{Closure, ClosureBody, KeyPath, NodeId, NodeKind};
 
@@ -105,7 +105,7 @@ impl Applier<'_> {
         let (param, place) = self.follow(host, root, value, Ownership::InOut);
         let (callee, span) = (cx.members_named(builtin, ustr("addressOf"))[0], place.span);
         let base = Some(metatype(cx.declared_type(builtin), span));
-        let call = typed::Call { callee, substitutions: List::new(&[place.ty]), base, arguments: vec![inout(place)] };
+        let call = typed::Call { callee, substitutions: List::new(&[place.ty]), base, arguments: vec![in_out(place)] };
         let pointer = Expr::new(ExprKind::Call(Box::new(call)), self.facts.shape(callee).result, span);
         let root = FunctionParam { ownership: Ownership::InOut, ..FunctionParam::new(self.type_of(root)) };
         make_closure(FunctionType::new([root], pointer.ty), Vec::new(), vec![param], pointer)

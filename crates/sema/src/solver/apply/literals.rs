@@ -6,8 +6,8 @@ use apus_typed::{self as typed, Expr, ExprKind, Stmt, StmtKind};
 use apus_types::{DeclId, Known, List, ModuleId, Ty, TyKind};
 use ustr::ustr;
 
-use super::calls::inout;
 use super::{Applier, metatype, temporary};
+use crate::body::in_out;
 use crate::solver::host::{Expected, Host, Term};
 use crate::solver::literals::LiteralKind;
 use crate::solver::tree::{Literal, NodeId};
@@ -204,7 +204,7 @@ impl Applier<'_> {
                     let text_type = self.associated(builder_type, "StringLiteralType");
                     let text =
                         Expr::new(ExprKind::Literal(typed::Literal::String(text.as_str().into())), text_type, span);
-                    let base = inout(builder.clone());
+                    let base = in_out(builder.clone());
                     let call = self.requirement(
                         Known::StringInterpolationProtocol,
                         "appendLiteral(_:)",

@@ -14,9 +14,10 @@ impl Builder {
         }
         let (span, is_mutated) = (self.tree[node].span, self.tree[node].is_mutated);
         let kind = match (self.tree.replace(node, NodeKind::Error), rewrite) {
-            (NodeKind::Reference(member), Rewrite::MemberByName | Rewrite::MemberByKeyPath) => {
-                self.dynamic_member(host, *member, rewrite)
-            }
+            (
+                NodeKind::Reference(member),
+                Rewrite::MemberByName | Rewrite::MemberByKeyPath | Rewrite::ShadowedSubscript,
+            ) => self.dynamic_member(host, *member, rewrite),
             (NodeKind::TupleElement(base, index), _) => {
                 let name = ustr(&index.to_string());
                 self.dynamic_member(

@@ -297,18 +297,7 @@ impl Builder {
             ExprKind::Bool(value) => Literal::Boolean(value),
             ExprKind::Nil => Literal::Nil,
             ExprKind::String(ref text) => Literal::String(text.as_str().into()),
-            ExprKind::Magic(magic) => {
-                let magic = match magic {
-                    ast::MagicLiteral::File => MagicLiteral::File,
-                    ast::MagicLiteral::FileId => MagicLiteral::FileId,
-                    ast::MagicLiteral::FilePath => MagicLiteral::FilePath,
-                    ast::MagicLiteral::Line => MagicLiteral::Line,
-                    ast::MagicLiteral::Column => MagicLiteral::Column,
-                    ast::MagicLiteral::Function => MagicLiteral::Function,
-                    ast::MagicLiteral::Dsohandle => return None,
-                };
-                magic_value(host, magic, expr.span)
-            }
+            ExprKind::Magic(magic) => magic_value(host, apus_resolve::magic_literal(magic)?, expr.span),
             _ => return None,
         })
     }
