@@ -50,3 +50,12 @@ func test(_ value: Any) -> Bool { value is Sendable } // error: a cast cannot te
 
 @resultBuilder enum Words { static func buildBlock(_ words: String...) -> [String] { words } }
 func sentence(@Words _ words: [String]) {} // error: must be a function
+@resultBuilder enum Half { static func buildPartialBlock(first: Int) -> Int { first } } // error: both forms
+@Words func guarded(_ name: String?) -> [String] {
+  guard let name else { fatalError() } // error: cannot be used with result builder
+  name
+}
+var watched: Int {
+  get { 1 }
+  didSet {} // error: cannot also have observers
+}

@@ -15,3 +15,10 @@ func overlap() {
   var handle = Handle()
   both(&handle, handle) // error: overlapping accesses
 }
+func close(_ handle: consuming Handle) {}
+func closer() -> () -> Void {
+  let handle = Handle()
+  return {
+    close(handle) // error: is captured and cannot be consumed
+  }
+}

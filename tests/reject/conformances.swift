@@ -47,3 +47,8 @@ protocol Writer { func write(_ text: String, to path: String) }
 struct Mislabeled: Writer {
   func write(_ text: String, at path: String) {} // error: has other argument labels than 'write(_:to:)'
 }
+
+protocol Parsed { init(text: String) }
+struct Port: Parsed {
+  init?(text: String) {} // error: is failable, unlike 'init(text:)'
+}

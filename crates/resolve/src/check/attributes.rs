@@ -139,6 +139,7 @@ fn member_fault(it: &Checked, name: &str) -> Option<&'static str> {
         takes(member, "withArguments", Known::ExpressibleByArrayLiteral)
             || takes(member, "withKeywordArguments", Known::ExpressibleByDictionaryLiteral)
     };
+    let has_partial_block = |count| has("buildPartialBlock", &|_, it| it.is_static() && it.params.len() == count);
     let lacks_value = |&property: &DeclId| !it.resolver.is_default_initializable(property);
     Some(match name {
         "requires_stored_property_inits"
@@ -152,8 +153,8 @@ fn member_fault(it: &Checked, name: &str) -> Option<&'static str> {
         "propertyWrapper" if !has("wrappedValue", &is_accessible) => {
             "needs a 'wrappedValue' that is as accessible as the type"
         }
-        "resultBuilder" if !has("buildBlock", &is_static) && !has("buildPartialBlock", &is_static) => {
-            "needs a static method 'buildBlock'"
+        "resultBuilder" if !has("buildBlock", &is_static) && !(1..=2).all(has_partial_block) => {
+            "needs a static method 'buildBlock', or both forms of 'buildPartialBlock'"
         }
         "dynamicMemberLookup"
             if !has("subscript", &|member, _| takes(member, "dynamicMember", Known::ExpressibleByStringLiteral)) =>

@@ -7,11 +7,13 @@ use super::Checked;
 use crate::Syntax;
 use crate::implicit::STORAGE_RESTRICTIONS;
 
+const READERS: Accessors = Accessors::GET.union(Accessors::READ).union(Accessors::ADDRESS);
+
 pub(super) fn check(it: &Checked) {
     let fault =
         if it.is_requirement() { requirement_fault(it) } else { accessor_fault(it).or_else(|| stored_fault(it)) };
     match fault {
-        Some(message) => it.error(message),
+        Some(message) => it.error_at(misplaced_accessor(it).map_or(it.decl.span, |it| it.span.at_start()), message),
         None => check_reference(it),
     }
     let accessors = it.syntax.accessors();
@@ -27,6 +29,18 @@ pub(super) fn check(it: &Checked) {
             it.error_at(span, format!("the '{word}' accessor needs a body"));
         }
     }
+}
+
+/// The accessor that cannot stand where it does, or beside the others.
+fn misplaced_accessor(it: &Checked) -> Option<&'static Accessor> {
+    let storage = it.decl.storage;
+    let has_reader = storage.written.intersects(READERS);
+    it.syntax.accessors().iter().find(|accessor| match accessor.kind {
+        _ if it.is_requirement() && accessor.body.is_some() => true,
+        AccessorKind::WillSet | AccessorKind::DidSet => has_reader || it.decl.kind == DeclKind::Subscript,
+        AccessorKind::Set | AccessorKind::Modify => !has_reader || storage.is_async || storage.throws,
+        _ => false,
+    })
 }
 
 fn check_init_accessor(it: &Checked, accessor: &Accessor) {
@@ -67,7 +81,7 @@ fn requirement_fault(it: &Checked) -> Option<&'static str> {
 fn accessor_fault(it: &Checked) -> Option<&'static str> {
     let storage = it.decl.storage;
     let is_computed = !Accessors::OBSERVERS.contains(storage.written);
-    let has_reader = storage.written.intersects(Accessors::GET | Accessors::READ | Accessors::ADDRESS);
+    let has_reader = storage.written.intersects(READERS);
     let names_one =
         !matches!(it.syntax, Syntax::Var(_, binding) if !matches!(binding.pattern.kind, PatternKind::Name(_)));
     Some(match () {

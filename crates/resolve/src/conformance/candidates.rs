@@ -4,6 +4,8 @@ use apus_types::{Context, Decl, DeclFlags, DeclId, DeclKind, Entry, GenericSigna
 
 use super::unify::comparable_type;
 
+pub(super) const FAILS_UNASKED: &str = "is failable, but protocol requirement is not";
+
 /// The members of `base`, its superclasses and its protocols' extensions, and global operators, that have the name
 /// and form of the requirement.
 pub(super) fn candidates(cx: &Context, base: Ty, requirement: DeclId, signature: GenericSignature) -> Vec<DeclId> {
@@ -77,7 +79,7 @@ pub(super) fn modifier_mismatch(cx: &Context, candidate: DeclId, requirement: De
             found.has(DeclFlags::FAILABLE)
                 && !found.has(DeclFlags::IMPLICITLY_UNWRAPPED)
                 && !required.has(DeclFlags::FAILABLE),
-            "is failable, but protocol requirement is not",
+            FAILS_UNASKED,
         ),
     ];
     checks.into_iter().find_map(|(fails, reason)| fails.then_some(reason))

@@ -6,7 +6,7 @@ use apus_types::{
     Substitutions, Ty, TyKind,
 };
 
-use super::candidates::is_in_protocol_extension;
+use super::candidates::{FAILS_UNASKED, is_in_protocol_extension};
 use super::derive::obstacles;
 use super::matching::{Goal, best_witnesses};
 
@@ -107,15 +107,12 @@ impl Checker<'_> {
     fn check_witness(&self, requirement: DeclId) -> Notes {
         let cx = self.cx;
         let Some(witness) = cx.value_witness(self.conformance, requirement) else {
-            let Some(mislabeled) = self.mislabeled_witness(requirement) else {
+            let Some((member, fault)) = self.near_witness(requirement) else {
                 return self.explain_missing(requirement);
             };
-            let [found, wanted] = [mislabeled, requirement].map(|decl| cx.decl(decl).full_name());
-            let message = format!(
-                "'{found}' has other argument labels than '{wanted}', which '{}' requires",
-                self.protocol_name()
-            );
-            self.diagnostics.error(cx.decl(mislabeled).span, message);
+            let [found, wanted] = [member, requirement].map(|decl| cx.decl(decl).full_name());
+            let message = format!("'{found}' {fault} '{wanted}', which '{}' requires", self.protocol_name());
+            self.diagnostics.error(cx.decl(member).span, message);
             return Notes::new();
         };
         if let Some(rival) = self.equal_rival(requirement, witness.decl) {
@@ -196,25 +193,26 @@ impl Checker<'_> {
             && !cx.is_known(protocol, Known::Equatable)
     }
 
-    /// The one member that would meet a requirement if its labels were right, and meets no other.
-    fn mislabeled_witness(&self, requirement: DeclId) -> Option<DeclId> {
+    /// The one member that meets no other requirement, and would meet this but for its labels or its `?`.
+    fn near_witness(&self, requirement: DeclId) -> Option<(DeclId, &'static str)> {
         let (cx, required) = (self.cx, self.cx.decl(requirement));
         let goal = Goal::of_requirement(cx, self.conformance, requirement);
         let is_witness = |member| {
-            let mut witnesses = cx
-                .value_requirements(self.conformance.protocol)
-                .filter_map(|it| cx.value_witness(self.conformance, it));
-            witnesses.any(|witness| witness.decl == member)
+            let requirements = cx.value_requirements(self.conformance.protocol);
+            requirements.filter_map(|it| cx.value_witness(self.conformance, it)).any(|witness| witness.decl == member)
         };
-        let mut fitting = cx.members_named(self.conformance.nominal, required.name).iter().copied().filter(|&member| {
+        let fault = |&member: &DeclId| {
             let decl = cx.decl(member);
-            (decl.kind, decl.is_static(), decl.implicit) == (required.kind, required.is_static(), None)
-                && !decl.span.is_none()
-                && !decl.labels().eq(required.labels())
-                && goal.witness(member).is_ok()
-                && !is_witness(member)
-        });
-        fitting.next().filter(|_| fitting.next().is_none())
+            let is_alike = (decl.kind, decl.is_static(), decl.implicit) == (required.kind, required.is_static(), None);
+            (is_alike && !decl.span.is_none() && !is_witness(member)).then_some(())?;
+            match (decl.labels().eq(required.labels()), goal.witness(member)) {
+                (false, Ok(_)) => Some((member, "has other argument labels than")),
+                (true, Err(FAILS_UNASKED)) => Some((member, "is failable, unlike")),
+                _ => None,
+            }
+        };
+        let mut near = cx.members_named(self.conformance.nominal, required.name).iter().filter_map(fault);
+        near.next().filter(|_| near.next().is_none())
     }
 
     fn explain_missing(&self, requirement: DeclId) -> Notes {

@@ -130,6 +130,10 @@ impl Transform<'_> {
                     span,
                     format!("this statement cannot be used with result builder '{}'", self.checker.show(self.builder)),
                 );
+                // What follows may use the names that it binds.
+                if let ast::StmtKind::Guard { conditions, .. } = &statement.kind {
+                    self.checker.conditions(conditions);
+                }
                 Term::Typed(error_expr(span))
             }
         };

@@ -148,6 +148,10 @@ impl<'a> Emitter<'a> {
     pub(super) fn report_consumed_borrow(&self, local: LocalId, advice: &str) {
         let Local { name, span, .. } = *self.local(local);
         let error = Diagnostic::error(span, format!("'{name}' is borrowed and cannot be consumed{advice}"));
+        // A closure borrows what it captures, however that is declared.
+        if self.role.isolation.is_some() && self.family.variables.usage(local).is_shared {
+            return self.error(format!("'{name}' is captured and cannot be consumed{advice}"));
+        }
         self.family.unit.diagnostics.emit(error.with_note(self.span, "it is consumed here"));
     }
 
