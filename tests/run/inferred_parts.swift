@@ -48,3 +48,9 @@ func local() -> (Int?, String?) {
   return pair
 }
 print(Slots().nested, Labeled(), Labeled(pair: (1, nil)), global, local())
+
+// A closure waits for the type of the place that it is assigned to.
+var (actions, counter): ([Substring: (inout Int) -> Void], Int) = ([:], 0)
+actions["step"[...]] = { value in value += 1 }
+actions["step"]?(&counter)
+print(counter)

@@ -303,6 +303,8 @@ impl System<'_> {
             }
             Kind::Closure => match bounds(self.type_of(node)) {
                 Some(own) if own.is_operand => Urgency::Default,
+                // An overload that is still open will say what the closure's parameters are.
+                Some(own) if own.sinks.iter().any(|(sink, _)| graph[sink].is_output) => Urgency::Postponed,
                 Some(own) if !own.sinks.is_empty() => Urgency::JoinedClosure,
                 _ => Urgency::FreeClosure,
             },
