@@ -54,3 +54,17 @@ var (actions, counter): ([Substring: (inout Int) -> Void], Int) = ([:], 0)
 actions["step"[...]] = { value in value += 1 }
 actions["step"]?(&counter)
 print(counter)
+
+// Of an iterator's two `next`s, the one with a typed error decides its `Failure`.
+struct Channel<Item, Failure: Error> {
+  struct Items: AsyncSequence {
+    struct Iterator: AsyncIteratorProtocol {
+      mutating func next() async throws -> Item? { nil }
+      mutating func next(isolation: isolated (any Actor)?) async throws(Failure) -> Item? { nil }
+    }
+    func makeAsyncIterator() -> Iterator { Iterator() }
+  }
+  var items: some AsyncSequence<Item, Failure> { Items() }
+}
+func failure<S: AsyncSequence>(of _: S) -> Any.Type { S.Failure.self }
+print(failure(of: Channel<Int, CancellationError>().items))

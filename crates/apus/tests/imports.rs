@@ -87,3 +87,9 @@ fn existential_any_asks_for_the_keyword() {
     let text = "import Tools\nfunc a(_ first: any Drawable, _ second: some Drawable) {}\nfunc b(_ all: [Drawable]) {} // error: write 'any Drawable'";
     check(&["-enable-upcoming-feature", "ExistentialAny", "-warnings-as-errors"], &[text]);
 }
+
+#[test]
+fn a_scoped_import_reexports_just_its_declaration() {
+    let other = "func a(_: Tool) {}\nfunc b(_: any Drawable) {} // error: cannot find type 'Drawable'";
+    check(&[], &["@_exported import struct Tools.Tool", other]);
+}

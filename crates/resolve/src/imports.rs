@@ -16,6 +16,8 @@ use crate::Resolver;
 /// which no source can spell.
 const RECORD: &str = "@module";
 const EXPORTS: &str = "_exported";
+/// Each module's name, then that of the one declaration of it.
+const EXPORTED_NAMES: &str = "_exported_names";
 const PACKAGE: &str = "package";
 
 /// The module of a bridging header, which needs no import.
@@ -36,6 +38,8 @@ pub(crate) enum Origin {
 struct FileImports {
     modules: FxHashMap<ModuleId, Origin>,
     named: Vec<(ModuleId, Ustr)>,
+    /// The single declarations that its modules, or the other files, re-export.
+    reexported: Vec<(ModuleId, Ustr)>,
     testable: Vec<ModuleId>,
     /// The `@_spi` groups.
     groups: Vec<(ModuleId, Ustr)>,
@@ -84,7 +88,7 @@ impl Imports {
     pub(crate) fn new(cx: &Context, diagnostics: &Diagnostics, units: &[SourceUnit]) -> Imports {
         let mut imports = Imports { shared: cx.module_named(BRIDGED).into_iter().collect(), ..Imports::default() };
         imports.hides_members = units.iter().any(|unit| unit.options.has_feature("MemberImportVisibility"));
-        let mut exported = Vec::new();
+        let (mut exported, mut exported_names) = (Vec::new(), Vec::new());
         for unit in units {
             let file = imports.files.entry(unit.file).or_default();
             for decl in unit.decls() {
@@ -100,17 +104,29 @@ impl Imports {
                 imports
                     .preconcurrency
                     .extend(decl.attribute("preconcurrency").into_iter().flat_map(|_| with_reexports(cx, module)));
-                if decl.attribute("_exported").is_some() {
-                    imports.shared.push(module);
-                    exported.push(name.name);
+                match path.last().filter(|_| import.kind.is_some()) {
+                    _ if decl.attribute("_exported").is_none() => {}
+                    Some(only) => exported_names.extend([name.name, only.name]),
+                    None => {
+                        imports.shared.push(module);
+                        exported.push(name.name);
+                    }
                 }
             }
         }
         imports.shared = imports.shared.iter().flat_map(|&module| with_reexports(cx, module)).collect();
         let package: Vec<Ustr> = units.first().and_then(|unit| unit.options.package_name).into_iter().collect();
-        if !exported.is_empty() || !package.is_empty() {
-            let attributes =
-                [(EXPORTS, exported), (PACKAGE, package)].map(|(name, args)| Attribute { name: name.into(), args });
+        for file in imports.files.values_mut() {
+            let modules = file.modules.keys().chain(&imports.shared);
+            let lists = modules.map(|&module| recorded(cx, module, EXPORTED_NAMES)).chain([&exported_names[..]]);
+            for &[module, name] in lists.flat_map(|list| list.as_chunks().0) {
+                file.reexported
+                    .extend(with_reexports(cx, ModuleId::from_name(&module)).into_iter().map(|it| (it, name)));
+            }
+        }
+        if !exported.is_empty() || !exported_names.is_empty() || !package.is_empty() {
+            let attributes = [(EXPORTS, exported), (EXPORTED_NAMES, exported_names), (PACKAGE, package)]
+                .map(|(name, args)| Attribute { name: name.into(), args });
             cx.add_decl(Decl { attributes: attributes.into(), ..Decl::new(DeclKind::Operator, RECORD.into(), None) });
         }
         imports
@@ -128,10 +144,9 @@ impl Imports {
         if decl.module == ModuleId::SWIFT {
             return Some(Origin::Library);
         }
-        file.modules
-            .get(&decl.module)
-            .copied()
-            .or_else(|| self.shared.contains(&decl.module).then_some(Origin::Reexported))
+        let is_reexported =
+            || self.shared.contains(&decl.module) || file.reexported.contains(&(decl.module, cx.decl(decl).name));
+        file.modules.get(&decl.module).copied().or_else(|| is_reexported().then_some(Origin::Reexported))
     }
 
     /// Whether the file, or with `None` any file, sees the internal declarations of a module.

@@ -322,6 +322,7 @@ impl Inference<'_> {
         found.retain(|(name, _)| mentioned.contains(name));
         // One member that does not throw leaves room for another that does.
         found.retain(|&(_, ty)| !(ty.is_never() && thrown.is_pending() && self.is_thrown_elsewhere(of)));
+        found.retain(|&(_, ty)| !(ty == Ty::any_error() && thrown.is_pending() && self.yields_to_typed_throw(of)));
         let agree = |&(name, ty): &(Ustr, Ty)| {
             found.iter().all(|&(other, also)| other != name || self.equate(ty, also, &mut Vec::new()))
         };
@@ -334,6 +335,14 @@ impl Inference<'_> {
         candidates
             .into_iter()
             .any(|c| !c.thrown.is_never() && !c.thrown.is_pending() && !is_in_protocol_extension(self.cx, c.decl))
+    }
+
+    /// Whether a requirement can do with its default, where an own member for another says exactly what is thrown.
+    fn yields_to_typed_throw(&self, of: &Use) -> bool {
+        let is_default = |candidate: &Candidate| is_in_protocol_extension(self.cx, candidate.decl);
+        let is_typed = |it: &Candidate| !is_default(it) && !it.thrown.is_never() && it.thrown != Ty::any_error();
+        let mut others = self.uses.iter().filter(|other| other.thrown == of.thrown).flat_map(|other| &other.candidates);
+        of.candidates.iter().any(is_default) && others.any(is_typed)
     }
 
     /// Whether a type meets the constraints that are directly on an associated type.
