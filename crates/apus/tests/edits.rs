@@ -138,6 +138,21 @@ fn an_edit_to_a_body_checks_and_compiles_that_file_alone() {
 }
 
 #[test]
+fn kept_code_gives_no_stale_line_for_a_global() {
+    let project = three_files();
+    project.write("a.swift", "func a() -> Int { shared }");
+    for lines in ["\n", "\n\n\n"] {
+        project.write("b.swift", &format!("func b() -> Int {{ 2 }}{lines}var shared = Int.random(in: 1...2)"));
+        build(&project);
+    }
+    let info = project.succeed("readelf", &["--debug-dump=info", "app"]);
+    let entries = info.split("Abbrev Number").filter(|entry| entry.contains(": shared\n"));
+    let lines = entries.flat_map(str::lines).filter(|line| line.contains("DW_AT_decl_line"));
+    let known: Vec<_> = lines.filter_map(|line| line.rsplit(' ').next()).filter(|&number| number != "0").collect();
+    assert_eq!(known, ["4"]);
+}
+
+#[test]
 fn damaged_objects_and_a_changed_executable_are_made_again() {
     let project = three_files();
     build(&project);

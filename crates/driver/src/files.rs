@@ -3,7 +3,6 @@
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
-use std::time::SystemTime;
 
 use crate::failure::{Failure, Outcome};
 
@@ -13,14 +12,6 @@ pub const DRAFT_PREFIX: &str = ".apus-";
 pub fn map(path: &Path) -> std::io::Result<memmap2::Mmap> {
     // SAFETY: Apus only ever replaces the files that it maps by renaming, and never writes one in place.
     fs::File::open(path).and_then(|file| unsafe { memmap2::Mmap::map(&file) })
-}
-
-/// A file's size and time, which change when it does.
-pub type Stamp = (u64, SystemTime);
-
-pub fn stamp(path: &Path) -> Option<Stamp> {
-    let metadata = path.metadata().ok().filter(fs::Metadata::is_file)?;
-    Some((metadata.len(), metadata.modified().ok()?))
 }
 
 /// The contents stay until the process ends.

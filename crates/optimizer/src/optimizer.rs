@@ -140,7 +140,9 @@ impl<'cx> Optimizer<'cx> {
 
     /// The code that gives a property its written initial value.
     pub(crate) fn initial_value(&mut self, property: DeclId) -> Option<Arc<Function>> {
-        self.cx.decl(property).storage.has_initial_value.then_some(())?;
+        if !self.cx.decl(property).storage.has_initial_value {
+            return None;
+        }
         Some(self.optimized(Callable::new(property, Entry::InitialValue).into())?.function)
     }
 

@@ -52,7 +52,9 @@ impl Uniqueness<'_> {
 
     pub fn decision(&self, block: Block) -> Option<Decision> {
         let data = &self.effects.body.blocks[block];
-        (data.terminator.exit == Exit::Branch).then_some(())?;
+        if data.terminator.exit != Exit::Branch {
+            return None;
+        }
         let (mut condition, mut is_negated) = (self.definition(data.terminator.args[0])?, false);
         while !is_test(condition) {
             match condition.op {
@@ -67,7 +69,9 @@ impl Uniqueness<'_> {
         let test = self.effects.definitions.position(condition.result()).filter(|test| test.block == block)?;
         let is_arithmetic =
             |inst: &Inst| matches!(inst.op, Op::Integer(_) | Op::Builtin(BuiltinOp::Expect | BuiltinOp::Xor, _));
-        data.insts[test.index as usize + 1..].iter().all(is_arithmetic).then_some(())?;
+        if !data.insts[test.index as usize + 1..].iter().all(is_arithmetic) {
+            return None;
+        }
         let [if_unique, if_shared] = [is_negated, !is_negated].map(|it| data.terminator.targets[usize::from(it)]);
         Some(Decision { test, address: self.tested_buffer(condition)?, if_unique, if_shared })
     }
@@ -206,7 +210,9 @@ impl<'a> LoopFacts<'a> {
     pub fn new(uniqueness: &'a Uniqueness<'a>, within: &'a Loop) -> Option<Self> {
         const MAX_LOOP_INSTS: usize = 2000;
         let mut facts = Self { uniqueness, within, hazards: Vec::new() };
-        facts.positions().nth(MAX_LOOP_INSTS).is_none().then_some(())?;
+        if facts.positions().nth(MAX_LOOP_INSTS).is_some() {
+            return None;
+        }
         facts.hazards = facts.positions().filter(|&at| uniqueness.is_hazard(at)).collect();
         Some(facts)
     }

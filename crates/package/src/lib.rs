@@ -21,6 +21,7 @@ mod resolution;
 mod resources;
 mod scheduler;
 mod settings;
+mod stamp;
 mod testing;
 mod thin_lto;
 mod traits;
@@ -29,6 +30,7 @@ mod workspace;
 use std::ffi::OsString;
 
 pub use failure::Failure;
+pub use stamp::Stamp;
 
 /// Runs `apus COMMAND ARGUMENTS`, where the command is `build`, `run`, `test` or `package`.
 pub fn run(command: &str, arguments: Vec<OsString>) -> Result<(), Failure> {

@@ -14,6 +14,7 @@ use std::sync::{Mutex, PoisonError, mpsc};
 
 use crate::arguments::Verbosity;
 use crate::failure::{Failure, Outcome, fail};
+use crate::stamp::Stamp;
 use crate::workspace::{self, Workspace};
 
 pub(crate) struct Task {
@@ -40,10 +41,6 @@ impl Contents {
         known().insert(file.to_owned(), hash);
         Ok(hash)
     }
-}
-
-fn size_and_time(path: &Path) -> String {
-    format!("{:?}", path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok())))
 }
 
 impl Task {
@@ -113,7 +110,7 @@ impl Task {
 
     fn fingerprint(&self, contents: &Contents) -> Outcome<blake3::Hash> {
         let mut hasher = blake3::Hasher::new();
-        hasher.update(format!("{:?} {} {:?}", self.program, size_and_time(&self.program), self.arguments).as_bytes());
+        hasher.update(format!("{:?}", (&self.program, Stamp::of(&self.program), &self.arguments)).as_bytes());
         for input in &self.inputs {
             hasher.update(input.as_os_str().as_encoded_bytes()).update(contents.hash(input)?.as_bytes());
         }
@@ -125,8 +122,8 @@ impl Task {
         let fingerprint = self.fingerprint(contents)?;
         let stamp = || {
             let files = self.outputs.iter().cloned().chain(self.discovered_inputs());
-            blake3::hash(files.fold(fingerprint.to_string(), |text, file| text + &size_and_time(&file)).as_bytes())
-                .to_string()
+            let stamps: Vec<_> = files.map(|file| Stamp::of(&file)).collect();
+            blake3::hash(format!("{fingerprint} {stamps:?}").as_bytes()).to_string()
         };
         let stamp_path = self.beside_output("stamp");
         if std::fs::read_to_string(&stamp_path).is_ok_and(|recorded| recorded == stamp()) {

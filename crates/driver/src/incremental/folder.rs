@@ -3,11 +3,11 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use apus_package::Stamp;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::failure::{Failure, Outcome};
-use crate::files;
 
 const LIST: &str = "list";
 
@@ -20,7 +20,7 @@ pub struct Folder {
 #[derive(Serialize, Deserialize)]
 pub struct Object {
     pub name: String,
-    stamp: Option<files::Stamp>,
+    stamp: Option<Stamp>,
     pub uses_regex: bool,
 }
 
@@ -39,11 +39,11 @@ impl Folder {
     pub fn add(&self, name: String, bytes: &[u8]) -> Outcome<Object> {
         let path = self.path.join(&name);
         fs::write(&path, bytes).map_err(Failure::cannot("write", &path))?;
-        Ok(Object { name, stamp: files::stamp(&path), uses_regex: crate::link::uses_regex(bytes) })
+        Ok(Object { name, stamp: Stamp::of(&path), uses_regex: crate::link::uses_regex(bytes) })
     }
 
     pub fn has(&self, object: &Object) -> bool {
-        files::stamp(&self.path.join(&object.name)).is_some_and(|stamp| Some(stamp) == object.stamp)
+        Stamp::of(&self.path.join(&object.name)).is_some_and(|stamp| Some(stamp) == object.stamp)
     }
 
     pub fn keep_only<'a>(&self, objects: impl Iterator<Item = &'a Object>) {

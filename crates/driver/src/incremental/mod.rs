@@ -6,6 +6,7 @@ mod pieces;
 use std::path::{Path, PathBuf};
 
 use apus_optimizer::Level;
+use apus_package::Stamp;
 use apus_types::{Context, Fingerprint, Fingerprinter};
 use folder::Folder;
 use pieces::Pieces;
@@ -19,7 +20,12 @@ use crate::{back_end, files, link};
 /// Where the front end finds the module's file from the last build. None unless the build is incremental.
 pub fn last_module_path(options: &Options) -> Option<PathBuf> {
     let folder = folder_path(options)?;
-    Some(options.module_output().unwrap_or_else(|| folder.with_extension("module")))
+    Some(options.module_output().unwrap_or_else(|| kept_module_path(&folder)))
+}
+
+/// Where the module's file goes if the user asked for none.
+fn kept_module_path(folder: &Path) -> PathBuf {
+    folder.with_extension("module")
 }
 
 fn folder_path(options: &Options) -> Option<PathBuf> {
@@ -42,8 +48,8 @@ pub fn build(
     imported: &[&StoredModule],
     options: &Options,
 ) -> Outcome<()> {
-    if let Some(path) = last_module_path(options).filter(|_| options.module_output().is_none()) {
-        files::write(&path, &encoded)?;
+    if options.module_output().is_none() {
+        files::write(&kept_module_path(&folder.path), &encoded)?;
     }
     let own = StoredModule::decode(encoded.leak()).map_err(Failure::new)?;
     let mut pieces = timed("kept objects", || Pieces::open(folder, &[imported, &[&own]].concat(), options));
@@ -71,10 +77,11 @@ pub fn build(
 
 /// Stands for the executable, and for all that went into it but the pieces. None if the linker may find files by itself.
 fn link_stamp(imported: &[&StoredModule], options: &Options) -> Option<Fingerprint> {
-    let mut foreign = imported.iter().filter(|module| !is_provided(&module.file.name()));
-    foreign.all(|module| module.about.libraries.is_empty()).then_some(())?;
+    if imported.iter().any(|module| !is_provided(&module.file.name()) && !module.about.libraries.is_empty()) {
+        return None;
+    }
     let inputs = options.link_args.iter().filter(|arg| *arg != "-lm").map(Path::new);
     let output = options.output_path();
-    let stamps: Option<Vec<_>> = inputs.chain([&*output]).map(files::stamp).collect();
+    let stamps: Option<Vec<_>> = inputs.chain([&*output]).map(Stamp::of).collect();
     Some(Fingerprinter::default().of(&(&options.link_args, options.static_executable, link::RUNTIME_STAMPS, stamps?)))
 }

@@ -1,8 +1,7 @@
 //! Which pieces of a debug executable still hold: those whose functions are as they were.
 //!
 //! None does once the compiler, its flags or any module's types have changed, or an async function has begun or ceased
-//! to suspend. Blind spots: a piece stays even if nothing reaches it any more, and so does the line at which its debug
-//! information says that another file declares a global.
+//! to suspend. Blind spot: a piece stays even if nothing reaches it any more.
 
 use apus_irgen::{Group, Joints, Piece};
 use apus_sil::{FunctionId, Program};

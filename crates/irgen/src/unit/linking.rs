@@ -101,6 +101,10 @@ impl Linking {
         (Joints { group, defined: Vec::from_iter(defined), called, references }, Vec::from_iter(sources))
     }
 
+    pub fn is_piece(&self) -> bool {
+        self.piece.is_some()
+    }
+
     pub fn defines_records(&self) -> bool {
         self.imports.is_none()
     }
@@ -131,7 +135,7 @@ impl Unit<'_> {
             && function.attributes.inlining != Inlining::Never
             && function.body.insts().nth(LARGEST_COPIED).is_none();
         match &self.options.split {
-            _ if self.linking.piece.is_some() => Home::Elsewhere,
+            _ if self.linking.is_piece() => Home::Elsewhere,
             Some(_) if self.linking.own.contains(&function.id) => Home::Here,
             Some(split) if split.linked.contains(&function.id) && !is_worth_copying => Home::Elsewhere,
             _ => Home::Private,
@@ -146,7 +150,7 @@ impl Unit<'_> {
 
     /// `open_record`, under the symbol that other objects know if they refer to it.
     pub fn open_shared_record(&mut self, reference: Reference, name: &str, record: Record) -> Value {
-        if self.linking.piece.is_none() && !self.linking.wanted.contains(&reference) {
+        if !self.linking.is_piece() && !self.linking.wanted.contains(&reference) {
             return self.open_record(name, record);
         }
         self.linking.note(reference);

@@ -122,7 +122,9 @@ fn array_contents(typing: Typing<'_>, body: &Body, definitions: &Definitions, al
         && definitions.inst(body, allocation.args[0])?.op == Op::Metatype
         && arguments[..] == [element]
         && typing.is_trivial(element);
-    (is_plain && rough_size(typing, element).max(1).saturating_mul(count) <= MAX_TAIL_BYTES).then_some(())?;
+    if !is_plain || rough_size(typing, element).max(1).saturating_mul(count) > MAX_TAIL_BYTES {
+        return None;
+    }
     // A tuple leaves out its last element's padding, which copying whole strides would touch.
     let tail = Ty::tuple(std::iter::repeat_n(element, count as usize + 1));
     Some([properties(typing, ty, class), vec![(None, tail)]].concat())

@@ -64,7 +64,9 @@ impl Finder<'_> {
         filling.elements.sort();
         let count = filling.elements.len() as u128;
         let is_full = count > 0 && (0..).zip(&filling.elements).all(|(index, element)| element.0 == index);
-        is_full.then_some(())?;
+        if !is_full {
+            return None;
+        }
 
         // Each property is a count or a capacity. With room to spare, the library may go on filling it unchecked.
         let stored = |property: &DeclId| {

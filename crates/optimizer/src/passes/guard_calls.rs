@@ -90,7 +90,9 @@ fn guesses(
                 Some(inst) => inst.results.to_vec(),
                 None => body.successors(at.block).iter().map(|&next| body.blocks[next].params[0]).collect(),
             };
-            others.iter().chain(&results).all(|&other| !builder.ty(other).has_opened()).then_some(())?;
+            if others.iter().chain(&results).any(|&other| builder.ty(other).has_opened()) {
+                return None;
+            }
             *existential.as_existential()?.protocols.first()?
         }
     };
@@ -98,12 +100,16 @@ fn guesses(
     if let Some(exact) = initial_type(body, definitions, optimizer, receiver).filter(|exact| types.contains(exact)) {
         types = vec![exact];
     }
-    (1..=MAX_RECEIVERS).contains(&types.len()).then_some(())?;
+    if !(1..=MAX_RECEIVERS).contains(&types.len()) {
+        return None;
+    }
     let is_alone = types.len() == 1;
     let guess = |nominal| {
         let guessed = Some(cx.declared_type(nominal)).filter(|ty| ty.is_concrete())?;
         let is_possible = |protocol| cx.conforms(guessed, protocol, typing.generics);
-        cx.protocols_of(builder.ty(receiver), typing.generics).into_iter().all(is_possible).then_some(())?;
+        if !cx.protocols_of(builder.ty(receiver), typing.generics).into_iter().all(is_possible) {
+            return None;
+        }
         let target = match call.callee {
             Callee::Method(slot, types) => dispatch::method(typing, guessed, slot, types)?,
             Callee::Witness(slot, _) => dispatch::witness(typing, slot, Substitutions::new(&[guessed]))?,
@@ -138,7 +144,9 @@ fn initial_type(
     let load =
         definitions.inst(body, unwrapped(body, definitions, receiver)).filter(|it| matches!(it.op, Op::Load(_)))?;
     let Op::PropertyAddr(property) = definitions.inst(body, load.args[0])?.op else { return None };
-    optimizer.cx.decl(property).storage.is_let.then_some(())?;
+    if !optimizer.cx.decl(property).storage.is_let {
+        return None;
+    }
     let initial = &optimizer.initial_value(property)?.body;
     let definitions = Definitions::new(initial);
     let made = unwrapped(initial, &definitions, only_result(initial)?);

@@ -167,7 +167,9 @@ impl<'a> Planner<'a> {
     fn new(facts: LoopFacts<'a>, stage: Stage) -> Option<Self> {
         let (effects, body) = (facts.uniqueness.effects, facts.uniqueness.effects.body);
         let is_renewing = |at: Position| at.inst(body).is_some_and(|inst| facts.uniqueness.is_renewing(inst));
-        facts.positions().all(|at| is_renewing(at) || !effects.runs_other_code(at)).then_some(())?;
+        if !facts.positions().all(|at| is_renewing(at) || !effects.runs_other_code(at)) {
+            return None;
+        }
         let writers = facts.positions().filter(|&at| effects.may_write_anything(at)).collect();
         let opens_accesses =
             facts.positions().any(|at| at.inst(body).is_some_and(|it| matches!(it.op, Op::BeginAccess(_))));

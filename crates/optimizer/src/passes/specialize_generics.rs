@@ -69,8 +69,9 @@ impl Specializations {
 
     pub fn request(&mut self, cx: &Context, function: FunctionId, types: Substitutions) -> Option<FunctionId> {
         let depth = types.iter().map(|ty| ty.depth()).max()?;
-        types.iter().all(|ty| ty.is_concrete()).then_some(())?;
-        (self.growth_steps(function.origin, types) < MAX_GROWTH_STEPS).then_some(())?;
+        if !types.iter().all(|ty| ty.is_concrete()) || self.growth_steps(function.origin, types) >= MAX_GROWTH_STEPS {
+            return None;
+        }
         if depth > SHALLOW {
             let is_small = |&ty: &Ty| rough_size(Typing::new(cx, GenericSignature::EMPTY), ty) <= MAX_DEEP_TYPE_BYTES;
             let made = self.deep.entry(function).or_default();

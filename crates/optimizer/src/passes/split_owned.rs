@@ -76,11 +76,15 @@ fn region(body: &Body, dominators: &Dominators, uses: &[Use], copied: Position) 
             Some(op @ Op::Payload(_, Mode::Borrow)) => op == projection,
             _ => false,
         };
-        here.iter().all(fits).then_some(())?;
+        if !here.iter().all(fits) {
+            return None;
+        }
         users.extend(here.iter().map(|used| used.at));
         if !here.iter().any(|used| used.destroys(body)) {
             for &next in body.successors(from.block).iter().filter(|&&next| seen.insert(next)) {
-                (next != first.block && dominators.dominates(first.block, next)).then_some(())?;
+                if next == first.block || !dominators.dominates(first.block, next) {
+                    return None;
+                }
                 pending.push(Position::new(next, 0));
             }
         }

@@ -59,7 +59,9 @@ pub fn unroll_packs(cx: &Context, generic: &Function, substitutions: Substitutio
     let (body, typing) = (&generic.body, Typing::new(cx, GenericSignature::EMPTY));
     let takes_expansion =
         |ty: Ty| ty.as_function().is_some_and(|it| it.params.iter().any(|it| it.ty.is_pack_expansion()));
-    body.values.values().all(|data| !takes_expansion(data.ty)).then_some(())?;
+    if body.values.values().any(|data| takes_expansion(data.ty)) {
+        return None;
+    }
     let signature = generic.signature.substitute(typing, substitutions);
     let builder = Builder::new(typing, &signature.params, generic.loc);
     let mut unroller = Unroller {
@@ -74,7 +76,9 @@ pub fn unroll_packs(cx: &Context, generic: &Function, substitutions: Substitutio
         positions: FxHashMap::default(),
     };
     while let Some((block, turns, copy)) = unroller.pending.pop_front() {
-        (unroller.blocks.len() < MAX_BLOCKS).then_some(())?;
+        if unroller.blocks.len() >= MAX_BLOCKS {
+            return None;
+        }
         unroller.builder.block = copy;
         unroller.block(block, &turns)?;
     }
@@ -238,7 +242,9 @@ impl Unroller<'_> {
             Helper::Element if builder.ty(args[0]) == result && elements.len() == 1 => builder.copy(args[0]),
             Helper::Element => {
                 let position = *self.positions.get(&args[1])?;
-                (builder.typing.fields(builder.ty(args[0])).get(position) == Some(&result)).then_some(())?;
+                if builder.typing.fields(builder.ty(args[0])).get(position) != Some(&result) {
+                    return None;
+                }
                 let element = builder.field(args[0], position as u32);
                 builder.copy(element)
             }
@@ -251,7 +257,9 @@ impl Unroller<'_> {
             }
             Helper::Append => {
                 let collection = self.collections.get_mut(&args[1])?;
-                (elements.get(collection.filled) == Some(&builder.ty(args[0]))).then_some(())?;
+                if elements.get(collection.filled) != Some(&builder.ty(args[0])) {
+                    return None;
+                }
                 put(builder, Some(args[0]), collection.slots[collection.filled]);
                 collection.filled += 1;
                 builder.unit()

@@ -68,7 +68,9 @@ impl Collector<'_> {
             return Some(known);
         }
         let (ty, inst) = (self.body.ty(value), self.definitions.inst(self.body, value)?);
-        (ty.is_concrete() && depth + self.steps.len() < MAX_STEPS).then_some(())?;
+        if !ty.is_concrete() || depth + self.steps.len() >= MAX_STEPS {
+            return None;
+        }
         let ownership = match &inst.op {
             Op::Builtin(BuiltinOp::StaticObject, _) if depth == 0 => Ownership::Owned,
             Op::MakeClosure(closure) if inst.args.is_empty() && closure.substitutions.is_empty() => Ownership::Trivial,

@@ -151,7 +151,9 @@ impl<'a> Emitter<'_, 'a> {
         if variable.module == cx.module() && !dwarf.known.borrow().contains_key(&key) {
             let (ty, place) =
                 (Describer::new(dwarf, &self.unit.layouts, self.typing).describe(ty), cx.decl(variable).position);
-            let node = dwarf.global(&cx.qualified_name(variable), ty, global, dwarf.file(&place.file), place.line);
+            // A piece is kept when lines move in another file.
+            let line = if self.unit.linking.is_piece() && scope.file != place.file { 0 } else { place.line };
+            let node = dwarf.global(&cx.qualified_name(variable), ty, global, dwarf.file(&place.file), line);
             dwarf.known.borrow_mut().insert(key, node);
         }
     }
