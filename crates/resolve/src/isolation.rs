@@ -1,28 +1,9 @@
 //! The actor that each declaration is isolated to, written or inferred.
 
 use apus_syntax::ast::{self, ModifierKind};
-use apus_syntax::visit::{self, Visitor};
 use apus_types::{Conformance, DeclFlags, DeclId, DeclKind, Implicit, Isolation, Known};
 
 use crate::{Resolver, Scope};
-
-/// Whether the body of an initializer calls `self.init`.
-pub(crate) fn delegates(body: &ast::Block) -> bool {
-    struct Finder(bool);
-
-    impl Visitor<'_> for Finder {
-        fn visit_decl(&mut self, _: &ast::Decl) {}
-
-        fn visit_expr(&mut self, expr: &ast::Expr) {
-            self.0 |= matches!(&expr.kind, ast::ExprKind::Member { base, name } if name.base.name == "init" && base.simple_name().is_some_and(|base| base.name == "self"));
-            visit::walk_expr(self, expr);
-        }
-    }
-
-    let mut finder = Finder(false);
-    finder.visit_block(body);
-    finder.0
-}
 
 impl Resolver {
     pub fn has_feature(&self, name: &str) -> bool {
