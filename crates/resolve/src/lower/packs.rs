@@ -1,15 +1,11 @@
 //! Lists of types, in which packs may be expanded, and the arguments of generic parameters of every kind.
 
 use apus_syntax::ast::{Ident, TypeKind, TypeRepr};
-use apus_types::{GenericParam, GenericParamKind, GenericSignature, Requirement, Ty, TyKind};
+use apus_types::{GenericParam, GenericParamKind, Requirement, Ty, TyKind};
 
 use super::Lowering;
 
 impl Lowering<'_> {
-    pub(super) fn generic_params(&self) -> GenericSignature {
-        self.scope.decl.map(|decl| self.resolver.cx.generic_params(decl)).unwrap_or_default()
-    }
-
     fn param_kind(&self, ty: Ty) -> Option<GenericParamKind> {
         let params = self.generic_params();
         params.position_of(ty).map(|position| params.params[position].kind)
