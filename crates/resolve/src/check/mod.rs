@@ -3,14 +3,19 @@
 mod abilities;
 mod attributes;
 mod concurrency;
+mod custom_attributes;
 mod exposure;
 mod functions;
 mod generics;
 mod inheritance;
+mod isolated_witnesses;
 mod modifiers;
 mod overrides;
+mod parameters;
+mod raw_values;
 mod recursion;
 mod redeclaration;
+mod sendable;
 mod storage;
 
 use apus_diagnostics::{Diagnostic, Span};
@@ -72,11 +77,11 @@ impl Checked<'_> {
                 overrides::check(self);
             }
             DeclKind::Var | DeclKind::Subscript => {
-                functions::check_parameters(self);
+                parameters::check(self);
                 storage::check(self);
                 overrides::check(self);
             }
-            DeclKind::Case => functions::check_parameters(self),
+            DeclKind::Case => parameters::check(self),
             _ => {}
         }
     }
