@@ -6,6 +6,7 @@ mod coding;
 mod derive;
 mod infer;
 mod matching;
+mod stated;
 mod unify;
 
 use std::cell::RefCell;
@@ -46,7 +47,7 @@ impl Conformances {
     /// The error type if it cannot be inferred, which `check` reports.
     pub fn type_witness(&self, nominal: DeclId, name: Ustr) -> Option<Ty> {
         let cx = self.cx;
-        if let Some(stated) = infer::stated_witness(cx, nominal, name) {
+        if let Some(stated) = stated::stated_witness(cx, nominal, name) {
             return Some(stated);
         }
         let pick = |bindings: &infer::Bindings| Some(bindings.get(name).unwrap_or_else(Ty::error));
