@@ -1,12 +1,13 @@
 //! The initializers and deinitializers that types get without declaring them.
 
-use apus_syntax::ast::{PatternKind, TypeKind};
+use apus_syntax::ast::PatternKind;
 use apus_types::{
     Access, Decl, DeclFlags, DeclId, DeclKind, DefaultArgument, FunctionParam, FunctionType, Implicit, ParamDecl, Ty,
 };
 use rustc_hash::FxHashSet;
 use ustr::Ustr;
 
+use crate::type_syntax::starts_empty;
 use crate::{Resolver, Syntax};
 
 /// The attribute of every property that has an `init` accessor. Its arguments read `initializes a b accesses c`.
@@ -20,14 +21,6 @@ pub(crate) fn complete_classes(resolver: &Resolver) {
         let is_pending = |class: &DeclId| class.module == cx.module() && done.insert(*class);
         let pending: Vec<DeclId> = cx.class_chain(class).take_while(is_pending).collect();
         pending.into_iter().rev().for_each(|class| resolver.add_class_members(class));
-    }
-}
-
-/// Whether a `var` of this type needs no initial value: it is written as an optional, or a tuple of such types.
-pub fn starts_empty(ty: &apus_syntax::ast::TypeRepr) -> bool {
-    match &ty.without_parens().kind {
-        TypeKind::Tuple(elements) => elements.iter().all(|element| starts_empty(&element.ty)),
-        kind => matches!(kind, TypeKind::Optional(_) | TypeKind::ImplicitlyUnwrapped(_)),
     }
 }
 

@@ -4,7 +4,7 @@ use apus_syntax::ast::{self, AccessorKind, FuncKind, TypeKind};
 use apus_types::{BuiltinType, DeclFlags, DeclId, DeclKind, FunctionParam, FunctionType, ReferenceOwnership, Ty};
 
 use crate::lower::{Lowering, Stage};
-use crate::sources::opaque_constraint;
+use crate::type_syntax::opaque_constraint;
 use crate::{Resolver, Syntax};
 
 impl Resolver {

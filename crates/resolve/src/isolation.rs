@@ -1,39 +1,13 @@
 //! The actor that each declaration is isolated to, written or inferred.
 
-use apus_syntax::ast::{self, ModifierKind};
-use apus_types::{Conformance, DeclFlags, DeclId, DeclKind, Implicit, Isolation, Known};
+use apus_syntax::ast::ModifierKind;
+use apus_types::{DeclFlags, DeclId, DeclKind, Implicit, Isolation, Known};
 
-use crate::{Resolver, Scope};
+use crate::Resolver;
 
 impl Resolver {
-    pub fn has_feature(&self, name: &str) -> bool {
-        self.units.first().is_some_and(|unit| unit.options.has_feature(name))
-    }
-
-    pub(crate) fn language_mode(&self) -> apus_syntax::LanguageMode {
-        self.units.first().map(|unit| unit.options.language_mode).unwrap_or_default()
-    }
-
-    /// Whether the local variable whose name is at `name` is `nonisolated(unsafe)`.
-    pub fn is_unchecked_local(&self, name: apus_diagnostics::Span) -> bool {
-        self.sources.unchecked_locals.contains(&name)
-    }
-
-    /// Whether data races are errors, as in the Swift 6 mode.
-    pub fn is_strictly_concurrent(&self) -> bool {
-        self.has_feature("StrictConcurrency")
-    }
-
     pub fn main_actor(&self) -> Option<DeclId> {
         self.cx.library_decl("MainActor")
-    }
-
-    /// The global actor that one of the attributes names.
-    pub fn global_actor(&self, scope: Scope, attributes: &[ast::Attribute]) -> Option<DeclId> {
-        attributes.iter().find_map(|attribute| {
-            let ast::AttributeArguments::Custom { ty, .. } = &attribute.arguments else { return None };
-            self.referenced(scope, ty).into_iter().find(|&named| self.cx.decl(named).has(DeclFlags::GLOBAL_ACTOR))
-        })
     }
 
     /// Storage that cannot change, or that is copied along with a value, may be read from anywhere if its type allows.
@@ -91,58 +65,6 @@ impl Resolver {
             _ => None,
         };
         inferred.unwrap_or(unisolated)
-    }
-
-    pub(crate) fn compute_conformance_actors(&self, context: DeclId) -> Vec<[DeclId; 2]> {
-        let isolated = |conformance: Conformance| {
-            Some([
-                conformance.protocol,
-                self.written_conformance_actor(conformance).or_else(|| self.inferred_conformance_actor(conformance))?,
-            ])
-        };
-        self.cx.context_conformances(context).filter_map(isolated).collect()
-    }
-
-    /// The entries of an inheritance clause that state or imply a conformance.
-    pub(crate) fn conformance_entries(
-        &self,
-        conformance: Conformance,
-    ) -> impl Iterator<Item = &'static ast::TypeRepr> + '_ {
-        let implies = move |&(_, named): &(_, DeclId)| {
-            self.cx.is_protocol(named) && self.cx.protocol_implies(named, conformance.protocol)
-        };
-        self.inherited_entries(conformance.context).filter(implies).map(|(entry, _)| entry)
-    }
-
-    pub(crate) fn written_conformance_actor(&self, conformance: Conformance) -> Option<DeclId> {
-        self.conformance_entries(conformance).find_map(|entry| match &entry.kind {
-            ast::TypeKind::Attributed { attributes, .. } => {
-                self.global_actor(self.scope_around(conformance.context), attributes)
-            }
-            _ => None,
-        })
-    }
-
-    /// Whether the types that conform to a protocol may be used, as such, from any isolation domain.
-    pub fn has_sendable_metatype(&self, protocol: DeclId) -> bool {
-        self.cx.library_decl("SendableMetatype").is_some_and(|marker| self.cx.protocol_implies(protocol, marker))
-    }
-
-    /// The actor of a witness that a caller of its requirement would not go to.
-    fn inferred_conformance_actor(&self, conformance: Conformance) -> Option<DeclId> {
-        let cx = self.cx;
-        let opts_out = |entry: &ast::TypeRepr| {
-            matches!(entry.kind, ast::TypeKind::Specified { .. } | ast::TypeKind::Attributed { .. })
-        };
-        let is_inferred = (self.has_feature("InferIsolatedConformances") || self.has_feature("MainActorByDefault"))
-            && !self.has_sendable_metatype(conformance.protocol)
-            && !self.conformance_entries(conformance).any(opts_out);
-        cx.value_requirements(conformance.protocol)
-            .filter(|&requirement| is_inferred && !cx.is_async(requirement))
-            .find_map(|requirement| match cx.isolation(cx.value_witness(conformance, requirement)?.decl) {
-                isolation @ Isolation::Global(actor) if isolation != cx.isolation(requirement) => Some(actor),
-                _ => None,
-            })
     }
 
     fn global_isolation(&self, decl: DeclId) -> Option<Isolation> {

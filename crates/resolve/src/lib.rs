@@ -6,6 +6,8 @@
 //! signatures are made of them; *interface* types are reduced against a signature.
 
 mod attributes;
+mod availability;
+mod builders;
 mod check;
 mod collect;
 mod conformance;
@@ -14,15 +16,20 @@ mod imports;
 mod inheritance;
 mod inlinable;
 mod interface;
+mod isolated_conformances;
 mod isolation;
 mod lookup;
 mod lower;
+mod options;
 mod overrides;
 mod provider;
 mod references;
 mod sendable;
 mod signature;
 mod sources;
+mod syntax;
+mod type_syntax;
+mod wrappers;
 
 use std::sync::OnceLock;
 
@@ -33,13 +40,13 @@ use apus_types::{Context, DeclId, GenericSignature, Ty};
 pub use collect::{magic_literal, precedence_group};
 use conformance::Conformances;
 pub use conformance::{case_keys_name, coded_properties, payload_keys};
-pub use implicit::starts_empty;
 use imports::Imports;
 pub use inlinable::Inlined;
 pub use lookup::Lookup;
 use lookup::LookupCaches;
 use sources::Sources;
-pub use sources::Syntax;
+pub use syntax::Syntax;
+pub use type_syntax::starts_empty;
 
 /// The declarations of the module being compiled, with their syntax. Shared between threads.
 pub struct Resolver {

@@ -30,6 +30,11 @@ impl Resolver {
         Question { resolver: self, sendable, signature, open: open.to_vec() }.holds_for(ty)
     }
 
+    /// Whether the types that conform to a protocol may be used, as such, from any isolation domain.
+    pub fn has_sendable_metatype(&self, protocol: DeclId) -> bool {
+        self.cx.library_decl("SendableMetatype").is_some_and(|marker| self.cx.protocol_implies(protocol, marker))
+    }
+
     /// Why generic arguments do not meet a requirement of a marker protocol, which type checking proper takes on trust.
     pub fn unmet_marker(&self, decl: DeclId, arguments: Substitutions, signature: GenericSignature) -> Option<String> {
         let cx = self.cx;

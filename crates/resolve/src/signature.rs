@@ -4,7 +4,7 @@ use apus_syntax::ast::{GenericParamKind, TypeKind};
 use apus_types::{DeclId, DeclKind, GenericSignature, Implicit, Requirement, Ty, TyFlags, TyKind};
 
 use crate::lower::{Lowering, Stage};
-use crate::sources::opaque_constraint;
+use crate::type_syntax::opaque_constraint;
 use crate::{Resolver, Syntax};
 
 impl Resolver {

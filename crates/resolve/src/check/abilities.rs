@@ -4,7 +4,7 @@ use apus_syntax::ast::Ownership;
 use apus_types::{Ability, DeclFlags, DeclKind, Known, ModuleId};
 
 use super::Checked;
-use crate::collect::suppresses;
+use crate::type_syntax::suppresses;
 
 pub(super) fn check(it: &Checked) {
     for ability in Ability::ALL {

@@ -7,7 +7,7 @@ use super::Checked;
 use crate::Syntax;
 use crate::lookup::AccessScope;
 use crate::lower::{Lowering, Stage};
-use crate::sources::opaque_constraint;
+use crate::type_syntax::opaque_constraint;
 
 pub(super) fn check(it: &Checked) {
     let (cx, resolver) = (it.cx, it.resolver);

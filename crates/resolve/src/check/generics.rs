@@ -5,7 +5,7 @@ use apus_types::{DeclKind, Requirement, Ty, TyKind};
 
 use super::Checked;
 use crate::Syntax;
-use crate::sources::opaque_constraint;
+use crate::type_syntax::opaque_constraint;
 
 pub(super) fn check(it: &Checked) {
     let (resolver, cx) = (it.resolver, it.cx);

@@ -6,9 +6,10 @@ use apus_types::{
 };
 use ustr::Ustr;
 
-use super::{Collector, attributes, suppresses};
+use super::{Collector, attributes};
 use crate::Syntax;
 use crate::lower::ownership;
+use crate::type_syntax::suppresses;
 
 impl Collector<'_> {
     /// What every kind of declaration has.

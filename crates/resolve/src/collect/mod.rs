@@ -13,9 +13,9 @@ mod values;
 mod wrappers;
 
 use apus_diagnostics::{FileId, Span};
-use apus_syntax::ast::{self, NodeId, TypeKind};
+use apus_syntax::ast::{self, NodeId};
 use apus_syntax::visit::Visitor;
-use apus_types::{Ability, Decl, DeclId, DeclKind};
+use apus_types::{Decl, DeclId, DeclKind};
 use rustc_hash::FxHashSet;
 
 use crate::sources::Local;
@@ -98,17 +98,5 @@ impl Collector<'_> {
             self.resolver.sources.add_local(name, Local { block, decl: id });
         }
         id
-    }
-}
-
-/// Whether a constraint says `~Copyable`, or `~Escapable`.
-pub(crate) fn suppresses(constraint: &ast::TypeRepr, ability: Ability) -> bool {
-    match &constraint.kind {
-        TypeKind::Inverse(inverted) => {
-            matches!(&inverted.kind, TypeKind::Named { name, .. } if name.name == ability.name())
-        }
-        TypeKind::Composition(parts) => parts.iter().any(|part| suppresses(part, ability)),
-        TypeKind::Paren(inner) | TypeKind::Opaque(inner) => suppresses(inner, ability),
-        _ => false,
     }
 }

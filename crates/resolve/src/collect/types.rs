@@ -4,8 +4,9 @@ use apus_syntax::ast::{self, Ident, NominalKind, TypeKind};
 use apus_types::{Ability, Associativity, Decl, DeclFlags, DeclKind, Detail, Fixity, PrecedenceGroup};
 use ustr::Ustr;
 
-use super::{Collector, suppresses};
+use super::Collector;
 use crate::Syntax;
+use crate::type_syntax::suppresses;
 
 impl Collector<'_> {
     /// Adds the declaration if it is not that of a value.

@@ -4,7 +4,8 @@ use apus_syntax::ast;
 use apus_types::{Access, Accessors, Context, Decl, DeclFlags, DeclId, DeclKind, Entry, Implicit, Ownership, Storage};
 
 use super::Collector;
-use crate::attributes::{accepts_wrapped_value, arguments, required_count, takes_wrapped_value};
+use crate::attributes::arguments;
+use crate::wrappers::{accepts_wrapped_value, required_count, takes_wrapped_value};
 use crate::{Resolver, Scope, Syntax};
 
 impl Collector<'_> {

@@ -7,7 +7,7 @@ use apus_types::{
 
 use super::{Lowering, Stage};
 use crate::Resolver;
-use crate::sources::opaque_parts;
+use crate::type_syntax::opaque_parts;
 
 pub(crate) fn ownership(specifiers: ast::ParamSpecifiers) -> Ownership {
     match specifiers.ownership {

@@ -3,7 +3,7 @@
 use apus_syntax::LanguageMode;
 use apus_syntax::ast::{TypeKind, TypeRepr};
 
-use crate::sources::walk_type;
+use crate::type_syntax::walk_type;
 use crate::{Resolver, Scope};
 
 impl Resolver {
