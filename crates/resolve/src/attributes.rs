@@ -16,11 +16,11 @@ pub(crate) fn arguments(attribute: &ast::Attribute) -> &[ast::Argument] {
 impl Resolver {
     /// The attributes that name a type with the flag `role`, each with that type.
     pub fn custom_attributes<'a>(
-        &'a self,
+        &self,
         scope: Scope,
-        attributes: &'static [ast::Attribute],
+        attributes: &'a [ast::Attribute],
         role: DeclFlags,
-    ) -> impl Iterator<Item = (&'static ast::Attribute, DeclId)> + 'a {
+    ) -> impl Iterator<Item = (&'a ast::Attribute, DeclId)> {
         attributes.iter().filter_map(move |attribute| {
             let AttributeArguments::Custom { ty, .. } = &attribute.arguments else { return None };
             let named = self.referenced(scope, ty).into_iter().find(|&named| self.cx.decl(named).has(role))?;
@@ -30,9 +30,6 @@ impl Resolver {
 
     /// The global actor that one of the attributes names.
     pub fn global_actor(&self, scope: Scope, attributes: &[ast::Attribute]) -> Option<DeclId> {
-        attributes.iter().find_map(|attribute| {
-            let ast::AttributeArguments::Custom { ty, .. } = &attribute.arguments else { return None };
-            self.referenced(scope, ty).into_iter().find(|&named| self.cx.decl(named).has(DeclFlags::GLOBAL_ACTOR))
-        })
+        self.custom_attributes(scope, attributes, DeclFlags::GLOBAL_ACTOR).next().map(|(_, actor)| actor)
     }
 }

@@ -21,7 +21,7 @@ impl Resolver {
     }
 
     /// What to say at a use of an unavailable or deprecated declaration, with the reason that its attribute gives.
-    pub fn availability_message(&self, decl: DeclId) -> String {
+    fn availability_message(&self, decl: DeclId) -> String {
         let decl = self.cx.decl(decl);
         let status = if decl.has(DeclFlags::UNAVAILABLE) { "unavailable" } else { "deprecated" };
         let explanations = decl.attribute("available").into_iter().flat_map(|attribute| attribute.args.chunks_exact(2));

@@ -71,7 +71,7 @@ impl Resolver {
             return self.imported_builder(decl, None);
         }
         let syntax = self.syntax(decl);
-        let getter = syntax.accessors().iter().find(|accessor| accessor.kind == AccessorKind::Get);
+        let getter = syntax.accessor(AccessorKind::Get);
         self.builder_among(decl, &syntax.decl()?.attributes).or_else(|| self.builder_among(decl, &getter?.attributes))
     }
 
@@ -106,7 +106,7 @@ impl Resolver {
 
     /// Whether the memberwise initializer takes a closure for a property and stores what that returns, as it does for
     /// `@Builder var content: Content`.
-    pub fn is_built_in_initializer(&self, property: DeclId) -> bool {
+    pub(crate) fn is_built_in_initializer(&self, property: DeclId) -> bool {
         self.cx.decl(property).kind == DeclKind::Var
             && self.written_result_builder(property).is_some()
             && self.cx.interface_type(property).as_function().is_none()

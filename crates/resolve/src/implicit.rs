@@ -2,16 +2,28 @@
 
 use apus_syntax::ast::PatternKind;
 use apus_types::{
-    Access, Decl, DeclFlags, DeclId, DeclKind, DefaultArgument, FunctionParam, FunctionType, Implicit, ParamDecl, Ty,
+    Access, Context, Decl, DeclFlags, DeclId, DeclKind, DefaultArgument, FunctionParam, FunctionType, Implicit,
+    ParamDecl, Ty,
 };
 use rustc_hash::FxHashSet;
 use ustr::Ustr;
 
 use crate::type_syntax::starts_empty;
+use crate::wrappers::written_property;
 use crate::{Resolver, Syntax};
 
 /// The attribute of every property that has an `init` accessor. Its arguments read `initializes a b accesses c`.
 pub(crate) const STORAGE_RESTRICTIONS: &str = "storageRestrictions";
+
+/// A member that the compiler writes, placed where its type or extension is.
+pub(crate) fn implicit_member(cx: &Context, context: DeclId, kind: DeclKind, name: Ustr, implicit: Implicit) -> Decl {
+    let Decl { span, position, .. } = *cx.decl(context);
+    Decl { span, position, implicit: Some(implicit), ..Decl::new(kind, name, Some(context)) }
+}
+
+fn implicit_initializer(cx: &Context, nominal: DeclId, implicit: Implicit) -> Decl {
+    implicit_member(cx, nominal, DeclKind::Init, "init".into(), implicit)
+}
 
 /// Gives each class its implicit members, after its superclass has got them.
 pub(crate) fn complete_classes(resolver: &Resolver) {
@@ -32,17 +44,6 @@ impl Resolver {
         let is_optional = binding.ty.as_ref().is_some_and(starts_empty);
         binding.initializer.is_some()
             || (is_optional && !storage.is_let && matches!(binding.pattern.kind, PatternKind::Name(_)))
-    }
-
-    fn implicit_member(&self, owner: DeclId, kind: DeclKind, implicit: Implicit) -> Decl {
-        let name = if kind == DeclKind::Init { "init" } else { "deinit" };
-        let container = self.cx.decl(owner);
-        Decl {
-            span: container.span,
-            position: container.position,
-            implicit: Some(implicit),
-            ..Decl::new(kind, name.into(), Some(owner))
-        }
     }
 
     /// The initializers in a type's own braces, convenience ones aside.
@@ -80,7 +81,7 @@ impl Resolver {
 
     /// The properties whose values a memberwise initializer takes, in order. For a wrapped property that is either the
     /// property itself or its storage. One with an `init` accessor replaces those that it initializes.
-    pub fn memberwise_properties(&self, nominal: DeclId) -> impl Iterator<Item = DeclId> + '_ {
+    pub(crate) fn memberwise_properties(&self, nominal: DeclId) -> impl Iterator<Item = DeclId> + '_ {
         let by_accessors = self.initialized_by_accessors(nominal);
         self.cx.children(nominal).iter().filter_map(move |&property| {
             let decl = self.cx.decl(property);
@@ -101,12 +102,9 @@ impl Resolver {
         if self.designated_initializers(nominal).next().is_some() {
             return;
         }
-        let mut memberwise = self.implicit_member(nominal, DeclKind::Init, Implicit::MemberwiseInit);
+        let mut memberwise = implicit_initializer(cx, nominal, Implicit::MemberwiseInit);
         for property in self.memberwise_properties(nominal) {
-            let decl = match cx.decl(property).implicit {
-                Some(Implicit::WrapperStorage(wrapped)) => cx.decl(wrapped),
-                _ => cx.decl(property),
-            };
+            let decl = cx.decl(written_property(cx, property));
             memberwise.access = memberwise.access.min(decl.access);
             memberwise.params.push(ParamDecl {
                 label: Some(decl.name),
@@ -119,7 +117,7 @@ impl Resolver {
             cx.add_decl(memberwise);
         }
         if self.has_defaults_for_all(nominal) {
-            cx.add_decl(self.implicit_member(nominal, DeclKind::Init, Implicit::DefaultInit));
+            cx.add_decl(implicit_initializer(cx, nominal, Implicit::DefaultInit));
         }
     }
 
@@ -127,7 +125,7 @@ impl Resolver {
     fn add_class_members(&self, class: DeclId) {
         let cx = self.cx;
         if cx.members_named(class, "deinit".into()).is_empty() {
-            cx.add_decl(self.implicit_member(class, DeclKind::Deinit, Implicit::Deinit));
+            cx.add_decl(implicit_member(cx, class, DeclKind::Deinit, "deinit".into(), Implicit::Deinit));
         }
         if self.designated_initializers(class).any(|init| cx.decl(init).implicit.is_none())
             || !self.has_defaults_for_all(class)
@@ -135,7 +133,7 @@ impl Resolver {
             return;
         }
         let Some(superclass) = cx.superclass_decl(class) else {
-            cx.add_decl(self.implicit_member(class, DeclKind::Init, Implicit::DefaultInit));
+            cx.add_decl(implicit_initializer(cx, class, Implicit::DefaultInit));
             return;
         };
         let convenience = cx.members_named(class, "init".into());
@@ -166,7 +164,7 @@ impl Resolver {
             flags: (original.flags & kept) | DeclFlags::OVERRIDE,
             generic_params: original.generic_params.clone(),
             params: params.collect(),
-            ..self.implicit_member(class, DeclKind::Init, Implicit::InheritedInit(inherited))
+            ..implicit_initializer(self.cx, class, Implicit::InheritedInit(inherited))
         }
     }
 

@@ -160,7 +160,7 @@ impl Imports {
 
 impl Resolver {
     /// Whether some file imports the module with `@preconcurrency`, which excuses its types from being `Sendable`.
-    pub fn is_preconcurrency_import(&self, module: ModuleId) -> bool {
+    pub(crate) fn is_preconcurrency_import(&self, module: ModuleId) -> bool {
         self.imports.preconcurrency.contains(&module)
     }
 

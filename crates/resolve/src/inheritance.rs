@@ -7,7 +7,6 @@ use apus_types::{DeclFlags, DeclId, DeclKind, Implicit, Known, Ty};
 use ustr::Ustr;
 
 use crate::Resolver;
-use crate::lower::{Lowering, Stage};
 use crate::references::Referenced;
 
 thread_local! {
@@ -112,7 +111,7 @@ impl Resolver {
 
     /// The type that one entry of an inheritance clause names; of a composition, its class.
     pub(crate) fn inherited_type(&self, decl: DeclId, entry: &TypeRepr) -> Ty {
-        let ty = Lowering::new(self, self.scope_of(decl), Stage::Structural).lower(entry);
+        let ty = self.structural_lowering(decl).lower(entry);
         let ty = ty.as_existential().and_then(|existential| existential.superclass).unwrap_or(ty);
         self.cx.reduce(ty, self.cx.generic_signature(decl))
     }

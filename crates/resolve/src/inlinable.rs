@@ -4,6 +4,8 @@ use apus_diagnostics::Span;
 use apus_syntax::ast;
 use apus_types::{Access, DeclFlags, DeclId, DeclKind, ModuleId};
 
+use crate::overrides::with_overridden;
+use crate::relations::any_ancestor_has;
 use crate::{Resolver, Scope, Syntax};
 
 /// Why a piece of code is shown to clients.
@@ -63,12 +65,11 @@ impl Resolver {
     /// Reports the use of a declaration, or of its setter, that clients cannot be shown.
     pub fn check_inlined_use(&self, inlined: Inlined, used: DeclId, is_write: bool, span: Span) {
         let (cx, decl) = (self.cx, self.cx.decl(used));
-        let is_local = cx.ancestors(used).any(|outer| cx.decl(outer).has(DeclFlags::LOCAL));
+        let is_local = any_ancestor_has(cx, used, DeclFlags::LOCAL);
         // An override is reached through what it overrides, and an implicit member is as visible as its type.
         let is_usable = decl.implicit.is_some()
             && cx.parent_nominal(used).is_none_or(|owner| self.is_usable_from_inline(owner))
-            || std::iter::successors(Some(used), |&member| cx.overridden(member))
-                .any(|member| self.is_usable_from_inline(member));
+            || with_overridden(cx, used).any(|member| self.is_usable_from_inline(member));
         let has_hidden_setter = decl.storage.setter_access.is_some_and(|access| {
             access < Access::Public && !decl.has(DeclFlags::USABLE_FROM_INLINE) && !self.has_usable_setter(used)
         });

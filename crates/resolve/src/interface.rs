@@ -1,11 +1,16 @@
 //! The types of declarations.
 
 use apus_syntax::ast::{self, AccessorKind, FuncKind, TypeKind};
-use apus_types::{BuiltinType, DeclFlags, DeclId, DeclKind, FunctionParam, FunctionType, ReferenceOwnership, Ty};
+use apus_types::{BuiltinType, Decl, DeclFlags, DeclId, DeclKind, FunctionParam, FunctionType, ReferenceOwnership, Ty};
 
-use crate::lower::{Lowering, Stage};
+use crate::lower::Lowering;
 use crate::type_syntax::opaque_constraint;
 use crate::{Resolver, Syntax};
+
+/// A member's type `ty` as that of a call. A variable has none, even if it holds a function.
+pub(crate) fn call_type(member: &Decl, ty: Ty) -> Option<&'static FunctionType> {
+    ty.as_function().filter(|_| member.kind != DeclKind::Var)
+}
 
 impl Resolver {
     pub(crate) fn compute_interface_type(&self, decl: DeclId) -> Ty {
@@ -13,7 +18,7 @@ impl Resolver {
         if let Some(implicit) = cx.decl(decl).implicit {
             return self.implicit_type(decl, implicit);
         }
-        let scope = self.scope_of(decl);
+
         match self.syntax(decl) {
             Syntax::Nominal(_, builtin) if builtin.name.name == "FixedArray" => {
                 Ty::new(apus_types::TyKind::FixedArray { count: Ty::param(0, 0), element: Ty::param(0, 1) })
@@ -24,7 +29,7 @@ impl Resolver {
                     Ty::error()
                 })
             }
-            Syntax::TypeAlias(..) => self.written_type(decl, &mut Lowering::new(self, scope, Stage::Structural)),
+            Syntax::TypeAlias(..) => self.written_type(decl, &mut self.structural_lowering(decl)),
             Syntax::Var(_, binding) => self.variable_type(decl, binding),
             Syntax::None => self.aliased_builder(decl).unwrap_or_else(Ty::error),
             _ => self.written_type(decl, &mut self.interface_lowering(decl)),
@@ -33,10 +38,6 @@ impl Resolver {
 
     pub(crate) fn inferred_type(&self, variable: DeclId) -> Ty {
         self.inference.get().map_or_else(Ty::error, |inference| inference.variable_type(variable))
-    }
-
-    fn interface_lowering(&self, decl: DeclId) -> Lowering<'_> {
-        Lowering::new(self, self.scope_of(decl), Stage::Interface(self.cx.generic_signature(decl)))
     }
 
     /// The type that the source gives a function, subscript, annotated variable, case or alias.
@@ -61,7 +62,7 @@ impl Resolver {
             }
             Syntax::Subscript(_, subscript) => {
                 let result = lowering.lower(&subscript.result);
-                let getter = subscript.accessors.iter().find(|accessor| accessor.kind == AccessorKind::Get);
+                let getter = syntax.accessor(AccessorKind::Get);
                 lowering.function_type(
                     params,
                     result,
@@ -110,7 +111,7 @@ impl Resolver {
     /// A type written in a declaration, with a variable for whatever it leaves out. Nothing is reported.
     fn with_unknowns(&self, decl: DeclId, repr: &ast::TypeRepr) -> Ty {
         let mut hole = || Ty::var(0);
-        Lowering::new(self, self.scope_of(decl), Stage::Unresolved).with_holes(&mut hole).lower(repr)
+        self.unresolved_lowering(decl).with_holes(&mut hole).lower(repr)
     }
 
     /// Whether the initial value of a variable decides its type, or a part of it.
@@ -147,12 +148,12 @@ impl Resolver {
     }
 
     pub(crate) fn compute_getter_thrown(&self, storage: DeclId) -> Ty {
-        let getter = self.syntax(storage).accessors().iter().find(|accessor| accessor.kind == AccessorKind::Get);
+        let getter = self.syntax(storage).accessor(AccessorKind::Get);
         getter.map_or_else(Ty::any_error, |getter| self.interface_lowering(storage).thrown(&getter.effects.throws))
     }
 
     pub(crate) fn compute_default_type(&self, associated_type: DeclId) -> Option<Ty> {
         let Syntax::AssociatedType(_, associated) = self.syntax(associated_type) else { return None };
-        Some(Lowering::new(self, self.scope_of(associated_type), Stage::Structural).lower(associated.default.as_ref()?))
+        Some(self.structural_lowering(associated_type).lower(associated.default.as_ref()?))
     }
 }

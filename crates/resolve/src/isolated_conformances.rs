@@ -4,6 +4,7 @@ use apus_syntax::ast;
 use apus_types::{Conformance, DeclId, Isolation};
 
 use crate::Resolver;
+use crate::type_syntax::type_attributes;
 
 impl Resolver {
     pub(crate) fn compute_conformance_actors(&self, context: DeclId) -> Vec<[DeclId; 2]> {
@@ -28,12 +29,8 @@ impl Resolver {
     }
 
     pub(crate) fn written_conformance_actor(&self, conformance: Conformance) -> Option<DeclId> {
-        self.conformance_entries(conformance).find_map(|entry| match &entry.kind {
-            ast::TypeKind::Attributed { attributes, .. } => {
-                self.global_actor(self.scope_around(conformance.context), attributes)
-            }
-            _ => None,
-        })
+        let scope = self.scope_around(conformance.context);
+        self.conformance_entries(conformance).find_map(|entry| self.global_actor(scope, type_attributes(entry)))
     }
 
     /// The actor of a witness that a caller of its requirement would not go to.

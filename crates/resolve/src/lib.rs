@@ -24,6 +24,7 @@ mod options;
 mod overrides;
 mod provider;
 mod references;
+mod relations;
 mod sendable;
 mod signature;
 mod sources;
@@ -44,6 +45,7 @@ use imports::Imports;
 pub use inlinable::Inlined;
 pub use lookup::Lookup;
 use lookup::LookupCaches;
+use relations::with_owners;
 use sources::Sources;
 pub use syntax::Syntax;
 pub use type_syntax::starts_empty;
@@ -133,5 +135,11 @@ impl Resolver {
     /// The declarations around a scope, innermost first.
     fn enclosing(&self, scope: Scope) -> impl Iterator<Item = DeclId> + '_ {
         scope.decl.into_iter().flat_map(|decl| self.cx.ancestors(decl))
+    }
+
+    /// Whether a scope is within a type, an extension of it, or an extension of a type nested in it.
+    fn is_inside(&self, scope: Scope, nominal: DeclId) -> bool {
+        let types = self.enclosing(scope).filter_map(|outer| self.cx.context_nominal(outer));
+        types.flat_map(|inner| with_owners(self.cx, inner)).any(|owner| owner == nominal)
     }
 }

@@ -1,11 +1,16 @@
 //! Which member of a superclass a member overrides.
 
 use apus_types::{
-    DeclFlags, DeclId, DeclKind, FunctionParam, FunctionType, GenericSignature, Implicit, Requirement, Substitutions,
-    Ty, TyKind,
+    Context, DeclFlags, DeclId, DeclKind, FunctionParam, FunctionType, GenericSignature, Implicit, Requirement,
+    Substitutions, Ty, TyKind,
 };
 
 use crate::Resolver;
+
+/// The member itself, then what it overrides, and so on up.
+pub(crate) fn with_overridden(cx: &Context, member: DeclId) -> impl Iterator<Item = DeclId> {
+    std::iter::successors(Some(member), |&member| cx.overridden(member))
+}
 
 impl Resolver {
     /// The nearest match. A member that does not say `override` matches only what has exactly its type.
@@ -31,8 +36,7 @@ impl Resolver {
         };
         // An exact match further up may already be overridden, nearer, by one of another type.
         let found = *exact.or_else(variant)?;
-        let overrides_found =
-            |&&other: &&DeclId| std::iter::successors(Some(other), |&m| cx.overridden(m)).any(|m| m == found);
+        let overrides_found = |&&other: &&DeclId| with_overridden(cx, other).any(|above| above == found);
         candidates.iter().find(overrides_found).copied()
     }
 

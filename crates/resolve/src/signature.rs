@@ -4,6 +4,7 @@ use apus_syntax::ast::{GenericParamKind, TypeKind};
 use apus_types::{DeclId, DeclKind, GenericSignature, Implicit, Requirement, Ty, TyFlags, TyKind};
 
 use crate::lower::{Lowering, Stage};
+use crate::relations::own_generic_params;
 use crate::type_syntax::opaque_constraint;
 use crate::{Resolver, Syntax};
 
@@ -25,11 +26,7 @@ impl Resolver {
             return self.inherited_signature(decl, inherited, signature);
         }
         let mut requirements = Vec::new();
-        self.add_written_requirements(
-            decl,
-            &mut Lowering::new(self, self.scope_of(decl), Stage::Structural),
-            &mut requirements,
-        );
+        self.add_written_requirements(decl, &mut self.structural_lowering(decl), &mut requirements);
         if let Syntax::Extension(_, extension) = syntax {
             requirements.extend(self.extended_arguments(decl, &extension.extended));
         }
@@ -47,8 +44,7 @@ impl Resolver {
         requirements: &mut Vec<Requirement>,
     ) {
         let syntax = self.syntax(decl);
-        let params = self.cx.generic_params(decl).params;
-        let own = &params[params.len().saturating_sub(self.cx.decl(decl).generic_params.len())..];
+        let own = own_generic_params(self.cx, decl);
         let written = syntax.generic_params().iter();
         let written = written.map(|param| param.bound.as_ref().filter(|_| param.kind != GenericParamKind::Value));
         let opaque = syntax.opaque_params().into_iter().map(|repr| Some(opaque_constraint(repr)));
@@ -90,7 +86,7 @@ impl Resolver {
 
     /// What the generic types in a declaration's signature require: `T: Hashable` in `func f<T>(_: Set<T>)`.
     fn inferred_requirements(&self, decl: DeclId, outer: GenericSignature) -> Vec<Requirement> {
-        let mut lowering = Lowering::new(self, self.scope_of(decl), Stage::Unresolved);
+        let mut lowering = self.unresolved_lowering(decl);
         lowering.inferred = Some(Vec::new());
         self.add_written_requirements(decl, &mut lowering, &mut Vec::new());
         if matches!(self.syntax(decl), Syntax::Func(..) | Syntax::Subscript(..) | Syntax::TypeAlias(..)) {
@@ -144,11 +140,7 @@ impl Resolver {
     pub(crate) fn compute_requirement_signature(&self, protocol: DeclId) -> Vec<Requirement> {
         let cx = self.cx;
         let mut requirements = Vec::new();
-        self.add_protocol_requirements(
-            protocol,
-            &mut Lowering::new(self, self.scope_of(protocol), Stage::Structural),
-            &mut requirements,
-        );
+        self.add_protocol_requirements(protocol, &mut self.structural_lowering(protocol), &mut requirements);
         requirements.retain(|r| !matches!(r, Requirement::Conforms(subject, _) if *subject == Ty::protocol_self()));
         // An alias in a protocol fixes the inherited associated type of the same name.
         for &alias in cx.children(protocol).iter().filter(|&&child| cx.decl(child).kind == DeclKind::TypeAlias) {

@@ -1,6 +1,6 @@
 //! The syntax of a declaration, with one way to ask for each part whatever its kind.
 
-use apus_syntax::ast::{self, TypeRepr};
+use apus_syntax::ast::{self, AccessorKind, TypeRepr};
 
 use crate::type_syntax::opaque_parts;
 
@@ -39,7 +39,7 @@ impl Syntax {
         }
     }
 
-    pub fn generics(self) -> Option<&'static ast::Generics> {
+    fn generics(self) -> Option<&'static ast::Generics> {
         match self {
             Syntax::Func(_, func) => Some(&func.generics),
             Syntax::Subscript(_, subscript) => Some(&subscript.generics),
@@ -78,7 +78,11 @@ impl Syntax {
         }
     }
 
-    pub fn members(self) -> &'static [ast::Decl] {
+    pub(crate) fn accessor(self, kind: AccessorKind) -> Option<&'static ast::Accessor> {
+        self.accessors().iter().find(|accessor| accessor.kind == kind)
+    }
+
+    pub(crate) fn members(self) -> &'static [ast::Decl] {
         match self {
             Syntax::Nominal(_, nominal) => &nominal.members,
             Syntax::Extension(_, extension) => &extension.members,
@@ -87,7 +91,7 @@ impl Syntax {
     }
 
     /// The inheritance clause.
-    pub fn inherited(self) -> &'static [TypeRepr] {
+    pub(crate) fn inherited(self) -> &'static [TypeRepr] {
         match self {
             Syntax::Nominal(_, nominal) => &nominal.inherited,
             Syntax::Extension(_, extension) => &extension.inherited,

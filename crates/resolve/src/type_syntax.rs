@@ -57,6 +57,18 @@ pub(crate) fn opaque_constraint(opaque: &TypeRepr) -> &TypeRepr {
     }
 }
 
+/// The attributes that are written directly before a type.
+pub(crate) fn type_attributes(repr: &TypeRepr) -> &[ast::Attribute] {
+    match &repr.kind {
+        TypeKind::Attributed { attributes, .. } => attributes,
+        _ => &[],
+    }
+}
+
+pub(crate) fn has_attribute(repr: &TypeRepr, name: &str) -> bool {
+    type_attributes(repr).iter().any(|attribute| attribute.name.name == name)
+}
+
 /// Whether a constraint says `~Copyable`, or `~Escapable`.
 pub(crate) fn suppresses(constraint: &TypeRepr, ability: Ability) -> bool {
     match &constraint.kind {

@@ -23,6 +23,14 @@ pub(crate) fn required_count(cx: &Context, function: DeclId) -> usize {
     cx.decl(function).params.iter().filter(|param| param.default.is_none() && !param.is_variadic).count()
 }
 
+/// The property as it is written: `x` for the storage `_x` of a wrapper.
+pub(crate) fn written_property(cx: &Context, stored: DeclId) -> DeclId {
+    match cx.decl(stored).implicit {
+        Some(Implicit::WrapperStorage(wrapped)) => wrapped,
+        _ => stored,
+    }
+}
+
 impl Resolver {
     /// The wrappers of a property, outermost first.
     pub fn wrappers(&self, property: DeclId) -> Vec<&'static ast::Attribute> {

@@ -2,6 +2,7 @@
 
 use apus_syntax::ast::Ownership;
 use apus_types::{Ability, DeclFlags, DeclKind, Known, ModuleId};
+use ustr::Ustr;
 
 use super::Checked;
 use crate::type_syntax::suppresses;
@@ -28,10 +29,7 @@ pub(super) fn check(it: &Checked) {
             check_parameters(it);
             check_lifetimes(it);
         }
-        DeclKind::Case
-            if it.cx.is_indirect(it.id)
-                && it.decl.parent.is_some_and(|parent| it.cx.decl(parent).has(DeclFlags::NONCOPYABLE)) =>
-        {
+        DeclKind::Case if it.cx.is_indirect(it.id) && it.parent_has(DeclFlags::NONCOPYABLE) => {
             it.error("a case of a noncopyable enum cannot be 'indirect'")
         }
         kind if kind.has_members() && it.cx.module() != ModuleId::SWIFT => check_bitwise(it),
@@ -45,9 +43,9 @@ fn check_contents(it: &Checked, ability: Ability) {
     let contents = match it.decl.kind {
         _ if ability == Ability::Copy && cx.is_class(owner) => None,
         DeclKind::Case => cx.case_payload(it.id),
-        _ => (it.decl.storage.is_stored && !it.decl.is_static()).then(|| cx.interface_type(it.id)),
+        _ => (it.decl.storage.is_stored && !it.decl.is_static()).then(|| it.ty()),
     };
-    if let Some(ty) = contents.filter(|&ty| !cx.has_ability(ty, ability, cx.generic_signature(it.id))) {
+    if let Some(ty) = contents.filter(|&ty| !cx.has_ability(ty, ability, it.signature())) {
         let (owner, adjective, name) = (cx.decl(owner).name, ability.adjective(), ability.name());
         it.error(format!(
             "'{owner}' is {adjective}, so it cannot contain the non{adjective} '{}'; mark it '~{name}'",
@@ -57,8 +55,8 @@ fn check_contents(it: &Checked, ability: Ability) {
 }
 
 fn check_parameters(it: &Checked) {
-    let Some(function) = it.cx.interface_type(it.id).as_function() else { return };
-    let signature = it.cx.generic_signature(it.id);
+    let Some(function) = it.ty().as_function() else { return };
+    let signature = it.signature();
     for (param, lowered) in it.syntax.params().iter().zip(function.params) {
         let ty = it.text(lowered.argument_type());
         let message = match () {
@@ -79,7 +77,7 @@ fn check_parameters(it: &Checked) {
 
 fn check_lifetimes(it: &Checked) {
     for lifetime in it.decl.attributes.iter().filter(|attribute| attribute.name == "_lifetime") {
-        let is_known = |name: &&ustr::Ustr| {
+        let is_known = |name: &&Ustr| {
             matches!(name.as_str(), "return" | "self" | "immortal" | "newValue")
                 || it.decl.params.iter().any(|param| param.name == Some(**name))
         };
@@ -123,7 +121,7 @@ fn check_bitwise(it: &Checked) {
     if is_stated
         && is_own
         && !it.decl.has(DeclFlags::UNAVAILABLE)
-        && !cx.is_bitwise_copyable(cx.self_type(it.id), cx.generic_signature(it.id))
+        && !cx.is_bitwise_copyable(cx.self_type(it.id), it.signature())
     {
         it.error(format!("'{}' is or holds something that is not 'BitwiseCopyable'", it.text(cx.self_type(it.id))));
     }

@@ -5,6 +5,7 @@ use apus_types::{Access, Decl, DeclFlags, DeclId, DeclKind, Known, Ty};
 
 use super::{Checked, custom_attributes};
 use crate::collect::access_level;
+use crate::relations::any_ancestor_has;
 
 pub(super) fn check(it: &Checked) {
     let on_parameters = it.syntax.params().iter().flat_map(|param| &param.attributes);
@@ -36,7 +37,7 @@ fn placement_fault(it: &Checked, name: &str) -> Option<&'static str> {
     let is_function = matches!(kind, DeclKind::Func | DeclKind::Init | DeclKind::Deinit);
     let is_field = decl.storage.is_plain() && !decl.is_static() && it.owner().is_some();
     let is_in_unavailable =
-        || it.cx.ancestors(it.id).skip(1).any(|outer| it.cx.decl(outer).has(DeclFlags::UNAVAILABLE));
+        || decl.parent.is_some_and(|parent| any_ancestor_has(it.cx, parent, DeclFlags::UNAVAILABLE));
     Some(match name {
         "objc" | "objcMembers" | "IBAction" | "IBOutlet" | "NSManaged" | "NSCopying" => {
             "needs Objective-C, which this platform does not have"
@@ -51,9 +52,7 @@ fn placement_fault(it: &Checked, name: &str) -> Option<&'static str> {
         }
         "inlinable" if decl.has(DeclFlags::LOCAL) => "does not apply to local declarations",
         "_cdecl" if kind != DeclKind::Func || decl.parent.is_some() => "applies only to a global function",
-        "_cdecl"
-            if it.cx.interface_type(it.id).as_function().is_some_and(|function| !it.resolver.has_c_form(function)) =>
-        {
+        "_cdecl" if it.ty().as_function().is_some_and(|function| !it.resolver.has_c_form(function)) => {
             "needs parameters and a result that C has types for"
         }
         "available" if is_field && decl.has(DeclFlags::UNAVAILABLE) && !is_in_unavailable() => {
@@ -99,10 +98,7 @@ fn member_fault(it: &Checked, name: &str) -> Option<&'static str> {
     let cx = it.cx;
     let has = |name: &str, is_fit: &dyn Fn(DeclId, &Decl) -> bool| {
         let base = if it.decl.kind.is_nominal() { cx.declared_type(it.id) } else { Ty::error() };
-        it.resolver
-            .all_members(base, name.into(), cx.generic_signature(it.id))
-            .iter()
-            .any(|&member| is_fit(member, cx.decl(member)))
+        it.resolver.all_members(base, name.into(), it.signature()).iter().any(|&member| is_fit(member, cx.decl(member)))
     };
     let is_static = |_, member: &Decl| member.is_static() || member.kind == DeclKind::Case;
     let is_accessible = |member, _: &Decl| {

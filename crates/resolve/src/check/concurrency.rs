@@ -1,10 +1,11 @@
 //! The rules that keep declarations free of data races.
 
 use apus_diagnostics::{Diagnostic, Span};
-use apus_syntax::ast::{ModifierKind, TypeKind};
+use apus_syntax::ast::ModifierKind;
 use apus_types::{DeclFlags, DeclId, DeclKind, Isolation, Known};
 
 use super::{Checked, isolated_witnesses, sendable};
+use crate::type_syntax::has_attribute;
 
 pub(super) fn check(it: &Checked) {
     if let Some(fault) = annotation_fault(it) {
@@ -76,11 +77,8 @@ pub(super) fn report_race(it: &Checked, span: Span, message: String) {
 }
 
 /// Whether the inheritance clause has an entry with this attribute.
-pub(super) fn has_entry_marked(it: &Checked, is_mark: impl Fn(&apus_syntax::ast::Attribute) -> bool) -> bool {
-    let entries = it.syntax.inherited().iter();
-    entries
-        .into_iter()
-        .any(|entry| matches!(&entry.kind, TypeKind::Attributed { attributes, .. } if attributes.iter().any(&is_mark)))
+pub(super) fn has_entry_marked(it: &Checked, attribute: &str) -> bool {
+    it.syntax.inherited().iter().any(|entry| has_attribute(entry, attribute))
 }
 
 pub(super) fn is_unsafely_shared(it: &Checked, variable: DeclId) -> bool {
@@ -107,7 +105,7 @@ fn check_variable(it: &Checked) {
     if !storage.is_stored || is_unsafely_shared(it, it.id) {
         return;
     }
-    let is_sendable = || it.resolver.is_sendable(cx.interface_type(it.id), cx.generic_signature(it.id));
+    let is_sendable = || it.resolver.is_sendable(it.ty(), it.signature());
     let is_in_actor = !it.decl.is_static()
         && cx.parent_nominal(it.id).is_some_and(|owner| {
             cx.decl(owner).has(DeclFlags::ACTOR) || cx.is_class(owner) && cx.isolation(owner).is_actor()
@@ -130,16 +128,13 @@ fn check_variable(it: &Checked) {
     if !storage.is_let {
         it.error(format!("'{name}' is shared mutable state, which is not concurrency-safe; make it a 'let', {remedy}"));
     } else if !is_sendable() {
-        it.error(format!(
-            "'{name}' is shared, but its type '{}' is not 'Sendable'; {remedy}",
-            it.text(cx.interface_type(it.id))
-        ));
+        it.error(format!("'{name}' is shared, but its type '{}' is not 'Sendable'; {remedy}", it.text(it.ty())));
     }
 }
 
 fn check_isolated_params(it: &Checked) {
     let cx = it.cx;
-    let (Some(function), Some(actor)) = (cx.interface_type(it.id).as_function(), cx.try_known(Known::Actor)) else {
+    let (Some(function), Some(actor)) = (it.ty().as_function(), cx.try_known(Known::Actor)) else {
         return;
     };
     let isolated = it.syntax.params().iter().zip(function.params).filter(|(_, param)| param.is_isolated);
@@ -147,7 +142,7 @@ fn check_isolated_params(it: &Checked) {
         let ty = param.ty.optional_payload().unwrap_or(param.ty);
         if position > 0 {
             it.error_at(written.span, "a function can have only one 'isolated' parameter");
-        } else if !ty.has_error() && !cx.protocols_of(ty, cx.generic_signature(it.id)).contains(&actor) {
+        } else if !ty.has_error() && !cx.protocols_of(ty, it.signature()).contains(&actor) {
             it.error_at(written.span, format!("an 'isolated' parameter must be an actor, not '{}'", it.text(ty)));
         }
     }

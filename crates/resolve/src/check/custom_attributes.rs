@@ -6,7 +6,7 @@ use apus_types::{DeclFlags, DeclKind, Ty};
 use super::Checked;
 
 pub(super) fn fault(it: &Checked, attribute: &ast::Attribute, ty: &ast::TypeRepr) -> Option<String> {
-    let (name, scope) = (attribute.name.name, it.resolver.scope_of(it.id));
+    let (name, scope) = (attribute.name.name, it.scope());
     let named = it.resolver.referenced(scope, ty);
     match named.first().map(|&decl| it.cx.decl(decl)) {
         Some(decl) if decl.has(DeclFlags::PROPERTY_WRAPPER) => wrapper_fault(it, attribute).map(str::to_owned),
@@ -72,5 +72,5 @@ fn is_on_parameter(it: &Checked, attribute: &ast::Attribute) -> bool {
 fn parameter_type(it: &Checked, attribute: &ast::Attribute) -> Option<Ty> {
     let has_it = |param: &ast::Param| param.attributes.iter().any(|own| std::ptr::eq(own, attribute));
     let position = it.syntax.params().iter().position(has_it)?;
-    Some(it.cx.interface_type(it.id).as_function().map_or(Ty::error(), |function| function.params[position].ty))
+    Some(it.ty().as_function().map_or(Ty::error(), |function| function.params[position].ty))
 }

@@ -6,7 +6,7 @@ use apus_types::{Access, DeclFlags, DeclId, DeclKind, ModuleId, Requirement, Ty,
 use super::Checked;
 use crate::Syntax;
 use crate::lookup::AccessScope;
-use crate::lower::{Lowering, Stage};
+use crate::relations::any_ancestor_has;
 use crate::type_syntax::opaque_constraint;
 
 pub(super) fn check(it: &Checked) {
@@ -14,7 +14,7 @@ pub(super) fn check(it: &Checked) {
     // Programs are compiled together with the whole library, so it may mention what it does not export.
     let is_exempt = cx.module() == ModuleId::SWIFT
         || matches!(it.decl.kind, DeclKind::Extension | DeclKind::Operator | DeclKind::PrecedenceGroup)
-        || cx.ancestors(it.id).any(|outer| cx.decl(outer).has(DeclFlags::LOCAL));
+        || any_ancestor_has(cx, it.id, DeclFlags::LOCAL);
     if is_exempt {
         return;
     }
@@ -56,8 +56,8 @@ pub(super) fn check(it: &Checked) {
 
 /// The types, aliases and protocols that a declaration's signature names, or those of its inferred type.
 fn mentioned(it: &Checked) -> Vec<DeclId> {
-    let (cx, resolver) = (it.cx, it.resolver);
-    let mut lowering = Lowering::new(resolver, resolver.scope_of(it.id), Stage::Unresolved);
+    let resolver = it.resolver;
+    let mut lowering = resolver.unresolved_lowering(it.id);
     lowering.named = Some(Vec::new());
     let mut inferred = Vec::new();
     resolver.add_written_requirements(it.id, &mut lowering, &mut Vec::new());
@@ -72,7 +72,7 @@ fn mentioned(it: &Checked) -> Vec<DeclId> {
                 .filter(|entry| !matches!(entry.kind, TypeKind::Composition(_))),
         ),
         Syntax::AssociatedType(_, associated) => written.extend(associated.inherited.iter().chain(&associated.default)),
-        Syntax::Var(..) if resolver.needs_inference(it.id) => add_type(cx.interface_type(it.id), &mut inferred),
+        Syntax::Var(..) if resolver.needs_inference(it.id) => add_type(it.ty(), &mut inferred),
         Syntax::TypeAlias(_, alias) => written.push(&alias.ty),
         _ => _ = resolver.written_type(it.id, &mut lowering),
     }

@@ -26,12 +26,12 @@ pub(super) fn check(it: &Checked) {
         _ => it.decl.fixity.into_iter().for_each(|fixity| check_operator(it, fixity)),
     }
     parameters::check(it);
-    let Some(function) = it.cx.interface_type(it.id).as_function() else { return };
+    let Some(function) = it.ty().as_function() else { return };
     let may_throw = |param: &FunctionParam| {
         param.ty.has_error() || param.ty.contains(|part| part.as_function().is_some_and(|function| function.throws()))
     };
-    let has_rethrowing_conformance = !it.cx.generic_signature(it.id).requirements.is_empty()
-        && function.params.iter().all(|p| p.ty.as_function().is_none());
+    let has_rethrowing_conformance =
+        !it.signature().requirements.is_empty() && function.params.iter().all(|p| p.ty.as_function().is_none());
     if matches!(func.effects.throws, Throws::Rethrows)
         && !function.params.iter().any(may_throw)
         && !has_rethrowing_conformance
@@ -50,7 +50,7 @@ fn check_initializer(it: &Checked) {
 }
 
 fn check_deinitializer(it: &Checked) {
-    let is_noncopyable = it.decl.parent.is_some_and(|parent| it.cx.decl(parent).has(DeclFlags::NONCOPYABLE));
+    let is_noncopyable = it.parent_has(DeclFlags::NONCOPYABLE);
     match it.container() {
         Some(DeclKind::Class) => {}
         Some(DeclKind::Struct) if is_noncopyable => {}
@@ -80,7 +80,7 @@ fn check_operator(it: &Checked, fixity: Fixity) {
                 || part == cx.self_type(it.id)
                 || part.as_existential().is_some_and(|any| any.protocols.contains(&owner))
         };
-        let params = cx.interface_type(it.id).as_function().map(|function| function.params).unwrap_or_default();
+        let params = it.ty().as_function().map(|function| function.params).unwrap_or_default();
         if !params.iter().any(|param| param.ty.contains(is_owner)) {
             it.error(format!("the operator '{name}' is a member of '{}', so it must take one", cx.decl(owner).name));
         } else if cx.is_overridable(it.id) {

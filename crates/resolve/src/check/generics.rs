@@ -8,10 +8,10 @@ use crate::Syntax;
 use crate::type_syntax::opaque_constraint;
 
 pub(super) fn check(it: &Checked) {
-    let (resolver, cx) = (it.resolver, it.cx);
+    let resolver = it.resolver;
     let errors = resolver.diagnostics.errors_on_this_thread();
     check_spelling(it);
-    let mut lowering = resolver.checked(resolver.scope_of(it.id));
+    let mut lowering = resolver.checked_lowering(it.scope());
     match it.syntax {
         Syntax::Nominal(..) if it.decl.kind == DeclKind::Protocol => {
             resolver.add_protocol_requirements(it.id, &mut lowering, &mut Vec::new());
@@ -24,7 +24,7 @@ pub(super) fn check(it: &Checked) {
         Syntax::Var(..) if resolver.needs_inference(it.id) => return,
         Syntax::Func(..) | Syntax::Subscript(..) | Syntax::Var(..) | Syntax::Case(..) | Syntax::TypeAlias(..) => {
             // Asked first, so that a circular definition is reported at the declaration that is being checked.
-            cx.interface_type(it.id);
+            it.ty();
             resolver.written_type(it.id, &mut lowering);
         }
         _ => {}
@@ -46,7 +46,7 @@ pub(super) fn check(it: &Checked) {
 }
 
 fn check_spelling(it: &Checked) {
-    let scope = it.resolver.scope_of(it.id);
+    let scope = it.scope();
     it.syntax
         .params()
         .iter()
@@ -99,7 +99,7 @@ fn check_parameters(it: &Checked) {
 fn check_requirements(it: &Checked) {
     let cx = it.cx;
     let Some(first) = it.syntax.requirements().first() else { return };
-    let signature = cx.generic_signature(it.id);
+    let signature = it.signature();
     if signature.is_empty() {
         return it.error_at(first.span, "a 'where' clause needs generic parameters to constrain");
     }
@@ -122,12 +122,11 @@ fn check_requirements(it: &Checked) {
 
 /// A call can only infer a generic parameter that the function's type mentions, or that is tied to one it does.
 fn check_parameters_are_used(it: &Checked) {
-    let cx = it.cx;
     let written = it.syntax.generic_params();
     if written.is_empty() || !matches!(it.syntax, Syntax::Func(..) | Syntax::Subscript(..)) {
         return;
     }
-    let (ty, signature) = (cx.interface_type(it.id), cx.generic_signature(it.id));
+    let (ty, signature) = (it.ty(), it.signature());
     let own = &signature.params[signature.params.len() - it.decl.generic_params.len()..];
     let mentions = |ty: Ty, param: Ty| {
         let mut found = false;

@@ -6,6 +6,7 @@ use apus_types::{Access, DeclFlags, DeclId, DeclKind, Ty};
 
 use super::{Checked, raw_values};
 use crate::Syntax;
+use crate::type_syntax::has_attribute;
 
 pub(super) fn unbound_extension(it: &Checked) {
     let Syntax::Extension(_, extension) = it.syntax else { return };
@@ -21,7 +22,7 @@ pub(super) fn check(it: &Checked) {
     if let Some(diagnostic) = cx
         .extended_nominal(it.id)
         .filter(|&extended| cx.decl(extended).has(DeclFlags::UNAVAILABLE))
-        .and_then(|extended| it.resolver.availability_diagnostic(it.resolver.scope_of(it.id), extended, it.decl.span))
+        .and_then(|extended| it.resolver.availability_diagnostic(it.scope(), extended, it.decl.span))
     {
         it.resolver.diagnostics.emit(diagnostic);
     }
@@ -49,7 +50,7 @@ pub(super) fn check(it: &Checked) {
 }
 
 fn check_placement(it: &Checked) {
-    if it.decl.has(DeclFlags::LOCAL) && it.resolver.inlined_at(it.resolver.scope_of(it.id), it.decl.span).is_some() {
+    if it.decl.has(DeclFlags::LOCAL) && it.resolver.inlined_at(it.scope(), it.decl.span).is_some() {
         it.error(format!("'{}' cannot be declared in code that is inlined into clients", it.decl.name));
     }
     let is_in_generic_context = it.decl.parent.is_some_and(|parent| !it.cx.generic_params(parent).is_empty());
@@ -70,12 +71,9 @@ fn check_entry(it: &Checked, position: usize, entry: &TypeRepr) {
     // The members of what is extended do not hide a protocol.
     let is_outside =
         it.decl.kind == DeclKind::Extension && !it.decl.has(DeclFlags::UNAVAILABLE | DeclFlags::DEPRECATED);
-    let ty =
-        resolver.resolve_type(if is_outside { resolver.scope_around(it.id) } else { resolver.scope_of(it.id) }, entry);
+    let ty = resolver.resolve_type(if is_outside { resolver.scope_around(it.id) } else { it.scope() }, entry);
     let fail = |message: String| it.error_at(entry.span, message);
-    if it.decl.kind != DeclKind::Extension
-        && matches!(&entry.kind, TypeKind::Attributed { attributes, .. } if attributes.iter().any(|attribute| attribute.name.name == "retroactive"))
-    {
+    if it.decl.kind != DeclKind::Extension && has_attribute(entry, "retroactive") {
         fail("'@retroactive' applies only in an extension".to_owned());
     }
     let name = it.text(ty);
@@ -131,7 +129,7 @@ fn check_superclass(it: &Checked, position: usize, entry: &TypeRepr, class: Decl
         _ if superclass.has(DeclFlags::FINAL | DeclFlags::ACTOR) => {
             format!("cannot inherit from the final class '{name}'")
         }
-        _ if !it.resolver.is_open_to(class, it.resolver.scope_of(it.id)) => {
+        _ if !it.resolver.is_open_to(class, it.scope()) => {
             format!("cannot inherit from '{name}' outside its module, as it is not open")
         }
         _ => return,
@@ -148,7 +146,7 @@ fn check_initializers(it: &Checked) {
         return it.error_with_note(format!("the class '{}' has no initializers", it.decl.name), property, &note);
     }
     let Some(superclass) = cx.superclass(it.id) else { return };
-    let signature = cx.generic_signature(it.id);
+    let signature = it.signature();
     let own = resolver.all_members(cx.declared_type(it.id), "init".into(), signature);
     for &required in resolver.all_members(superclass, "init".into(), signature) {
         let is_provided = own.iter().any(|&init| init == required || cx.overridden(init) == Some(required));

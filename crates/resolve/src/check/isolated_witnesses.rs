@@ -4,6 +4,7 @@ use apus_types::{Conformance, DeclFlags, DeclId, DeclKind, Isolation, Known, Lis
 
 use super::Checked;
 use super::concurrency::{has_entry_marked, report_race};
+use crate::interface::call_type;
 
 /// A caller of a synchronous requirement cannot hop to the actor of its witness.
 pub(super) fn check(it: &Checked, conformance: Conformance) {
@@ -18,9 +19,7 @@ pub(super) fn check(it: &Checked, conformance: Conformance) {
         ));
     }
     check_associated_types(it, conformance);
-    if cx.conformance_actor(conformance).is_some()
-        || has_entry_marked(it, |attribute| attribute.name.name == "preconcurrency")
-    {
+    if cx.conformance_actor(conformance).is_some() || has_entry_marked(it, "preconcurrency") {
         return;
     }
     for requirement in cx.value_requirements(conformance.protocol) {
@@ -45,7 +44,7 @@ pub(super) fn check(it: &Checked, conformance: Conformance) {
 /// What a caller of an `async` requirement passes to an isolated witness, and gets back, changes its domain.
 fn check_crossing(it: &Checked, witness: DeclId) {
     let (cx, decl) = (it.cx, it.cx.decl(witness));
-    let crossing: Vec<Ty> = match cx.interface_type(witness).as_function().filter(|_| decl.kind != DeclKind::Var) {
+    let crossing: Vec<Ty> = match call_type(decl, cx.interface_type(witness)) {
         Some(function) => {
             let result = Some(function.result).filter(|_| !function.has_sending_result && decl.kind != DeclKind::Init);
             function.params.iter().filter(|param| !param.is_sending).map(|param| param.ty).chain(result).collect()
@@ -68,7 +67,7 @@ fn check_crossing(it: &Checked, witness: DeclId) {
 }
 
 fn check_associated_types(it: &Checked, conformance: Conformance) {
-    let (cx, signature) = (it.cx, it.cx.generic_signature(it.id));
+    let (cx, signature) = (it.cx, it.signature());
     for requirement in
         cx.requirement_signature(conformance.protocol).into_iter().filter(|_| it.resolver.is_strictly_concurrent())
     {

@@ -20,10 +20,11 @@ mod storage;
 
 use apus_diagnostics::{Diagnostic, Span};
 use apus_syntax::ast;
-use apus_types::{Context, Decl, DeclFlags, DeclId, DeclKind};
+use apus_types::{Context, Decl, DeclFlags, DeclId, DeclKind, GenericSignature, Ty};
 use rayon::prelude::*;
 
-use crate::{Resolver, Syntax};
+use crate::relations::is_unbound_extension;
+use crate::{Resolver, Scope, Syntax};
 
 impl Resolver {
     /// Reports every fault in the declarations of the module.
@@ -32,8 +33,7 @@ impl Resolver {
         let is_local_variable =
             |&id: &DeclId| matches!(self.syntax(id), Syntax::Var(..)) && cx.decl(id).has(DeclFlags::LOCAL);
         let is_written = |id: &DeclId| self.syntax(*id).decl().is_some() && !is_local_variable(id);
-        let is_unbound =
-            |outer: DeclId| cx.decl(outer).kind == DeclKind::Extension && cx.extended_nominal(outer).is_none();
+        let is_unbound = |outer| is_unbound_extension(cx, outer);
         let (unbound, decls): (Vec<DeclId>, Vec<DeclId>) =
             cx.source_decls().filter(is_written).partition(|&id| cx.ancestors(id).any(is_unbound));
         let checked = |&id: &DeclId| {
@@ -102,6 +102,23 @@ impl Checked<'_> {
         self.resolver.diagnostics.emit(if span.is_none() { error } else { error.with_note(span, note) });
     }
 
+    fn ty(&self) -> Ty {
+        self.cx.interface_type(self.id)
+    }
+
+    fn signature(&self) -> GenericSignature {
+        self.cx.generic_signature(self.id)
+    }
+
+    /// The scope inside the declaration.
+    fn scope(&self) -> Scope {
+        self.resolver.scope_of(self.id)
+    }
+
+    fn parent_has(&self, flag: DeclFlags) -> bool {
+        self.decl.parent.is_some_and(|parent| self.cx.decl(parent).has(flag))
+    }
+
     fn kind_of(&self, decl: DeclId) -> DeclKind {
         self.cx.decl(decl).kind
     }
@@ -120,7 +137,7 @@ impl Checked<'_> {
         self.container() == Some(DeclKind::Protocol)
     }
 
-    fn text(&self, ty: apus_types::Ty) -> String {
+    fn text(&self, ty: Ty) -> String {
         ty.display_in(self.cx, self.cx.generic_params(self.id)).to_string()
     }
 }

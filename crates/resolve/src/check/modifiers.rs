@@ -116,7 +116,7 @@ fn placement(it: &Checked, modifier: &ast::Modifier) -> Result<(), &'static str>
         ModifierKind::Indirect => require(kind == DeclKind::Enum, "applies only to enums and their cases"),
         ModifierKind::Mutating | ModifierKind::Nonmutating => {
             require(is_method, "applies only to instance methods and accessors")?;
-            let is_class_bound = it.decl.parent.is_some_and(|parent| it.cx.decl(parent).has(DeclFlags::CLASS_BOUND));
+            let is_class_bound = it.parent_has(DeclFlags::CLASS_BOUND);
             require(
                 !is_in_class && !is_class_bound,
                 "cannot be used in a class, whose methods may always change its properties",

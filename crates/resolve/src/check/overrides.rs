@@ -1,9 +1,11 @@
 //! The rules of overriding.
 
-use apus_types::{DeclFlags, DeclId, DeclKind};
+use apus_types::{DeclFlags, DeclId, DeclKind, Ty};
 
 use super::Checked;
+use crate::interface::call_type;
 use crate::lookup::AccessScope;
+use crate::relations::any_ancestor_has;
 
 pub(super) fn check(it: &Checked) {
     if it.owner() != Some(DeclKind::Class) || it.decl.kind == DeclKind::Deinit {
@@ -11,7 +13,7 @@ pub(super) fn check(it: &Checked) {
     }
     let name = it.decl.full_name();
     let Some(inherited) = it.cx.overridden(it.id) else {
-        if it.decl.has(DeclFlags::OVERRIDE) && !it.cx.interface_type(it.id).has_error() {
+        if it.decl.has(DeclFlags::OVERRIDE) && !it.ty().has_error() {
             let message = format!("'{name}' does not override anything in a superclass");
             match it.resolver.override_candidates(it.id).first() {
                 Some(&near) => {
@@ -53,22 +55,19 @@ fn modifier_fault(it: &Checked, inherited: DeclId) -> Option<String> {
             "cannot override a static or final member; declare that with 'class'"
         }
         () if base.has(DeclFlags::FINAL) => "cannot override a final member",
-        () if base.has(DeclFlags::UNAVAILABLE)
-            && !is_init
-            && !cx.ancestors(it.id).any(|outer| cx.decl(outer).has(DeclFlags::UNAVAILABLE)) =>
-        {
+        () if base.has(DeclFlags::UNAVAILABLE) && !is_init && !any_ancestor_has(cx, it.id, DeclFlags::UNAVAILABLE) => {
             "cannot override what is unavailable"
         }
         () if own.storage.is_async && !base.storage.is_async => "cannot be 'async', as what it overrides is not",
         () if base.storage.is_let => "cannot override a 'let'",
         () if is_in_extension(inherited) => "cannot override a member that an extension declares",
         () if is_in_extension(it.id) && !is_init => "cannot override from an extension",
-        () if !resolver.is_open_to(inherited, resolver.scope_of(it.id)) && !is_init => {
+        () if !resolver.is_open_to(inherited, it.scope()) && !is_init => {
             "cannot override a member that is not open outside its module"
         }
         () if own.storage.is_stored && !own.storage.is_lazy => "cannot override with a stored property",
         () if base.storage.is_settable()
-            && resolver.is_setter_accessible(inherited, resolver.scope_of(it.id))
+            && resolver.is_setter_accessible(inherited, it.scope())
             && !own.storage.is_settable() =>
         {
             "cannot be read-only, as what it overrides can be set"
@@ -87,15 +86,13 @@ fn modifier_fault(it: &Checked, inherited: DeclId) -> Option<String> {
 
 fn type_fault(it: &Checked, inherited: DeclId) -> Option<String> {
     let cx = it.cx;
-    let (own, base) = (cx.interface_type(it.id), it.resolver.inherited_member_type(it.id, inherited)?);
+    let (own, base) = (it.ty(), it.resolver.inherited_member_type(it.id, inherited)?);
     if own.has_error() || base.has_error() {
         return None;
     }
-    let signature = cx.generic_signature(it.id);
-    let (own, base) = match own.as_function().zip(base.as_function()).filter(|_| it.decl.kind != DeclKind::Var) {
-        Some((own, base))
-            if own.throws() && own.thrown != base.thrown && base.thrown != apus_types::Ty::any_error() =>
-        {
+    let signature = it.signature();
+    let (own, base) = match call_type(it.decl, own).zip(base.as_function()) {
+        Some((own, base)) if own.throws() && own.thrown != base.thrown && base.thrown != Ty::any_error() => {
             return Some("cannot throw more than what it overrides".to_owned());
         }
         Some(_) if it.decl.kind != DeclKind::Subscript => return None,

@@ -46,7 +46,7 @@ pub(super) fn check(it: &Checked) {
         it.error_at(param.span, fault);
     }
     if !params.is_empty() && it.container().is_some() {
-        let types = it.cx.interface_type(it.id).as_function().into_iter().flat_map(|function| function.params);
+        let types = it.ty().as_function().into_iter().flat_map(|function| function.params);
         let is_contravariant = |ty: Ty| ty.has_dynamic_self() && !ty.contains(|part| part.as_function().is_some());
         for (param, _) in params.iter().zip(types).filter(|(_, lowered)| is_contravariant(lowered.ty)) {
             it.error_at(

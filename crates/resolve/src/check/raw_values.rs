@@ -8,7 +8,7 @@ use super::Checked;
 pub(super) fn check(it: &Checked) {
     let cx = it.cx;
     let Some(raw) = cx.raw_type(it.id).filter(|raw| !raw.has_error()) else { return };
-    let signature = cx.generic_signature(it.id);
+    let signature = it.signature();
     let conforms = |known: Known| cx.try_known(known).is_some_and(|protocol| cx.conforms(raw, protocol, signature));
     if cx.enum_cases(it.id).is_empty() {
         return it.error("an enum with no cases cannot have a raw type");

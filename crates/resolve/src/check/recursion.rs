@@ -13,7 +13,7 @@ pub(super) fn check(it: &Checked) {
     if !matches!(it.decl.kind, DeclKind::Struct | DeclKind::Enum) {
         return;
     }
-    let signature = cx.generic_signature(it.id);
+    let signature = it.signature();
     let mut seen = FxHashSet::default();
     for (member, ty) in inline_members(cx, cx.declared_type(it.id), signature) {
         let mut pending = vec![ty];

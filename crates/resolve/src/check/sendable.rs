@@ -7,7 +7,7 @@ use super::concurrency::{has_entry_marked, is_unsafely_shared, report_race};
 
 pub(super) fn check(it: &Checked, conformance: Conformance) {
     let (cx, nominal) = (it.cx, it.cx.decl(conformance.nominal));
-    if has_entry_marked(it, |attribute| attribute.name.name == "unchecked")
+    if has_entry_marked(it, "unchecked")
         || it.decl.has(DeclFlags::UNAVAILABLE)
         || nominal.has(DeclFlags::ACTOR)
         || cx.isolation(conformance.nominal).is_actor()
@@ -43,7 +43,7 @@ pub(super) fn check(it: &Checked, conformance: Conformance) {
     let report_race = |it: &Checked, span, message| {
         if is_demanded { report_race(it, span, message) } else { it.resolver.diagnostics.warning(span, message) }
     };
-    let signature = cx.generic_signature(it.id);
+    let signature = it.signature();
     for (id, ty) in it.resolver.stored_parts(conformance.nominal) {
         let part = cx.decl(id);
         if is_unsafely_shared(it, id) || cx.isolation(id).is_actor() {

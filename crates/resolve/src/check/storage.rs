@@ -1,7 +1,7 @@
 //! Variables and subscripts.
 
 use apus_syntax::ast::{Accessor, AccessorKind, PatternKind};
-use apus_types::{Accessors, DeclFlags, DeclKind, ReferenceOwnership};
+use apus_types::{Accessors, DeclFlags, DeclKind, ReferenceOwnership, Ty};
 
 use super::Checked;
 use crate::Syntax;
@@ -105,8 +105,7 @@ fn accessor_fault(it: &Checked) -> Option<&'static str> {
 fn stored_fault(it: &Checked) -> Option<&'static str> {
     let storage = it.decl.storage;
     let is_field = it.owner().is_some() && !it.decl.is_static();
-    let is_in_generic_type =
-        || !it.cx.identity(it.cx.generic_signature(it.id)).iter().all(|argument| argument.is_concrete());
+    let is_in_generic_type = || !it.cx.identity(it.signature()).iter().all(|argument| argument.is_concrete());
     Some(match () {
         () if !storage.is_stored => return None,
         () if !storage.has_initial_value && !it.syntax.opaque_results().is_empty() => {
@@ -129,7 +128,7 @@ fn stored_fault(it: &Checked) -> Option<&'static str> {
         {
             "a global or static variable needs an initial value"
         }
-        () if is_field && !it.resolver.needs_inference(it.id) && it.cx.interface_type(it.id).has_dynamic_self() => {
+        () if is_field && !it.resolver.needs_inference(it.id) && it.ty().has_dynamic_self() => {
             "in a class, 'Self' cannot be the type of a stored property"
         }
         () => return None,
@@ -143,17 +142,14 @@ fn check_reference(it: &Checked) {
     {
         return;
     }
-    let ty = cx.interface_type(it.id);
+    let ty = it.ty();
     let is_weak = storage.reference == ReferenceOwnership::Weak;
     let referent = ty.optional_payload().unwrap_or(ty);
     if ty.has_error() {
-    } else if !cx.is_class_bound(referent, cx.generic_signature(it.id)) {
+    } else if !cx.is_class_bound(referent, it.signature()) {
         let word = if is_weak { "weak" } else { "unowned" };
         it.error(format!("'{word}' applies only to classes and class-bound types, not to '{}'", it.text(referent)));
     } else if is_weak && referent == ty {
-        it.error(format!(
-            "a weak reference can become nil, so its type must be '{}'",
-            it.text(apus_types::Ty::optional(ty))
-        ));
+        it.error(format!("a weak reference can become nil, so its type must be '{}'", it.text(Ty::optional(ty))));
     }
 }

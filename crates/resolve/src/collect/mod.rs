@@ -85,7 +85,7 @@ impl Collector<'_> {
     }
 
     fn add(&mut self, mut decl: Decl, node: NodeId, syntax: Syntax) -> DeclId {
-        let setter = syntax.accessors().iter().find(|accessor| accessor.kind == ast::AccessorKind::Set);
+        let setter = syntax.accessor(ast::AccessorKind::Set);
         decl.storage.is_setter_unavailable =
             setter.is_some_and(|setter| attributes::is_unavailable(&setter.attributes, self.resolver.language_mode()));
         let name = decl.name;

@@ -3,6 +3,7 @@
 use apus_types::{Context, Decl, DeclFlags, DeclId, DeclKind, Entry, GenericSignature, Ownership, Ty};
 
 use super::unify::comparable_type;
+use crate::interface::call_type;
 
 pub(super) const FAILS_UNASKED: &str = "is failable, but protocol requirement is not";
 
@@ -52,10 +53,7 @@ pub(super) fn is_in_protocol_extension(cx: &Context, candidate: DeclId) -> bool 
 /// The part of a member's type `ty` that must be the same in a witness and its requirement.
 pub(super) fn matched_type(decl: &Decl, ty: Ty) -> Ty {
     let ty = ty.without_dynamic_self();
-    match ty.as_function() {
-        Some(function) if decl.kind != DeclKind::Var => comparable_type(function, decl.has(DeclFlags::FAILABLE)),
-        _ => ty,
-    }
+    call_type(decl, ty).map_or(ty, |function| comparable_type(function, decl.has(DeclFlags::FAILABLE)))
 }
 
 /// Why a candidate of the right type still cannot be the witness.

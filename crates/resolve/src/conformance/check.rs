@@ -9,6 +9,8 @@ use apus_types::{
 use super::candidates::{FAILS_UNASKED, is_in_protocol_extension};
 use super::derive::obstacles;
 use super::matching::{Goal, best_witnesses};
+use crate::interface::call_type;
+use crate::relations::{is_unconditional_member, with_owners};
 
 pub(super) fn check_context(cx: &Context, diagnostics: &Diagnostics, context: DeclId) {
     let Some(nominal) = cx.context_nominal(context).filter(|&nominal| !cx.is_protocol(nominal)) else { return };
@@ -156,8 +158,7 @@ impl Checker<'_> {
     fn equal_rival(&self, requirement: DeclId, witness: DeclId) -> Option<DeclId> {
         let cx = self.cx;
         let protocol_of = |member: DeclId| {
-            let is_plain = member.module != ModuleId::SWIFT
-                && cx.decl(member).parent.is_some_and(|parent| !cx.decl(parent).has(DeclFlags::CONSTRAINED));
+            let is_plain = member.module != ModuleId::SWIFT && is_unconditional_member(cx, member);
             cx.parent_nominal(member).filter(|&owner| is_plain && cx.is_protocol(owner))
         };
         let own = protocol_of(witness)?;
@@ -248,7 +249,7 @@ impl Checker<'_> {
         }
         let result = |decl: DeclId| {
             let ty = cx.interface_type(decl);
-            let result = ty.as_function().filter(|_| cx.decl(decl).kind != DeclKind::Var).map_or(ty, |f| f.result);
+            let result = call_type(cx.decl(decl), ty).map_or(ty, |function| function.result);
             result.optional_payload().unwrap_or(result)
         };
         let loses_self = result(requirement) == Ty::protocol_self()
@@ -265,12 +266,11 @@ impl Checker<'_> {
     fn access_fault(&self, requirement: DeclId, witness: DeclId) -> Option<String> {
         let cx = self.cx;
         let effective = |decl: DeclId| {
-            let enclosing = std::iter::successors(Some(decl), |&decl| cx.parent_nominal(decl));
             let access = |decl: DeclId| match cx.decl(decl) {
                 decl if decl.has(DeclFlags::LOCAL) => Access::Private,
                 decl => decl.access,
             };
-            enclosing.map(access).min().unwrap_or_default()
+            with_owners(cx, decl).map(access).min().unwrap_or_default()
         };
         let needed = effective(self.conformance.nominal).min(effective(self.conformance.protocol));
         let needed = needed.clamp(Access::FilePrivate, Access::Public);

@@ -6,8 +6,10 @@ use apus_types::{
 };
 use ustr::{Ustr, ustr};
 
-use super::derive::{declare_members as declare_other_members, is_plain_enum};
+use super::derive::{self, is_in_file_of_type, is_plain_enum};
 use super::matching::best_witnesses;
+use crate::implicit::implicit_member;
+use crate::wrappers::written_property;
 
 /// Declares `init(from:)`, `encode(to:)` and the key types that they use.
 pub(super) fn declare_members(cx: &Context, nominal: DeclId) {
@@ -15,11 +17,10 @@ pub(super) fn declare_members(cx: &Context, nominal: DeclId) {
     for (protocol, name, implicit) in
         [(Known::Decodable, "init(from:)", Implicit::Decode), (Known::Encodable, "encode(to:)", Implicit::Encode)]
     {
-        let Some((conformance, requirement)) = unmet(cx, nominal, protocol, name) else { continue };
-        let (context, is_class) = (conformance.context, cx.is_class(nominal));
-        let in_same_file = cx.decl(context).position.file == cx.decl(nominal).position.file;
+        let Some((conformance, requirement)) = unmet_requirement(cx, nominal, protocol, name) else { continue };
         // A class gets a designated initializer, which an extension cannot hold.
-        if in_same_file && (context == nominal || !is_class || implicit == Implicit::Encode) {
+        let can_hold = conformance.context == nominal || !cx.is_class(nominal) || implicit == Implicit::Encode;
+        if can_hold && is_in_file_of_type(cx, conformance) {
             declare_witness(cx, conformance, requirement, implicit);
             needs_keys = true;
         }
@@ -38,36 +39,25 @@ pub(super) fn declare_key_members(cx: &Context, nominal: DeclId) {
         ("init(intValue:)", Implicit::InitKeyInt),
     ];
     for (name, implicit) in members.into_iter().filter(|_| is_plain_enum(cx, nominal)) {
-        if let Some((conformance, requirement)) = unmet(cx, nominal, Known::CodingKey, name) {
+        if let Some((conformance, requirement)) = unmet_requirement(cx, nominal, Known::CodingKey, name) {
             declare_witness(cx, conformance, requirement, implicit);
         }
     }
 }
 
 /// A requirement of one of the type's own conformances that nothing satisfies.
-fn unmet(cx: &Context, nominal: DeclId, protocol: Known, name: &str) -> Option<(Conformance, DeclId)> {
+fn unmet_requirement(cx: &Context, nominal: DeclId, protocol: Known, name: &str) -> Option<(Conformance, DeclId)> {
     let conformance =
         cx.nominal_conformance(nominal, cx.try_known(protocol)?).filter(|found| found.nominal == nominal)?;
     let requirement = cx.member_with_full_name(conformance.protocol, name)?;
     best_witnesses(cx, conformance, requirement).is_empty().then_some((conformance, requirement))
 }
 
-fn member(cx: &Context, kind: DeclKind, name: Ustr, context: DeclId, access: Access) -> Decl {
-    Decl {
-        span: cx.decl(context).span,
-        position: cx.decl(context).position,
-        access,
-        ..Decl::new(kind, name, Some(context))
-    }
-}
-
 fn declare_witness(cx: &Context, conformance: Conformance, requirement: DeclId, implicit: Implicit) {
     let (required, owner) = (cx.decl(requirement), cx.decl(conformance.nominal));
-    let access = owner
-        .access
-        .clamp(Access::FilePrivate, if implicit == Implicit::Encode { Access::Open } else { Access::Public });
-    let mut decl = member(cx, required.kind, required.name, conformance.context, access);
-    decl.implicit = Some(implicit);
+    let widest = if implicit == Implicit::Encode { Access::Open } else { Access::Public };
+    let mut decl = implicit_member(cx, conformance.context, required.kind, required.name, implicit);
+    decl.access = owner.access.clamp(Access::FilePrivate, widest);
     decl.flags = required.flags & DeclFlags::FAILABLE;
     decl.flags.set(DeclFlags::REQUIRED, implicit == Implicit::Decode && owner.kind == DeclKind::Class);
     decl.params = required.labels().map(|label| ParamDecl { label, name: label, ..ParamDecl::default() }).collect();
@@ -99,27 +89,22 @@ fn declare_key_type(cx: &Context, nominal: DeclId, name: Ustr, keys: impl Iterat
     if !cx.members_named(nominal, name).is_empty() {
         return;
     }
-    let keys_decl =
-        Decl { implicit: Some(Implicit::CodingKeys), ..member(cx, DeclKind::Enum, name, nominal, Access::Private) };
-    let enumeration = cx.add_decl(keys_decl);
+    let keys_decl = implicit_member(cx, nominal, DeclKind::Enum, name, Implicit::CodingKeys);
+    let enumeration = cx.add_decl(Decl { access: Access::Private, ..keys_decl });
     for key in keys {
         let case = Decl {
-            implicit: Some(Implicit::CodingKeys),
-            ..member(cx, DeclKind::Case, key, enumeration, Access::Internal)
+            access: Access::Internal,
+            ..implicit_member(cx, enumeration, DeclKind::Case, key, Implicit::CodingKeys)
         };
         cx.set_interface_type(cx.add_decl(case), cx.declared_type(enumeration));
     }
-    declare_other_members(cx, enumeration);
+    derive::declare_members(cx, enumeration);
 }
 
 /// The stored properties that are coded, each with the name of its key.
 pub fn coded_properties(cx: &Context, nominal: DeclId) -> impl Iterator<Item = (Ustr, DeclId)> {
-    cx.stored_properties(nominal).iter().filter(|&&property| !cx.decl(property).storage.is_lazy).map(|&property| {
-        match cx.decl(property).implicit {
-            Some(Implicit::WrapperStorage(wrapped)) => (cx.decl(wrapped).name, property),
-            _ => (cx.decl(property).name, property),
-        }
-    })
+    let coded = cx.stored_properties(nominal).iter().filter(|&&property| !cx.decl(property).storage.is_lazy);
+    coded.map(|&property| (cx.decl(written_property(cx, property)).name, property))
 }
 
 /// The name of the key of each associated value of a case.

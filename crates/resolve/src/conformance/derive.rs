@@ -3,12 +3,14 @@
 //! uses one of these very members; `check` looks at those later.
 
 use apus_types::{
-    Access, Accessors, Conformance, Context, Decl, DeclFlags, DeclId, DeclKind, Fixity, FunctionParam, FunctionType,
+    Access, Accessors, Conformance, Context, DeclFlags, DeclId, DeclKind, Fixity, FunctionParam, FunctionType,
     Implicit, Known, ModuleId, Ownership, ParamDecl, Ty,
 };
 
 use super::candidates::candidates;
 use super::matching::best_witnesses;
+use crate::implicit::implicit_member;
+use crate::relations::is_unconditional_member;
 
 pub(super) fn declare_members(cx: &Context, nominal: DeclId) {
     if !matches!(cx.decl(nominal).kind, DeclKind::Struct | DeclKind::Enum) {
@@ -39,9 +41,14 @@ pub(super) fn is_plain_enum(cx: &Context, nominal: DeclId) -> bool {
         && cx.enum_cases(nominal).iter().all(|&case| cx.decl(case).params.is_empty())
 }
 
+/// Whether a conformance is stated where all the storage of its type can be seen.
+pub(super) fn is_in_file_of_type(cx: &Context, conformance: Conformance) -> bool {
+    cx.decl(conformance.context).position.file == cx.decl(conformance.nominal).position.file
+}
+
 fn can_derive(cx: &Context, conformance: Conformance, implicit: Implicit) -> bool {
     let nominal = conformance.nominal;
-    let in_same_file = cx.decl(conformance.context).position.file == cx.decl(nominal).position.file;
+    let in_same_file = is_in_file_of_type(cx, conformance);
     match implicit {
         Implicit::RawValue | Implicit::InitRawValue => cx.raw_type(nominal).is_some(),
         Implicit::AllCases => in_same_file && is_plain_enum(cx, nominal),
@@ -55,9 +62,9 @@ fn is_provided(cx: &Context, conformance: Conformance, requirement: DeclId, impl
     if matches!(implicit, Implicit::RawValue | Implicit::AllCases) {
         let signature = cx.generic_signature(conformance.context);
         let found = candidates(cx, cx.declared_type(nominal), requirement, signature);
-        let is_unconditional =
-            |member: DeclId| cx.decl(member).parent.is_some_and(|p| !cx.decl(p).has(DeclFlags::CONSTRAINED));
-        return found.into_iter().any(|member| cx.parent_nominal(member) == Some(nominal) || is_unconditional(member));
+        return found
+            .into_iter()
+            .any(|member| cx.parent_nominal(member) == Some(nominal) || is_unconditional_member(cx, member));
     }
     // Comparing or hashing cases directly gives what the library's defaults get by way of raw values, sooner.
     let has_derived_raw_value = cx
@@ -72,12 +79,9 @@ fn is_provided(cx: &Context, conformance: Conformance, requirement: DeclId, impl
 }
 
 fn declare(cx: &Context, conformance: Conformance, requirement: DeclId, implicit: Implicit) {
-    let (context, required) = (cx.decl(conformance.context), cx.decl(requirement));
-    let mut decl = Decl::new(required.kind, required.name, Some(conformance.context));
-    decl.span = context.span;
-    decl.position = context.position;
+    let required = cx.decl(requirement);
+    let mut decl = implicit_member(cx, conformance.context, required.kind, required.name, implicit);
     decl.access = cx.decl(conformance.nominal).access.clamp(Access::FilePrivate, Access::Public);
-    decl.implicit = Some(implicit);
     decl.flags = required.flags & (DeclFlags::STATIC | DeclFlags::FAILABLE);
     let base = cx.self_type(conformance.context);
     let raw_type = cx.raw_type(conformance.nominal).unwrap_or_else(Ty::error);

@@ -7,6 +7,7 @@ use apus_types::{
 
 use super::candidates::{candidates, is_in_protocol_extension, matched_type, modifier_mismatch};
 use super::unify::unify;
+use crate::interface::call_type;
 
 /// A declaration, seen from some context, that another is to stand in for.
 pub(super) struct Goal<'a> {
@@ -100,8 +101,7 @@ impl<'a> Goal<'a> {
         let cx = self.cx;
         let substitutions = self.instantiate(candidate).ok_or("has a non-matching type")?;
         let found = cx.substituted_type(candidate, substitutions, self.signature);
-        let functions =
-            found.as_function().zip(self.ty.as_function()).filter(|_| cx.decl(candidate).kind != DeclKind::Var);
+        let functions = call_type(cx.decl(candidate), found).zip(self.ty.as_function());
         let effects = || functions.and_then(|(found, wanted)| self.effect_mismatch(candidate, found, wanted));
         match modifier_mismatch(cx, candidate, self.decl).or_else(effects) {
             Some(reason) => Err(reason),

@@ -19,7 +19,7 @@ use ustr::Ustr;
 
 pub use coding::{case_keys_name, coded_properties, payload_keys};
 
-pub struct Conformances {
+pub(crate) struct Conformances {
     cx: &'static Context,
     diagnostics: &'static Diagnostics,
     /// The associated types of each type that were not spelled out. They are all inferred together.
@@ -40,12 +40,12 @@ impl Drop for Inferring {
 }
 
 impl Conformances {
-    pub fn new(cx: &'static Context, diagnostics: &'static Diagnostics) -> Self {
+    pub(crate) fn new(cx: &'static Context, diagnostics: &'static Diagnostics) -> Self {
         Self { cx, diagnostics, inferred: Mutex::default() }
     }
 
     /// The error type if it cannot be inferred, which `check` reports.
-    pub fn type_witness(&self, nominal: DeclId, name: Ustr) -> Option<Ty> {
+    pub(crate) fn type_witness(&self, nominal: DeclId, name: Ustr) -> Option<Ty> {
         let cx = self.cx;
         if let Some(stated) = stated::stated_witness(cx, nominal, name) {
             return Some(stated);
@@ -68,22 +68,22 @@ impl Conformances {
         }
     }
 
-    pub fn value_witness(&self, conformance: Conformance, requirement: DeclId) -> Option<Witness> {
+    pub(crate) fn value_witness(&self, conformance: Conformance, requirement: DeclId) -> Option<Witness> {
         matching::best_witnesses(self.cx, conformance, requirement).first().copied()
     }
 
     /// Declares the members that the compiler writes for Encodable and Decodable, which a subclass may inherit.
-    pub fn derive_coding(&self, nominal: DeclId) {
+    pub(crate) fn derive_coding(&self, nominal: DeclId) {
         coding::declare_members(self.cx, nominal);
     }
 
     /// Declares the members that the compiler writes for a struct or enum. Their bodies are made later.
-    pub fn derive(&self, nominal: DeclId) {
+    pub(crate) fn derive(&self, nominal: DeclId) {
         derive::declare_members(self.cx, nominal);
     }
 
     /// Reports what is wrong with the conformances that a type declaration or an extension states or implies.
-    pub fn check(&self, context: DeclId) {
+    pub(crate) fn check(&self, context: DeclId) {
         check::check_context(self.cx, self.diagnostics, context);
     }
 }

@@ -3,6 +3,8 @@
 use apus_types::{Conformance, Context, DeclId, DeclKind, GenericSignature, ModuleId, Ty};
 use ustr::Ustr;
 
+use crate::relations::own_generic_params;
+
 /// The witness that the source gives outright: a member type, or an enum's raw type.
 pub(super) fn stated_witness(cx: &Context, nominal: DeclId, name: Ustr) -> Option<Ty> {
     let base = cx.declared_type(nominal);
@@ -29,9 +31,7 @@ pub(super) fn stated_witness(cx: &Context, nominal: DeclId, name: Ustr) -> Optio
 }
 
 pub(super) fn own_parameter(cx: &Context, nominal: DeclId, name: Ustr) -> Option<Ty> {
-    let params = cx.generic_params(nominal).params.as_slice();
-    let own = &params[params.len() - cx.decl(nominal).generic_params.len()..];
-    own.iter().find(|param| param.name == name).map(|param| param.ty())
+    own_generic_params(cx, nominal).iter().find(|param| param.name == name).map(|param| param.ty())
 }
 
 pub(super) fn member_types(cx: &Context, owner: DeclId, name: Ustr) -> impl Iterator<Item = DeclId> + '_ {

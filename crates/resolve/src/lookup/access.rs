@@ -68,11 +68,7 @@ impl Resolver {
             Access::Internal => true,
             _ if self.span(decl).file != scope.file => false,
             Access::FilePrivate => true,
-            Access::Private => cx.parent_nominal(decl).is_none_or(|owner| {
-                let around =
-                    |outer| std::iter::successors(cx.context_nominal(outer), |&inner| cx.parent_nominal(inner));
-                self.enclosing(scope).flat_map(around).any(|nominal| nominal == owner)
-            }),
+            Access::Private => cx.parent_nominal(decl).is_none_or(|owner| self.is_inside(scope, owner)),
         }
     }
 

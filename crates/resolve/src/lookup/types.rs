@@ -52,7 +52,7 @@ impl Resolver {
             // Asynchronous sequences gained `Failure` after many had used the name for something of their own.
             // And a type's `where` clause is read before its conformances are.
             let requirements =
-                self.syntax(outer).generics().filter(|_| outer == nominal).map_or(&[][..], |it| &it.requirements);
+                if outer == nominal { self.syntax(outer).requirements() } else { &[] };
             let is_late = |member: DeclId| {
                 let is_late = |protocol: DeclId| {
                     (name.name == "Failure" && protocol.module == ModuleId::SWIFT)

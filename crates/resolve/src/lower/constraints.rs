@@ -76,7 +76,7 @@ impl Lowering<'_> {
 
 impl Resolver {
     /// What follows "requires that" in a message.
-    pub fn requirement_phrase(&self, requirement: Requirement, signature: GenericSignature) -> String {
+    pub(crate) fn requirement_phrase(&self, requirement: Requirement, signature: GenericSignature) -> String {
         let text = |ty: Ty| ty.display_in(self.cx, signature);
         match requirement {
             Requirement::Conforms(ty, protocol) => {

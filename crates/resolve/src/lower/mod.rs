@@ -49,7 +49,7 @@ type Arguments = SmallVec<[Ty; 4]>;
 impl Resolver {
     /// A written type, reduced. Faults are reported, and give the error type.
     pub fn resolve_type(&self, scope: Scope, repr: &TypeRepr) -> Ty {
-        self.checked(scope).lower(repr)
+        self.checked_lowering(scope).lower(repr)
     }
 
     /// Like `resolve_type`, with a type from `holes` for each `_`, omitted generic argument and `some`.
@@ -58,7 +58,7 @@ impl Resolver {
         if self.has_feature("ExistentialAny") {
             self.check_bare_protocols(scope, repr);
         }
-        self.checked(scope).with_holes(holes).lower(repr)
+        self.checked_lowering(scope).with_holes(holes).lower(repr)
     }
 
     /// The parameter of a closure.
@@ -70,12 +70,12 @@ impl Resolver {
         is_variadic: bool,
         holes: &mut dyn FnMut() -> Ty,
     ) -> FunctionParam {
-        self.checked(scope).with_holes(holes).parameter(repr, specifiers, is_variadic)
+        self.checked_lowering(scope).with_holes(holes).parameter(repr, specifiers, is_variadic)
     }
 
     /// What a `throws` clause allows to be thrown: `Never` if there is none.
     pub fn resolve_thrown(&self, scope: Scope, throws: &ast::Throws) -> Ty {
-        self.checked(scope).thrown(throws)
+        self.checked_lowering(scope).thrown(throws)
     }
 
     /// `base.Name<arguments>`
@@ -87,11 +87,23 @@ impl Resolver {
         arguments: &[TypeRepr],
         holes: &mut dyn FnMut() -> Ty,
     ) -> Ty {
-        self.checked(scope).with_holes(holes).member(base, name, arguments)
+        self.checked_lowering(scope).with_holes(holes).member(base, name, arguments)
     }
 
-    pub(crate) fn checked(&self, scope: Scope) -> Lowering<'_> {
+    pub(crate) fn checked_lowering(&self, scope: Scope) -> Lowering<'_> {
         Lowering::new(self, scope, Stage::Checked(self.signature(scope)))
+    }
+
+    pub(crate) fn interface_lowering(&self, decl: DeclId) -> Lowering<'_> {
+        Lowering::new(self, self.scope_of(decl), Stage::Interface(self.cx.generic_signature(decl)))
+    }
+
+    pub(crate) fn structural_lowering(&self, decl: DeclId) -> Lowering<'_> {
+        Lowering::new(self, self.scope_of(decl), Stage::Structural)
+    }
+
+    pub(crate) fn unresolved_lowering(&self, decl: DeclId) -> Lowering<'_> {
+        Lowering::new(self, self.scope_of(decl), Stage::Unresolved)
     }
 }
 

@@ -2,10 +2,11 @@
 
 use apus_diagnostics::{Diagnostic, Span};
 use apus_syntax::ast::{Ident, TypeRepr};
-use apus_types::{DeclId, DeclKind, Ty, TyKind};
+use apus_types::{DeclId, Ty, TyKind};
 
 use super::{Arguments, Lowering, Stage};
 use crate::lookup::{Reach, TypeName};
+use crate::relations::is_unbound_extension;
 
 impl Lowering<'_> {
     pub(super) fn unqualified(&mut self, name: Ident, arguments: &[TypeRepr], reach: Reach) -> Ty {
@@ -49,8 +50,7 @@ impl Lowering<'_> {
         let (resolver, cx) = (self.resolver, self.resolver.cx);
         let is_type = |decl: DeclId| cx.decl(decl).kind.is_type();
         // The members of an extension of an unknown type may mean anything, and the extension is reported.
-        let is_unbound =
-            |outer: DeclId| cx.decl(outer).kind == DeclKind::Extension && cx.extended_nominal(outer).is_none();
+        let is_unbound = |outer| is_unbound_extension(cx, outer);
         if self.stage == Stage::Unresolved || resolver.enclosing(self.scope).any(is_unbound) {
             return Ty::error();
         }
@@ -75,10 +75,7 @@ impl Lowering<'_> {
 
     /// Inside a generic type, its bare name has its own parameters as arguments.
     fn is_inside(&self, nominal: DeclId) -> bool {
-        let cx = self.resolver.cx;
-        let mut types = self.resolver.enclosing(self.scope).filter_map(|outer| cx.context_nominal(outer));
-        let is_within = |inner| std::iter::successors(Some(inner), |&ty| cx.parent_nominal(ty)).any(|ty| ty == nominal);
-        !cx.is_protocol(nominal) && types.any(is_within)
+        !self.resolver.cx.is_protocol(nominal) && self.resolver.is_inside(self.scope, nominal)
     }
 
     fn self_type(&self, span: Span) -> Ty {

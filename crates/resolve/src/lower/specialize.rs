@@ -5,6 +5,7 @@ use apus_syntax::ast::{Ident, TypeRepr};
 use apus_types::{Ability, DeclId, DeclKind, GenericSignature, List, ModuleId, Query, Ty, TyFlags, TyKind};
 
 use super::{Arguments, Lowering, Stage};
+use crate::relations::own_generic_params;
 
 impl Lowering<'_> {
     /// A type declaration with the arguments of its context, and its own as written.
@@ -37,8 +38,7 @@ impl Lowering<'_> {
                 all.push(hole);
             }
         } else {
-            let params = cx.generic_params(decl).params;
-            let Some(own) = self.generic_arguments(&params[params.len() - expected..], name, written) else {
+            let Some(own) = self.generic_arguments(own_generic_params(cx, decl), name, written) else {
                 return Ty::error();
             };
             all.extend(own);

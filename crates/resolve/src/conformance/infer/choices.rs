@@ -6,6 +6,7 @@ use ustr::Ustr;
 use super::{Bindings, Candidate, Inference};
 use crate::conformance::candidates::is_in_protocol_extension;
 use crate::conformance::stated::{member_types, own_parameter};
+use crate::relations::with_owners;
 
 /// Where a possible witness comes from, strongest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -149,8 +150,7 @@ impl Inference<'_> {
     /// iterator nested in a sequence.
     fn outer_type(&self, name: Ustr) -> Option<Ty> {
         let cx = self.cx;
-        let mut enclosing = std::iter::successors(cx.parent_nominal(self.nominal), |&outer| cx.parent_nominal(outer));
-        let member = enclosing.find_map(|outer| {
+        let member = with_owners(cx, self.nominal).skip(1).find_map(|outer| {
             let param = || cx.generic_params(outer).params.iter().rfind(|p| p.name == name).map(|param| param.ty());
             (member_types(cx, outer, name).next().map(|member| cx.interface_type(member)))
                 .or_else(param)

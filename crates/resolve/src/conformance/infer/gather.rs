@@ -1,9 +1,10 @@
 //! Collects what a conformance says about the unknowns: its constraints, and the candidates for its requirements.
 
-use apus_types::{Conformance, DeclId, DeclKind, GenericSignature, Requirement, Substitutions, Ty, TyKind};
+use apus_types::{Conformance, DeclId, GenericSignature, Requirement, Substitutions, Ty, TyKind};
 
 use super::{Bindings, Candidate, Inference, Use};
 use crate::conformance::candidates::{candidates, matched_type};
+use crate::interface::call_type;
 
 impl Inference<'_> {
     pub(super) fn gather(&mut self, conformance: Conformance) {
@@ -54,7 +55,7 @@ impl Inference<'_> {
 
     /// What a member of the substituted type `ty` throws.
     fn thrown_type(&self, decl: DeclId, ty: Ty, outer: Substitutions, signature: GenericSignature) -> Ty {
-        match ty.as_function().filter(|_| self.cx.decl(decl).kind != DeclKind::Var) {
+        match call_type(self.cx.decl(decl), ty) {
             Some(_) if let Some(failure) = self.cx.rethrown_failure(decl) => {
                 self.cx.substitute_in(failure, decl, self.opened(decl, outer), signature)
             }
