@@ -25,17 +25,6 @@ fn implicit_initializer(cx: &Context, nominal: DeclId, implicit: Implicit) -> De
     implicit_member(cx, nominal, DeclKind::Init, "init".into(), implicit)
 }
 
-/// Gives each class its implicit members, after its superclass has got them.
-pub(crate) fn complete_classes(resolver: &Resolver) {
-    let cx = resolver.cx;
-    let mut done = FxHashSet::default();
-    for class in cx.source_decls().filter(|&decl| cx.is_class(decl)).collect::<Vec<_>>() {
-        let is_pending = |class: &DeclId| class.module == cx.module() && done.insert(*class);
-        let pending: Vec<DeclId> = cx.class_chain(class).take_while(is_pending).collect();
-        pending.into_iter().rev().for_each(|class| resolver.add_class_members(class));
-    }
-}
-
 impl Resolver {
     /// Whether a stored variable has a value without any initializer's help: it has an initial value, or is `var x: T?`.
     pub fn is_default_initializable(&self, variable: DeclId) -> bool {
@@ -92,7 +81,8 @@ impl Resolver {
                 Some(Implicit::WrapperStorage(wrapped)) if self.is_initialized_by_wrapped_value(wrapped) => {
                     Some(wrapped)
                 }
-                _ => (!(storage.is_lazy || (storage.is_let && storage.has_initial_value))).then_some(property),
+                _ if storage.is_lazy || (storage.is_let && storage.has_initial_value) => None,
+                _ => Some(property),
             }
         })
     }
@@ -118,6 +108,17 @@ impl Resolver {
         }
         if self.has_defaults_for_all(nominal) {
             cx.add_decl(implicit_initializer(cx, nominal, Implicit::DefaultInit));
+        }
+    }
+
+    /// Gives each class its implicit members, after its superclass has got them.
+    pub(crate) fn complete_classes(&self) {
+        let cx = self.cx;
+        let mut done = FxHashSet::default();
+        for class in cx.source_decls().filter(|&decl| cx.is_class(decl)).collect::<Vec<_>>() {
+            let is_pending = |class: &DeclId| class.module == cx.module() && done.insert(*class);
+            let pending: Vec<DeclId> = cx.class_chain(class).take_while(is_pending).collect();
+            pending.into_iter().rev().for_each(|class| self.add_class_members(class));
         }
     }
 

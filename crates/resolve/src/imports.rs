@@ -5,20 +5,13 @@
 
 use apus_diagnostics::{Diagnostics, FileId};
 use apus_syntax::ast::{self, SourceUnit};
-use apus_types::{Access, Attribute, Context, Decl, DeclId, DeclKind, ModuleId};
+use apus_types::{Access, Context, DeclId, ModuleId};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use ustr::Ustr;
 
 use crate::Resolver;
-
-/// A module records what it re-exports, and its package, as attributes of an operator declaration with this name,
-/// which no source can spell.
-const RECORD: &str = "@module";
-const EXPORTS: &str = "_exported";
-/// Each module's name, then that of the one declaration of it.
-const EXPORTED_NAMES: &str = "_exported_names";
-const PACKAGE: &str = "package";
+use crate::collect::access_level;
+use crate::module_record::{self, Exports, exported_names, with_reexports};
 
 /// The module of a bridging header, which needs no import.
 const BRIDGED: &str = "__ObjC";
@@ -58,78 +51,49 @@ pub(crate) struct Imports {
     hides_members: bool,
 }
 
-fn recorded(cx: &Context, module: ModuleId, attribute: &str) -> &'static [Ustr] {
-    let record = cx.operators(RECORD.into()).iter().find(|record| record.module == module);
-    record.and_then(|&record| cx.decl(record).attribute(attribute)).map_or(&[], |attribute| &attribute.args)
-}
-
-/// Whether a module was compiled with the same `-package-name` as this one.
-pub(crate) fn is_in_same_package(cx: &Context, module: ModuleId) -> bool {
-    module == cx.module() || recorded(cx, module, PACKAGE) == recorded(cx, cx.module(), PACKAGE)
-}
-
-/// The module itself, then all that it re-exports.
-pub(crate) fn with_reexports(cx: &Context, module: ModuleId) -> SmallVec<[ModuleId; 4]> {
-    let mut all = smallvec::smallvec![module];
-    let mut next = 0;
-    while let Some(&current) = all.get(next) {
-        for name in recorded(cx, current, EXPORTS) {
-            let exported = ModuleId::from_name(name);
-            if !all.contains(&exported) {
-                all.push(exported);
-            }
-        }
-        next += 1;
-    }
-    all
-}
-
 impl Imports {
     pub(crate) fn new(cx: &Context, diagnostics: &Diagnostics, units: &[SourceUnit]) -> Imports {
-        let mut imports = Imports { shared: cx.module_named(BRIDGED).into_iter().collect(), ..Imports::default() };
-        imports.hides_members = units.iter().any(|unit| unit.options.has_feature("MemberImportVisibility"));
-        let (mut exported, mut exported_names) = (Vec::new(), Vec::new());
+        let mut imports = Imports {
+            shared: cx.module_named(BRIDGED).into_iter().collect(),
+            hides_members: units.iter().any(|unit| unit.options.has_feature("MemberImportVisibility")),
+            ..Imports::default()
+        };
+        let mut exports = Exports::default();
         for unit in units {
-            let file = imports.files.entry(unit.file).or_default();
-            for decl in unit.decls() {
-                let ast::DeclKind::Import(import @ ast::ImportDecl { path, .. }) = &decl.kind else { continue };
-                let Some(name) = path.first() else { continue };
-                let Some(module) = cx.module_named(&name.name) else {
-                    diagnostics.error(name.span, format!("no such module '{}'", name.name));
-                    continue;
-                };
-                file.add(cx, diagnostics, module, import);
-                file.add_terms(cx, module, decl, import_level(decl, unit));
-                file.testable.extend(decl.attribute("testable").map(|_| module));
-                imports
-                    .preconcurrency
-                    .extend(decl.attribute("preconcurrency").into_iter().flat_map(|_| with_reexports(cx, module)));
-                match path.last().filter(|_| import.kind.is_some()) {
-                    _ if decl.attribute("_exported").is_none() => {}
-                    Some(only) => exported_names.extend([name.name, only.name]),
-                    None => {
-                        imports.shared.push(module);
-                        exported.push(name.name);
-                    }
-                }
-            }
+            imports.add_file(cx, diagnostics, unit, &mut exports);
         }
         imports.shared = imports.shared.iter().flat_map(|&module| with_reexports(cx, module)).collect();
-        let package: Vec<Ustr> = units.first().and_then(|unit| unit.options.package_name).into_iter().collect();
         for file in imports.files.values_mut() {
-            let modules = file.modules.keys().chain(&imports.shared);
-            let lists = modules.map(|&module| recorded(cx, module, EXPORTED_NAMES)).chain([&exported_names[..]]);
-            for &[module, name] in lists.flat_map(|list| list.as_chunks().0) {
-                file.reexported
-                    .extend(with_reexports(cx, ModuleId::from_name(&module)).into_iter().map(|it| (it, name)));
+            file.add_reexported(cx, &imports.shared, &exports);
+        }
+        module_record::record(cx, exports, units.first().and_then(|unit| unit.options.package_name));
+        imports
+    }
+
+    fn add_file(&mut self, cx: &Context, diagnostics: &Diagnostics, unit: &SourceUnit, exports: &mut Exports) {
+        let file = self.files.entry(unit.file).or_default();
+        for decl in unit.decls() {
+            let ast::DeclKind::Import(import) = &decl.kind else { continue };
+            let Some(name) = import.path.first() else { continue };
+            let Some(module) = cx.module_named(&name.name) else {
+                diagnostics.error(name.span, format!("no such module '{}'", name.name));
+                continue;
+            };
+            file.add_names(cx, diagnostics, module, import);
+            file.add_privileges(cx, module, decl, import_level(decl, unit));
+            if decl.attribute("preconcurrency").is_some() {
+                self.preconcurrency.extend(with_reexports(cx, module));
+            }
+            if decl.attribute("_exported").is_none() {
+                continue;
+            }
+            if let Some(only) = single_name(import) {
+                exports.names.extend([name.name, only.name]);
+            } else {
+                self.shared.push(module);
+                exports.modules.push(name.name);
             }
         }
-        if !exported.is_empty() || !exported_names.is_empty() || !package.is_empty() {
-            let attributes = [(EXPORTS, exported), (EXPORTED_NAMES, exported_names), (PACKAGE, package)]
-                .map(|(name, args)| Attribute { name: name.into(), args });
-            cx.add_decl(Decl { attributes: attributes.into(), ..Decl::new(DeclKind::Operator, RECORD.into(), None) });
-        }
-        imports
     }
 
     /// `None` if the file does not import the top-level declaration.
@@ -149,12 +113,13 @@ impl Imports {
         file.modules.get(&decl.module).copied().or_else(|| is_reexported().then_some(Origin::Reexported))
     }
 
-    /// Whether the file, or with `None` any file, sees the internal declarations of a module.
-    pub(crate) fn is_testable(&self, module: ModuleId, file: Option<FileId>) -> bool {
-        match file {
-            Some(file) => self.files.get(&file).is_some_and(|file| file.testable.contains(&module)),
-            None => module != ModuleId::SWIFT && self.files.values().any(|file| file.testable.contains(&module)),
-        }
+    /// Whether the file sees the internal declarations of a module.
+    pub(crate) fn is_testable(&self, module: ModuleId, file: FileId) -> bool {
+        self.files.get(&file).is_some_and(|file| file.testable.contains(&module))
+    }
+
+    pub(crate) fn is_testable_in_any_file(&self, module: ModuleId) -> bool {
+        module != ModuleId::SWIFT && self.files.values().any(|file| file.testable.contains(&module))
     }
 }
 
@@ -208,12 +173,21 @@ impl Resolver {
 fn import_level(import: &ast::Decl, unit: &SourceUnit) -> Access {
     let is_hidden =
         import.attribute("_implementationOnly").is_some() || unit.options.has_feature("InternalImportsByDefault");
-    let written = import.modifiers.iter().find_map(|modifier| crate::collect::access_level(modifier.kind));
+    let written = import.modifiers.iter().find_map(|modifier| access_level(modifier.kind));
     written.unwrap_or(if is_hidden { Access::Internal } else { Access::Public })
 }
 
+/// `Name` of `import struct Module.Name`.
+fn single_name(import: &ast::ImportDecl) -> Option<&ast::Ident> {
+    import.path.last().filter(|_| import.kind.is_some())
+}
+
 impl FileImports {
-    fn add_terms(&mut self, cx: &Context, module: ModuleId, import: &ast::Decl, level: Access) {
+    /// What the attributes and the access level of an import let the file use and expose.
+    fn add_privileges(&mut self, cx: &Context, module: ModuleId, import: &ast::Decl, level: Access) {
+        if import.attribute("testable").is_some() {
+            self.testable.push(module);
+        }
         let groups = import
             .attributes
             .iter()
@@ -226,10 +200,12 @@ impl FileImports {
         }
     }
 
-    fn add(&mut self, cx: &Context, diagnostics: &Diagnostics, module: ModuleId, import: &ast::ImportDecl) {
+    fn add_names(&mut self, cx: &Context, diagnostics: &Diagnostics, module: ModuleId, import: &ast::ImportDecl) {
         let modules = with_reexports(cx, module);
-        let Some(name) = import.path.last().filter(|_| import.kind.is_some()) else {
-            modules.iter().for_each(|&exported| _ = self.modules.entry(exported).or_insert(Origin::Reexported));
+        let Some(name) = single_name(import) else {
+            for exported in modules {
+                self.modules.entry(exported).or_insert(Origin::Reexported);
+            }
             self.modules.insert(module, Origin::Imported);
             return;
         };
@@ -237,5 +213,13 @@ impl FileImports {
             diagnostics.error(name.span, format!("module '{}' declares no '{}'", cx.module_name(module), name.name));
         }
         self.named.extend(modules.into_iter().map(|module| (module, name.name)));
+    }
+
+    fn add_reexported(&mut self, cx: &Context, shared: &[ModuleId], own: &Exports) {
+        let imported = self.modules.keys().chain(shared).map(|&module| exported_names(cx, module));
+        for &[module, name] in imported.chain([&own.names[..]]).flat_map(|names| names.as_chunks().0) {
+            let modules = with_reexports(cx, ModuleId::from_name(&module));
+            self.reexported.extend(modules.into_iter().map(|module| (module, name)));
+        }
     }
 }

@@ -20,6 +20,7 @@ mod isolated_conformances;
 mod isolation;
 mod lookup;
 mod lower;
+mod module_record;
 mod options;
 mod overrides;
 mod provider;
@@ -98,14 +99,20 @@ impl Resolver {
         collect::collect(&mut resolver, main_file);
         let resolver: &'static Resolver = Box::leak(Box::new(resolver));
         cx.set_provider(resolver);
+        resolver.add_implicit_members();
+        resolver
+    }
+
+    /// Coding comes first, as a subclass may inherit a derived `init(from:)`.
+    fn add_implicit_members(&self) {
+        let cx = self.cx;
         let is_concrete = |&decl: &DeclId| cx.decl(decl).kind.is_nominal() && !cx.is_protocol(decl);
         let nominals: Vec<_> = cx.source_decls().filter(is_concrete).collect();
-        nominals.iter().for_each(|&nominal| resolver.conformances.derive_coding(nominal));
-        implicit::complete_classes(resolver);
+        nominals.iter().for_each(|&nominal| self.conformances.derive_coding(nominal));
+        self.complete_classes();
         for nominal in nominals.into_iter().filter(|&nominal| !cx.is_class(nominal)) {
-            resolver.conformances.derive(nominal);
+            self.conformances.derive(nominal);
         }
-        resolver
     }
 
     /// Only the first call has an effect.

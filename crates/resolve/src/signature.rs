@@ -1,12 +1,17 @@
 //! Generic signatures, and the requirement signatures of protocols.
 
-use apus_syntax::ast::{GenericParamKind, TypeKind};
-use apus_types::{DeclId, DeclKind, GenericSignature, Implicit, Requirement, Ty, TyFlags, TyKind};
+use apus_syntax::ast::{GenericParamKind, TypeKind, TypeRepr};
+use apus_types::{Context, DeclFlags, DeclId, DeclKind, GenericSignature, Implicit, Requirement, Ty, TyFlags, TyKind};
 
 use crate::lower::{Lowering, Stage};
 use crate::relations::own_generic_params;
 use crate::type_syntax::opaque_constraint;
 use crate::{Resolver, Syntax};
+
+/// Whether this is a conformance to a marker protocol, such as `Sendable`.
+pub(crate) fn is_marker(cx: &Context, requirement: Requirement) -> bool {
+    matches!(requirement, Requirement::Conforms(_, protocol) if cx.decl(protocol).has(DeclFlags::MARKER))
+}
 
 impl Resolver {
     pub(crate) fn compute_signature(&self, decl: DeclId) -> GenericSignature {
@@ -57,7 +62,7 @@ impl Resolver {
     }
 
     /// What `extension Array<Int>`, or the same through an alias, says about the type's parameters.
-    fn extended_arguments(&self, extension: DeclId, extended: &apus_syntax::ast::TypeRepr) -> Vec<Requirement> {
+    fn extended_arguments(&self, extension: DeclId, extended: &TypeRepr) -> Vec<Requirement> {
         let params = self.cx.generic_params(extension).param_types();
         if params.is_empty() {
             return Vec::new();
@@ -119,11 +124,13 @@ impl Resolver {
         ty.transform(TyFlags::PENDING, &mut |part| {
             let TyKind::Member { base, name } = *part.kind() else { return None };
             let base = self.with_witnesses(base, decl);
-            let is_other = base
-                .nominal_decl()
-                .is_some_and(|nominal| cx.ancestors(decl).all(|outer| cx.context_nominal(outer) != Some(nominal)));
-            let witness = is_other.then(|| cx.concrete_member_type(base, name, GenericSignature::EMPTY)).flatten();
-            Some(witness.unwrap_or_else(|| Ty::member(base, name)))
+            let is_other = |nominal| cx.ancestors(decl).all(|outer| cx.context_nominal(outer) != Some(nominal));
+            if base.nominal_decl().is_some_and(is_other)
+                && let Some(witness) = cx.concrete_member_type(base, name, GenericSignature::EMPTY)
+            {
+                return Some(witness);
+            }
+            Some(Ty::member(base, name))
         })
     }
 

@@ -2,7 +2,7 @@
 
 use apus_types::{Access, DeclFlags, DeclId};
 
-use crate::imports::is_in_same_package;
+use crate::module_record::is_in_same_package;
 use crate::{Resolver, Scope};
 
 /// The extent of the source from which a declaration can be named, given what encloses it. Narrower ones come first.
@@ -45,25 +45,23 @@ impl Resolver {
         decl.module == self.cx.module()
             || access >= Access::Public
             || (access == Access::Package && is_in_same_package(self.cx, decl.module))
-            || (access >= Access::Internal && self.imports.is_testable(decl.module, None))
+            || (access >= Access::Internal && self.imports.is_testable_in_any_file(decl.module))
     }
 
     /// Whether `scope` may subclass a class or override a member, as far as access goes.
     pub(crate) fn is_open_to(&self, decl: DeclId, scope: Scope) -> bool {
         decl.module == self.cx.module()
             || matches!(self.cx.decl(decl).access, Access::Open)
-            || self.imports.is_testable(decl.module, Some(scope.file))
+            || self.imports.is_testable(decl.module, scope.file)
     }
 
     fn permits(&self, access: Access, decl: DeclId, scope: Scope) -> bool {
         let cx = self.cx;
         match access {
             Access::Open | Access::Public => true,
-            Access::Package => {
-                is_in_same_package(cx, decl.module) || self.imports.is_testable(decl.module, Some(scope.file))
-            }
+            Access::Package => is_in_same_package(cx, decl.module) || self.imports.is_testable(decl.module, scope.file),
             _ if decl.module != cx.module() => {
-                access == Access::Internal && self.imports.is_testable(decl.module, Some(scope.file))
+                access == Access::Internal && self.imports.is_testable(decl.module, scope.file)
             }
             Access::Internal => true,
             _ if self.span(decl).file != scope.file => false,

@@ -4,7 +4,8 @@ use apus_types::{DeclId, DeclKind, ModuleId};
 use ustr::Ustr;
 
 use super::cached;
-use crate::imports::{Origin, with_reexports};
+use crate::imports::Origin;
+use crate::module_record::with_reexports;
 use crate::{Resolver, Scope};
 
 impl Resolver {
@@ -16,9 +17,12 @@ impl Resolver {
         by_origin.sort_by_key(|&(_, origin)| origin);
         let is_hidden = |&(decl, origin): &(DeclId, Origin)| {
             let nearer = &by_origin[by_origin.partition_point(|&(_, other)| other <= origin)..];
-            nearer.iter().any(|&(other, other_origin)| match self.is_function(other) {
-                true => self.is_function(decl) && self.repeats(decl, other),
-                false => other_origin >= Origin::Named || !self.is_function(decl),
+            nearer.iter().any(|&(other, other_origin)| {
+                if self.is_function(other) {
+                    self.is_function(decl) && self.repeats(decl, other)
+                } else {
+                    other_origin >= Origin::Named || !self.is_function(decl)
+                }
             })
         };
         all.iter().filter(|found| !is_hidden(found)).map(|&(decl, _)| decl).collect()

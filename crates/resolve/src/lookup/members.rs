@@ -60,22 +60,23 @@ impl Resolver {
             found.retain(|&member| !cx.decl(member).kind.is_type() || Some(member) == best);
         }
         let all = found.clone();
-        found.retain(|&member| {
-            let has_witness = |protocol: DeclId| nominal.is_some_and(|n| cx.nominal_conformance(n, protocol).is_some());
-            let mut others = all.iter().copied().filter(|&other| other != member && self.have_same_name(member, other));
-            match cx.requirement_protocol(member) {
-                Some(protocol) if has_witness(protocol) => {
-                    !others.any(|other| cx.requirement_protocol(other).is_none() && self.is_visible_in_module(other))
-                }
-                _ if base.nominal_decl().is_some() => true,
-                _ => !others.any(|other| {
-                    cx.requirement_protocol(other).is_some_and(|p| !has_witness(p))
-                        && self.requirement_covers(other, member)
-                }),
-            }
-        });
+        found.retain(|&member| !self.is_hidden_by_another(member, &all, base, nominal));
         self.remove_shadowed_imports(&mut found);
         found
+    }
+
+    /// A witness hides its requirement. Where the witness is not known, a requirement hides what it covers.
+    /// `nominal` is what `base` is known to be.
+    fn is_hidden_by_another(&self, member: DeclId, all: &[DeclId], base: Ty, nominal: Option<DeclId>) -> bool {
+        let cx = self.cx;
+        let has_witness = |protocol: DeclId| nominal.is_some_and(|n| cx.nominal_conformance(n, protocol).is_some());
+        let mut others = all.iter().copied().filter(|&other| other != member && self.have_same_name(member, other));
+        if cx.requirement_protocol(member).is_some_and(has_witness) {
+            return others.any(|other| cx.requirement_protocol(other).is_none() && self.is_visible_in_module(other));
+        }
+        let is_open_requirement = |other| cx.requirement_protocol(other).is_some_and(|protocol| !has_witness(protocol));
+        base.nominal_decl().is_none()
+            && others.any(|other| is_open_requirement(other) && self.requirement_covers(other, member))
     }
 
     /// The members of a struct, an enum, or a class and its superclasses, less the overridden ones.

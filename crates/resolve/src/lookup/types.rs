@@ -1,5 +1,6 @@
 //! Finding types by name. No generic signature is needed, so this also serves to build one.
 
+use apus_diagnostics::Span;
 use apus_syntax::ast::Ident;
 use apus_types::{DeclId, DeclKind, ModuleId, Ty};
 use smallvec::SmallVec;
@@ -25,6 +26,14 @@ pub(crate) enum Reach {
     Inherited,
 }
 
+/// Member types of one name, best first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum MemberRank {
+    OfConcreteType,
+    AssociatedType,
+    ProtocolAlias,
+}
+
 impl Resolver {
     pub(crate) fn find_type(&self, scope: Scope, name: Ident, reach: Reach) -> Option<TypeName> {
         let cx = self.cx;
@@ -40,37 +49,38 @@ impl Resolver {
             let mut candidates: SmallVec<_> = match reach {
                 Reach::Declared => self.inheritable_member_types(nominal, name.name),
                 // What a class inherits is not known while its inheritance clause is read.
-                Reach::Inherited
-                    if cx.is_class(outer)
-                        && self.syntax(outer).inherited().iter().any(|entry| entry.span.contains(name.span)) =>
-                {
+                Reach::Inherited if cx.is_class(outer) && self.is_in_inheritance_clause(outer, name.span) => {
                     self.declared_member_types(outer, name.name).collect()
                 }
                 Reach::Inherited => self.member_types(outer, name.name).into(),
             };
             candidates.retain(|&mut candidate| self.is_accessible(candidate, scope));
-            // Asynchronous sequences gained `Failure` after many had used the name for something of their own.
-            // And a type's `where` clause is read before its conformances are.
-            let requirements =
-                if outer == nominal { self.syntax(outer).requirements() } else { &[] };
-            let is_late = |member: DeclId| {
-                let is_late = |protocol: DeclId| {
-                    (name.name == "Failure" && protocol.module == ModuleId::SWIFT)
-                        || requirements.iter().any(|requirement| requirement.span.contains(name.span))
-                };
-                cx.requirement_protocol(member).is_some_and(is_late) && !cx.is_protocol(nominal)
-            };
-            if reach == Reach::Inherited
-                && candidates.first().is_some_and(|&first| is_late(first))
-                && self.find_type(scope, name, Reach::Declared).is_some()
-            {
-                continue;
-            }
-            if !candidates.is_empty() {
+            let Some(&best) = candidates.first() else { continue };
+            let gives_way = reach == Reach::Inherited
+                && !cx.is_protocol(nominal)
+                && self.yields_to_declared_type(best, outer, name)
+                && self.find_type(scope, name, Reach::Declared).is_some();
+            if !gives_way {
                 return Some(TypeName::Member(outer, candidates));
             }
         }
         local.map(|local| local.decl).or_else(|| self.global_type(scope, name)).map(TypeName::Free)
+    }
+
+    fn is_in_inheritance_clause(&self, decl: DeclId, span: Span) -> bool {
+        self.syntax(decl).inherited().iter().any(|entry| entry.span.contains(span))
+    }
+
+    /// Whether `member` is an associated type that, as seen in `context`, does not hide an outer type of its name.
+    fn yields_to_declared_type(&self, member: DeclId, context: DeclId, name: Ident) -> bool {
+        let Some(protocol) = self.cx.requirement_protocol(member) else { return false };
+        // Asynchronous sequences gained `Failure` after many had used the name for something of their own.
+        if name.name == "Failure" && protocol.module == ModuleId::SWIFT {
+            return true;
+        }
+        // A type's `where` clause is read before its conformances are.
+        self.cx.decl(context).kind.is_nominal()
+            && self.syntax(context).requirements().iter().any(|requirement| requirement.span.contains(name.span))
     }
 
     fn global_type(&self, scope: Scope, name: Ident) -> Option<DeclId> {
@@ -144,14 +154,14 @@ impl Resolver {
                 owners.extend(cx.class_chain(bound).flat_map(|class| cx.conformances(class)).map(|c| c.protocol));
             }
         }
-        let rank = |&member: &DeclId| match cx.parent_nominal(member).is_some_and(|owner| cx.is_protocol(owner)) {
-            false => 0,
-            true if cx.decl(member).kind == DeclKind::AssociatedType => 1,
-            true => 2,
+        let rank = |&member: &DeclId| match cx.decl(member).kind {
+            _ if !cx.parent_nominal(member).is_some_and(|owner| cx.is_protocol(owner)) => MemberRank::OfConcreteType,
+            DeclKind::AssociatedType => MemberRank::AssociatedType,
+            _ => MemberRank::ProtocolAlias,
         };
         let mut found: Vec<DeclId> = owners.iter().flat_map(|&owner| self.declared_member_types(owner, name)).collect();
         found.sort_by_key(rank);
-        if let Some(associated) = found.iter().position(|member| rank(member) == 1) {
+        if let Some(associated) = found.iter().position(|member| rank(member) == MemberRank::AssociatedType) {
             found.truncate(associated + 1);
         }
         found

@@ -54,15 +54,8 @@ impl Resolver {
             hidden = hidden.or(members.first().copied());
         }
         let decls = cached(&self.caches.free_names, (scope.file, block, name.name), || {
-            let mut decls: Vec<DeclId> =
-                locals.filter(|local| Some(local.block) == block).map(|local| local.decl).collect();
-            if decls.is_empty() {
-                decls = self.lookup_global(scope, name.name);
-            }
-            if decls.iter().any(|&decl| !cx.decl(decl).kind.is_type()) {
-                decls.retain(|&decl| !cx.decl(decl).kind.is_type());
-            }
-            decls
+            let innermost = locals.filter(|local| Some(local.block) == block);
+            self.free_declarations(scope, name.name, innermost.map(|local| local.decl).collect())
         });
         if decls.first().is_some_and(|&first| !cx.decl(first).kind.is_type()) {
             return Lookup::Decls(decls);
@@ -75,6 +68,16 @@ impl Resolver {
         }
         let mut hidden = hidden.into_iter().chain(cx.top_level(name.name).iter().copied());
         hidden.find(|decl| decl.module == cx.module()).map_or(Lookup::NotFound, Lookup::Inaccessible)
+    }
+
+    /// The local declarations or else the global ones. Values hide types.
+    fn free_declarations(&self, scope: Scope, name: Ustr, locals: Vec<DeclId>) -> Vec<DeclId> {
+        let mut decls = if locals.is_empty() { self.lookup_global(scope, name) } else { locals };
+        let is_value = |&decl: &DeclId| !self.cx.decl(decl).kind.is_type();
+        if decls.iter().any(is_value) {
+            decls.retain(is_value);
+        }
+        decls
     }
 
     pub(super) fn encloses(&self, decl: DeclId, inner: Span) -> bool {
