@@ -49,7 +49,10 @@ impl Lowering<'_> {
     /// An associated type is no constraint, so it does not hide the protocol of the same name.
     fn is_hidden_by_associated_type(&self, name: ast::Ident) -> bool {
         let (resolver, cx) = (self.resolver, self.resolver.cx);
-        matches!(resolver.find_type(self.scope, name, Reach::Inherited), Some(TypeName::Member(_, found)) if cx.decl(found[0]).kind == DeclKind::AssociatedType)
+        let Some(TypeName::Member(_, found)) = resolver.find_type(self.scope, name, Reach::Inherited) else {
+            return false;
+        };
+        cx.decl(found[0]).kind == DeclKind::AssociatedType
             && resolver.find_type(self.scope, name, Reach::Declared).is_some()
     }
 

@@ -2,7 +2,8 @@
 
 use apus_syntax::ast::{self, AttributeArguments, Throws, TypeKind, TypeRepr};
 use apus_types::{
-    Convention, DeclId, FunctionIsolation, FunctionParam, FunctionType, Known, ModuleId, Ownership, Ty, TyKind,
+    Convention, DeclId, FunctionIsolation, FunctionParam, FunctionType, Known, ModuleId, Ownership, Requirement, Ty,
+    TyKind,
 };
 
 use super::{Lowering, Stage};
@@ -55,21 +56,25 @@ impl Lowering<'_> {
         }
         let params: Vec<FunctionParam> =
             function.params.iter().map(|p| self.parameter(&p.ty, p.specifiers, p.is_variadic)).collect();
-        if let Stage::Checked(signature) = self.stage
-            && self.resolver.cx.module() != ModuleId::SWIFT
-        {
-            let unspecified = function.params.iter().zip(&params).filter(|(written, _)| {
-                written.specifiers.ownership == ast::Ownership::Default && !written.specifiers.is_sending
-            });
-            for (written, _) in unspecified.filter(|(_, param)| !self.resolver.cx.is_copyable(param.ty, signature)) {
-                self.error(
-                    written.ty.span,
-                    "a parameter of a noncopyable type must say 'borrowing', 'consuming' or 'inout'",
-                );
-            }
-        }
+        self.check_ownership_is_written(function, &params);
         let result = self.lower(&function.result);
         self.function_type(params, result, Some(&function.result), &function.effects)
+    }
+
+    fn check_ownership_is_written(&self, function: &ast::FunctionTypeRepr, params: &[FunctionParam]) {
+        let cx = self.resolver.cx;
+        let Stage::Checked(signature) = self.stage else { return };
+        if cx.module() == ModuleId::SWIFT {
+            return;
+        }
+        for (written, param) in function.params.iter().zip(params) {
+            let is_unspecified =
+                written.specifiers.ownership == ast::Ownership::Default && !written.specifiers.is_sending;
+            if is_unspecified && !cx.is_copyable(param.ty, signature) {
+                let message = "a parameter of a noncopyable type must say 'borrowing', 'consuming' or 'inout'";
+                self.error(written.ty.span, message);
+            }
+        }
     }
 
     pub(crate) fn function_type(
@@ -99,7 +104,7 @@ impl Lowering<'_> {
         };
         let ty = self.lower(repr);
         if let Some(inferred) = &mut self.inferred {
-            inferred.push(apus_types::Requirement::Conforms(ty, DeclId::ERROR));
+            inferred.push(Requirement::Conforms(ty, DeclId::ERROR));
         }
         match self.stage {
             Stage::Checked(signature) if !self.resolver.cx.conforms(ty, DeclId::ERROR, signature) => {
@@ -118,9 +123,9 @@ impl Lowering<'_> {
     ) -> FunctionParam {
         let mut attributes: Vec<&ast::Attribute> = Vec::new();
         let mut base = repr.without_parens();
-        let mut stays = false;
+        let mut is_nonsending = false;
         if let TypeKind::Specified { specifier: ast::TypeSpecifier::Nonisolated, base: inner } = &base.kind {
-            (stays, base) = (true, inner.without_parens());
+            (is_nonsending, base) = (true, inner.without_parens());
         }
         while let TypeKind::Attributed { attributes: written, base: inner } = &base.kind {
             attributes.extend(written);
@@ -132,7 +137,7 @@ impl Lowering<'_> {
                 ty = self.apply_attribute(ty, attribute);
             }
         }
-        if stays {
+        if is_nonsending {
             ty = on_callers_actor(ty);
         }
         let find = |name: &str| attributes.iter().find(|attribute| attribute.name.name == name);
@@ -167,10 +172,8 @@ impl Lowering<'_> {
 
     /// Whether the type is written as a generic parameter or an associated type, even if that is fixed to a function.
     pub(super) fn names_type_parameter(&self, repr: &TypeRepr) -> bool {
-        matches!(repr.kind, TypeKind::Named { .. }) && {
-            let ty = Lowering::new(self.resolver, self.scope, Stage::Unresolved).lower(repr);
-            ty.is_type_parameter()
-        }
+        matches!(repr.kind, TypeKind::Named { .. })
+            && Lowering::new(self.resolver, self.scope, Stage::Unresolved).lower(repr).is_type_parameter()
     }
 
     pub(super) fn attributed(&mut self, attributes: &[ast::Attribute], base: &TypeRepr) -> Ty {
@@ -181,12 +184,13 @@ impl Lowering<'_> {
 
     /// `@isolated(any)` keeps the function's actor beside it, in a library struct.
     fn with_actor<'a>(&self, ty: Ty, mut attributes: impl Iterator<Item = &'a ast::Attribute>) -> Ty {
-        let function = ty.as_function().filter(|_| attributes.any(|attribute| attribute.name.name == "isolated"));
-        let wrapped = function.and_then(|&function| {
-            let wrapper = self.resolver.cx.library_decl("_IsolatedFunction")?;
-            Some(Ty::nominal(wrapper, &[Ty::function(FunctionType { is_escaping: true, ..function })]))
-        });
-        wrapped.unwrap_or(ty)
+        if let Some(&function) = ty.as_function()
+            && attributes.any(|attribute| attribute.name.name == "isolated")
+            && let Some(wrapper) = self.resolver.cx.library_decl("_IsolatedFunction")
+        {
+            return Ty::nominal(wrapper, &[Ty::function(FunctionType { is_escaping: true, ..function })]);
+        }
+        ty
     }
 
     fn apply_attribute(&mut self, ty: Ty, attribute: &ast::Attribute) -> Ty {

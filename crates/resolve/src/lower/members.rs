@@ -10,21 +10,14 @@ impl Lowering<'_> {
     pub(super) fn member(&mut self, base: Ty, name: Ident, arguments: &[TypeRepr]) -> Ty {
         let (resolver, cx) = (self.resolver, self.resolver.cx);
         let base = base.without_dynamic_self();
-        let mut found: Vec<DeclId> = match (*base.kind(), self.signature()) {
-            (TyKind::Error, _) => return base,
-            _ if base.is_pending() => return cx.member_type(base, name.name, self.signature().unwrap_or_default()),
-            (TyKind::Nominal { decl, .. }, _) => resolver.member_types(decl, name.name).to_vec(),
-            (TyKind::Existential(existential), _) => resolver.member_types_of_bounds(&existential.protocols, name.name),
-            (_, Some(signature)) if base.is_abstract() => {
-                let (class, protocols) = resolver.member_owners(base, signature);
-                resolver.member_types_of_bounds(&class.into_iter().chain(protocols).collect::<Vec<_>>(), name.name)
-            }
-            (TyKind::Param { .. }, None) => {
-                resolver.member_types_of_bounds(&resolver.declared_bounds(self.scope, base), name.name)
-            }
-            _ => Vec::new(),
-        };
-        let hidden = found.first().copied();
+        if base.is_error() {
+            return base;
+        }
+        if base.is_pending() {
+            return cx.member_type(base, name.name, self.signature().unwrap_or_default());
+        }
+        let mut found = self.member_types(base, name.name);
+        let is_declared = !found.is_empty();
         found.retain(|&member| resolver.is_accessible(member, self.scope));
         if !found.is_empty() {
             return self.chosen_member(base, &found, name, arguments);
@@ -38,28 +31,36 @@ impl Lowering<'_> {
         {
             return self.without_arguments(args[position], name, arguments);
         }
-        match hidden {
-            Some(_) => self
-                .error(name.span, format!("the type '{}' of '{}' is not accessible here", name.name, self.text(base))),
-            None => self.error(name.span, format!("'{}' is not a member type of '{}'", name.name, self.text(base))),
+        let (span, name, base) = (name.span, name.name, self.text(base));
+        if is_declared {
+            self.error(span, format!("the type '{name}' of '{base}' is not accessible here"))
+        } else {
+            self.error(span, format!("'{name}' is not a member type of '{base}'"))
+        }
+    }
+
+    /// Best first, whatever their access.
+    fn member_types(&self, base: Ty, name: Ustr) -> Vec<DeclId> {
+        let resolver = self.resolver;
+        match (*base.kind(), self.signature()) {
+            (TyKind::Nominal { decl, .. }, _) => resolver.member_types(decl, name).to_vec(),
+            (TyKind::Existential(existential), _) => resolver.member_types_of_bounds(&existential.protocols, name),
+            (_, Some(signature)) if base.is_abstract() => {
+                let (class, protocols) = resolver.member_owners(base, signature);
+                resolver.member_types_of_bounds(&class.into_iter().chain(protocols).collect::<Vec<_>>(), name)
+            }
+            (TyKind::Param { .. }, None) => {
+                resolver.member_types_of_bounds(&resolver.declared_bounds(self.scope, base), name)
+            }
+            _ => Vec::new(),
         }
     }
 
     /// The first of the member types `found` whose extension applies to `base`.
     pub(super) fn chosen_member(&mut self, base: Ty, found: &[DeclId], name: Ident, arguments: &[TypeRepr]) -> Ty {
         let cx = self.resolver.cx;
-        let applies = |member: DeclId| {
-            let Some(context) = cx.decl(member).parent.filter(|&parent| cx.decl(parent).has(DeclFlags::CONSTRAINED))
-            else {
-                return true;
-            };
-            self.resolver.enclosing(self.scope).any(|outer| outer == context)
-                || self.signature().is_some_and(|signature| {
-                    let outer = List::new(&self.context_arguments(base, member));
-                    cx.unsatisfied_requirement(cx.generic_signature(context), outer, signature).is_none()
-                })
-        };
-        let member = found.iter().copied().find(|&member| found.len() == 1 || applies(member)).unwrap_or(found[0]);
+        let applies = |&member: &DeclId| found.len() == 1 || self.extension_applies(base, member);
+        let member = found.iter().copied().find(applies).unwrap_or(found[0]);
         let uses_self = || {
             cx.decl(member).kind == DeclKind::AssociatedType
                 || cx.interface_type(member).contains(|part| part == Ty::protocol_self())
@@ -75,6 +76,19 @@ impl Lowering<'_> {
         }
         let outer = self.context_arguments(base, member);
         self.specialize(member, outer, name, arguments)
+    }
+
+    fn extension_applies(&self, base: Ty, member: DeclId) -> bool {
+        let cx = self.resolver.cx;
+        let Some(context) = cx.decl(member).parent.filter(|&parent| cx.decl(parent).has(DeclFlags::CONSTRAINED)) else {
+            return true;
+        };
+        if self.resolver.enclosing(self.scope).any(|outer| outer == context) {
+            return true;
+        }
+        let Some(signature) = self.signature() else { return false };
+        let outer = List::new(&self.context_arguments(base, member));
+        cx.unsatisfied_requirement(cx.generic_signature(context), outer, signature).is_none()
     }
 
     /// The arguments of the type that declares `member`, as a member of `base`.

@@ -11,7 +11,7 @@ mod spelling;
 
 use apus_diagnostics::Span;
 use apus_syntax::ast::{self, Ident, TypeKind, TypeRepr, TypeSpecifier};
-use apus_types::{DeclId, FunctionParam, GenericSignature, Known, Requirement, TupleElement, Ty};
+use apus_types::{DeclId, FunctionParam, GenericParamKind, GenericSignature, Known, Requirement, TupleElement, Ty};
 use smallvec::SmallVec;
 
 use crate::lookup::Reach;
@@ -195,7 +195,7 @@ impl<'a> Lowering<'a> {
             }
             TypeKind::PackElement(pack) => self.pack_element(pack),
             TypeKind::InlineArray { count, element } => {
-                let arguments = [self.scalar_argument(count, true), self.lower(element)];
+                let arguments = [self.scalar_argument(count, GenericParamKind::Integer), self.lower(element)];
                 match self.resolver.cx.try_known(Known::InlineArray) {
                     Some(array) => self.apply(array, &arguments, span),
                     None => self.error(span, "'InlineArray' is not supported yet"),

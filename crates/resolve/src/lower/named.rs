@@ -54,17 +54,15 @@ impl Lowering<'_> {
         if self.stage == Stage::Unresolved || resolver.enclosing(self.scope).any(is_unbound) {
             return Ty::error();
         }
-        let import = cx.top_level(name.name).iter().find_map(|&decl| resolver.missing_import(decl, self.scope.file));
-        if let Some(import) = import {
+        let globals = cx.top_level(name.name);
+        if let Some(import) = globals.iter().find_map(|&decl| resolver.missing_import(decl, self.scope.file)) {
             return self.error(name.span, format!("'{}' needs '{import}' in this file", name.name));
         }
+        let mut types = globals.iter().copied().filter(|&decl| is_type(decl));
         let mut error = Diagnostic::error(name.span, format!("cannot find type '{}' in scope", name.name));
-        if let Some(&hidden) = cx.top_level(name.name).iter().find(|&&decl| is_type(decl) && decl.module == cx.module())
-        {
+        if let Some(hidden) = types.clone().find(|decl| decl.module == cx.module()) {
             error = error.with_note(resolver.span(hidden), "this one is private to its file");
-        } else if let Some(other) =
-            cx.top_level(name.name).iter().find(|&&decl| is_type(decl) && resolver.is_accessible(decl, self.scope))
-        {
+        } else if let Some(other) = types.find(|&decl| resolver.is_accessible(decl, self.scope)) {
             error = error.with_note(Span::NONE, format!("add 'import {}' to this file", cx.module_name(other.module)));
         } else if let Some(similar) = resolver.similar_declaration(self.scope, name.name, is_type) {
             error = error.with_note(Span::NONE, format!("did you mean '{similar}'?"));

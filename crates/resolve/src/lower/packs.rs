@@ -18,9 +18,9 @@ impl Lowering<'_> {
         let packs = self.generic_params().packs_in(pattern);
         match packs.split_first() {
             Some((&count, others)) => {
-                self.inferred
-                    .iter_mut()
-                    .for_each(|all| all.extend(others.iter().map(|&other| Requirement::SameShape(count, other))));
+                if let Some(inferred) = &mut self.inferred {
+                    inferred.extend(others.iter().map(|&other| Requirement::SameShape(count, other)));
+                }
                 Ty::expansion(pattern, count)
             }
             None if pattern.has_error() => pattern,
@@ -56,17 +56,17 @@ impl Lowering<'_> {
             let taken = rest.split_off(..count)?;
             arguments.push(match param.kind {
                 GenericParamKind::Pack => Ty::pack(taken.iter().map(|element| self.list_element(element))),
-                kind => self.scalar_argument(&taken[0], kind == GenericParamKind::Integer),
+                kind => self.scalar_argument(&taken[0], kind),
             });
         }
         Some(arguments)
     }
 
-    pub(super) fn scalar_argument(&mut self, repr: &TypeRepr, expects_integer: bool) -> Ty {
+    pub(super) fn scalar_argument(&mut self, repr: &TypeRepr, expected: GenericParamKind) -> Ty {
         let ty = self.type_or_integer(repr);
         let is_integer =
             matches!(ty.kind(), TyKind::Integer(_)) || self.param_kind(ty) == Some(GenericParamKind::Integer);
-        match (expects_integer, is_integer) {
+        match (expected == GenericParamKind::Integer, is_integer) {
             _ if ty.has_error() || matches!(ty.kind(), TyKind::Var(_)) => ty,
             (true, false) => self.error(repr.span, format!("expected an integer, found the type '{}'", self.text(ty))),
             (false, true) => self.error(repr.span, format!("expected a type, found the integer '{}'", self.text(ty))),

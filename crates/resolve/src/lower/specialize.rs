@@ -2,54 +2,54 @@
 
 use apus_diagnostics::Span;
 use apus_syntax::ast::{Ident, TypeRepr};
-use apus_types::{Ability, DeclId, DeclKind, GenericSignature, List, ModuleId, Query, Ty, TyFlags, TyKind};
+use apus_types::{
+    Ability, DeclId, DeclKind, GenericSignature, List, ModuleId, Query, Requirement, Ty, TyFlags, TyKind,
+};
 
 use super::{Arguments, Lowering, Stage};
 use crate::relations::own_generic_params;
 
 impl Lowering<'_> {
     /// A type declaration with the arguments of its context, and its own as written.
-    pub(super) fn specialize(&mut self, decl: DeclId, mut all: Arguments, name: Ident, written: &[TypeRepr]) -> Ty {
+    pub(super) fn specialize(&mut self, mut decl: DeclId, mut all: Arguments, name: Ident, written: &[TypeRepr]) -> Ty {
         let cx = self.resolver.cx;
         self.check_reference(decl, name.span);
         if cx.is_protocol(decl) {
             return self.parameterized_protocol(decl, name, written);
         }
-        let mut decl = decl;
         if let Some((target, outer)) = self.unbound_target(decl) {
             all = outer.iter().map(|&argument| self.substitute(argument, decl, &all)).collect();
             decl = target;
         }
-        let expected = cx.decl(decl).generic_params.len();
         // `Row< >` has an empty pack, where `Row` leaves it to be inferred.
-        let has_brackets = || {
-            self.resolver.diagnostics.text(apus_diagnostics::Span::new(
-                name.span.file,
-                name.span.end,
-                name.span.end + 1,
-            )) == "<"
-        };
-        if written.is_empty() && !(cx.generic_params(decl).has_packs() && has_brackets()) {
-            for _ in 0..expected {
-                let Some(hole) = self.hole() else {
-                    return self
-                        .error(name.span, format!("the generic type '{}' needs arguments in '<...>'", name.name));
-                };
-                all.push(hole);
-            }
-        } else {
+        let has_list = !written.is_empty() || (cx.generic_params(decl).has_packs() && self.has_angle_bracket(name));
+        if has_list {
             let Some(own) = self.generic_arguments(own_generic_params(cx, decl), name, written) else {
                 return Ty::error();
             };
             all.extend(own);
+        } else {
+            for _ in &cx.decl(decl).generic_params {
+                let Some(hole) = self.hole() else {
+                    let message = format!("the generic type '{}' needs arguments in '<...>'", name.name);
+                    return self.error(name.span, message);
+                };
+                all.push(hole);
+            }
         }
         self.apply(decl, &all, name.span)
+    }
+
+    fn has_angle_bracket(&self, name: Ident) -> bool {
+        self.resolver.diagnostics.text(Span::new(name.span.file, name.span.end, name.span.end + 1)) == "<"
     }
 
     /// Notes that a type or an alias is named, and reports it if it may not be.
     fn check_reference(&mut self, decl: DeclId, span: Span) {
         let resolver = self.resolver;
-        self.named.iter_mut().for_each(|named| named.push(decl));
+        if let Some(named) = &mut self.named {
+            named.push(decl);
+        }
         if !matches!(self.stage, Stage::Checked(_)) {
             return;
         }
@@ -112,8 +112,8 @@ impl Lowering<'_> {
 
     fn infer_requirements(&mut self, decl: DeclId, arguments: &[Ty]) {
         let cx = self.resolver.cx;
-        let is_new = self.inferred.is_some() && arguments.iter().any(|argument| argument.has_param());
-        if !is_new || cx.ancestors(decl).any(|outer| cx.is_computing(Query::GenericSignature, outer)) {
+        let may_constrain = self.inferred.is_some() && arguments.iter().any(|argument| argument.has_param());
+        if !may_constrain || cx.ancestors(decl).any(|outer| cx.is_computing(Query::GenericSignature, outer)) {
             return;
         }
         let requirements = cx.generic_signature(decl).requirements.into_iter();
@@ -121,7 +121,7 @@ impl Lowering<'_> {
         let requirements: Vec<_> = requirements.flat_map(|r| r.per_element().unwrap_or_else(|| vec![r])).collect();
         for requirement in requirements {
             // `Set<[T]>` needs `[T]: Hashable`, which in turn needs `T: Hashable`.
-            if let apus_types::Requirement::Conforms(subject, protocol) = requirement
+            if let Requirement::Conforms(subject, protocol) = requirement
                 && let Some((nominal, args)) = subject.as_nominal()
             {
                 let conformance = cx.nominal_conformance(nominal, protocol).filter(|found| found.nominal == nominal);
@@ -136,53 +136,44 @@ impl Lowering<'_> {
         }
     }
 
+    /// Reports the requirements that the arguments do not meet. False if that leaves no usable type.
     fn check_arguments(&self, decl: DeclId, arguments: &[Ty], span: Span) -> bool {
-        let cx = self.resolver.cx;
+        let (resolver, cx) = (self.resolver, self.resolver.cx);
         let Stage::Checked(signature) = self.stage else { return true };
-        if arguments.iter().any(|argument| {
-            argument.has_var()
-                || argument.has_error()
-                || argument.is_existential() && cx.parent_nominal(decl).is_some_and(|owner| cx.is_protocol(owner))
-        }) {
+        let is_in_protocol = || cx.parent_nominal(decl).is_some_and(|owner| cx.is_protocol(owner));
+        if arguments.iter().any(|ty| ty.has_var() || ty.has_error() || (ty.is_existential() && is_in_protocol())) {
             return true;
         }
-        let own = cx
-            .generic_params(decl)
-            .params
-            .into_iter()
-            .zip(arguments)
-            .skip(arguments.len() - cx.decl(decl).generic_params.len());
-        // The library is trusted to move what it only stores.
-        for (param, &argument) in own.filter(|_| cx.module() != ModuleId::SWIFT) {
-            if let Some(ability) = Ability::ALL
-                .into_iter()
-                .find(|&ability| param.requires(ability) && !cx.has_ability(argument, ability, signature))
-            {
-                self.error(
-                    span,
-                    format!(
-                        "'{}' requires that '{}' be {}",
-                        cx.decl(decl).name,
-                        self.text(argument),
-                        ability.adjective()
-                    ),
-                );
-                return false;
-            }
+        let name = cx.decl(decl).name;
+        if let Some((argument, ability)) = self.missing_ability(decl, arguments, signature) {
+            self.error(span, format!("'{name}' requires that '{}' be {}", self.text(argument), ability.adjective()));
+            return false;
         }
+        let arguments = List::new(arguments);
         if !cx.is_in_query()
-            && let Some(fault) = self.resolver.unmet_marker(decl, List::new(arguments), signature)
+            && let Some(fault) = resolver.unmet_marker(decl, arguments, signature)
         {
             self.error(span, fault);
         }
-        let Some(unmet) = cx.unsatisfied_requirement(cx.generic_signature(decl), List::new(arguments), signature)
-        else {
+        let Some(unmet) = cx.unsatisfied_requirement(cx.generic_signature(decl), arguments, signature) else {
             return true;
         };
-        self.error(
-            span,
-            format!("'{}' requires that {}", cx.decl(decl).name, self.resolver.requirement_phrase(unmet, signature)),
-        );
+        self.error(span, format!("'{name}' requires that {}", resolver.requirement_phrase(unmet, signature)));
         false
+    }
+
+    /// The first of a declaration's own arguments that cannot be copied, or cannot escape, though its parameter must.
+    fn missing_ability(&self, decl: DeclId, arguments: &[Ty], signature: GenericSignature) -> Option<(Ty, Ability)> {
+        let cx = self.resolver.cx;
+        // The library is trusted to move what it only stores.
+        if cx.module() == ModuleId::SWIFT {
+            return None;
+        }
+        let outer_count = arguments.len() - cx.decl(decl).generic_params.len();
+        cx.generic_params(decl).params.into_iter().zip(arguments).skip(outer_count).find_map(|(param, &argument)| {
+            let is_missing =
+                |&ability: &Ability| param.requires(ability) && !cx.has_ability(argument, ability, signature);
+            Some((argument, Ability::ALL.into_iter().find(is_missing)?))
+        })
     }
 }
