@@ -23,11 +23,8 @@ impl Collector<'_> {
         if let Some(source) = syntax.decl() {
             attributes::apply(&mut decl, source, self.resolver.language_mode());
             attributes::apply_accessors(&mut decl, syntax.accessors());
-            if let Some(extension) = self
-                .container()
-                .map(|container| self.resolver.cx.decl(container))
-                .filter(|container| container.kind == DeclKind::Extension)
-            {
+            let container = self.container().map(|container| self.resolver.cx.decl(container));
+            if let Some(extension) = container.filter(|container| container.kind == DeclKind::Extension) {
                 decl.flags |= extension.flags & DeclFlags::UNAVAILABLE;
             }
             if source.has_modifier(ModifierKind::Static) && self.is_in_class() {

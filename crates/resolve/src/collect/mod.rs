@@ -4,6 +4,7 @@
 //! depend on which type a name means.
 
 mod attributes;
+mod availability;
 mod describe;
 mod raw_values;
 mod script;
@@ -86,8 +87,8 @@ impl Collector<'_> {
 
     fn add(&mut self, mut decl: Decl, node: NodeId, syntax: Syntax) -> DeclId {
         let setter = syntax.accessor(ast::AccessorKind::Set);
-        decl.storage.is_setter_unavailable =
-            setter.is_some_and(|setter| attributes::is_unavailable(&setter.attributes, self.resolver.language_mode()));
+        decl.storage.is_setter_unavailable = setter
+            .is_some_and(|setter| availability::is_unavailable(&setter.attributes, self.resolver.language_mode()));
         let name = decl.name;
         let id = self.resolver.cx.add_decl(decl);
         self.resolver.sources.record(id, node, syntax);

@@ -31,7 +31,7 @@ impl Collector<'_> {
             .decls()
             .filter(|decl| matches!(decl.kind, ast::DeclKind::Func(_)))
             .for_each(|decl| used.visit_decl(decl));
-        for (node, name, is_let) in bound.names {
+        for BoundName { node, name, is_let } in bound.names {
             let cx = self.resolver.cx;
             if used.0.contains(&name.name) && cx.top_level(name.name).iter().all(|other| other.module != cx.module()) {
                 let mut new = self.describe(DeclKind::Var, name, Syntax::None);
@@ -43,17 +43,23 @@ impl Collector<'_> {
     }
 }
 
+struct BoundName {
+    node: NodeId,
+    name: Ident,
+    is_let: bool,
+}
+
 #[derive(Default)]
 struct Bindings {
-    /// Each with whether it is a `let`.
-    names: Vec<(NodeId, Ident, bool)>,
+    names: Vec<BoundName>,
+    /// Whether the latest `let` or `var` was a `let`.
     is_let: bool,
 }
 
 impl<'a> Visitor<'a> for Bindings {
     fn visit_pattern(&mut self, pattern: &'a ast::Pattern) {
         match pattern.kind {
-            PatternKind::Name(name) => self.names.push((pattern.id, name, self.is_let)),
+            PatternKind::Name(name) => self.names.push(BoundName { node: pattern.id, name, is_let: self.is_let }),
             PatternKind::Binding { is_let, .. } => self.is_let = is_let,
             _ => {}
         }

@@ -26,13 +26,7 @@ impl Collector<'_> {
             }
             ast::DeclKind::Nominal(nominal) => (self.describe_nominal(decl, nominal), Syntax::Nominal(decl, nominal)),
             ast::DeclKind::Extension(extension) => {
-                let syntax = Syntax::Extension(decl, extension);
-                let name = Ident { name: Ustr::default(), span: extension.extended.span };
-                let mut new = self.describe(DeclKind::Extension, name, syntax);
-                let is_plain =
-                    matches!(&extension.extended.kind, TypeKind::Named { arguments, .. } if arguments.is_empty());
-                new.flags.set(DeclFlags::CONSTRAINED, !is_plain || !extension.generics.requirements.is_empty());
-                (new, syntax)
+                (self.describe_extension(decl, extension), Syntax::Extension(decl, extension))
             }
             ast::DeclKind::TypeAlias(alias) => {
                 let syntax = Syntax::TypeAlias(decl, alias);
@@ -42,16 +36,7 @@ impl Collector<'_> {
                 let syntax = Syntax::AssociatedType(decl, associated);
                 (self.describe(DeclKind::AssociatedType, associated.name, syntax), syntax)
             }
-            ast::DeclKind::Operator(operator) => {
-                let mut new = self.describe(DeclKind::Operator, operator.name, Syntax::Other(decl));
-                new.fixity = Some(match operator.fixity {
-                    ast::Fixity::Prefix => Fixity::Prefix,
-                    ast::Fixity::Infix => Fixity::Infix,
-                    ast::Fixity::Postfix => Fixity::Postfix,
-                });
-                new.detail = operator.group.map_or(Detail::None, |group| Detail::OperatorGroup(group.name));
-                (new, Syntax::Other(decl))
-            }
+            ast::DeclKind::Operator(operator) => (self.describe_operator(decl, operator), Syntax::Other(decl)),
             ast::DeclKind::PrecedenceGroup(group) => {
                 let mut new = self.describe(DeclKind::PrecedenceGroup, group.name, Syntax::Other(decl));
                 new.detail = Detail::PrecedenceGroup(precedence_group(group));
@@ -77,18 +62,37 @@ impl Collector<'_> {
             let names = nominal.primary_associated_types.iter().map(|name| name.name);
             new.detail = Detail::PrimaryAssociatedTypes(names.collect());
         }
-        let inherits = |test: &dyn Fn(&ast::TypeRepr) -> bool| nominal.inherited.iter().any(test);
         for ability in Ability::ALL {
             let on_self = |requirement: &ast::Requirement| {
                 requirement.left.simple_name() == Some("Self".into()) && suppresses(&requirement.right, ability)
             };
-            new.flags.set(
-                ability.lack(),
-                inherits(&|entry| suppresses(entry, ability)) || nominal.generics.requirements.iter().any(on_self),
-            );
+            let is_suppressed = nominal.inherited.iter().any(|entry| suppresses(entry, ability))
+                || nominal.generics.requirements.iter().any(on_self);
+            new.flags.set(ability.lack(), is_suppressed);
         }
         let names_any_object = |entry: &ast::TypeRepr| entry.simple_name() == Some("AnyObject".into());
-        new.flags.set(DeclFlags::CLASS_BOUND, kind == DeclKind::Protocol && inherits(&names_any_object));
+        let is_class_bound = kind == DeclKind::Protocol && nominal.inherited.iter().any(names_any_object);
+        new.flags.set(DeclFlags::CLASS_BOUND, is_class_bound);
+        new
+    }
+
+    fn describe_extension(&self, decl: &'static ast::Decl, extension: &'static ast::ExtensionDecl) -> Decl {
+        let syntax = Syntax::Extension(decl, extension);
+        let name = Ident { name: Ustr::default(), span: extension.extended.span };
+        let mut new = self.describe(DeclKind::Extension, name, syntax);
+        let is_plain = matches!(&extension.extended.kind, TypeKind::Named { arguments, .. } if arguments.is_empty());
+        new.flags.set(DeclFlags::CONSTRAINED, !is_plain || !extension.generics.requirements.is_empty());
+        new
+    }
+
+    fn describe_operator(&self, decl: &'static ast::Decl, operator: &ast::OperatorDecl) -> Decl {
+        let mut new = self.describe(DeclKind::Operator, operator.name, Syntax::Other(decl));
+        new.fixity = Some(match operator.fixity {
+            ast::Fixity::Prefix => Fixity::Prefix,
+            ast::Fixity::Infix => Fixity::Infix,
+            ast::Fixity::Postfix => Fixity::Postfix,
+        });
+        new.detail = operator.group.map_or(Detail::None, |group| Detail::OperatorGroup(group.name));
         new
     }
 }

@@ -1,12 +1,13 @@
 //! The second pass: functions, subscripts, variables and cases, and whatever their bodies declare.
 
-use apus_syntax::ast::{self, Failability, FuncKind, Ident, ModifierKind};
+use apus_syntax::ast::{self, ExprKind, Failability, FuncKind, Ident, ModifierKind};
 use apus_syntax::visit::{self, Visitor};
 use apus_types::{Accessors, DeclFlags, DeclId, DeclKind, Detail, Fixity, Storage};
 
 use super::raw_values::RawValues;
 use super::{Collector, Place, storage};
 use crate::Syntax;
+use crate::attributes::arguments;
 
 impl Visitor<'static> for Collector<'_> {
     fn visit_block(&mut self, block: &'static ast::Block) {
@@ -26,11 +27,7 @@ impl Visitor<'static> for Collector<'_> {
                 self.inside(id, |collector| visit::walk_decl(collector, decl));
             }
             ast::DeclKind::Subscript(subscript) => {
-                let syntax = Syntax::Subscript(decl, subscript);
-                let name = Ident { name: "subscript".into(), span: subscript.keyword };
-                let mut new = self.describe(DeclKind::Subscript, name, syntax);
-                new.storage = storage::describe(decl, syntax, self.is_in_class());
-                let id = self.add(new, decl.id, syntax);
+                let id = self.add_subscript(decl, subscript);
                 self.inside(id, |collector| visit::walk_decl(collector, decl));
             }
             ast::DeclKind::Var(var) if self.place.block.is_none() => {
@@ -95,9 +92,17 @@ impl Collector<'_> {
         self.add(new, decl.id, syntax)
     }
 
+    fn add_subscript(&mut self, decl: &'static ast::Decl, subscript: &'static ast::SubscriptDecl) -> DeclId {
+        let syntax = Syntax::Subscript(decl, subscript);
+        let name = Ident { name: "subscript".into(), span: subscript.keyword };
+        let mut new = self.describe(DeclKind::Subscript, name, syntax);
+        new.storage = self.describe_storage(decl, syntax);
+        self.add(new, decl.id, syntax)
+    }
+
     fn add_variables(&mut self, decl: &'static ast::Decl, binding: &'static ast::PatternBinding) {
         let syntax = Syntax::Var(decl, binding);
-        let storage = storage::describe(decl, syntax, self.is_in_class());
+        let storage = self.describe_storage(decl, syntax);
         let is_script_variable = self.place.is_script && storage.is_stored;
         let mut first = self.add_wrapped(decl, binding);
         let names = if first.is_none() { binding.pattern.declared_names() } else { Vec::new() };
@@ -112,10 +117,7 @@ impl Collector<'_> {
         // The initial value of a script's variable is part of the top-level code.
         self.within(if is_script_variable { self.place } else { inside }, |collector| {
             binding.initializer.iter().for_each(|value| collector.visit_expr(value));
-            decl.attributes
-                .iter()
-                .flat_map(crate::attributes::arguments)
-                .for_each(|argument| collector.visit_argument(argument));
+            decl.attributes.iter().flat_map(arguments).for_each(|argument| collector.visit_argument(argument));
         });
         self.within(inside, |collector| {
             binding.accessors.iter().for_each(|accessor| collector.visit_accessor(accessor))
@@ -126,7 +128,7 @@ impl Collector<'_> {
     /// its type, its accessors and any storage behind them.
     fn add_local_accessors(&mut self, decl: &'static ast::Decl, binding: &'static ast::PatternBinding) {
         let syntax = Syntax::Var(decl, binding);
-        let written = storage::describe(decl, syntax, false);
+        let written = self.describe_storage(decl, syntax);
         let ast::PatternKind::Name(name) = binding.pattern.kind else { return };
         if written.is_plain() {
             return;
@@ -162,18 +164,22 @@ impl Collector<'_> {
 
 /// Whether the body of an initializer calls `self.init`.
 fn delegates(body: &ast::Block) -> bool {
-    struct Finder(bool);
+    struct Finder {
+        found: bool,
+    }
 
     impl Visitor<'_> for Finder {
         fn visit_decl(&mut self, _: &ast::Decl) {}
 
         fn visit_expr(&mut self, expr: &ast::Expr) {
-            self.0 |= matches!(&expr.kind, ast::ExprKind::Member { base, name } if name.base.name == "init" && base.simple_name().is_some_and(|base| base.name == "self"));
+            if let ExprKind::Member { base, name } = &expr.kind {
+                self.found |= name.base.name == "init" && base.simple_name().is_some_and(|base| base.name == "self");
+            }
             visit::walk_expr(self, expr);
         }
     }
 
-    let mut finder = Finder(false);
+    let mut finder = Finder { found: false };
     finder.visit_block(body);
-    finder.0
+    finder.found
 }

@@ -23,11 +23,11 @@ impl Collector<'_> {
         wrappers.iter().for_each(|&(_, wrapper)| self.add_values_of(wrapper));
         let &(attribute, outermost) = wrappers.first()?;
         let values: Vec<DeclId> =
-            wrappers.iter().map(|&(_, w)| property(cx, w, "wrappedValue")).collect::<Option<_>>()?;
+            wrappers.iter().map(|&(_, w)| instance_property(cx, w, "wrappedValue")).collect::<Option<_>>()?;
 
         let syntax = Syntax::Var(decl, binding);
         let mut wrapped = self.describe(DeclKind::Var, name, syntax);
-        let setter_access = super::storage::describe(decl, syntax, false).setter_access;
+        let setter_access = self.describe_storage(decl, syntax).setter_access;
         wrapped.storage = Storage { setter_access, ..access_through(self.resolver, scope, &values) };
         let flags = wrapped.flags & (DeclFlags::STATIC | DeclFlags::FINAL);
         let companion = Decl { flags, attributes: Vec::new(), ..wrapped.clone() };
@@ -45,7 +45,7 @@ impl Collector<'_> {
             flags: if self.is_in_class() { flags | DeclFlags::FINAL } else { flags },
             ..companion.clone()
         });
-        if let Some(projected) = property(cx, outermost, "projectedValue") {
+        if let Some(projected) = instance_property(cx, outermost, "projectedValue") {
             cx.add_decl(Decl {
                 name: format!("${}", name.name).as_str().into(),
                 implicit: Some(Implicit::WrapperProjection(id)),
@@ -57,9 +57,9 @@ impl Collector<'_> {
     }
 }
 
-fn property(cx: &Context, wrapper: DeclId, name: &str) -> Option<DeclId> {
-    let members = cx.members_named(wrapper, name.into()).iter().copied();
-    members.into_iter().find(|&member| cx.decl(member).kind == DeclKind::Var && !cx.decl(member).is_static())
+fn instance_property(cx: &Context, wrapper: DeclId, name: &str) -> Option<DeclId> {
+    let mut members = cx.members_named(wrapper, name.into()).iter().copied();
+    members.find(|&member| cx.decl(member).kind == DeclKind::Var && !cx.decl(member).is_static())
 }
 
 /// How a computed property behaves that stands for the member chain `storage.a.b`.
@@ -69,20 +69,19 @@ fn access_through(resolver: &Resolver, scope: Scope, chain: &[DeclId]) -> Storag
         let is_in_class = cx.parent_nominal(member).is_some_and(|owner| cx.is_class(owner));
         !is_in_class && cx.self_ownership(member, entry) == Ownership::InOut
     };
-    // Whether reading, and writing if that is possible, change what the rest of the chain starts from.
-    let (mut reads, mut writes) = (false, Some(true));
+    // Whether each accessor changes what the rest of the chain starts from. `None` if there can be no setter.
+    let (mut getter_mutates, mut setter_mutates) = (false, Some(true));
     for &member in chain.iter().rev() {
-        let read = mutates(member, Entry::Get);
-        let storage = cx.decl(member).storage;
-        let is_settable = storage.is_settable() && resolver.is_setter_accessible(member, scope);
-        let write = is_settable.then(|| mutates(member, Entry::Set));
-        writes = writes.and_then(|changes| if changes { write } else { Some(read) });
-        reads = if reads { write.unwrap_or(true) } else { read };
+        let read_mutates = mutates(member, Entry::Get);
+        let is_settable = cx.decl(member).storage.is_settable() && resolver.is_setter_accessible(member, scope);
+        let write_mutates = is_settable.then(|| mutates(member, Entry::Set));
+        setter_mutates = setter_mutates.and_then(|changes| if changes { write_mutates } else { Some(read_mutates) });
+        getter_mutates = if getter_mutates { write_mutates.unwrap_or(true) } else { read_mutates };
     }
     Storage {
-        written: if writes.is_some() { Accessors::GET | Accessors::SET } else { Accessors::GET },
-        mutating_getter: reads,
-        nonmutating_setter: writes == Some(false),
+        written: if setter_mutates.is_some() { Accessors::GET | Accessors::SET } else { Accessors::GET },
+        mutating_getter: getter_mutates,
+        nonmutating_setter: setter_mutates == Some(false),
         ..Storage::default()
     }
 }
