@@ -1,7 +1,7 @@
 //! Where noncopyable and nonescapable types may appear, and which types may say that they are `BitwiseCopyable`.
 
 use apus_syntax::ast::Ownership;
-use apus_types::{Ability, DeclFlags, DeclKind, Known, ModuleId};
+use apus_types::{Ability, DeclFlags, DeclId, DeclKind, Known, ModuleId};
 use ustr::Ustr;
 
 use super::Checked;
@@ -90,22 +90,19 @@ fn check_lifetimes(it: &Checked) {
 fn check_conformances(it: &Checked, ability: Ability) {
     let cx = it.cx;
     let (name, adjective) = (it.decl.name, ability.adjective());
-    for (entry, protocol) in it
-        .resolver
-        .inherited_entries(it.id)
-        .filter(|&(_, named)| cx.is_protocol(named) && cx.protocol_requires(named, ability))
-    {
+    let requires_it = |&(_, named): &(_, DeclId)| cx.is_protocol(named) && cx.protocol_requires(named, ability);
+    for (entry, protocol) in it.resolver.inherited_entries(it.id).filter(requires_it) {
         it.error_at(
             entry.span,
             format!("'{name}' is non{adjective}, and '{}' requires '{}'", cx.decl(protocol).name, ability.name()),
         );
     }
-    let restored = cx.try_known(ability.protocol()).and_then(|protocol| cx.nominal_conformance(it.id, protocol));
-    if let Some(restored) = restored.filter(|restored| {
-        restored.context != it.id
-            && cx.generic_params(it.id).is_empty()
-            && cx.inherited_protocols(restored.context).contains(&restored.protocol)
-    }) {
+    if let Some(protocol) = cx.try_known(ability.protocol())
+        && let Some(restored) = cx.nominal_conformance(it.id, protocol)
+        && restored.context != it.id
+        && cx.generic_params(it.id).is_empty()
+        && cx.inherited_protocols(restored.context).contains(&restored.protocol)
+    {
         it.error_at(
             cx.decl(restored.context).span,
             format!("'{name}' is non{adjective}, so it cannot conform to '{}'", ability.name()),

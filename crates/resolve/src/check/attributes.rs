@@ -1,9 +1,9 @@
-//! Where each attribute may stand, and what it demands of its declaration.
+//! Where each attribute may stand.
 
 use apus_syntax::ast::AttributeArguments;
-use apus_types::{Access, Decl, DeclFlags, DeclId, DeclKind, Known, Ty};
+use apus_types::{Access, DeclFlags, DeclKind};
 
-use super::{Checked, custom_attributes};
+use super::{Checked, custom_attributes, required_members};
 use crate::collect::access_level;
 use crate::relations::any_ancestor_has;
 
@@ -19,7 +19,7 @@ pub(super) fn check(it: &Checked) {
         };
         if let Some(message) = fault {
             it.error_at(attribute.span, message);
-        } else if let Some(fault) = member_fault(it, &name) {
+        } else if let Some(fault) = required_members::fault(it, &name) {
             // Where swiftc reports it.
             let span = if matches!(name.as_str(), "dynamicMemberLookup" | "dynamicCallable") {
                 attribute.span
@@ -89,68 +89,6 @@ fn visibility_fault(it: &Checked, name: &str) -> Option<&'static str> {
         {
             "applies only to public declarations"
         }
-        _ => return None,
-    })
-}
-
-/// What an attribute needs among the members of its type.
-fn member_fault(it: &Checked, name: &str) -> Option<&'static str> {
-    let cx = it.cx;
-    let has = |name: &str, is_fit: &dyn Fn(DeclId, &Decl) -> bool| {
-        let base = if it.decl.kind.is_nominal() { cx.declared_type(it.id) } else { Ty::error() };
-        it.resolver.all_members(base, name.into(), it.signature()).iter().any(|&member| is_fit(member, cx.decl(member)))
-    };
-    let is_static = |_, member: &Decl| member.is_static() || member.kind == DeclKind::Case;
-    let is_accessible = |member, _: &Decl| {
-        cx.parent_nominal(member) != Some(it.id)
-            || cx.decl(member).access >= it.decl.access.min(Access::Public)
-            || it.resolver.access_scope(member) >= it.resolver.access_scope(it.id)
-    };
-    let takes = |member: DeclId, label: &str, literal: Known| {
-        let first = cx.interface_type(member).as_function().and_then(|function| function.params.first());
-        let is_fit = |ty: Ty| {
-            cx.conforms(ty, cx.known(literal), cx.generic_signature(member))
-                || literal == Known::ExpressibleByStringLiteral
-                    && ty
-                        .nominal_decl()
-                        .is_some_and(|class| cx.class_chain(class).any(|class| cx.is_known(class, Known::AnyKeyPath)))
-                || ty.is_existential()
-                || ty.is_abstract()
-        };
-        cx.decl(member).labels().next().flatten().is_some_and(|first| first == label)
-            && first.is_some_and(|param| is_fit(param.ty))
-    };
-    let is_dynamic_call = |member, _: &Decl| {
-        takes(member, "withArguments", Known::ExpressibleByArrayLiteral)
-            || takes(member, "withKeywordArguments", Known::ExpressibleByDictionaryLiteral)
-    };
-    let has_partial_block = |count| has("buildPartialBlock", &|_, it| it.is_static() && it.params.len() == count);
-    let lacks_value = |&property: &DeclId| !it.resolver.is_default_initializable(property);
-    Some(match name {
-        "requires_stored_property_inits"
-            if it.decl.kind == DeclKind::Class && cx.stored_properties(it.id).iter().any(lacks_value) =>
-        {
-            "needs an initial value for every stored property"
-        }
-        "propertyWrapper" if !has("wrappedValue", &|_, member| !member.is_static()) => {
-            "needs a property named 'wrappedValue'"
-        }
-        "propertyWrapper" if !has("wrappedValue", &is_accessible) => {
-            "needs a 'wrappedValue' that is as accessible as the type"
-        }
-        "resultBuilder" if !has("buildBlock", &is_static) && !(1..=2).all(has_partial_block) => {
-            "needs a static method 'buildBlock', or both forms of 'buildPartialBlock'"
-        }
-        "dynamicMemberLookup"
-            if !has("subscript", &|member, _| takes(member, "dynamicMember", Known::ExpressibleByStringLiteral)) =>
-        {
-            "needs a 'subscript(dynamicMember:)' that takes a string or a key path"
-        }
-        "dynamicCallable" if !has("dynamicallyCall", &is_dynamic_call) => {
-            "needs a method 'dynamicallyCall' that takes an array 'withArguments' or a dictionary 'withKeywordArguments'"
-        }
-        "globalActor" if !has("shared", &is_static) => "needs a static property named 'shared'",
-        "_marker" if cx.value_requirements(it.id).next().is_some() => "applies only to a protocol without requirements",
         _ => return None,
     })
 }

@@ -2,7 +2,7 @@
 
 use apus_diagnostics::{Diagnostic, Span};
 use apus_syntax::ast::ModifierKind;
-use apus_types::{DeclFlags, DeclId, DeclKind, Isolation, Known};
+use apus_types::{Conformance, DeclFlags, DeclId, DeclKind, Isolation, Known};
 
 use super::{Checked, isolated_witnesses, sendable};
 use crate::type_syntax::has_attribute;
@@ -13,15 +13,7 @@ pub(super) fn check(it: &Checked) {
     }
     match it.decl.kind {
         DeclKind::Struct | DeclKind::Enum | DeclKind::Class | DeclKind::Extension => {
-            for conformance in it.cx.context_conformances(it.id) {
-                match it.cx.as_known(conformance.protocol) {
-                    Some(Known::Sendable) => sendable::check(it, conformance),
-                    Some(Known::Actor) if !it.cx.decl(conformance.nominal).has(DeclFlags::ACTOR) => {
-                        it.error("only an actor can conform to 'Actor'");
-                    }
-                    _ => isolated_witnesses::check(it, conformance),
-                }
-            }
+            it.cx.context_conformances(it.id).for_each(|conformance| check_conformance(it, conformance));
         }
         DeclKind::Var => {
             check_variable(it);
@@ -36,12 +28,23 @@ pub(super) fn check(it: &Checked) {
     }
 }
 
+fn check_conformance(it: &Checked, conformance: Conformance) {
+    match it.cx.as_known(conformance.protocol) {
+        Some(Known::Sendable) => sendable::check(it, conformance),
+        Some(Known::Actor) if !it.cx.decl(conformance.nominal).has(DeclFlags::ACTOR) => {
+            it.error("only an actor can conform to 'Actor'");
+        }
+        _ => isolated_witnesses::check(it, conformance),
+    }
+}
+
 /// What is wrong with the words that say where a declaration runs.
 fn annotation_fault(it: &Checked) -> Option<&'static str> {
     let cx = it.cx;
     let actor = it.resolver.global_actor(it.resolver.scope_around(it.id), &it.source.attributes);
     let nonisolated = it.source.modifiers.iter().find(|modifier| modifier.kind == ModifierKind::Nonisolated);
-    let stays = nonisolated.is_some_and(|modifier| modifier.detail.is_some_and(|detail| detail == "nonsending"));
+    let is_nonsending =
+        nonisolated.is_some_and(|modifier| modifier.detail.is_some_and(|detail| detail == "nonsending"));
     let is_concurrent = it.source.attribute("concurrent").is_some();
     let inherited = || cx.superclass_decl(it.id).map(|superclass| cx.isolation(superclass));
     Some(match actor {
@@ -52,8 +55,8 @@ fn annotation_fault(it: &Checked) -> Option<&'static str> {
         Some(own) if matches!(inherited(), Some(Isolation::Global(other)) if other != own) => {
             "a class must have the global actor of its superclass"
         }
-        _ if stays && is_concurrent => "this cannot be both '@concurrent' and 'nonisolated(nonsending)'",
-        _ if (stays || is_concurrent) && !cx.is_async(it.id) => {
+        _ if is_nonsending && is_concurrent => "this cannot be both '@concurrent' and 'nonisolated(nonsending)'",
+        _ if (is_nonsending || is_concurrent) && !cx.is_async(it.id) => {
             "only what is 'async' can be '@concurrent' or 'nonisolated(nonsending)'"
         }
         _ if it.decl.kind == DeclKind::Deinit
@@ -68,12 +71,8 @@ fn annotation_fault(it: &Checked) -> Option<&'static str> {
 
 /// An error in the Swift 6 mode, and a warning before it.
 pub(super) fn report_race(it: &Checked, span: Span, message: String) {
-    let is_error = it.resolver.is_strictly_concurrent();
-    it.resolver.diagnostics.emit(if is_error {
-        Diagnostic::error(span, message)
-    } else {
-        Diagnostic::warning(span, message)
-    });
+    let report = if it.resolver.is_strictly_concurrent() { Diagnostic::error } else { Diagnostic::warning };
+    it.resolver.diagnostics.emit(report(span, message));
 }
 
 /// Whether the inheritance clause has an entry with this attribute.
@@ -81,6 +80,7 @@ pub(super) fn has_entry_marked(it: &Checked, attribute: &str) -> bool {
     it.syntax.inherited().iter().any(|entry| has_attribute(entry, attribute))
 }
 
+/// `nonisolated(unsafe)`
 pub(super) fn is_unsafely_shared(it: &Checked, variable: DeclId) -> bool {
     let modifiers = it.resolver.syntax(variable).decl().map_or(&[][..], |decl| &decl.modifiers);
     modifiers.iter().any(|modifier| modifier.kind == ModifierKind::Nonisolated && modifier.detail.is_some())

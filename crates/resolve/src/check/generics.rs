@@ -1,6 +1,6 @@
 //! Written types and requirements. Each is resolved again, now that generic arguments can be verified.
 
-use apus_syntax::ast::GenericParamKind;
+use apus_syntax::ast::{GenericParam, GenericParamKind};
 use apus_types::{DeclKind, Requirement, Ty, TyKind};
 
 use super::Checked;
@@ -78,7 +78,7 @@ fn check_parameters(it: &Checked) {
     let params = it.syntax.generic_params();
     for (position, param) in params.iter().enumerate() {
         let span = param.name.span;
-        let is_pack = |param: &apus_syntax::ast::GenericParam| param.kind == GenericParamKind::Pack;
+        let is_pack = |param: &GenericParam| param.kind == GenericParamKind::Pack;
         if it.decl.kind == DeclKind::Enum && is_pack(param) {
             it.error_at(span, "an enum cannot have a parameter pack");
         }

@@ -19,10 +19,9 @@ pub(super) fn unbound_extension(it: &Checked) {
 pub(super) fn check(it: &Checked) {
     let cx = it.cx;
     check_placement(it);
-    if let Some(diagnostic) = cx
-        .extended_nominal(it.id)
-        .filter(|&extended| cx.decl(extended).has(DeclFlags::UNAVAILABLE))
-        .and_then(|extended| it.resolver.availability_diagnostic(it.scope(), extended, it.decl.span))
+    if let Some(extended) = cx.extended_nominal(it.id)
+        && cx.decl(extended).has(DeclFlags::UNAVAILABLE)
+        && let Some(diagnostic) = it.resolver.availability_diagnostic(it.scope(), extended, it.decl.span)
     {
         it.resolver.diagnostics.emit(diagnostic);
     }
@@ -33,11 +32,11 @@ pub(super) fn check(it: &Checked) {
         }
         return;
     }
-    for (position, entry) in it.syntax.inherited().iter().enumerate() {
+    let entries = it.syntax.inherited();
+    for (position, entry) in entries.iter().enumerate() {
         check_entry(it, position, entry);
-        if let Some(name) = entry
-            .simple_name()
-            .filter(|&name| it.syntax.inherited()[..position].iter().any(|earlier| earlier.simple_name() == Some(name)))
+        if let Some(name) = entry.simple_name()
+            && entries[..position].iter().any(|earlier| earlier.simple_name() == Some(name))
         {
             it.error_at(entry.span, format!("'{name}' is already in the inheritance clause"));
         }

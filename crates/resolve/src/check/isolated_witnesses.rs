@@ -51,16 +51,16 @@ fn check_crossing(it: &Checked, witness: DeclId) {
         }
         None => vec![cx.interface_type(witness)],
     };
-    let is_checked = it.resolver.is_strictly_concurrent() && !matches!(cx.isolation(witness), Isolation::Parameter(_));
-    if let Some(ty) =
-        crossing.into_iter().find(|&ty| is_checked && !it.resolver.is_sendable(ty, cx.generic_signature(witness)))
-    {
+    if !it.resolver.is_strictly_concurrent() || matches!(cx.isolation(witness), Isolation::Parameter(_)) {
+        return;
+    }
+    let signature = cx.generic_signature(witness);
+    if let Some(ty) = crossing.into_iter().find(|&ty| !it.resolver.is_sendable(ty, signature)) {
+        let (ty, name) = (ty.display_in(cx, signature), decl.full_name());
         it.error_at(
             decl.span,
             format!(
-                "the non-Sendable type '{}' cannot pass between a requirement's caller and the isolated '{}'",
-                ty.display_in(cx, cx.generic_signature(witness)),
-                decl.full_name()
+                "the non-Sendable type '{ty}' cannot pass between a requirement's caller and the isolated '{name}'"
             ),
         );
     }
@@ -68,9 +68,11 @@ fn check_crossing(it: &Checked, witness: DeclId) {
 
 fn check_associated_types(it: &Checked, conformance: Conformance) {
     let (cx, signature) = (it.cx, it.signature());
-    for requirement in
-        cx.requirement_signature(conformance.protocol).into_iter().filter(|_| it.resolver.is_strictly_concurrent())
-    {
+    let requirements = cx.requirement_signature(conformance.protocol);
+    if !it.resolver.is_strictly_concurrent() {
+        return;
+    }
+    for requirement in requirements {
         if let Requirement::Conforms(subject, marker) = requirement
             && cx.is_known(marker, Known::Sendable)
             && let ty = cx.substitute_in(subject, conformance.protocol, List::new(&[cx.self_type(it.id)]), signature)

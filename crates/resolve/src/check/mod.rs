@@ -15,6 +15,7 @@ mod parameters;
 mod raw_values;
 mod recursion;
 mod redeclaration;
+mod required_members;
 mod sendable;
 mod storage;
 

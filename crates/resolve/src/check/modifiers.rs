@@ -48,11 +48,16 @@ fn group(modifier: ModifierKind) -> ModifierKind {
     }
 }
 
-fn placement(it: &Checked, modifier: &ast::Modifier) -> Result<(), &'static str> {
-    let require = |holds: bool, rule: &'static str| if holds { Ok(()) } else { Err(rule) };
+/// The error is the rule that is broken, worded to follow the modifier.
+type Verdict = Result<(), &'static str>;
+
+fn require(holds: bool, rule: &'static str) -> Verdict {
+    if holds { Ok(()) } else { Err(rule) }
+}
+
+fn placement(it: &Checked, modifier: &ast::Modifier) -> Verdict {
     let kind = it.decl.kind;
     let is_in_class = it.owner() == Some(DeclKind::Class);
-    let is_value = kind == DeclKind::Func || kind.is_storage();
     let is_method = kind == DeclKind::Func && it.owner().is_some() && !it.decl.is_static();
     match modifier.kind {
         ModifierKind::Private
@@ -60,46 +65,20 @@ fn placement(it: &Checked, modifier: &ast::Modifier) -> Result<(), &'static str>
         | ModifierKind::Internal
         | ModifierKind::Package
         | ModifierKind::Public
-        | ModifierKind::Open => {
-            require(!it.decl.has(DeclFlags::LOCAL), "cannot be used in a local scope")?;
-            require(!it.is_requirement(), "cannot be used in a protocol, whose requirements have its own access")?;
-            require(!matches!(kind, DeclKind::Case | DeclKind::Deinit), "cannot be used on this declaration")?;
-            require(
-                kind != DeclKind::Extension || it.syntax.inherited().is_empty(),
-                "cannot be used on an extension that adds a conformance",
-            )?;
-            if modifier.detail.is_some() {
-                require(
-                    kind.is_storage() && it.decl.storage.is_settable(),
-                    "with '(set)' needs something that can be set",
-                )?;
-                return require(
-                    access_level(modifier.kind) <= Some(it.decl.access),
-                    "gives the setter more access than the getter has",
-                );
-            }
-            let is_final = it.decl.has(DeclFlags::FINAL) && kind == DeclKind::Class;
-            require(modifier.kind != ModifierKind::Open || !is_final, "cannot be used on a final class; use 'public'")?;
-            let extended = it.cx.extended_nominal(it.id).map_or(Access::Open, |extended| it.cx.decl(extended).access);
-            require(
-                it.decl.access <= extended.max(Access::FilePrivate),
-                "gives the extension more access than its type has",
-            )?;
-            require(
-                modifier.kind != ModifierKind::Open || kind == DeclKind::Class || (is_in_class && is_value),
-                "applies only to classes and their overridable members",
-            )
-        }
+        | ModifierKind::Open => access_placement(it, modifier),
         ModifierKind::Static => require(
-            is_value && it.owner().is_some(),
+            is_function_or_storage(kind) && it.owner().is_some(),
             "applies only to the methods, properties and subscripts of a type",
         ),
         ModifierKind::Class => {
-            require(is_value && is_in_class, "applies only to the members of a class; use 'static'")?;
+            require(
+                is_function_or_storage(kind) && is_in_class,
+                "applies only to the members of a class; use 'static'",
+            )?;
             require(!it.decl.storage.is_stored, "cannot be used on a stored property; use 'static'")
         }
         ModifierKind::Final => {
-            require(kind == DeclKind::Class || (is_in_class && is_value), "applies only to classes and their members")?;
+            require(is_class_or_its_member(it), "applies only to classes and their members")?;
             require(!it.source.has_modifier(ModifierKind::Static), "is implied by 'static'")
         }
         ModifierKind::Override => require(is_in_class || it.is_requirement(), "applies only to the members of a class"),
@@ -138,4 +117,32 @@ fn placement(it: &Checked, modifier: &ast::Modifier) -> Result<(), &'static str>
         ModifierKind::Distributed => Err("is not supported yet"),
         ModifierKind::Dynamic | ModifierKind::Nonisolated | ModifierKind::Const => Ok(()),
     }
+}
+
+fn access_placement(it: &Checked, modifier: &ast::Modifier) -> Verdict {
+    let (decl, kind) = (it.decl, it.decl.kind);
+    require(!decl.has(DeclFlags::LOCAL), "cannot be used in a local scope")?;
+    require(!it.is_requirement(), "cannot be used in a protocol, whose requirements have its own access")?;
+    require(!matches!(kind, DeclKind::Case | DeclKind::Deinit), "cannot be used on this declaration")?;
+    let adds_conformance = kind == DeclKind::Extension && !it.syntax.inherited().is_empty();
+    require(!adds_conformance, "cannot be used on an extension that adds a conformance")?;
+    if modifier.detail.is_some() {
+        require(kind.is_storage() && decl.storage.is_settable(), "with '(set)' needs something that can be set")?;
+        let is_within_getter = access_level(modifier.kind) <= Some(decl.access);
+        return require(is_within_getter, "gives the setter more access than the getter has");
+    }
+    let is_open = modifier.kind == ModifierKind::Open;
+    let is_final_class = kind == DeclKind::Class && decl.has(DeclFlags::FINAL);
+    require(!is_open || !is_final_class, "cannot be used on a final class; use 'public'")?;
+    let extended = it.cx.extended_nominal(it.id).map_or(Access::Open, |extended| it.cx.decl(extended).access);
+    require(decl.access <= extended.max(Access::FilePrivate), "gives the extension more access than its type has")?;
+    require(!is_open || is_class_or_its_member(it), "applies only to classes and their overridable members")
+}
+
+fn is_function_or_storage(kind: DeclKind) -> bool {
+    kind == DeclKind::Func || kind.is_storage()
+}
+
+fn is_class_or_its_member(it: &Checked) -> bool {
+    it.decl.kind == DeclKind::Class || (it.owner() == Some(DeclKind::Class) && is_function_or_storage(it.decl.kind))
 }

@@ -7,30 +7,29 @@ use crate::interface::call_type;
 use crate::lookup::AccessScope;
 use crate::relations::any_ancestor_has;
 
+const THROWS_MORE: &str = "cannot throw more than what it overrides";
+
 pub(super) fn check(it: &Checked) {
     if it.owner() != Some(DeclKind::Class) || it.decl.kind == DeclKind::Deinit {
         return;
     }
-    let name = it.decl.full_name();
     let Some(inherited) = it.cx.overridden(it.id) else {
-        if it.decl.has(DeclFlags::OVERRIDE) && !it.ty().has_error() {
-            let message = format!("'{name}' does not override anything in a superclass");
-            match it.resolver.override_candidates(it.id).first() {
-                Some(&near) => {
-                    let note = format!(
-                        "this one has another type, '{}'",
-                        it.cx.interface_type(near).display_in(it.cx, it.cx.generic_params(near))
-                    );
-                    it.error_with_note(message, near, &note);
-                }
-                None => it.error(message),
-            }
-        }
-        return;
+        return check_unmatched(it);
     };
     if let Some(fault) = modifier_fault(it, inherited).or_else(|| type_fault(it, inherited)) {
-        it.error_with_note(format!("'{name}' {fault}"), inherited, "the overridden declaration is here");
+        let message = format!("'{}' {fault}", it.decl.full_name());
+        it.error_with_note(message, inherited, "the overridden declaration is here");
     }
+}
+
+fn check_unmatched(it: &Checked) {
+    if !it.decl.has(DeclFlags::OVERRIDE) || it.ty().has_error() {
+        return;
+    }
+    let message = format!("'{}' does not override anything in a superclass", it.decl.full_name());
+    let Some(&near) = it.resolver.override_candidates(it.id).first() else { return it.error(message) };
+    let ty = it.cx.interface_type(near).display_in(it.cx, it.cx.generic_params(near));
+    it.error_with_note(message, near, &format!("this one has another type, '{ty}'"));
 }
 
 fn modifier_fault(it: &Checked, inherited: DeclId) -> Option<String> {
@@ -39,11 +38,6 @@ fn modifier_fault(it: &Checked, inherited: DeclId) -> Option<String> {
     let is_init = own.kind == DeclKind::Init;
     let is_in_extension =
         |decl: DeclId| cx.decl(decl).parent.is_some_and(|parent| it.kind_of(parent) == DeclKind::Extension);
-    let class_scope = cx.parent_nominal(it.id).map_or(AccessScope::Everywhere, |class| resolver.access_scope(class));
-    let is_final = cx.parent_nominal(it.id).is_some_and(|class| cx.decl(class).has(DeclFlags::FINAL));
-    let needed_scope = resolver.access_scope(inherited).min(class_scope);
-    let needed_scope =
-        if is_final || resolver.is_spi(inherited) { needed_scope.min(AccessScope::Module) } else { needed_scope };
     let fault = match () {
         () if base.has(DeclFlags::REQUIRED) && !own.has(DeclFlags::REQUIRED) => {
             "overrides a required initializer, so it must be 'required'"
@@ -78,10 +72,22 @@ fn modifier_fault(it: &Checked, inherited: DeclId) -> Option<String> {
         () if own.has(DeclFlags::FAILABLE) && !base.has(DeclFlags::FAILABLE) => {
             "cannot fail, as the initializer that it overrides does not"
         }
-        () if !is_init && resolver.access_scope(it.id) < needed_scope => "must be as accessible as what it overrides",
+        () if !is_init && resolver.access_scope(it.id) < needed_scope(it, inherited) => {
+            "must be as accessible as what it overrides"
+        }
         () => return None,
     };
     Some(fault.to_owned())
+}
+
+/// How far an override must be visible. Its own module is enough in a final class, or for what is `@_spi`.
+fn needed_scope(it: &Checked, inherited: DeclId) -> AccessScope {
+    let (cx, resolver) = (it.cx, it.resolver);
+    let class = cx.parent_nominal(it.id);
+    let class_scope = class.map_or(AccessScope::Everywhere, |class| resolver.access_scope(class));
+    let is_final = class.is_some_and(|class| cx.decl(class).has(DeclFlags::FINAL));
+    let scope = resolver.access_scope(inherited).min(class_scope);
+    if is_final || resolver.is_spi(inherited) { scope.min(AccessScope::Module) } else { scope }
 }
 
 fn type_fault(it: &Checked, inherited: DeclId) -> Option<String> {
@@ -93,7 +99,7 @@ fn type_fault(it: &Checked, inherited: DeclId) -> Option<String> {
     let signature = it.signature();
     let (own, base) = match call_type(it.decl, own).zip(base.as_function()) {
         Some((own, base)) if own.throws() && own.thrown != base.thrown && base.thrown != Ty::any_error() => {
-            return Some("cannot throw more than what it overrides".to_owned());
+            return Some(THROWS_MORE.to_owned());
         }
         Some(_) if it.decl.kind != DeclKind::Subscript => return None,
         Some((own, base)) => (own.result, base.result),
@@ -101,7 +107,7 @@ fn type_fault(it: &Checked, inherited: DeclId) -> Option<String> {
     };
     let overridden = cx.decl(inherited).storage;
     if it.decl.storage.throws && !overridden.throws {
-        return Some("cannot throw more than what it overrides".to_owned());
+        return Some(THROWS_MORE.to_owned());
     }
     let fits = own == base || (!overridden.is_settable() && it.resolver.is_covariant(own, base, signature));
     (!fits).then(|| format!("has type '{}', but what it overrides has type '{}'", it.text(own), it.text(base)))

@@ -14,15 +14,14 @@ pub(super) fn check(it: &Checked) {
     for (position, (param, described)) in params.iter().zip(&it.decl.params).enumerate() {
         let earlier = &it.decl.params[..position];
         let is_inout = param.specifiers.ownership == Ownership::Inout;
+        let follows_variadic = params[..position]
+            .last()
+            .is_some_and(|last| last.is_variadic || matches!(last.ty.kind, TypeKind::PackExpansion(_)));
         let fault = match () {
             () if described.name.is_some() && earlier.iter().any(|other| other.name == described.name) => {
                 format!("the parameter '{}' is already declared", param.name.name)
             }
-            () if params[..position]
-                .last()
-                .is_some_and(|last| last.is_variadic || matches!(last.ty.kind, TypeKind::PackExpansion(_)))
-                && described.label.is_none() =>
-            {
+            () if follows_variadic && described.label.is_none() => {
                 "the parameter after a variadic one needs a label".to_owned()
             }
             () if param.is_variadic && it.decl.fixity.is_some() => {
@@ -46,13 +45,17 @@ pub(super) fn check(it: &Checked) {
         it.error_at(param.span, fault);
     }
     if !params.is_empty() && it.container().is_some() {
-        let types = it.ty().as_function().into_iter().flat_map(|function| function.params);
-        let is_contravariant = |ty: Ty| ty.has_dynamic_self() && !ty.contains(|part| part.as_function().is_some());
-        for (param, _) in params.iter().zip(types).filter(|(_, lowered)| is_contravariant(lowered.ty)) {
-            it.error_at(
-                param.ty.span,
-                "in a class, 'Self' cannot be the type of a parameter; use the name of the class",
-            );
+        check_dynamic_self(it);
+    }
+}
+
+fn check_dynamic_self(it: &Checked) {
+    let Some(function) = it.ty().as_function() else { return };
+    let is_contravariant = |ty: Ty| ty.has_dynamic_self() && !ty.contains(|part| part.as_function().is_some());
+    for (param, lowered) in it.syntax.params().iter().zip(function.params) {
+        if is_contravariant(lowered.ty) {
+            let message = "in a class, 'Self' cannot be the type of a parameter; use the name of the class";
+            it.error_at(param.ty.span, message);
         }
     }
 }

@@ -19,16 +19,7 @@ pub(super) fn check(it: &Checked) {
         let mut pending = vec![ty];
         while let Some(ty) = pending.pop() {
             match *ty.kind() {
-                TyKind::Nominal { decl, .. } if decl == it.id => {
-                    let advice =
-                        if it.decl.kind == DeclKind::Enum { "mark it 'indirect'" } else { "use a class or an array" };
-                    let message =
-                        format!("'{}' contains itself, so it would be infinitely large; {advice}", it.decl.name);
-                    return match it.decl.kind {
-                        DeclKind::Enum => it.error_with_note(message, member, "through this"),
-                        _ => it.error_at(cx.decl(member).span, message),
-                    };
-                }
+                TyKind::Nominal { decl, .. } if decl == it.id => return report(it, member),
                 _ if ty.depth() > DEPTH_LIMIT || !seen.insert(ty) => {}
                 TyKind::Nominal { decl, args } if decl.module == cx.module() || !args.is_empty() => {
                     pending.extend(inline_members(cx, ty, signature).into_iter().map(|(_, ty)| ty));
@@ -37,6 +28,14 @@ pub(super) fn check(it: &Checked) {
                 _ => {}
             }
         }
+    }
+}
+
+fn report(it: &Checked, member: DeclId) {
+    let fault = format!("'{}' contains itself, so it would be infinitely large", it.decl.name);
+    match it.decl.kind {
+        DeclKind::Enum => it.error_with_note(format!("{fault}; mark it 'indirect'"), member, "through this"),
+        _ => it.error_at(it.cx.decl(member).span, format!("{fault}; use a class or an array")),
     }
 }
 

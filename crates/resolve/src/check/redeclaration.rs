@@ -32,8 +32,8 @@ fn key(resolver: &Resolver, id: DeclId) -> Key {
         cx.decl(owner).kind == DeclKind::Enum
             && cx.members_named(owner, decl.name).first().is_some_and(|&first| cx.decl(first).kind == DeclKind::Case)
     };
-    let types =
-        (!decl.params.is_empty() && !owner.is_some_and(is_case)).then(|| cx.interface_type(id).as_function()).flatten();
+    let has_typed_params = !decl.params.is_empty() && !owner.is_some_and(is_case);
+    let types = if has_typed_params { cx.interface_type(id).as_function() } else { None };
     let param = |(index, label): (usize, _)| (label, types.and_then(|function| Some(function.params.get(index)?.ty)));
     Key { owner, block, name: decl.name, params: decl.labels().enumerate().map(param).collect() }
 }

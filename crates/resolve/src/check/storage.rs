@@ -13,9 +13,15 @@ pub(super) fn check(it: &Checked) {
     let fault =
         if it.is_requirement() { requirement_fault(it) } else { accessor_fault(it).or_else(|| stored_fault(it)) };
     match fault {
-        Some(message) => it.error_at(misplaced_accessor(it).map_or(it.decl.span, |it| it.span.at_start()), message),
+        Some(message) => {
+            it.error_at(misplaced_accessor(it).map_or(it.decl.span, |accessor| accessor.span.at_start()), message)
+        }
         None => check_reference(it),
     }
+    check_accessors(it);
+}
+
+fn check_accessors(it: &Checked) {
     let accessors = it.syntax.accessors();
     for (position, accessor) in accessors.iter().enumerate() {
         let (span, word) = (accessor.span.at_start(), <&str>::from(accessor.kind));
@@ -82,15 +88,15 @@ fn accessor_fault(it: &Checked) -> Option<&'static str> {
     let storage = it.decl.storage;
     let is_computed = !Accessors::OBSERVERS.contains(storage.written);
     let has_reader = storage.written.intersects(READERS);
-    let names_one =
-        !matches!(it.syntax, Syntax::Var(_, binding) if !matches!(binding.pattern.kind, PatternKind::Name(_)));
+    let is_destructured =
+        matches!(it.syntax, Syntax::Var(_, binding) if !matches!(binding.pattern.kind, PatternKind::Name(_)));
     Some(match () {
         () if it.decl.kind == DeclKind::Subscript && it.owner().is_none() => "a subscript belongs in a type",
         () if it.decl.kind == DeclKind::Subscript && storage.has_observers() => "a subscript cannot have observers",
         () if (is_computed || it.decl.kind == DeclKind::Subscript) && !has_reader => "this needs a getter",
         () if storage.written.is_empty() => return None,
         () if storage.is_let => "a 'let' cannot be computed or observed; use 'var'",
-        () if !names_one => "only a single variable can have accessors",
+        () if is_destructured => "only a single variable can have accessors",
         () if is_computed && storage.has_observers() => "a computed variable cannot also have observers",
         () if !storage.is_stored && storage.has_initial_value && it.decl.attribute(STORAGE_RESTRICTIONS).is_none() => {
             "a variable without storage cannot have an initial value"
@@ -146,7 +152,9 @@ fn check_reference(it: &Checked) {
     let is_weak = storage.reference == ReferenceOwnership::Weak;
     let referent = ty.optional_payload().unwrap_or(ty);
     if ty.has_error() {
-    } else if !cx.is_class_bound(referent, it.signature()) {
+        return;
+    }
+    if !cx.is_class_bound(referent, it.signature()) {
         let word = if is_weak { "weak" } else { "unowned" };
         it.error(format!("'{word}' applies only to classes and class-bound types, not to '{}'", it.text(referent)));
     } else if is_weak && referent == ty {
