@@ -1,11 +1,9 @@
 //! The declarations that might witness a requirement, judged without their types.
 
-use apus_types::{Context, Decl, DeclFlags, DeclId, DeclKind, Entry, GenericSignature, Ownership, Ty};
+use apus_types::{Context, Decl, DeclFlags, DeclId, DeclKind, GenericSignature, Ty};
 
 use super::unify::comparable_type;
 use crate::interface::call_type;
-
-pub(super) const FAILS_UNASKED: &str = "is failable, but protocol requirement is not";
 
 /// The members of `base`, its superclasses and its protocols' extensions, and global operators, that have the name
 /// and form of the requirement.
@@ -54,31 +52,4 @@ pub(super) fn is_in_protocol_extension(cx: &Context, candidate: DeclId) -> bool 
 pub(super) fn matched_type(decl: &Decl, ty: Ty) -> Ty {
     let ty = ty.without_dynamic_self();
     call_type(decl, ty).map_or(ty, |function| comparable_type(function, decl.has(DeclFlags::FAILABLE)))
-}
-
-/// Why a candidate of the right type still cannot be the witness.
-pub(super) fn modifier_mismatch(cx: &Context, candidate: DeclId, requirement: DeclId) -> Option<&'static str> {
-    let (found, required) = (cx.decl(candidate), cx.decl(requirement));
-    let adds_mutation = |entry: Entry| {
-        cx.self_ownership(candidate, entry) == Ownership::InOut
-            && cx.self_ownership(requirement, entry) != Ownership::InOut
-    };
-    let needs_setter = required.kind.is_storage() && required.storage.is_settable();
-    let checks = [
-        (
-            adds_mutation(Entry::Body) || adds_mutation(Entry::Get),
-            "is marked 'mutating' but protocol does not allow it",
-        ),
-        (needs_setter && !found.storage.is_settable(), "is not settable, but protocol requires it"),
-        (needs_setter && required.storage.nonmutating_setter && adds_mutation(Entry::Set), "has a mutating setter"),
-        (found.storage.throws && !required.storage.throws, "throws, but protocol does not allow it"),
-        (found.storage.is_async && !required.storage.is_async, "is 'async', but protocol requirement is not"),
-        (
-            found.has(DeclFlags::FAILABLE)
-                && !found.has(DeclFlags::IMPLICITLY_UNWRAPPED)
-                && !required.has(DeclFlags::FAILABLE),
-            FAILS_UNASKED,
-        ),
-    ];
-    checks.into_iter().find_map(|(fails, reason)| fails.then_some(reason))
 }

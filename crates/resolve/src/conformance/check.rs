@@ -3,14 +3,16 @@
 use apus_diagnostics::{Diagnostic, Diagnostics, Span};
 use apus_types::{
     Access, Conformance, Context, DeclFlags, DeclId, DeclKind, GenericSignature, Known, ModuleId, Requirement,
-    Substitutions, Ty, TyKind,
+    Substitutions, Ty, TyKind, Witness,
 };
 
-use super::candidates::{FAILS_UNASKED, is_in_protocol_extension};
+use super::candidates::is_in_protocol_extension;
 use super::derive::obstacles;
 use super::matching::{Goal, best_witnesses};
+use super::mismatch::Mismatch;
 use crate::interface::call_type;
 use crate::relations::{is_unconditional_member, with_owners};
+use crate::signature::is_marker;
 
 pub(super) fn check_context(cx: &Context, diagnostics: &Diagnostics, context: DeclId) {
     let Some(nominal) = cx.context_nominal(context).filter(|&nominal| !cx.is_protocol(nominal)) else { return };
@@ -108,50 +110,41 @@ impl Checker<'_> {
     /// Why a requirement has no witness. The faults of a witness that it does have are errors of their own.
     fn check_witness(&self, requirement: DeclId) -> Notes {
         let cx = self.cx;
-        let Some(witness) = cx.value_witness(self.conformance, requirement) else {
-            let Some((member, fault)) = self.near_witness(requirement) else {
-                return self.explain_missing(requirement);
-            };
-            let [found, wanted] = [member, requirement].map(|decl| cx.decl(decl).full_name());
-            let message = format!("'{found}' {fault} '{wanted}', which '{}' requires", self.protocol_name());
-            self.diagnostics.error(cx.decl(member).span, message);
-            return Notes::new();
+        let Some(Witness { decl: witness, .. }) = cx.value_witness(self.conformance, requirement) else {
+            return self.check_missing(requirement);
         };
-        if let Some(rival) = self.equal_rival(requirement, witness.decl) {
-            return [witness.decl, rival]
-                .map(|decl| {
-                    (
-                        cx.decl(decl).span,
-                        format!("'{}' is one of two equally good witnesses", cx.decl(decl).full_name()),
-                    )
-                })
-                .into();
+        let note = |decl: DeclId, fault: &str| (cx.decl(decl).span, format!("'{}' {fault}", cx.decl(decl).full_name()));
+        if let Some(rival) = self.equal_rival(requirement, witness) {
+            return [witness, rival].map(|decl| note(decl, "is one of two equally good witnesses")).into();
         }
-        let is_excused = cx
-            .ancestors(self.conformance.context)
-            .chain([requirement, self.conformance.nominal])
-            .any(|decl| cx.decl(decl).has(DeclFlags::UNAVAILABLE));
-        if cx.decl(witness.decl).has(DeclFlags::UNAVAILABLE) && !is_excused {
-            return vec![(
-                cx.decl(witness.decl).span,
-                format!("'{}' is unavailable", cx.decl(witness.decl).full_name()),
-            )];
+        let is_unavailable = |decl: DeclId| cx.decl(decl).has(DeclFlags::UNAVAILABLE);
+        let mut around = cx.ancestors(self.conformance.context).chain([requirement, self.conformance.nominal]);
+        if is_unavailable(witness) && !around.any(is_unavailable) {
+            return vec![note(witness, "is unavailable")];
         }
         if let Some(message) =
-            self.class_fault(requirement, witness.decl).or_else(|| self.access_fault(requirement, witness.decl))
+            self.class_fault(requirement, witness).or_else(|| self.access_fault(requirement, witness))
         {
-            let span = cx.decl(witness.decl).span;
+            let span = cx.decl(witness).span;
             self.diagnostics.error(if span.is_none() { self.span } else { span }, message);
         }
-        let explain = |(member, ty): (DeclId, Ty)| {
-            let part = if cx.decl(member).kind == DeclKind::Case { "associated value" } else { "stored property" };
-            let (ty, name) = (self.show(ty), self.protocol_name());
-            (
-                cx.decl(member).span,
-                format!("{part} type '{ty}' does not conform to '{name}', preventing synthesized conformance"),
-            )
-        };
-        obstacles(cx, self.conformance, witness.decl).into_iter().map(explain).collect()
+        obstacles(cx, self.conformance, witness).into_iter().map(|(part, ty)| self.explain_obstacle(part, ty)).collect()
+    }
+
+    /// A member that is plainly meant as the witness gets an error of its own, in place of notes.
+    fn check_missing(&self, requirement: DeclId) -> Notes {
+        let Some((member, fault)) = self.near_witness(requirement) else { return self.explain_missing(requirement) };
+        let [found, wanted] = [member, requirement].map(|decl| self.cx.decl(decl).full_name());
+        let message = format!("'{found}' {fault} '{wanted}', which '{}' requires", self.protocol_name());
+        self.diagnostics.error(self.cx.decl(member).span, message);
+        Notes::new()
+    }
+
+    fn explain_obstacle(&self, member: DeclId, ty: Ty) -> (Span, String) {
+        let member = self.cx.decl(member);
+        let part = if member.kind == DeclKind::Case { "associated value" } else { "stored property" };
+        let (ty, name) = (self.show(ty), self.protocol_name());
+        (member.span, format!("{part} type '{ty}' does not conform to '{name}', preventing synthesized conformance"))
     }
 
     /// A default of an unrelated protocol that is just as good as the one that was chosen.
@@ -186,7 +179,7 @@ impl Checker<'_> {
     fn is_implied_conditionally(&self) -> bool {
         let Conformance { context, protocol, .. } = self.conformance;
         let cx = self.cx;
-        let is_real = |requirement: &Requirement| !matches!(requirement, Requirement::Conforms(_, marker) if cx.decl(*marker).has(DeclFlags::MARKER));
+        let is_real = |&requirement: &Requirement| !is_marker(cx, requirement);
         // `Hashable` brings `Equatable` with it.
         context.module != ModuleId::SWIFT
             && cx.extension_requirements(context).iter().any(is_real)
@@ -205,10 +198,12 @@ impl Checker<'_> {
         let fault = |&member: &DeclId| {
             let decl = cx.decl(member);
             let is_alike = (decl.kind, decl.is_static(), decl.implicit) == (required.kind, required.is_static(), None);
-            (is_alike && !decl.span.is_none() && !is_witness(member)).then_some(())?;
+            if !is_alike || decl.span.is_none() || is_witness(member) {
+                return None;
+            }
             match (decl.labels().eq(required.labels()), goal.witness(member)) {
                 (false, Ok(_)) => Some((member, "has other argument labels than")),
-                (true, Err(FAILS_UNASKED)) => Some((member, "is failable, unlike")),
+                (true, Err(Mismatch::Failable)) => Some((member, "is failable, unlike")),
                 _ => None,
             }
         };
@@ -223,9 +218,9 @@ impl Checker<'_> {
         let ty = goal.ty().display_in(cx, goal.signature());
         let mut notes = vec![(required.span, format!("protocol requires '{}' with type '{ty}'", required.full_name()))];
         for candidate in goal.candidates().into_iter().filter(|&candidate| !cx.decl(candidate).span.is_none()) {
-            notes.extend(
-                goal.witness(candidate).err().map(|reason| (cx.decl(candidate).span, format!("candidate {reason}"))),
-            );
+            if let Err(mismatch) = goal.witness(candidate) {
+                notes.push((cx.decl(candidate).span, format!("candidate {}", mismatch.reason())));
+            }
         }
         notes
     }

@@ -32,13 +32,16 @@ pub(super) fn declare_members(cx: &Context, nominal: DeclId) {
 
 /// Declares what an enum without payloads needs to be a `CodingKey`.
 pub(super) fn declare_key_members(cx: &Context, nominal: DeclId) {
+    if !is_plain_enum(cx, nominal) {
+        return;
+    }
     let members = [
         ("stringValue", Implicit::KeyString),
         ("intValue", Implicit::KeyInt),
         ("init(stringValue:)", Implicit::InitKeyString),
         ("init(intValue:)", Implicit::InitKeyInt),
     ];
-    for (name, implicit) in members.into_iter().filter(|_| is_plain_enum(cx, nominal)) {
+    for (name, implicit) in members {
         if let Some((conformance, requirement)) = unmet_requirement(cx, nominal, Known::CodingKey, name) {
             declare_witness(cx, conformance, requirement, implicit);
         }

@@ -8,6 +8,7 @@ use apus_types::{
 };
 
 use super::candidates::candidates;
+use super::coding;
 use super::matching::best_witnesses;
 use crate::implicit::implicit_member;
 use crate::relations::is_unconditional_member;
@@ -33,7 +34,7 @@ pub(super) fn declare_members(cx: &Context, nominal: DeclId) {
             declare(cx, conformance, requirement, implicit);
         }
     }
-    super::coding::declare_key_members(cx, nominal);
+    coding::declare_key_members(cx, nominal);
 }
 
 pub(super) fn is_plain_enum(cx: &Context, nominal: DeclId) -> bool {

@@ -5,7 +5,8 @@ use apus_types::{
     Witness,
 };
 
-use super::candidates::{candidates, is_in_protocol_extension, matched_type, modifier_mismatch};
+use super::candidates::{candidates, is_in_protocol_extension, matched_type};
+use super::mismatch::{Mismatch, modifier_mismatch};
 use super::unify::unify;
 use crate::interface::call_type;
 
@@ -97,9 +98,9 @@ impl<'a> Goal<'a> {
     }
 
     /// The candidate as a witness, or what disqualifies it.
-    pub(super) fn witness(&self, candidate: DeclId) -> Result<Witness, &'static str> {
+    pub(super) fn witness(&self, candidate: DeclId) -> Result<Witness, Mismatch> {
         let cx = self.cx;
-        let substitutions = self.instantiate(candidate).ok_or("has a non-matching type")?;
+        let substitutions = self.instantiate(candidate).ok_or(Mismatch::Type)?;
         let found = cx.substituted_type(candidate, substitutions, self.signature);
         let functions = call_type(cx.decl(candidate), found).zip(self.ty.as_function());
         let effects = || functions.and_then(|(found, wanted)| self.effect_mismatch(candidate, found, wanted));
@@ -109,7 +110,7 @@ impl<'a> Goal<'a> {
         }
     }
 
-    fn effect_mismatch(&self, candidate: DeclId, found: &FunctionType, wanted: &FunctionType) -> Option<&'static str> {
+    fn effect_mismatch(&self, candidate: DeclId, found: &FunctionType, wanted: &FunctionType) -> Option<Mismatch> {
         let rethrows = |decl: DeclId| self.cx.decl(decl).has(DeclFlags::RETHROWS);
         let escapes = |ty: Ty| ty.as_function().is_some_and(|closure| closure.is_escaping);
         let may_throw = !found.throws()
@@ -117,7 +118,7 @@ impl<'a> Goal<'a> {
             || self.cx.rethrown_failure(candidate).is_some()
             || self.cx.is_subclass(found.thrown, wanted.thrown, self.signature);
         if !may_throw {
-            Some("throws, but protocol does not allow it")
+            Some(Mismatch::Throws)
         } else if rethrows(self.decl)
             // swiftc does not hold an initializer to it.
             && self.cx.decl(candidate).kind != DeclKind::Init
@@ -125,12 +126,12 @@ impl<'a> Goal<'a> {
             && found.thrown == Ty::any_error()
             && !self.throws_generic(candidate)
         {
-            Some("is not 'rethrows', but protocol requires it")
+            Some(Mismatch::NotRethrows)
         } else if found.is_async && !wanted.is_async {
-            Some("is 'async', but protocol requirement is not")
+            Some(Mismatch::Async)
         } else if found.params.iter().zip(wanted.params).any(|(found, wanted)| escapes(found.ty) && !escapes(wanted.ty))
         {
-            Some("lets a closure escape, but protocol does not allow it")
+            Some(Mismatch::EscapingClosure)
         } else {
             None
         }
@@ -146,26 +147,17 @@ impl<'a> Goal<'a> {
 pub(super) fn best_witnesses(cx: &Context, conformance: Conformance, requirement: DeclId) -> Vec<Witness> {
     let goal = Goal::of_requirement(cx, conformance, requirement);
     let mut candidates = goal.candidates();
-    let standing = |candidate: DeclId| {
-        let decl = cx.decl(candidate);
-        let is_fallback =
-            is_in_protocol_extension(cx, candidate) || (decl.parent.is_none() && !decl.generic_params.is_empty());
-        (decl.has(DeclFlags::UNAVAILABLE), decl.has(DeclFlags::DISFAVORED_OVERLOAD), is_fallback)
-    };
-    candidates.sort_by_key(|&candidate| standing(candidate));
-    let tiers = candidates.chunk_by(|&a, &b| standing(a) == standing(b));
+    candidates.sort_by_key(|&candidate| Tier::of(cx, candidate));
+    let tiers = candidates.chunk_by(|&a, &b| Tier::of(cx, a) == Tier::of(cx, b));
     let mut viable = tiers.map(|tier| tier.iter().filter_map(|&c| goal.witness(c).ok()).collect::<Vec<Witness>>());
     let viable = viable.find(|viable| !viable.is_empty()).unwrap_or_default();
-    let beaten = |witness: &Witness| viable.iter().any(|other| is_better(cx, other.decl, witness.decl));
-    let best: Vec<Witness> = viable.iter().filter(|witness| !beaten(witness)).copied().collect();
-    let best = if best.is_empty() { viable } else { best };
+    let best = prefer(viable, |witness, all| !all.iter().any(|other| is_better(cx, other.decl, witness)));
     // Of overloads that differ in effects, the one with the requirement's own.
     let effects = |decl: DeclId| {
         let effects = cx.interface_type(decl).as_function().map(|function| (function.is_async, function.throws()));
         (effects, cx.decl(decl).has(DeclFlags::FAILABLE))
     };
-    let exact: Vec<Witness> = best.iter().filter(|w| effects(w.decl) == effects(requirement)).copied().collect();
-    let mut best = if exact.is_empty() { best } else { exact };
+    let mut best = prefer(best, |witness, _| effects(witness) == effects(requirement));
     // A declaration of this module shadows an imported one.
     if best.iter().any(|witness| witness.decl.module == cx.module()) {
         best.retain(|witness| witness.decl.module == cx.module());
@@ -173,8 +165,35 @@ pub(super) fn best_witnesses(cx: &Context, conformance: Conformance, requirement
     best
 }
 
+/// A candidate is considered only if none of a lesser tier will do.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Tier {
+    is_unavailable: bool,
+    is_disfavored: bool,
+    /// A default implementation, or a generic global operator.
+    is_fallback: bool,
+}
+
+impl Tier {
+    fn of(cx: &Context, candidate: DeclId) -> Tier {
+        let decl = cx.decl(candidate);
+        let is_generic_global = decl.parent.is_none() && !decl.generic_params.is_empty();
+        Tier {
+            is_unavailable: decl.has(DeclFlags::UNAVAILABLE),
+            is_disfavored: decl.has(DeclFlags::DISFAVORED_OVERLOAD),
+            is_fallback: is_in_protocol_extension(cx, candidate) || is_generic_global,
+        }
+    }
+}
+
+/// The witnesses that pass the test, which also sees all of them; or all, if none does.
+fn prefer(all: Vec<Witness>, test: impl Fn(DeclId, &[Witness]) -> bool) -> Vec<Witness> {
+    let passed: Vec<Witness> = all.iter().filter(|witness| test(witness.decl, &all)).copied().collect();
+    if passed.is_empty() { all } else { passed }
+}
+
 /// Whether `other` could stand in for `candidate` but not the reverse.
-pub(super) fn is_better(cx: &Context, candidate: DeclId, other: DeclId) -> bool {
+fn is_better(cx: &Context, candidate: DeclId, other: DeclId) -> bool {
     let is_as_specialized =
         |special: DeclId, general: DeclId| Goal::of_decl(cx, special).instantiate(general).is_some();
     candidate != other && is_as_specialized(candidate, other) && !is_as_specialized(other, candidate)

@@ -6,6 +6,7 @@ mod coding;
 mod derive;
 mod infer;
 mod matching;
+mod mismatch;
 mod stated;
 mod unify;
 

@@ -27,7 +27,7 @@ pub(super) fn stated_witness(cx: &Context, nominal: DeclId, name: Ustr) -> Optio
     }
     // Elsewhere a member may say that the associated type is not the parameter of the same name.
     let param = own_parameter(cx, nominal, name).filter(|_| context.module == ModuleId::SWIFT);
-    param.or_else(|| (name == "RawValue").then(|| cx.raw_type(nominal)).flatten())
+    if param.is_none() && name == "RawValue" { cx.raw_type(nominal) } else { param }
 }
 
 pub(super) fn own_parameter(cx: &Context, nominal: DeclId, name: Ustr) -> Option<Ty> {

@@ -1,9 +1,12 @@
 //! The types that the unbound names could take, ranked by the evidence for each.
 
+use std::cmp::Reverse;
+
 use apus_types::{DeclId, GenericSignature, Known, ModuleId, Requirement, Substitutions, Ty};
 use ustr::Ustr;
 
-use super::{Bindings, Candidate, Inference};
+use super::readings::Reading;
+use super::{Bindings, Candidate, Inference, Use};
 use crate::conformance::candidates::is_in_protocol_extension;
 use crate::conformance::stated::{member_types, own_parameter};
 use crate::relations::with_owners;
@@ -27,78 +30,106 @@ pub(super) struct Choice {
     pub(super) name: Ustr,
     pub(super) ty: Ty,
     pub(super) evidence: Evidence,
-    /// How many requirements have this as their only reading, then how many allow it.
-    pub(super) votes: (u32, u32),
+    pub(super) votes: Votes,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Votes {
+    /// How many requirements have this as their only reading.
+    pub(super) decisive: u32,
+    /// How many allow it.
+    total: u32,
+}
+
+/// The choices so far, in the order of their first votes.
+#[derive(Default)]
+struct Ballot(Vec<Choice>);
+
+impl Ballot {
+    fn vote(&mut self, name: Ustr, ty: Ty, evidence: Evidence) -> &mut Votes {
+        let position = self.0.iter().position(|c| (c.name, c.ty, c.evidence) == (name, ty, evidence));
+        let position = position.unwrap_or_else(|| {
+            self.0.push(Choice { name, ty, evidence, votes: Votes::default() });
+            self.0.len() - 1
+        });
+        let votes = &mut self.0[position].votes;
+        votes.total += 1;
+        votes
+    }
 }
 
 impl Inference<'_> {
     /// Every possible binding of an unbound name, best first.
     pub(super) fn choices(&self, bindings: &Bindings) -> Vec<Choice> {
-        let mut choices: Vec<Choice> = Vec::new();
-        let mut add = |name: Ustr, ty: Ty, evidence: Evidence, is_only: bool| {
-            let position = choices.iter().position(|c| (c.name, c.ty, c.evidence) == (name, ty, evidence));
-            let position = position.unwrap_or_else(|| {
-                choices.push(Choice { name, ty, evidence, votes: (0, 0) });
-                choices.len() - 1
-            });
-            choices[position].votes.0 += u32::from(is_only);
-            choices[position].votes.1 += 1;
-        };
-        for &(requirement, signature) in &self.constraints {
-            if let Requirement::SameType(left, right) = requirement.map(|ty| self.resolve(ty, bindings, signature)) {
-                let mut found = Vec::new();
-                self.equate(left, right, &mut found);
-                for (name, ty) in found.into_iter().filter(|(_, ty)| !ty.has_error()) {
-                    // An equation between two unknowns is no evidence until one of them is known. Nor is one that
-                    // only holds for some of the type's arguments.
-                    let [here, always] = [signature, self.signature_of(name)].map(|it| self.cx.reduce(self.base, it));
-                    add(
-                        name,
-                        self.in_general(name, ty, signature),
-                        if ty.has_pending() || here != always { Evidence::Equation } else { Evidence::SameType },
-                        false,
-                    );
-                }
+        let is_unbound = |&name: &Ustr| bindings.get(name).is_none();
+        let mut ballot = Ballot::default();
+        self.vote_by_constraints(bindings, &mut ballot);
+        for usage in &self.uses {
+            if self.unknowns_in(Ty::tuple([usage.ty, usage.thrown])).iter().any(is_unbound) {
+                let readings =
+                    usage.candidates.iter().filter_map(|c| Some((c.decl, self.reading(usage, c, bindings)?)));
+                let (defaults, own) = readings.partition(|&(decl, _)| is_in_protocol_extension(self.cx, decl));
+                self.vote_by_own_members(usage, own, &mut ballot);
+                self.vote_by_defaults(usage, defaults, &mut ballot);
             }
         }
-        for of in self.uses.iter().filter(|of| {
-            self.unknowns_in(Ty::tuple([of.ty, of.thrown])).iter().any(|&name| bindings.get(name).is_none())
-        }) {
-            let readings = of.candidates.iter().filter_map(|c| Some((c.decl, self.reading(of, c, bindings)?)));
-            let (mut defaults, mut own): (Vec<_>, Vec<_>) =
-                readings.partition(|&(decl, _)| is_in_protocol_extension(self.cx, decl));
-            // A more generic member matches anything, so it tells little.
-            let generality = |&(decl, _): &(DeclId, _)| self.cx.decl(decl).generic_params.len();
-            let least = own.iter().map(generality).min();
-            own.retain(|reading| Some(generality(reading)) == least);
-            for (name, ty) in own.iter().flat_map(|(_, found)| found.iter().copied()) {
-                add(name, self.in_general(name, ty, of.signature), Evidence::OwnMember, own.len() == 1);
-            }
-            defaults.retain(|(_, found)| !found.is_empty());
-            // On a tie, a default that applies whatever the associated types are comes first.
-            let assumes_unknown =
-                |candidate: &Candidate| candidate.conditions.iter().any(|condition| condition.subject().has_pending());
-            defaults.sort_by_key(|&(decl, _)| {
-                of.candidates.iter().any(|candidate| candidate.decl == decl && assumes_unknown(candidate))
-            });
-            // The library's defaults are ranked by how often they mention a type; a program's get one vote each.
-            defaults.iter_mut().filter(|(decl, _)| decl.module != ModuleId::SWIFT).for_each(|(_, found)| found.dedup());
-            for (decl, found) in &defaults {
-                let is_best = !defaults.iter().any(|&(other, _)| self.is_more_refined(other, *decl));
-                found.iter().for_each(|&(name, ty)| add(name, ty, Evidence::ProtocolExtension, is_best));
-            }
-        }
-        for &name in self.unknowns.iter().filter(|&&name| bindings.get(name).is_none()) {
+        for name in self.unknowns.iter().copied().filter(is_unbound) {
             for (ty, evidence) in self.fallbacks(name, bindings) {
                 let ty = self.resolve(ty, bindings, self.signature_of(name));
                 if !self.unknowns_in(ty).contains(&name) {
-                    add(name, ty, evidence, false);
+                    ballot.vote(name, ty, evidence);
                 }
             }
         }
-        choices.retain(|choice| self.unknowns.contains(&choice.name) && bindings.get(choice.name).is_none());
-        choices.sort_by_key(|choice| (choice.evidence, choice.ty.is_pending(), std::cmp::Reverse(choice.votes)));
+        let Ballot(mut choices) = ballot;
+        choices.retain(|choice| self.unknowns.contains(&choice.name) && is_unbound(&choice.name));
+        choices.sort_by_key(|choice| (choice.evidence, choice.ty.is_pending(), Reverse(choice.votes)));
         choices
+    }
+
+    fn vote_by_constraints(&self, bindings: &Bindings, ballot: &mut Ballot) {
+        for &(requirement, signature) in &self.constraints {
+            let resolved = requirement.map(|ty| self.resolve(ty, bindings, signature));
+            let Requirement::SameType(left, right) = resolved else { continue };
+            let mut found = Reading::new();
+            self.equate(left, right, &mut found);
+            for (name, ty) in found.into_iter().filter(|(_, ty)| !ty.has_error()) {
+                // An equation between two unknowns is no evidence until one of them is known. Nor is one that only
+                // holds for some of the type's arguments.
+                let [here, always] = [signature, self.signature_of(name)].map(|it| self.cx.reduce(self.base, it));
+                let evidence = if ty.has_pending() || here != always { Evidence::Equation } else { Evidence::SameType };
+                ballot.vote(name, self.in_general(name, ty, signature), evidence);
+            }
+        }
+    }
+
+    fn vote_by_own_members(&self, usage: &Use, mut members: Vec<(DeclId, Reading)>, ballot: &mut Ballot) {
+        // A more generic member matches anything, so it tells little.
+        let generality = |&(decl, _): &(DeclId, _)| self.cx.decl(decl).generic_params.len();
+        let least = members.iter().map(generality).min();
+        members.retain(|member| Some(generality(member)) == least);
+        for &(name, ty) in members.iter().flat_map(|(_, found)| found) {
+            let votes = ballot.vote(name, self.in_general(name, ty, usage.signature), Evidence::OwnMember);
+            votes.decisive += u32::from(members.len() == 1);
+        }
+    }
+
+    fn vote_by_defaults(&self, usage: &Use, mut defaults: Vec<(DeclId, Reading)>, ballot: &mut Ballot) {
+        defaults.retain(|(_, found)| !found.is_empty());
+        // On a tie, a default that applies whatever the associated types are comes first.
+        let assumes_unknown =
+            |candidate: &Candidate| candidate.conditions.iter().any(|condition| condition.subject().has_pending());
+        defaults.sort_by_key(|&(decl, _)| {
+            usage.candidates.iter().any(|candidate| candidate.decl == decl && assumes_unknown(candidate))
+        });
+        // The library's defaults are ranked by how often they mention a type; a program's get one vote each.
+        defaults.iter_mut().filter(|(decl, _)| decl.module != ModuleId::SWIFT).for_each(|(_, found)| found.dedup());
+        for (decl, found) in &defaults {
+            let is_best = !defaults.iter().any(|&(other, _)| self.is_more_refined(other, *decl));
+            for &(name, ty) in found {
+                ballot.vote(name, ty, Evidence::ProtocolExtension).decisive += u32::from(is_best);
+            }
+        }
     }
 
     /// The generic parameter of that name, if `ty` is only what a conditional conformance fixes it to.
@@ -118,7 +149,7 @@ impl Inference<'_> {
         let signature = self.signature_of(name);
         let outer = Substitutions::new(&[self.base]);
         let mut protocols = cx.protocols_of(self.base, signature);
-        protocols.sort_by_key(|&protocol| std::cmp::Reverse(cx.protocol_closure(protocol).len()));
+        protocols.sort_by_key(|&protocol| Reverse(cx.protocol_closure(protocol).len()));
         let mut found = Vec::new();
         for protocol in protocols {
             let substitute = |ty: Ty| cx.substitute_in(ty, protocol, outer, signature);
@@ -137,7 +168,7 @@ impl Inference<'_> {
             !is_in_protocol_extension(cx, candidate.decl)
                 && self.unknowns_in(Ty::tuple([candidate.ty, candidate.thrown])).contains(&name)
         };
-        if self.uses.iter().flat_map(|of| &of.candidates).any(is_written) {
+        if self.uses.iter().flat_map(|usage| &usage.candidates).any(is_written) {
             found.extend(self.outer_type(name).map(|ty| (ty, Evidence::Written)));
         }
         found.extend(own_parameter(cx, self.nominal, name).map(|param| (param, Evidence::OwnParameter)));

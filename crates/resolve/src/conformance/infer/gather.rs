@@ -4,9 +4,26 @@ use apus_types::{Conformance, DeclId, GenericSignature, Requirement, Substitutio
 
 use super::{Bindings, Candidate, Inference, Use};
 use crate::conformance::candidates::{candidates, matched_type};
+use crate::conformance::stated::stated_witness;
 use crate::interface::call_type;
 
 impl Inference<'_> {
+    /// Adds the associated types for which this conformance must find a witness.
+    pub(super) fn add_unknowns(&mut self, conformance: Conformance) {
+        let (cx, nominal) = (self.cx, self.nominal);
+        for name in cx.associated_types(conformance.protocol).iter().map(|&decl| cx.decl(decl).name) {
+            let is_inherited = cx.superclass_decl(nominal).is_some_and(|class| {
+                cx.class_chain(class).any(|class| cx.associated_conformance(class, name).is_some())
+            });
+            if cx.associated_conformance(nominal, name) == Some(conformance)
+                && !is_inherited
+                && stated_witness(cx, nominal, name).is_none()
+            {
+                self.unknowns.push(name);
+            }
+        }
+    }
+
     pub(super) fn gather(&mut self, conformance: Conformance) {
         let cx = self.cx;
         let signature = cx.generic_signature(conformance.context);
@@ -43,8 +60,9 @@ impl Inference<'_> {
     /// Whether a type in terms of a protocol's `Self` mentions an unknown. Asking this first keeps the inference from
     /// resolving anything that it does not need.
     fn mentions_unknown(&self, ty: Ty) -> bool {
-        ty.contains(|part| {
-            matches!(*part.kind(), TyKind::Member { base, name } if base == Ty::protocol_self() && self.unknowns.contains(&name))
+        ty.contains(|part| match *part.kind() {
+            TyKind::Member { base, name } => base == Ty::protocol_self() && self.unknowns.contains(&name),
+            _ => false,
         })
     }
 

@@ -12,8 +12,6 @@ mod search;
 use apus_types::{Context, DeclId, GenericSignature, Requirement, Ty, TyKind};
 use ustr::Ustr;
 
-use super::stated::stated_witness;
-
 #[derive(Clone, Default)]
 pub(super) struct Bindings(Vec<(Ustr, Ty)>);
 
@@ -39,19 +37,7 @@ pub(super) fn infer(cx: &Context, nominal: DeclId) -> Bindings {
         constraints: Vec::new(),
         uses: Vec::new(),
     };
-    for &conformance in conformances.clone() {
-        for name in cx.associated_types(conformance.protocol).iter().map(|&decl| cx.decl(decl).name) {
-            let is_inherited = cx.superclass_decl(nominal).is_some_and(|class| {
-                cx.class_chain(class).any(|class| cx.associated_conformance(class, name).is_some())
-            });
-            if cx.associated_conformance(nominal, name) == Some(conformance)
-                && !is_inherited
-                && stated_witness(cx, nominal, name).is_none()
-            {
-                inference.unknowns.push(name);
-            }
-        }
-    }
+    conformances.clone().for_each(|&conformance| inference.add_unknowns(conformance));
     conformances.for_each(|&conformance| inference.gather(conformance));
     let solution = inference.search();
     let resolved =
@@ -59,6 +45,7 @@ pub(super) fn infer(cx: &Context, nominal: DeclId) -> Bindings {
     Bindings(resolved.filter(|&(_, ty)| inference.unknowns_in(ty).is_empty()).collect())
 }
 
+/// The problem for one type.
 struct Inference<'a> {
     cx: &'a Context,
     nominal: DeclId,
@@ -79,6 +66,7 @@ struct Use {
     candidates: Vec<Candidate>,
 }
 
+/// A member that might be the witness of a [`Use`].
 struct Candidate {
     decl: DeclId,
     ty: Ty,

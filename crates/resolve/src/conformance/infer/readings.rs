@@ -7,6 +7,9 @@ use super::{Bindings, Candidate, Inference, Use};
 use crate::conformance::candidates::is_in_protocol_extension;
 use crate::conformance::unify::unify;
 
+/// A type for each of some unknowns. A name occurs once for each place that implies something about it.
+pub(super) type Reading = Vec<(Ustr, Ty)>;
+
 impl Inference<'_> {
     /// Replaces the unknowns that are bound. Resolving a member can bring up further ones, hence the repetition.
     pub(super) fn resolve(&self, mut ty: Ty, bindings: &Bindings, signature: GenericSignature) -> Ty {
@@ -14,28 +17,37 @@ impl Inference<'_> {
             let next = self.cx.replace(ty, TyFlags::PENDING, signature, &mut |part| {
                 let TyKind::Member { base, name } = *part.kind() else { return None };
                 let (_, args) = base.as_nominal().filter(|&(decl, _)| decl == self.nominal)?;
-                Some(
-                    bindings
-                        .get(name)
-                        .map_or(part, |bound| self.cx.substitute_in(bound, self.nominal, args, signature)),
-                )
+                let Some(bound) = bindings.get(name) else { return Some(part) };
+                Some(self.cx.substitute_in(bound, self.nominal, args, signature))
             });
-            if next == std::mem::replace(&mut ty, next) {
+            if next == ty {
                 break;
             }
+            ty = next;
         }
         self.cx.reduce(ty, signature)
     }
 
     pub(super) fn holds(&self, requirement: Requirement, bindings: &Bindings, signature: GenericSignature) -> bool {
+        self.assume(requirement, bindings, signature, &mut Reading::new())
+    }
+
+    /// Whether a requirement can hold, adding to `found` what it then implies.
+    fn assume(
+        &self,
+        requirement: Requirement,
+        bindings: &Bindings,
+        signature: GenericSignature,
+        found: &mut Reading,
+    ) -> bool {
         match requirement.map(|ty| self.resolve(ty, bindings, signature)) {
-            Requirement::SameType(left, right) => self.equate(left, right, &mut Vec::new()),
+            Requirement::SameType(left, right) => self.equate(left, right, found),
             requirement => self.cx.satisfies(requirement, signature),
         }
     }
 
     /// Matches two resolved types, adding to `found` what that implies about the unknowns.
-    pub(super) fn equate(&self, left: Ty, right: Ty, found: &mut Vec<(Ustr, Ty)>) -> bool {
+    pub(super) fn equate(&self, left: Ty, right: Ty, found: &mut Reading) -> bool {
         unify(left, right, &mut |left, right| {
             for (unknown, ty) in [(left, right), (right, left)] {
                 if let Some(name) = self.as_unknown(unknown).filter(|name| !self.unknowns_in(ty).contains(name))
@@ -50,64 +62,56 @@ impl Inference<'_> {
     }
 
     /// What taking a candidate as the witness would bind, if it is possible at all.
-    pub(super) fn reading(&self, of: &Use, candidate: &Candidate, bindings: &Bindings) -> Option<Vec<(Ustr, Ty)>> {
-        let resolve = |ty: Ty| self.resolve(ty, bindings, of.signature);
-        let wanted = resolve(of.ty);
-        let mut found = Vec::new();
+    pub(super) fn reading(&self, usage: &Use, candidate: &Candidate, bindings: &Bindings) -> Option<Reading> {
+        let resolve = |ty: Ty| self.resolve(ty, bindings, usage.signature);
+        let wanted = resolve(usage.ty);
+        let mut found = Reading::new();
         if !self.equate(wanted, resolve(candidate.ty), &mut found) {
             return None;
         }
         // A witness may throw less than is required, so this is evidence but never an obstacle.
-        let thrown = resolve(of.thrown);
+        let thrown = resolve(usage.thrown);
         self.equate(thrown, resolve(candidate.thrown), &mut found);
-        for &condition in &candidate.conditions {
-            let possible = match condition.map(resolve) {
-                Requirement::SameType(left, right) => self.equate(left, right, &mut found),
-                condition => self.cx.satisfies(condition, of.signature),
-            };
-            if !possible {
-                return None;
-            }
+        if !candidate.conditions.iter().all(|&condition| self.assume(condition, bindings, usage.signature, &mut found))
+        {
+            return None;
         }
         let mentioned = self.unknowns_in(Ty::tuple([wanted, thrown]));
         found.retain(|(name, _)| mentioned.contains(name));
         // One member that does not throw leaves room for another that does.
-        found.retain(|&(_, ty)| !(ty.is_never() && thrown.is_pending() && self.is_thrown_elsewhere(of)));
-        found.retain(|&(_, ty)| !(ty == Ty::any_error() && thrown.is_pending() && self.yields_to_typed_throw(of)));
+        found.retain(|&(_, ty)| !(ty.is_never() && thrown.is_pending() && self.is_thrown_elsewhere(usage)));
+        found.retain(|&(_, ty)| !(ty == Ty::any_error() && thrown.is_pending() && self.yields_to_typed_throw(usage)));
         let agree = |&(name, ty): &(Ustr, Ty)| {
-            found.iter().all(|&(other, also)| other != name || self.equate(ty, also, &mut Vec::new()))
+            found.iter().all(|&(other, also)| other != name || self.equate(ty, also, &mut Reading::new()))
         };
         found.iter().all(|binding| agree(binding) && self.admits(binding.0, binding.1, bindings)).then_some(found)
     }
 
+    /// The candidates of all the requirements that throw the same type as this one.
+    fn candidates_throwing_alike(&self, usage: &Use) -> impl Iterator<Item = &Candidate> {
+        self.uses.iter().filter(|other| other.thrown == usage.thrown).flat_map(|other| &other.candidates)
+    }
+
     /// Whether an own member for another requirement with the same thrown type does throw.
-    fn is_thrown_elsewhere(&self, of: &Use) -> bool {
-        let candidates = self.uses.iter().filter(|other| other.thrown == of.thrown).flat_map(|other| &other.candidates);
-        candidates
-            .into_iter()
+    fn is_thrown_elsewhere(&self, usage: &Use) -> bool {
+        self.candidates_throwing_alike(usage)
             .any(|c| !c.thrown.is_never() && !c.thrown.is_pending() && !is_in_protocol_extension(self.cx, c.decl))
     }
 
     /// Whether a requirement can do with its default, where an own member for another says exactly what is thrown.
-    fn yields_to_typed_throw(&self, of: &Use) -> bool {
+    fn yields_to_typed_throw(&self, usage: &Use) -> bool {
         let is_default = |candidate: &Candidate| is_in_protocol_extension(self.cx, candidate.decl);
         let is_typed = |it: &Candidate| !is_default(it) && !it.thrown.is_never() && it.thrown != Ty::any_error();
-        let mut others = self.uses.iter().filter(|other| other.thrown == of.thrown).flat_map(|other| &other.candidates);
-        of.candidates.iter().any(is_default) && others.any(is_typed)
+        usage.candidates.iter().any(is_default) && self.candidates_throwing_alike(usage).any(is_typed)
     }
 
     /// Whether a type meets the constraints that are directly on an associated type.
     fn admits(&self, name: Ustr, ty: Ty, bindings: &Bindings) -> bool {
-        let on_name = self.constraints.iter().filter(|(requirement, _)| {
+        let mut on_name = self.constraints.iter().filter(|(requirement, _)| {
             !matches!(requirement, Requirement::SameType(..)) && self.as_unknown(requirement.subject()) == Some(name)
         });
-        on_name.into_iter().all(|&(requirement, signature)| {
-            self.holds(
-                requirement.map(|part| if self.as_unknown(part) == Some(name) { ty } else { part }),
-                bindings,
-                signature,
-            )
-        })
+        let fill = |part| if self.as_unknown(part) == Some(name) { ty } else { part };
+        on_name.all(|&(requirement, signature)| self.holds(requirement.map(fill), bindings, signature))
     }
 }
 

@@ -9,6 +9,7 @@ use super::{Bindings, Inference, Use};
 const ATTEMPTS: u32 = 64;
 
 struct Search {
+    /// The first complete assignment that did not hold.
     first: Option<Bindings>,
     attempts: u32,
 }
@@ -20,6 +21,8 @@ impl Inference<'_> {
         self.solve(Bindings::default(), false, &mut search).or(search.first).unwrap_or_default()
     }
 
+    /// Extends `bindings` to every name that has a choice. The result is verified only if a choice on the way
+    /// `had_alternative`, as otherwise there is nothing else to try.
     fn solve(&self, bindings: Bindings, had_alternative: bool, search: &mut Search) -> Option<Bindings> {
         let choices = if bindings.0.len() == self.unknowns.len() { Vec::new() } else { self.choices(&bindings) };
         let Some(best) = choices.first() else {
@@ -37,16 +40,19 @@ impl Inference<'_> {
             }
         }
         let mut attempt = |ty: Ty| {
+            if search.attempts >= ATTEMPTS {
+                return None;
+            }
             let mut next = bindings.clone();
             next.0.push((best.name, ty));
-            (search.attempts < ATTEMPTS).then(|| self.solve(next, had_alternative || types.len() > 1, search)).flatten()
+            self.solve(next, had_alternative || types.len() > 1, search)
         };
         let (chosen, solution) = types.iter().find_map(|&ty| Some((ty, attempt(ty)?)))?;
         // Nothing decides between overloads that each make a whole conformance, so the name stays unbound.
         let is_tied = |choice: &Choice| {
             choice.evidence == Evidence::OwnMember
                 && choice.votes == best.votes
-                && best.votes.0 == 0
+                && best.votes.decisive == 0
                 && !choice.ty.has_pending()
         };
         let is_open = bindings.0.is_empty() && self.unknowns.len() == 1 && choices.iter().all(is_tied);
@@ -57,9 +63,9 @@ impl Inference<'_> {
 
     fn is_solution(&self, bindings: &Bindings) -> bool {
         let has_witness =
-            |of: &Use| of.candidates.iter().any(|candidate| self.reading(of, candidate, bindings).is_some());
+            |usage: &Use| usage.candidates.iter().any(|candidate| self.reading(usage, candidate, bindings).is_some());
         bindings.0.len() == self.unknowns.len()
             && self.constraints.iter().all(|&(requirement, signature)| self.holds(requirement, bindings, signature))
-            && self.uses.iter().all(|of| of.candidates.is_empty() || has_witness(of))
+            && self.uses.iter().all(|usage| usage.candidates.is_empty() || has_witness(usage))
     }
 }
