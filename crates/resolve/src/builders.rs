@@ -1,7 +1,7 @@
 //! Result builders: which one applies to a body or to a closure argument.
 
 use apus_syntax::ast::{self, AccessorKind, AttributeArguments};
-use apus_types::{Decl, DeclFlags, DeclId, DeclKind, Implicit, Ty};
+use apus_types::{Decl, DeclFlags, DeclId, DeclKind, Implicit, List, Ty};
 use ustr::Ustr;
 
 use crate::Resolver;
@@ -17,18 +17,17 @@ impl Resolver {
     /// The builder for the body of a function or a getter: its own, or that of a requirement that it satisfies.
     /// In terms of the declaration's generic parameters.
     pub fn result_builder(&self, decl: DeclId) -> Option<Ty> {
+        self.written_result_builder(decl).or_else(|| self.required_result_builder(decl))
+    }
+
+    fn required_result_builder(&self, decl: DeclId) -> Option<Ty> {
         let cx = self.cx;
-        self.written_result_builder(decl).or_else(|| {
-            let nominal = cx.parent_nominal(decl).filter(|_| cx.requirement_protocol(decl).is_none())?;
-            let (base, signature) = (cx.self_type(decl), cx.generic_signature(decl));
-            let protocols = cx.conformances(nominal).iter().map(|conformance| conformance.protocol);
-            let named = protocols.flat_map(|protocol| cx.members_named(protocol, cx.decl(decl).name)).copied();
-            named
-                .filter(|&other| cx.requirement_protocol(other).is_some() && self.have_same_name(decl, other))
-                .find_map(|requirement| {
-                    let builder = self.written_result_builder(requirement)?;
-                    Some(cx.substitute_in(builder, requirement, apus_types::List::new(&[base]), signature))
-                })
+        let nominal = cx.parent_nominal(decl).filter(|_| cx.requirement_protocol(decl).is_none())?;
+        let (base, signature) = (cx.self_type(decl), cx.generic_signature(decl));
+        let protocols = cx.conformances(nominal).iter().map(|conformance| conformance.protocol);
+        self.requirements_named_like(decl, protocols).find_map(|requirement| {
+            let builder = self.written_result_builder(requirement)?;
+            Some(cx.substitute_in(builder, requirement, List::new(&[base]), signature))
         })
     }
 
@@ -85,12 +84,8 @@ impl Resolver {
             Some(Implicit::InheritedInit(inherited)) => {
                 let signature = cx.generic_signature(decl);
                 let arguments = self.inherited_arguments(decl, inherited, signature)?;
-                Some(cx.substitute_in(
-                    self.parameter_result_builder(inherited, index)?,
-                    inherited,
-                    arguments,
-                    signature,
-                ))
+                let builder = self.parameter_result_builder(inherited, index)?;
+                Some(cx.substitute_in(builder, inherited, arguments, signature))
             }
             _ if decl.module != cx.module() => self.imported_builder(decl, Some(index)),
             _ => self.builder_among(decl, &self.syntax(decl).params().get(index)?.attributes),

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use apus_syntax::ast::{RequirementKind, TypeRepr};
 use apus_types::{DeclFlags, DeclId, DeclKind, Implicit, Known, Ty};
+use rustc_hash::FxHashSet;
 use ustr::Ustr;
 
 use crate::Resolver;
@@ -81,9 +82,10 @@ impl Resolver {
             return found;
         }
         CLIMBING.with_borrow_mut(|classes| classes.push(nominal));
-        let superclass = match nominal.module == self.cx.module() {
-            true => self.superclass_entry(nominal).map(|(_, superclass)| superclass),
-            false => self.cx.superclass_decl(nominal),
+        let superclass = if nominal.module == self.cx.module() {
+            self.superclass_entry(nominal).map(|(_, superclass)| superclass)
+        } else {
+            self.cx.superclass_decl(nominal)
         };
         let found = superclass.map_or(found, |superclass| self.inheritable_member_types(superclass, name));
         CLIMBING.with_borrow_mut(Vec::pop);
@@ -97,7 +99,7 @@ impl Resolver {
 
     pub(crate) fn compute_superclass_decl(&self, class: DeclId) -> Option<DeclId> {
         let (entry, superclass) = self.superclass_entry(class)?;
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         let mut ancestor = Some(superclass);
         while let Some(current) = ancestor.filter(|&current| seen.insert(current)) {
             if current == class {

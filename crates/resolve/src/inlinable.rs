@@ -67,8 +67,8 @@ impl Resolver {
         let (cx, decl) = (self.cx, self.cx.decl(used));
         let is_local = any_ancestor_has(cx, used, DeclFlags::LOCAL);
         // An override is reached through what it overrides, and an implicit member is as visible as its type.
-        let is_usable = decl.implicit.is_some()
-            && cx.parent_nominal(used).is_none_or(|owner| self.is_usable_from_inline(owner))
+        let is_in_usable_type = || cx.parent_nominal(used).is_none_or(|owner| self.is_usable_from_inline(owner));
+        let is_usable = (decl.implicit.is_some() && is_in_usable_type())
             || with_overridden(cx, used).any(|member| self.is_usable_from_inline(member));
         let has_hidden_setter = decl.storage.setter_access.is_some_and(|access| {
             access < Access::Public && !decl.has(DeclFlags::USABLE_FROM_INLINE) && !self.has_usable_setter(used)

@@ -1,7 +1,9 @@
 //! The types of declarations.
 
 use apus_syntax::ast::{self, AccessorKind, FuncKind, TypeKind};
-use apus_types::{BuiltinType, Decl, DeclFlags, DeclId, DeclKind, FunctionParam, FunctionType, ReferenceOwnership, Ty};
+use apus_types::{
+    BuiltinType, Decl, DeclFlags, DeclId, DeclKind, FunctionParam, FunctionType, ReferenceOwnership, Ty, TyKind,
+};
 
 use crate::lower::Lowering;
 use crate::type_syntax::opaque_constraint;
@@ -21,7 +23,7 @@ impl Resolver {
 
         match self.syntax(decl) {
             Syntax::Nominal(_, builtin) if builtin.name.name == "FixedArray" => {
-                Ty::new(apus_types::TyKind::FixedArray { count: Ty::param(0, 0), element: Ty::param(0, 1) })
+                Ty::new(TyKind::FixedArray { count: Ty::param(0, 0), element: Ty::param(0, 1) })
             }
             Syntax::Nominal(_, builtin) => {
                 builtin.name.name.parse::<BuiltinType>().map(Ty::builtin).unwrap_or_else(|_| {
@@ -62,13 +64,9 @@ impl Resolver {
             }
             Syntax::Subscript(_, subscript) => {
                 let result = lowering.lower(&subscript.result);
-                let getter = syntax.accessor(AccessorKind::Get);
-                lowering.function_type(
-                    params,
-                    result,
-                    syntax.result(),
-                    getter.map_or(&ast::Effects::default(), |getter| &getter.effects),
-                )
+                let no_effects = ast::Effects::default();
+                let effects = syntax.accessor(AccessorKind::Get).map_or(&no_effects, |getter| &getter.effects);
+                lowering.function_type(params, result, syntax.result(), effects)
             }
             Syntax::Case(..) if params.is_empty() => instance(),
             Syntax::Case(..) => Ty::function(FunctionType::new(params, instance())),

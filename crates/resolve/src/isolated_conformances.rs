@@ -9,19 +9,15 @@ use crate::type_syntax::type_attributes;
 impl Resolver {
     pub(crate) fn compute_conformance_actors(&self, context: DeclId) -> Vec<[DeclId; 2]> {
         let isolated = |conformance: Conformance| {
-            Some([
-                conformance.protocol,
-                self.written_conformance_actor(conformance).or_else(|| self.inferred_conformance_actor(conformance))?,
-            ])
+            let actor =
+                self.written_conformance_actor(conformance).or_else(|| self.inferred_conformance_actor(conformance))?;
+            Some([conformance.protocol, actor])
         };
         self.cx.context_conformances(context).filter_map(isolated).collect()
     }
 
     /// The entries of an inheritance clause that state or imply a conformance.
-    pub(crate) fn conformance_entries(
-        &self,
-        conformance: Conformance,
-    ) -> impl Iterator<Item = &'static ast::TypeRepr> + '_ {
+    fn conformance_entries(&self, conformance: Conformance) -> impl Iterator<Item = &'static ast::TypeRepr> + '_ {
         let implies = move |&(_, named): &(_, DeclId)| {
             self.cx.is_protocol(named) && self.cx.protocol_implies(named, conformance.protocol)
         };
@@ -42,11 +38,14 @@ impl Resolver {
         let is_inferred = (self.has_feature("InferIsolatedConformances") || self.has_feature("MainActorByDefault"))
             && !self.has_sendable_metatype(conformance.protocol)
             && !self.conformance_entries(conformance).any(opts_out);
-        cx.value_requirements(conformance.protocol)
-            .filter(|&requirement| is_inferred && !cx.is_async(requirement))
-            .find_map(|requirement| match cx.isolation(cx.value_witness(conformance, requirement)?.decl) {
-                isolation @ Isolation::Global(actor) if isolation != cx.isolation(requirement) => Some(actor),
-                _ => None,
-            })
+        if !is_inferred {
+            return None;
+        }
+        let mut synchronous =
+            cx.value_requirements(conformance.protocol).filter(|&requirement| !cx.is_async(requirement));
+        synchronous.find_map(|requirement| match cx.isolation(cx.value_witness(conformance, requirement)?.decl) {
+            isolation @ Isolation::Global(actor) if isolation != cx.isolation(requirement) => Some(actor),
+            _ => None,
+        })
     }
 }

@@ -1,9 +1,9 @@
 //! The actor that each declaration is isolated to, written or inferred.
 
-use apus_syntax::ast::ModifierKind;
+use apus_syntax::ast::{self, ModifierKind};
 use apus_types::{DeclFlags, DeclId, DeclKind, Implicit, Isolation, Known};
 
-use crate::Resolver;
+use crate::{Resolver, Syntax};
 
 impl Resolver {
     pub fn main_actor(&self) -> Option<DeclId> {
@@ -26,10 +26,9 @@ impl Resolver {
 
     /// Where the code of a declaration of this module runs, its initial value included.
     pub fn declared_isolation(&self, id: DeclId) -> Isolation {
-        let (decl, syntax) = (self.cx.decl(id), self.syntax(id));
-        let is_async = decl.storage.is_async || matches!(syntax, crate::Syntax::Func(_, func) if func.effects.is_async);
+        let syntax = self.syntax(id);
         let Some(source) = syntax.decl() else {
-            return match decl.implicit {
+            return match self.cx.decl(id).implicit {
                 Some(
                     Implicit::InheritedInit(other)
                     | Implicit::WrapperStorage(other)
@@ -38,33 +37,41 @@ impl Resolver {
                 _ => Isolation::Inherited,
             };
         };
-        let has_attribute = |name: &str| source.attributes.iter().any(|attribute| attribute.name.name == name);
-        let nonisolated = source.modifiers.iter().find(|modifier| modifier.kind == ModifierKind::Nonisolated);
-        let stays = nonisolated.is_some_and(|modifier| modifier.detail.is_some())
-            || self.has_feature("NonisolatedNonsendingByDefault");
-        let unisolated = if is_async && (!stays || has_attribute("concurrent")) {
-            Isolation::Concurrent
-        } else {
-            Isolation::Inherited
-        };
         if let Some(position) = syntax.params().iter().position(|param| param.specifiers.is_isolated) {
             return Isolation::Parameter(position as u16);
         }
         if let Some(actor) = self.global_actor(self.scope_around(id), &source.attributes) {
             return Isolation::Global(actor);
         }
-        let inferred = match decl.kind {
-            _ if nonisolated.is_some() || has_attribute("concurrent") => None,
+        self.inferred_isolation(id, source).unwrap_or_else(|| self.isolation_without_actor(id, source))
+    }
+
+    fn inferred_isolation(&self, id: DeclId, source: &ast::Decl) -> Option<Isolation> {
+        if source.has_modifier(ModifierKind::Nonisolated) || source.attribute("concurrent").is_some() {
+            return None;
+        }
+        let decl = self.cx.decl(id);
+        match decl.kind {
             kind if kind.has_members() => self.type_isolation(id),
             // A local function runs in the isolation of the code around it, which is what calls it.
-            _ if decl.has(DeclFlags::LOCAL) => (!has_attribute("Sendable")).then_some(Isolation::Inherited),
+            _ if decl.has(DeclFlags::LOCAL) => source.attribute("Sendable").is_none().then_some(Isolation::Inherited),
             DeclKind::Deinit if !source.has_modifier(ModifierKind::Isolated) => None,
             DeclKind::Func | DeclKind::Init | DeclKind::Deinit | DeclKind::Var | DeclKind::Subscript => {
                 self.value_isolation(id)
             }
             _ => None,
-        };
-        inferred.unwrap_or(unisolated)
+        }
+    }
+
+    /// What belongs to no actor runs on its caller's, unless it is `async` and so can leave.
+    fn isolation_without_actor(&self, id: DeclId, source: &ast::Decl) -> Isolation {
+        let is_async = self.cx.decl(id).storage.is_async
+            || matches!(self.syntax(id), Syntax::Func(_, func) if func.effects.is_async);
+        let nonisolated = source.modifiers.iter().find(|modifier| modifier.kind == ModifierKind::Nonisolated);
+        let is_nonsending = nonisolated.is_some_and(|modifier| modifier.detail.is_some())
+            || self.has_feature("NonisolatedNonsendingByDefault");
+        let leaves_caller = is_async && (!is_nonsending || source.attribute("concurrent").is_some());
+        if leaves_caller { Isolation::Concurrent } else { Isolation::Inherited }
     }
 
     fn global_isolation(&self, decl: DeclId) -> Option<Isolation> {
@@ -113,11 +120,7 @@ impl Resolver {
         let decl = cx.decl(id);
         let (Some(context), Some(owner)) = (decl.parent, cx.parent_nominal(id)) else {
             let is_script_state = decl.has(DeclFlags::SCRIPT_VARIABLE) && self.is_strictly_concurrent();
-            return self
-                .main_actor()
-                .filter(|_| is_script_state)
-                .map(Isolation::Global)
-                .or_else(|| self.default_isolation());
+            return if is_script_state { self.main_actor().map(Isolation::Global) } else { self.default_isolation() };
         };
         if let Some(overridden) = cx.overridden(id).filter(|_| decl.kind != DeclKind::Init) {
             return Some(cx.isolation(overridden));
@@ -129,13 +132,8 @@ impl Resolver {
             return None;
         }
         let is_on_instance = self.is_actor_type(owner) && !decl.is_static() && decl.kind != DeclKind::Init;
-        let requirements = self
-            .stated_protocols(context)
-            .flat_map(|protocol| cx.protocol_closure(protocol))
-            .flat_map(|&protocol| cx.members_named(protocol, decl.name))
-            .copied();
-        let mut satisfied =
-            requirements.filter(|&other| cx.requirement_protocol(other).is_some() && self.have_same_name(id, other));
+        let protocols = self.stated_protocols(context).flat_map(|protocol| cx.protocol_closure(protocol));
+        let mut satisfied = self.requirements_named_like(id, protocols.copied());
         self.global_isolation(context)
             .or(is_on_instance.then_some(Isolation::Instance))
             .or_else(|| satisfied.find_map(|requirement| self.global_isolation(requirement)))

@@ -31,8 +31,10 @@ impl Resolver {
         }
         let exact = candidates.iter().find(|&&candidate| self.matches_exactly(member, candidate));
         let variant = || {
-            let mut matching = candidates.iter().filter(|_| decl.has(DeclFlags::OVERRIDE));
-            matching.find(|&&candidate| self.can_stand_in(member, candidate))
+            if !decl.has(DeclFlags::OVERRIDE) {
+                return None;
+            }
+            candidates.iter().find(|&&candidate| self.can_stand_in(member, candidate))
         };
         // An exact match further up may already be overridden, nearer, by one of another type.
         let found = *exact.or_else(variant)?;
@@ -83,7 +85,8 @@ impl Resolver {
         Some(self.cx.reduce(self.cx.substituted_type(inherited, arguments, signature), signature))
     }
 
-    fn function_types(
+    /// The types of a member and of one that it could override, both in the generic context of the first.
+    fn comparable_types(
         &self,
         member: DeclId,
         inherited: DeclId,
@@ -97,9 +100,8 @@ impl Resolver {
             self.inherited_arguments(member, inherited, signature)?.map(|argument| cx.reduce(argument, signature));
         let requires_as_much =
             || cx.unsatisfied_requirement(cx.generic_signature(inherited), arguments, signature).is_none();
-        if !((cx.decl(member).has(DeclFlags::OVERRIDE) || requires_as_much())
-            && self.requires_no_more(member, inherited, arguments))
-        {
+        let is_meant_to_override = cx.decl(member).has(DeclFlags::OVERRIDE) || requires_as_much();
+        if !is_meant_to_override || !self.requires_no_more(member, inherited, arguments) {
             return None;
         }
         cx.interface_type(member).as_function().zip(self.inherited_member_type(member, inherited)?.as_function())
@@ -122,7 +124,7 @@ impl Resolver {
 
     /// Whether a function, subscript or initializer has the name, parameters and result of one of a superclass.
     pub(crate) fn matches_exactly(&self, member: DeclId, inherited: DeclId) -> bool {
-        self.function_types(member, inherited).is_some_and(|(own, other)| {
+        self.comparable_types(member, inherited).is_some_and(|(own, other)| {
             let same_result = match (own.result.kind(), other.result.kind()) {
                 (TyKind::DynamicSelf(_), TyKind::DynamicSelf(_)) => true,
                 _ => own.result == other.result || self.cx.decl(member).kind == DeclKind::Init,
@@ -134,7 +136,7 @@ impl Resolver {
     /// Whether a member accepts all that one of a superclass does, and returns nothing that it could not.
     fn can_stand_in(&self, member: DeclId, inherited: DeclId) -> bool {
         let signature = self.cx.generic_signature(member);
-        self.function_types(member, inherited).is_some_and(|(own, other)| {
+        self.comparable_types(member, inherited).is_some_and(|(own, other)| {
             // A final class is its own `Self`.
             let is_final =
                 self.cx.parent_nominal(member).is_some_and(|class| self.cx.decl(class).has(DeclFlags::FINAL));

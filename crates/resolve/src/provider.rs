@@ -81,9 +81,9 @@ impl Provider for Resolver {
         let mut parts: Vec<_> = attributes.map(|attribute| self.diagnostics.text(attribute.span)).collect();
         parts.extend(syntax.accessors().iter().map(|accessor| <&str>::from(accessor.kind)));
         if let Syntax::Var(_, binding) = syntax {
-            let spans = [binding.pattern.span].into_iter().chain(binding.ty.as_ref().map(|ty| ty.span));
-            parts
-                .extend(spans.map(|span| self.diagnostics.text(span)).chain(binding.initializer.as_ref().map(|_| "=")));
+            parts.push(self.diagnostics.text(binding.pattern.span));
+            parts.extend(binding.ty.as_ref().map(|ty| self.diagnostics.text(ty.span)));
+            parts.extend(binding.initializer.as_ref().map(|_| "="));
         }
         parts
     }

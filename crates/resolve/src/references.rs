@@ -24,7 +24,7 @@ impl Resolver {
             TypeKind::Named { .. } => {
                 let Some(decl) = self.named_decl(scope, repr, aliases) else { return };
                 match (self.cx.decl(decl).kind, self.syntax(decl)) {
-                    (kind, _) if kind.is_nominal() => found.extend((!found.contains(&decl)).then_some(decl)),
+                    (kind, _) if kind.is_nominal() && !found.contains(&decl) => found.push(decl),
                     (_, Syntax::TypeAlias(_, alias)) if !aliases.contains(&decl) => {
                         aliases.push(decl);
                         self.add_referenced(self.scope_of(decl), &alias.ty, aliases, found);

@@ -12,6 +12,7 @@ use crate::Resolver;
 /// Nesting beyond this can only come from a recursive type, whose other parts decide.
 const MAX_DEPTH: usize = 16;
 
+/// Whether types are `Sendable` under one signature.
 struct Question<'a> {
     resolver: &'a Resolver,
     sendable: DeclId,
@@ -40,8 +41,11 @@ impl Resolver {
         let cx = self.cx;
         cx.generic_signature(decl).requirements.into_iter().find_map(|requirement| {
             let Requirement::Conforms(subject, protocol) = requirement else { return None };
+            if !cx.decl(protocol).has(DeclFlags::MARKER) {
+                return None;
+            }
             let argument = || cx.substitute_in(subject, decl, arguments, signature);
-            let is_met = match cx.decl(protocol).has(DeclFlags::MARKER).then(|| cx.as_known(protocol))?? {
+            let is_met = match cx.as_known(protocol)? {
                 Known::Sendable => {
                     !self.is_strictly_concurrent()
                         || cx.decl(decl).has(DeclFlags::PRECONCURRENCY)
@@ -112,15 +116,12 @@ impl Question<'_> {
         if let Some(conformance) = cx.nominal_conformance(id, self.sendable) {
             let args =
                 cx.upcast(ty, conformance.nominal, signature).and_then(Ty::as_nominal).map_or(args, |(_, args)| args);
+            let is_met = |condition| match condition {
+                Requirement::Conforms(subject, protocol) if protocol == self.sendable => self.holds_for(subject),
+                _ => cx.satisfies(condition, signature),
+            };
             return !cx.decl(conformance.context).has(DeclFlags::UNAVAILABLE)
-                && cx.conditional_requirements(conformance, args, signature).into_iter().all(
-                    |condition| match condition {
-                        Requirement::Conforms(subject, protocol) if protocol == self.sendable => {
-                            self.holds_for(subject)
-                        }
-                        _ => cx.satisfies(condition, signature),
-                    },
-                );
+                && cx.conditional_requirements(conformance, args, signature).into_iter().all(is_met);
         }
         match decl.kind {
             DeclKind::Class => false,

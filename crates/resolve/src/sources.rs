@@ -20,7 +20,7 @@ pub(crate) struct Sources {
     /// By the declaration's index.
     syntax: Vec<Syntax>,
     decls: FxHashMap<NodeId, DeclId>,
-    /// Sorted by the start of the block, once collection is over.
+    /// Sorted by the start of the block.
     locals: FxHashMap<(FileId, Ustr), Vec<Local>>,
     /// The names of the local variables that are `nonisolated(unsafe)`.
     pub(crate) unchecked_locals: FxHashSet<Span>,

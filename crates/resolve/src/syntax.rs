@@ -110,8 +110,12 @@ impl Syntax {
 
     /// Each `some` among the parameters, as a generic parameter.
     pub(crate) fn opaque_params(self) -> Vec<&'static TypeRepr> {
-        let has_them = matches!(self, Syntax::Func(..) | Syntax::Subscript(..));
-        self.params().iter().filter(|_| has_them).flat_map(|param| opaque_parts(&param.ty)).collect()
+        match self {
+            Syntax::Func(..) | Syntax::Subscript(..) => {
+                self.params().iter().flat_map(|param| opaque_parts(&param.ty)).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// Each `some` in the result.

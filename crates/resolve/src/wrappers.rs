@@ -57,11 +57,13 @@ impl Resolver {
         };
         let is_complete =
             self.wrapper_storage(property).is_some_and(|storage| cx.decl(storage).storage.has_initial_value);
-        matches!(self.syntax(property), Syntax::Var(_, binding) if binding.initializer.is_some())
-            || (!(is_complete && self.wrappers(property).first().is_some_and(|first| has_arguments(first)))
-                && self
-                    .wrapper_types(property)
-                    .all(|(attribute, wrapper)| accepts_wrapped_value(cx, wrapper, attribute)))
+        if matches!(self.syntax(property), Syntax::Var(_, binding) if binding.initializer.is_some()) {
+            return true;
+        }
+        let is_made_by_attribute =
+            is_complete && self.wrappers(property).first().is_some_and(|first| has_arguments(first));
+        !is_made_by_attribute
+            && self.wrapper_types(property).all(|(attribute, wrapper)| accepts_wrapped_value(cx, wrapper, attribute))
     }
 
     /// The type of `$x`.
