@@ -6,9 +6,9 @@ use apus_typed::{Expr, ExprKind};
 use apus_types::{FunctionType, GenericSignature, Requirement, Substitutions, Ty, TyKind};
 use smallvec::SmallVec;
 
+use super::choose::Instance;
 use super::constraint::{Conversion, Derivation, Kind, Outcome, Reason};
 use super::host::{Expected, Host, Term};
-use super::overloads::Instance;
 use super::system::System;
 use super::tree::{Argument, ExpansionPlace, NodeId};
 use super::variables::as_var;

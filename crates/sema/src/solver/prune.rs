@@ -1,50 +1,18 @@
 //! Ruling out overloads by what is known of their arguments and result, without trying them.
 //!
-//! Outside the greedy pass, every test here errs towards keeping a candidate. It looks only at the outermost form of a type.
-
-use std::hash::{Hash, Hasher};
+//! Outside the greedy pass, every test here errs towards keeping a candidate. It looks only at the outermost form of a
+//! type.
 
 use apus_types::{DeclFlags, DeclKind, FunctionParam, Ty, TyKind};
-use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 
 use super::arguments::{Matching, parameter_positions};
 use super::candidates::{Candidate, Shape};
-use super::constraint::Overload;
 use super::literals::{LiteralKind, LiteralKinds};
-use super::rank::Preference;
 use super::relate::without_optionals;
+use super::site::{Operand, Site};
 use super::system::System;
-use super::tree::NodeId;
 use super::variables::as_var;
-
-/// What is known about one argument.
-#[derive(Clone, Copy, Hash)]
-pub enum Operand {
-    Known(Ty),
-    Literal(LiteralKinds),
-    /// The number of its parameters.
-    Closure(usize),
-    KeyPath,
-    /// Arithmetic on literals, which most likely can have any number type.
-    Arithmetic,
-    Unknown,
-}
-
-/// What is known about a use of an overloaded name.
-pub struct Use {
-    node: NodeId,
-    written_base: Option<Ty>,
-    /// The instance type of the base.
-    base: Option<Ty>,
-    /// The arguments or, for a function used as a value, the parameters that its context gives it.
-    pub operands: Option<SmallVec<[Operand; 4]>>,
-    /// The type of the node, if it is known and is that of the declaration's result.
-    pub result: Option<Ty>,
-    /// Every comparison gives a `Bool`, so that result says nothing about the operands.
-    is_result_telling: bool,
-    pub is_operator: bool,
-}
 
 /// How well an argument suits a parameter, from worst to best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,65 +35,13 @@ pub struct Suitability {
     pub uses_defaults: bool,
 }
 
-impl Use {
-    pub fn digest(&self) -> u64 {
-        let mut hasher = FxHasher::default();
-        (self.base, &self.operands, self.result).hash(&mut hasher);
-        hasher.finish() | 1
-    }
-
-    /// Whether some operand, or the result, has a type that does not come from a literal's default.
-    pub fn is_anchored(&self) -> bool {
-        self.is_result_telling || self.operands.iter().flatten().any(|operand| matches!(operand, Operand::Known(_)))
-    }
-}
-
 fn may_be_void(ty: Ty) -> bool {
     ty.is_void() || ty.is_type_parameter() || as_var(ty).is_some()
 }
 
 impl System<'_> {
-    /// The types of a node's arguments, or the parameter types that the context gives a function used as a value.
-    pub fn operand_types(&self, node: NodeId) -> Option<SmallVec<[Ty; 4]>> {
-        if let Some(arguments) = self.tree.arguments(node) {
-            return Some(arguments.iter().map(|argument| self.type_of(argument.value)).collect());
-        }
-        let own = self.type_of(node);
-        let context = as_var(own).map_or(Some(own), |var| self.vars.info(var).function_context)?.as_function()?;
-        Some(context.params.iter().map(|param| self.vars.shallow(param.ty)).collect())
-    }
-
-    pub fn describe_use(&self, node: NodeId, overload: &Overload) -> Use {
-        let describe = |ty: Ty| match as_var(ty).map(|var| self.vars.info(var)) {
-            None => Operand::Known(self.vars.resolve(ty)),
-            Some(info) if !info.literals.is_empty() => Operand::Literal(info.literals),
-            Some(info) => match info.closure.and_then(|closure| self.tree.closure(closure)) {
-                Some(closure) if closure.key_path.is_some() => Operand::KeyPath,
-                Some(closure) => Operand::Closure(closure.params.len()),
-                None => Operand::Unknown,
-            },
-        };
-        let base = overload.base.map(|base| self.vars.resolve(base));
-        let mut operands: Option<SmallVec<_>> =
-            self.operand_types(node).map(|types| types.into_iter().map(describe).collect());
-        for (operand, argument) in operands.iter_mut().flatten().zip(self.tree.arguments(node).unwrap_or_default()) {
-            if matches!(operand, Operand::Unknown) && self.tree[argument.value].is_arithmetic {
-                *operand = Operand::Arithmetic;
-            }
-        }
-        Use {
-            node,
-            written_base: base,
-            base: base.map(|base| base.metatype_instance().unwrap_or(base)),
-            operands,
-            result: Some(self.type_of(node)).filter(|&ty| as_var(ty).is_none()),
-            is_result_telling: as_var(self.type_of(node)).is_none() && self.type_of(node) != self.facts.bool(),
-            is_operator: self.tree.is_operator(node),
-        }
-    }
-
     /// `None` when the candidate cannot work.
-    pub fn suitability(&self, site: &Use, candidate: Candidate) -> Option<Suitability> {
+    pub fn suitability(&self, site: &Site, candidate: Candidate) -> Option<Suitability> {
         let shape = candidate.shape;
         let mut found = Suitability { worst: Fit::Exact, total: 0, uses_defaults: false };
         let arguments = self.tree.arguments(site.node);
@@ -184,7 +100,7 @@ impl System<'_> {
             || self.facts.is_marked(ty, DeclFlags::DYNAMIC_CALLABLE)
     }
 
-    fn may_produce(&self, site: &Use, shape: &Shape) -> bool {
+    fn may_produce(&self, site: &Site, shape: &Shape) -> bool {
         let Some(expected) = site.result else { return true };
         if shape.decl.kind == DeclKind::Init || shape.decl.has(DeclFlags::IMPLICITLY_UNWRAPPED) {
             return true;
@@ -200,7 +116,7 @@ impl System<'_> {
     }
 
     /// A parameter's type as the base determines it, if it does.
-    fn specialize(&self, site: &Use, shape: &Shape, ty: Ty) -> Option<Ty> {
+    fn specialize(&self, site: &Site, shape: &Shape, ty: Ty) -> Option<Ty> {
         let base = site.base.filter(|base| !base.is_existential() && !shape.owns(ty.root()))?;
         let facts = &self.facts;
         let args = facts.cx.context_substitutions(base, shape.id, facts.signature)?;
@@ -208,7 +124,7 @@ impl System<'_> {
         (as_var(specialized.root()).is_none() && !specialized.has_error()).then_some(specialized)
     }
 
-    fn fit(&self, site: &Use, shape: &Shape, operand: Operand, param: &FunctionParam) -> Fit {
+    fn fit(&self, site: &Site, shape: &Shape, operand: Operand, param: &FunctionParam) -> Fit {
         let mut ty = param.argument_type();
         if ty.is_pack_expansion() || ty.is_variadic_list() {
             return Fit::Possible;
@@ -254,7 +170,7 @@ impl System<'_> {
         if is_possible { Fit::Possible } else { Fit::Impossible }
     }
 
-    fn generic_fit(&self, site: &Use, operand: Operand, protocols: &[apus_types::DeclId]) -> Fit {
+    fn generic_fit(&self, site: &Site, operand: Operand, protocols: &[apus_types::DeclId]) -> Fit {
         let is_possible = match operand {
             Operand::Known(actual) if !actual.is_existential() => {
                 protocols.iter().all(|&protocol| self.facts.may_conform(actual, protocol))
@@ -280,7 +196,7 @@ impl System<'_> {
         if is_possible { Fit::Possible } else { Fit::Impossible }
     }
 
-    fn literal_fit(&self, site: &Use, kinds: LiteralKinds, ty: Ty, is_final: bool) -> Fit {
+    fn literal_fit(&self, site: &Site, kinds: LiteralKinds, ty: Ty, is_final: bool) -> Fit {
         let expresses = |ty: Ty| kinds.iter().all(|kind| self.facts.is_expressible_by(ty, kind));
         if expresses(ty) {
             return match kinds.iter().next() {
@@ -298,7 +214,7 @@ impl System<'_> {
         if is_possible { Fit::Possible } else { Fit::Impossible }
     }
 
-    fn may_convert(&self, site: &Use, from: Ty, to: Ty) -> bool {
+    fn may_convert(&self, site: &Site, from: Ty, to: Ty) -> bool {
         if let Some(payload) = to.optional_payload() {
             let from = from.optional_payload().unwrap_or(from);
             return as_var(from).is_some() || self.may_convert(site, from, payload);
@@ -325,70 +241,5 @@ impl System<'_> {
             TyKind::Function(_) => from.as_function().is_some(),
             _ => true,
         }
-    }
-
-    /// For an operator of a generic type `T` whose operands are `T` or literals: the best of the `(Self, Self)` operators
-    /// of its protocols, provided that there are no others.
-    pub fn homogeneous_operator(&mut self, site: &Use, viable: &[Candidate]) -> Option<Candidate> {
-        let operands = site.operands.as_deref().filter(|_| site.is_operator)?;
-        let ty = operands.iter().find_map(|operand| match *operand {
-            Operand::Known(ty) if ty.is_abstract() => Some(ty),
-            _ => None,
-        })?;
-        let fits = |operand: &Operand| match *operand {
-            Operand::Known(other) => other == ty,
-            Operand::Literal(kinds) => kinds.iter().all(|kind| self.facts.is_expressible_by(ty, kind)),
-            _ => false,
-        };
-        let is_homogeneous = |candidate: &Candidate| {
-            let shape = candidate.shape;
-            shape.is_in_protocol()
-                && !shape.is_penalized()
-                && shape.requirements.len() == 1
-                && shape.params.unwrap_or_default().iter().all(|param| param.ty == Ty::protocol_self())
-        };
-        if !operands.iter().all(fits) || !viable.iter().all(is_homogeneous) {
-            return None;
-        }
-        viable.iter().copied().reduce(|best, next| {
-            if self.compare(site.node, next.shape, best.shape) == Preference::First { next } else { best }
-        })
-    }
-
-    /// For an operator that must make a known kind of collection from a literal and more of the same: that
-    /// collection's own.
-    pub fn collection_operator(&self, site: &Use, viable: &[Candidate]) -> Option<Candidate> {
-        let result = site.result.filter(|&ty| site.is_operator && self.facts.is_collection(ty))?;
-        let operands = site.operands.as_deref()?;
-        let is_literal = |operand: &Operand| matches!(operand, Operand::Literal(kinds) if kinds.has_collection());
-        let is_same = |(operand, argument): (&Operand, &super::tree::Argument)| match *operand {
-            Operand::Known(ty) => self.facts.may_equal(ty, result),
-            Operand::Unknown => self.tree.is_operator(argument.value),
-            _ => is_literal(operand),
-        };
-        if !operands.iter().any(is_literal) || !operands.iter().zip(self.tree.arguments(site.node)?).all(is_same) {
-            return None;
-        }
-        viable.iter().copied().find(|&Candidate { shape, .. }| {
-            shape.owner == result.nominal_decl() && shape.is_symmetric() && !shape.is_generic()
-        })
-    }
-
-    /// Whether a candidate fits so well that swiftc would look no further once it works.
-    pub fn is_favored(&self, site: &Use, candidate: Candidate, suitability: Suitability) -> bool {
-        let shape = candidate.shape;
-        let is_plain =
-            !shape.is_generic() && !shape.is_in_protocol() && !shape.is_penalized() && !candidate.is_in_payload;
-        let needed = if site.is_operator && site.is_anchored() && shape.is_symmetric() {
-            Fit::Literal
-        } else {
-            Fit::DefaultLiteral
-        };
-        is_plain
-            && suitability.worst >= needed
-            && !suitability.uses_defaults
-            && candidate.handicap.is_none()
-            && (!site.is_operator || site.is_anchored())
-            && !(self.tree[site.node].is_mutated && shape.is_read_only())
     }
 }

@@ -75,7 +75,7 @@ fn more_constrained(a: &Shape, b: &Shape) -> Preference {
 impl System<'_> {
     /// The candidates, most promising first.
     pub fn order_candidates(&mut self, node: NodeId, overload: &Overload) -> Vec<Candidate> {
-        let site = self.describe_use(node, overload);
+        let site = self.site(node, overload);
         let [int, double] =
             [apus_types::Known::Int, apus_types::Known::Double].map(|known| self.facts.known_type(known));
         let mut candidates = overload.candidates.to_vec();

@@ -2,17 +2,15 @@
 
 use apus_diagnostics::Span;
 use apus_typed::{self as typed, Expr, ExprKind};
-use apus_types::{
-    DeclFlags, DeclKind, DefaultArgument, Entry, FunctionParam, FunctionType, MagicLiteral, ModuleId, Ownership, Ty,
-};
+use apus_types::{DeclFlags, DeclKind, DefaultArgument, Entry, FunctionParam, FunctionType, MagicLiteral, ModuleId, Ownership, Ty};
 
 use super::closures::make_closure;
 use super::{Applier, force, metatype, temporary, tuple_element};
 use crate::concurrency::current_isolation;
 use crate::solver::arguments::Parameters;
 use crate::solver::candidates::Shape;
+use crate::solver::choose::result_for_base;
 use crate::solver::host::Host;
-use crate::solver::overloads::result_for_base;
 use crate::solver::prepare::magic_value;
 use crate::solver::relate::without_optionals;
 use crate::solver::system::Choice;

@@ -1,0 +1,180 @@
+//! Committing a node to one declaration.
+
+use apus_types::{DeclFlags, DeclKind, FunctionType, List, ModuleId, Ty, TyFlags};
+use smallvec::SmallVec;
+
+use super::candidates::{Candidate, Home, Shape};
+use super::constraint::{Kind, Outcome, Overload, Reason};
+use super::score::Penalty;
+use super::system::{Choice, Record, System};
+use super::tree::{NodeId, Scope};
+
+/// A declaration as one use sees it.
+pub struct Instance {
+    pub shape: &'static Shape,
+    pub args: SmallVec<[Ty; 4]>,
+    /// The instance type of the base, once opened or looked through.
+    pub base: Option<Ty>,
+}
+
+impl System<'_> {
+    /// Commits the node to one declaration.
+    pub fn choose(&mut self, node: NodeId, overload: &Overload, candidate: Candidate) -> Outcome {
+        let shape = candidate.shape;
+        let is_curried = shape.is_curried_on(overload.base);
+        self.chosen[node.index()] = Some(shape);
+        self.penalize_choice(node, candidate, is_curried);
+        self.grant_access(node, |facts| facts.access(shape))?;
+        // The root of a key path is a value like any other, even if it is a type or an existential.
+        let is_any_value = shape.decl.kind == DeclKind::Subscript
+            && shape.is_in_protocol()
+            && shape.owner == self.facts.key_path_root();
+        let mut opened: SmallVec<[Ty; 1]> = SmallVec::new();
+        let mut base = overload.base.map(|base| self.vars.resolve(base));
+        if candidate.is_in_payload {
+            base = base.and_then(Ty::metatype_instance).map(|ty| Ty::metatype(super::relate::without_optionals(ty)));
+        }
+        if let (Some(existential), Some(operand)) = (base.filter(|base| base.is_existential()), self.tree.base(node))
+            && (shape.is_in_protocol() || shape.decl.kind == DeclKind::Init || shape.result.has_dynamic_self())
+            && !is_any_value
+        {
+            opened.push(self.open_existential(operand, existential));
+            base = opened.first().copied();
+        }
+        let instance = self.instantiate(
+            node,
+            shape,
+            base.map(|base| base.metatype_instance().filter(|_| !is_any_value).unwrap_or(base)),
+        )?;
+        let substitutions = List::new(&instance.args);
+        self.record(
+            node,
+            Record::Choice(Choice { decl: shape.id, substitutions, base, is_indirect: overload.is_indirect }),
+        );
+
+        let is_called = self.tree.arguments(node).is_some() && !is_curried;
+        let Some(parameters) = shape.parameters().filter(|_| is_called) else {
+            return self.use_declaration(node, &instance, is_curried, &opened);
+        };
+        if !opened.is_empty() && shape.id.module != ModuleId::SWIFT && !shape.signature.has_packs() {
+            // No argument can be written for a parameter such as `KeyPath<Self, T>`.
+            for param in parameters.types.iter().filter(|param| param.ty.nominal_decl().is_some()) {
+                let ty = self.open(node, param.ty, shape.signature, &instance.args)?;
+                self.close(node, ty, &opened)?;
+            }
+        }
+        opened.extend(self.pass_arguments(node, parameters, Some(&instance))?);
+        let own = self.types[node.index()];
+        if self.tree.reference(node).is_some_and(|reference| matches!(reference.scope, Scope::Delegate { .. })) {
+            return self.produce(node, Ty::void(), own);
+        }
+        let result = self.result_type(node, &instance)?;
+        let result = self.close(node, result, &opened)?;
+        match shape.decl.has(DeclFlags::IMPLICITLY_UNWRAPPED) {
+            true => self.require_unwrappable(node, result, own),
+            false => self.produce(node, result, own),
+        }
+    }
+
+    /// Binds the generic parameters of a declaration: those of its context to what the base says, the rest to variables.
+    pub fn instantiate(&mut self, node: NodeId, shape: &'static Shape, base: Option<Ty>) -> Outcome<Instance> {
+        let facts = self.facts;
+        let mut args: SmallVec<[Ty; 4]> = SmallVec::new();
+        if let Some(base) = base {
+            let context = facts.cx.context_substitutions(base, shape.id, facts.signature);
+            let Some(context) = context else { return Reason::NoMember(base).at(node) };
+            for arg in context {
+                args.push(self.without_open_members(node, arg)?);
+            }
+        } else if shape.home == Home::Free {
+            let outer = &shape.signature.params[..shape.outer_params];
+            args.extend(outer.iter().map(|param| facts.cx.reduce(param.argument(), facts.signature)));
+        }
+        while args.len() < shape.signature.params.len() {
+            args.push(self.vars.fresh());
+        }
+        self.open_requirements(node, &shape.requirements, shape.signature, &args)?;
+        if shape.is_generic() {
+            self.default_thrown_types(node, shape, &args)?;
+        }
+        Ok(Instance { shape, args, base })
+    }
+
+    /// A generic error type that no argument mentions is `Never`.
+    fn default_thrown_types(&mut self, node: NodeId, shape: &Shape, args: &[Ty]) -> Outcome {
+        let thrown =
+            shape.params.unwrap_or_default().iter().filter_map(|param| param.ty.as_function()).map(|f| f.thrown);
+        for position in thrown.filter_map(|thrown| shape.signature.position_of(thrown)) {
+            self.require(node, Kind::Default { ty: args[position], default: Ty::never() })?;
+        }
+        Ok(())
+    }
+
+    fn penalize_choice(&mut self, node: NodeId, candidate: Candidate, is_curried: bool) {
+        let shape = candidate.shape;
+        let penalties = [
+            (shape.decl.has(DeclFlags::UNAVAILABLE), Penalty::Unavailable),
+            (self.tree[node].is_mutated && shape.is_read_only() && shape.is_in_protocol(), Penalty::LastResort),
+            (is_curried || shape.decl.has(DeclFlags::DISFAVORED_OVERLOAD), Penalty::Disfavored),
+            (candidate.is_in_payload, Penalty::MemberThroughOptional),
+            (shape.decl.kind == DeclKind::Func && self.tree.arguments(node).is_none(), Penalty::UnappliedFunction),
+        ];
+        let applying = penalties.into_iter().filter_map(|(applies, penalty)| applies.then_some(penalty));
+        applying.chain(candidate.handicap).for_each(|penalty| self.penalize(penalty));
+    }
+
+    fn result_type(&mut self, node: NodeId, instance: &Instance) -> Outcome<Ty> {
+        let result = self.open(node, instance.shape.result, instance.shape.signature, &instance.args)?;
+        Ok(result_for_base(instance.shape, result, instance.base.map(|base| self.tree.dynamic_self(node, base))))
+    }
+
+    /// Erases the contents of the existentials that were opened for a node from the type of its value.
+    fn close(&mut self, node: NodeId, ty: Ty, opened: &[Ty]) -> Outcome<Ty> {
+        opened.iter().try_fold(ty, |ty, &opened| {
+            let erased = self.facts.erase_opened(self.vars.resolve(ty), opened);
+            erased.map_or(Reason::Unerasable(ty).at(node), Ok)
+        })
+    }
+
+    /// A variable, or a function that is not being called.
+    fn use_declaration(&mut self, node: NodeId, instance: &Instance, is_curried: bool, opened: &[Ty]) -> Outcome {
+        let shape = instance.shape;
+        let mut ty = self.result_type(node, instance)?;
+        if shape.params.is_some() {
+            let function = self.open(node, shape.ty, shape.signature, &instance.args)?;
+            ty = function.as_function().map_or(function, |function| {
+                Ty::function(self.facts.function_value(shape, FunctionType { result: ty, ..*function }, instance.base))
+            });
+        }
+        if let Some(base) = instance.base.filter(|_| is_curried) {
+            ty = Ty::function(self.facts.unapplied_method(base, ty));
+        }
+        let ty = self.close(node, ty, opened)?;
+        self.use_value(node, ty, shape.params.is_none() && shape.decl.has(DeclFlags::IMPLICITLY_UNWRAPPED))
+    }
+
+    /// The node's name stands for a value, which the node may go on to call.
+    pub fn use_value(&mut self, node: NodeId, ty: Ty, is_unwrappable: bool) -> Outcome {
+        let own = self.types[node.index()];
+        match self.tree.arguments(node) {
+            Some(_) => self.require_call(node, ty.optional_payload().filter(|_| is_unwrappable).unwrap_or(ty)),
+            None if is_unwrappable => self.require_unwrappable(node, ty, own),
+            None => self.produce(node, ty, own),
+        }
+    }
+}
+
+/// The result of a member for the base that it is used on, which may be a subclass of its own type.
+pub fn result_for_base(shape: &Shape, result: Ty, base: Option<Ty>) -> Ty {
+    match base {
+        Some(base) if shape.decl.kind == DeclKind::Init => {
+            if shape.decl.has(DeclFlags::FAILABLE) {
+                Ty::optional(base)
+            } else {
+                base
+            }
+        }
+        Some(base) if shape.result.flags().contains(TyFlags::DYNAMIC_SELF) => result.with_dynamic_self(base),
+        _ => result,
+    }
+}
