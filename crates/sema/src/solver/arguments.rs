@@ -5,7 +5,7 @@ use std::ops::Range;
 use apus_types::{FunctionParam, ParamDecl};
 use smallvec::SmallVec;
 
-use super::relate::without_optionals;
+use super::forms::without_optionals;
 use super::tree::Argument;
 
 /// For each parameter, the positions of its arguments. They are empty for a default, and any number for a variadic.

@@ -3,8 +3,8 @@
 use apus_types::{DeclId, Known, Requirement, Ty, TyKind};
 
 use super::decide::{Bounds, Graph};
+use super::forms::{escaping, has_labels, without_optionals};
 use super::literals::LiteralKind;
-use super::relate::{escaping, has_labels, without_optionals};
 use super::score::Penalty;
 use super::system::System;
 use super::variables::{Var, as_var};

@@ -138,14 +138,4 @@ impl System<'_> {
         }
         Ok(opened)
     }
-
-    /// A closure that is handed the contents of an opened existential receives them as an existential again.
-    fn taking_existentials(&self, closure: Ty, opened: Ty) -> Ty {
-        let Some(function) = self.vars.resolve(closure).as_function() else { return closure };
-        let erase = |param: FunctionParam| {
-            let erased = self.facts.erase_opened(param.ty, opened).filter(|_| !param.is_inout());
-            FunctionParam { ty: erased.unwrap_or(param.ty), ..param }
-        };
-        Ty::function(FunctionType { params: function.params.map(erase), ..*function })
-    }
 }

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::candidates::{Candidate, Home, Shape};
 use super::constraint::{Kind, Outcome, Overload, Reason};
+use super::forms::without_optionals;
 use super::score::Penalty;
 use super::system::{Choice, Record, System};
 use super::tree::{NodeId, Scope};
@@ -32,7 +33,7 @@ impl System<'_> {
         let mut opened: SmallVec<[Ty; 1]> = SmallVec::new();
         let mut base = overload.base.map(|base| self.vars.resolve(base));
         if candidate.is_in_payload {
-            base = base.and_then(Ty::metatype_instance).map(|ty| Ty::metatype(super::relate::without_optionals(ty)));
+            base = base.and_then(Ty::metatype_instance).map(|ty| Ty::metatype(without_optionals(ty)));
         }
         if let (Some(existential), Some(operand)) = (base.filter(|base| base.is_existential()), self.tree.base(node))
             && (shape.is_in_protocol() || shape.decl.kind == DeclKind::Init || shape.result.has_dynamic_self())
@@ -60,7 +61,7 @@ impl System<'_> {
             // No argument can be written for a parameter such as `KeyPath<Self, T>`.
             for param in parameters.types.iter().filter(|param| param.ty.nominal_decl().is_some()) {
                 let ty = self.open(node, param.ty, shape.signature, &instance.args)?;
-                self.close(node, ty, &opened)?;
+                self.erase_contents(node, ty, &opened)?;
             }
         }
         opened.extend(self.pass_arguments(node, parameters, Some(&instance))?);
@@ -69,7 +70,7 @@ impl System<'_> {
             return self.produce(node, Ty::void(), own);
         }
         let result = self.result_type(node, &instance)?;
-        let result = self.close(node, result, &opened)?;
+        let result = self.erase_contents(node, result, &opened)?;
         match shape.decl.has(DeclFlags::IMPLICITLY_UNWRAPPED) {
             true => self.require_unwrappable(node, result, own),
             false => self.produce(node, result, own),
@@ -128,14 +129,6 @@ impl System<'_> {
         Ok(result_for_base(instance.shape, result, instance.base.map(|base| self.tree.dynamic_self(node, base))))
     }
 
-    /// Erases the contents of the existentials that were opened for a node from the type of its value.
-    fn close(&mut self, node: NodeId, ty: Ty, opened: &[Ty]) -> Outcome<Ty> {
-        opened.iter().try_fold(ty, |ty, &opened| {
-            let erased = self.facts.erase_opened(self.vars.resolve(ty), opened);
-            erased.map_or(Reason::Unerasable(ty).at(node), Ok)
-        })
-    }
-
     /// A variable, or a function that is not being called.
     fn use_declaration(&mut self, node: NodeId, instance: &Instance, is_curried: bool, opened: &[Ty]) -> Outcome {
         let shape = instance.shape;
@@ -149,7 +142,7 @@ impl System<'_> {
         if let Some(base) = instance.base.filter(|_| is_curried) {
             ty = Ty::function(self.facts.unapplied_method(base, ty));
         }
-        let ty = self.close(node, ty, opened)?;
+        let ty = self.erase_contents(node, ty, opened)?;
         self.use_value(node, ty, shape.params.is_none() && shape.decl.has(DeclFlags::IMPLICITLY_UNWRAPPED))
     }
 

@@ -5,9 +5,8 @@ use apus_typed as typed;
 use apus_types::{Convention, FunctionIsolation, FunctionParam, FunctionType, Ownership, Ty, TyFlags};
 
 use super::constraint::{Constraint, Conversion, Derivation, Kind, Outcome, Reason};
+use super::forms::{has_labels, without_optionals};
 use super::host::{BodyContext, Host, Purpose};
-use super::relate::has_labels;
-use super::relate::without_optionals;
 use super::score::Penalty;
 use super::system::{Record, System};
 use super::tree::{Closure, ClosureBody, NodeId, NodeKind, Tree};

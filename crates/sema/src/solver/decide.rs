@@ -8,8 +8,8 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::constraint::{Constraint, Conversion, Derivation, Kind};
+use super::forms::without_optionals;
 use super::literals::{LiteralKind, LiteralKinds};
-use super::relate::without_optionals;
 use super::score::Penalty;
 use super::search::Pass;
 use super::system::System;

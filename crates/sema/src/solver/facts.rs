@@ -4,10 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use apus_resolve::{Resolver, Scope};
-use apus_types::{
-    AssociatedConstraint, ConformanceRef, Context, DeclFlags, DeclId, Existential, Fixity, GenericSignature, Known,
-    Substitutions, Ty, TyFlags, TyKind,
-};
+use apus_types::{ConformanceRef, Context, DeclFlags, DeclId, Fixity, GenericSignature, Known, Substitutions, Ty, TyKind};
 use rustc_hash::FxHashMap;
 use ustr::Ustr;
 
@@ -162,17 +159,6 @@ impl Facts {
         })
     }
 
-    pub fn find_cg_float(&self) -> Option<Ty> {
-        let mut decls = self.cx.top_level("CGFloat".into()).iter();
-        decls
-            .find(|decl| self.cx.module_name(decl.module).starts_with("Foundation"))
-            .map(|&decl| Ty::nominal(decl, &[]))
-    }
-
-    pub fn is_convertible_float(&self, ty: Ty) -> bool {
-        self.cg_float.is_some_and(|cg_float| ty == cg_float || ty == self.known_type(Known::Double))
-    }
-
     /// Whether no other type converts to this one, pointer arguments aside.
     pub fn is_isolated(&self, ty: Ty) -> bool {
         match ty.nominal_decl() {
@@ -188,39 +174,6 @@ impl Facts {
         }
     }
 
-    /// Whether `as` between these types is a forced cast: between a class that is bridged and a value of another kind,
-    /// or from any value to the object that boxes it.
-    pub fn is_bridging(&self, from: Ty, to: Ty) -> bool {
-        if to.optional_payload().unwrap_or(to) == Ty::any_object() {
-            let value = from.optional_payload().filter(|_| to != Ty::any_object()).unwrap_or(from);
-            return !self.is_class_bound(value);
-        }
-        let is_bridged = |ty: Ty| {
-            ty.nominal_decl().is_some()
-                && self.cx.library_decl("_Bridged").is_some_and(|protocol| self.may_conform(ty, protocol))
-        };
-        let is_value = |ty: Ty| {
-            ty.nominal_decl().is_some_and(|decl| !self.cx.is_class(decl) && decl != DeclId::OPTIONAL)
-                && ty != self.any_hashable()
-        };
-        is_bridged(to) && (is_value(from) || self.is_opaque_error(from)) || is_bridged(from) && is_value(to)
-    }
-
-    fn is_opaque_error(&self, ty: Ty) -> bool {
-        (ty.is_existential() || ty.is_abstract()) && self.may_conform(self.contents(ty), DeclId::ERROR)
-    }
-
-    /// The class that `as` first makes of an error, when only that class has the protocols or superclass `to`.
-    pub fn error_class_for(&self, from: Ty, to: Ty) -> Option<Ty> {
-        let is =
-            |ty: Ty| self.cx.bound_requirements(ty, to).into_iter().all(|it| self.cx.satisfies(it, self.signature));
-        let (value, is_supertype) = (self.contents(from), to.as_existential().is_some() || self.is_class_bound(to));
-        (is_supertype && !from.has_var() && !to.has_var() && self.conforms(value, DeclId::ERROR) && !is(value))
-            .then_some(())?;
-        let classes = self.cx.conformers(self.cx.library_decl("_Bridged")?).into_iter();
-        classes.map(|class| self.cx.declared_type(class)).find(|&it| self.conforms(it, DeclId::ERROR) && is(it))
-    }
-
     /// The function inside the library type that stands for an `@isolated(any)` function type.
     pub fn isolated_function(&self, ty: Ty) -> Option<Ty> {
         apus_typed::isolated_function(self.cx, ty)
@@ -232,49 +185,5 @@ impl Facts {
         let is_mutable = is(Known::UnsafeMutablePointer) || is(Known::UnsafeMutableRawPointer);
         (is_mutable || is(Known::UnsafePointer) || is(Known::UnsafeRawPointer))
             .then(|| Pointer { pointee: args.first().copied(), is_mutable })
-    }
-
-    /// For an existential, a type that stands for whatever it holds, to ask questions of.
-    pub fn contents(&self, ty: Ty) -> Ty {
-        if ty.as_existential().is_some() { Ty::new(TyKind::Opened { id: u32::MAX, existential: ty }) } else { ty }
-    }
-
-    /// The nearest supertype that does not mention `opened`, which may be a metatype. `None` if there is none.
-    pub fn erase_opened(&self, ty: Ty, opened: Ty) -> Option<Ty> {
-        let opened = std::iter::successors(Some(opened), |ty| ty.metatype_instance()).last()?;
-        let mentions = |ty: Ty| ty.flags().contains(TyFlags::OPENED) && ty.contains(|part| part == opened);
-        if !mentions(ty) {
-            return Some(ty);
-        }
-        let mut is_covariant = true;
-        let mut erase_children = |ty: Ty| {
-            ty.map_children(|child| {
-                let erased = self.erase_opened(child, opened);
-                is_covariant &= erased.is_some();
-                erased.unwrap_or(child)
-            })
-        };
-        let erased = match *ty.kind() {
-            _ if ty.root() == opened => self.cx.upper_bound(ty, self.signature),
-            TyKind::Opaque { .. } => self.without_constraints_on(self.cx.upper_bound(ty, self.signature), &mentions),
-            TyKind::Metatype(instance) => {
-                let erased = self.erase_opened(instance, opened)?;
-                if erased.is_existential() { Ty::existential_metatype(erased) } else { Ty::metatype(erased) }
-            }
-            TyKind::Existential(_) => self.without_constraints_on(ty, &mentions),
-            TyKind::Function(function) if !function.params.iter().any(|param| mentions(param.ty)) => erase_children(ty),
-            TyKind::Tuple(_) | TyKind::Nominal { decl: DeclId::OPTIONAL | DeclId::ARRAY | DeclId::DICTIONARY, .. } => {
-                erase_children(ty)
-            }
-            _ => return None,
-        };
-        is_covariant.then_some(erased)
-    }
-
-    fn without_constraints_on(&self, ty: Ty, mentions: &dyn Fn(Ty) -> bool) -> Ty {
-        let Some(existential) = ty.as_existential() else { return ty };
-        let kept =
-            existential.constraints.into_iter().filter(|constraint: &AssociatedConstraint| !mentions(constraint.ty));
-        self.cx.existential(Existential { constraints: kept.collect(), ..*existential })
     }
 }

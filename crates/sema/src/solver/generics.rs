@@ -1,13 +1,12 @@
 //! Opening generic types into variables, and their requirements.
 
-use apus_typed as typed;
 use apus_types::{DeclId, GenericSignature, Known, Requirement, Ty, TyFlags, TyKind};
 use smallvec::SmallVec;
-use ustr::{Ustr, ustr};
+use ustr::Ustr;
 
 use super::constraint::{Conversion, Failure, Kind, Outcome, Reason};
 use super::score::Penalty;
-use super::system::{Record, System};
+use super::system::System;
 use super::tree::NodeId;
 use super::variables::as_var;
 
@@ -187,23 +186,5 @@ impl System<'_> {
             }
             _ => Ok(None),
         })
-    }
-
-    /// The type of the contents of an existential operand, or their metatype.
-    pub fn open_existential(&mut self, operand: NodeId, existential: Ty) -> Ty {
-        let span = self.tree[operand].span;
-        let local = *self.opened.entry(operand).or_insert_with(|| {
-            self.host.add_local(typed::Local::new(ustr("$opened"), Ty::error(), typed::LocalKind::Var, span))
-        });
-        let opened = opened_type(local, self.vars.resolve(existential));
-        self.record(operand, Record::Opened(opened));
-        opened
-    }
-}
-
-fn opened_type(local: typed::LocalId, existential: Ty) -> Ty {
-    match *existential.kind() {
-        TyKind::ExistentialMetatype(instance) => Ty::metatype(opened_type(local, instance)),
-        _ => Ty::new(TyKind::Opened { id: local.0, existential }),
     }
 }

@@ -6,6 +6,7 @@ use ustr::{Ustr, ustr};
 use super::candidates::{Candidate, is_static};
 use super::constraint::{Kind, Outcome, Reason};
 use super::dynamic::Rewrite;
+use super::forms::without_optionals;
 use super::key_paths::Access;
 use super::system::{Record, System};
 use super::tree::NodeId;
@@ -30,7 +31,7 @@ impl System<'_> {
         }
         let mut candidates = self.members(base, reference.name, false);
         if let Some(instance) = base.metatype_instance().filter(|_| self.tree.is_implicit_member(node)) {
-            let payload = super::relate::without_optionals(instance);
+            let payload = without_optionals(instance);
             if as_var(payload).is_some() && candidates.is_empty() {
                 return self.suspend(node, Kind::Member { base });
             }

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::candidates::{Candidate, Shape};
 use super::constraint::{Kind, Outcome, Overload, Reason};
+use super::forms::without_optionals;
 use super::score::Penalty;
 use super::search::MAX_SIMILAR_OVERLOADS;
 use super::system::System;
@@ -47,7 +48,7 @@ impl System<'_> {
                 && shape.params.is_some_and(|params| {
                     params
                         .iter()
-                        .all(|param| super::relate::without_optionals(param.ty) == param.ty && param.ty != Ty::any())
+                        .all(|param| without_optionals(param.ty) == param.ty && param.ty != Ty::any())
                 })
         };
         let is_generic_pair = candidates.len() == 2 && candidates.iter().all(is_plain_generic);

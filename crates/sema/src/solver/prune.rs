@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use super::arguments::{Matching, parameter_positions};
 use super::candidates::{Candidate, Shape};
+use super::forms::without_optionals;
 use super::literals::{LiteralKind, LiteralKinds};
-use super::relate::without_optionals;
 use super::site::{Operand, Site};
 use super::system::System;
 use super::variables::as_var;

@@ -10,6 +10,7 @@ use super::arguments::parameter_positions;
 use super::candidates::{Candidate, Home, Shape};
 use super::components::Component;
 use super::constraint::{Conversion, Outcome, Overload, Reason};
+use super::forms::without_optionals;
 use super::score::Score;
 use super::search::{Pass, Solution};
 use super::system::{Record, System};
@@ -221,7 +222,7 @@ impl System<'_> {
         let arguments = self.tree.arguments(node).unwrap_or_default().iter().zip(positions);
         let misfits = arguments.filter(|&(argument, &position)| {
             let param = shape.params.unwrap_or_default()[usize::from(position)];
-            let count = super::relate::without_optionals(param.argument_type())
+            let count = without_optionals(param.argument_type())
                 .as_function()
                 .map(|function| function.params.len());
             self.tree

@@ -9,6 +9,7 @@ use super::closures::CheckedStatements;
 use super::constraint::{Constraint, Conversion, Derivation, Kind, Outcome, Reason};
 use super::dynamic::Rewrite;
 use super::facts::Facts;
+use super::forms::escaping;
 use super::host::Host;
 use super::score::{Penalty, Score};
 use super::search::Search;
@@ -202,7 +203,7 @@ impl<'a> System<'a> {
             }),
             (Derivation::TypeOf, _) if operand.is_existential() => Ty::existential_metatype(operand),
             (Derivation::TypeOf, _) => Ty::metatype(operand),
-            (Derivation::Escaping, TyKind::Function(_)) => super::relate::escaping(operand),
+            (Derivation::Escaping, TyKind::Function(_)) => escaping(operand),
             (Derivation::Escaping, _) => return Reason::NotCallable(operand).at(node),
             (Derivation::TupleElement(index), TyKind::Tuple(elements))
                 if elements

@@ -10,9 +10,9 @@ use crate::concurrency::current_isolation;
 use crate::solver::arguments::Parameters;
 use crate::solver::candidates::Shape;
 use crate::solver::choose::result_for_base;
+use crate::solver::forms::without_optionals;
 use crate::solver::host::Host;
 use crate::solver::prepare::magic_value;
-use crate::solver::relate::without_optionals;
 use crate::solver::system::Choice;
 use crate::solver::tree::{NodeId, NodeKind, Reference, Scope};
 

@@ -8,8 +8,8 @@ use super::{Applier, temporary, tuple_element};
 use crate::body::in_out;
 use crate::concurrency::current_isolation;
 use crate::solver::closures::set_param_kinds;
+use crate::solver::forms::{shuffle, without_optionals};
 use crate::solver::host::{Expected, Host, Term};
-use crate::solver::relate::{shuffle, without_optionals};
 use crate::solver::tree::{Closure, ClosureBody, NodeId};
 
 impl Applier<'_> {

@@ -18,6 +18,7 @@ use super::host::Host;
 use super::search::Solution;
 use super::system::{Choice, Record, System};
 use super::tree::{NodeId, NodeKind, Tree};
+use crate::solver::forms::shuffle;
 
 pub struct Applier<'a> {
     facts: Facts,
@@ -96,7 +97,7 @@ impl<'a> Applier<'a> {
         // Converting the elements of a tuple as they are made leaves no tuple to take apart.
         if let (NodeKind::Tuple(elements), Some(types)) = (&self.tree[node].kind, ty.as_tuple())
             && elements.len() == types.len()
-            && self.type_of(node).as_tuple().is_none_or(|own| crate::solver::relate::shuffle(own, types).is_none())
+            && self.type_of(node).as_tuple().is_none_or(|own| shuffle(own, types).is_none())
         {
             let elements = elements.iter().zip(types).map(|(element, to)| self.value_as(host, element.value, to.ty));
             return Expr::new(ExprKind::Tuple(elements.collect()), ty, self.tree[node].span);

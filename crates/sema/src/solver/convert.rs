@@ -1,121 +1,16 @@
-//! Equality of types, and the implicit conversions.
+//! The implicit conversions, and what each costs.
 
-use apus_types::{DeclId, Existential, FunctionType, Known, TupleElement, Ty, TyKind};
+use apus_types::{DeclId, Existential, FunctionType, Known, Ty, TyKind};
 
 use super::constraint::{Conversion, Failure, Kind, Outcome, Reason};
-use super::facts::Pointer;
+use super::forms::{labels_agree, shuffle, without_optionals};
 use super::host::Purpose;
 use super::score::Penalty;
 use super::system::System;
 use super::tree::NodeId;
 use super::variables::{Var, as_var};
 
-/// A function type made escaping. Other types are unchanged.
-pub fn escaping(ty: Ty) -> Ty {
-    match ty.as_function() {
-        Some(function) if !function.is_escaping => Ty::function(FunctionType { is_escaping: true, ..*function }),
-        _ => ty,
-    }
-}
-
-pub fn has_labels(ty: Ty) -> bool {
-    ty.as_tuple().into_iter().flatten().any(|element| element.label.is_some())
-}
-
-pub fn without_optionals(ty: Ty) -> Ty {
-    ty.optional_payload().map_or(ty, without_optionals)
-}
-
-fn labels_agree(a: &[TupleElement], b: &[TupleElement]) -> bool {
-    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.label.is_none() || b.label.is_none() || a.label == b.label)
-}
-
-/// Where each element of `to` is in `from`, if their labels put them in another order.
-pub fn shuffle(from: &[TupleElement], to: &[TupleElement]) -> Option<Vec<usize>> {
-    if from.len() != to.len() || labels_agree(from, to) {
-        return None;
-    }
-    let position = |wanted: &TupleElement| from.iter().position(|own| own.label.is_some() && own.label == wanted.label);
-    to.iter().map(position).collect()
-}
-
 impl System<'_> {
-    pub fn equate(&mut self, node: NodeId, a: Ty, b: Ty) -> Outcome {
-        if self.unify(a, b) { Ok(()) } else { Reason::NotEqual(a, b).at(node) }
-    }
-
-    /// A same-type requirement. Of two overloads whose tuples differ in labels, it tells which is meant.
-    pub fn require_same(&mut self, node: NodeId, a: Ty, b: Ty) -> Outcome {
-        if let (Some(xs), Some(ys)) = (self.vars.shallow(a).as_tuple(), self.vars.shallow(b).as_tuple())
-            && xs.iter().zip(ys).any(|(x, y)| x.label != y.label)
-        {
-            self.penalize(Penalty::UnappliedFunction);
-        }
-        self.equate(node, a, b)
-    }
-
-    /// Says that a node, whose type is `result`, has a value of type `ty`.
-    pub fn produce(&mut self, node: NodeId, ty: Ty, result: Ty) -> Outcome {
-        if self.unify(result, ty) {
-            Ok(())
-        } else {
-            Reason::Mismatch { from: ty, to: result, how: Conversion::Plain }.at(node)
-        }
-    }
-
-    /// Makes two types the same, but for missing tuple labels and whether functions escape.
-    fn unify(&mut self, a: Ty, b: Ty) -> bool {
-        let (a, b) = (self.vars.shallow(a), self.vars.shallow(b));
-        if a == b {
-            return true;
-        }
-        match (a.kind(), b.kind()) {
-            // Binding the younger variable keeps chains short.
-            (TyKind::Var(x), TyKind::Var(y)) if x < y => self.vars.bind(*y, a),
-            (TyKind::Var(var), _) => self.vars.info(*var).closure.is_none() && self.vars.bind(*var, b),
-            (_, TyKind::Var(var)) => self.vars.info(*var).closure.is_none() && self.vars.bind(*var, a),
-            (TyKind::Nominal { decl: x, args: xs }, TyKind::Nominal { decl: y, args: ys }) => {
-                x == y && self.unify_all(xs, ys)
-            }
-            (TyKind::Opaque { decl: x, index: i, args: xs }, TyKind::Opaque { decl: y, index: j, args: ys }) => {
-                (x, i) == (y, j) && self.unify_all(xs, ys)
-            }
-            (TyKind::PackExpansion { pattern: x, count: m }, TyKind::PackExpansion { pattern: y, count: n })
-            | (TyKind::FixedArray { element: x, count: m }, TyKind::FixedArray { element: y, count: n }) => {
-                self.unify(*m, *n) && self.unify(*x, *y)
-            }
-            (TyKind::Pack(xs), TyKind::Pack(ys)) => self.unify_all(xs, ys),
-            (TyKind::Tuple(xs), TyKind::Tuple(ys)) => {
-                labels_agree(xs, ys) && xs.iter().zip(ys.iter()).all(|(x, y)| self.unify(x.ty, y.ty))
-            }
-            (TyKind::Function(x), TyKind::Function(y)) => {
-                (x.params.len(), x.is_async, x.convention) == (y.params.len(), y.is_async, y.convention)
-                    && x.params
-                        .iter()
-                        .zip(y.params.iter())
-                        .all(|(x, y)| x.ownership == y.ownership && self.unify(x.ty, y.ty))
-                    && self.unify(x.result, y.result)
-                    && self.unify(x.thrown, y.thrown)
-            }
-            (TyKind::Existential(x), TyKind::Existential(y)) => {
-                (x.protocols, x.any_object, x.constraints.len()) == (y.protocols, y.any_object, y.constraints.len())
-                    && self.unify(x.superclass.unwrap_or(Ty::any()), y.superclass.unwrap_or(Ty::any()))
-                    && x.constraints
-                        .iter()
-                        .zip(y.constraints.iter())
-                        .all(|(x, y)| x.name == y.name && self.unify(x.ty, y.ty))
-            }
-            (TyKind::Metatype(x), TyKind::Metatype(y))
-            | (TyKind::ExistentialMetatype(x), TyKind::ExistentialMetatype(y))
-            | (TyKind::DynamicSelf(x), TyKind::DynamicSelf(y)) => self.unify(*x, *y),
-            _ => false,
-        }
-    }
-
-    fn unify_all(&mut self, xs: &[Ty], ys: &[Ty]) -> bool {
-        xs.len() == ys.len() && xs.iter().zip(ys).all(|(x, y)| self.unify(*x, *y))
-    }
-
     /// Requires that a value of `from` can be used as one of `to`.
     pub fn convert(&mut self, node: NodeId, from: Ty, to: Ty, how: Conversion) -> Outcome {
         let (from, to) = (self.vars.shallow(from), self.vars.shallow(to));
@@ -316,43 +211,6 @@ impl System<'_> {
             Some(pointer) if how.is_argument() => self.convert_to_pointer(node, from, to, pointer),
             _ => Reason::NotEqual(from, to).at(node),
         }
-    }
-
-    fn convert_to_pointer(&mut self, node: NodeId, from: Ty, to: Ty, pointer: Pointer) -> Outcome {
-        self.penalize(Penalty::ValueToPointer);
-        let pointee = match (self.facts.pointer(from), from.array_element()) {
-            (Some(source), _) if source.is_mutable || !pointer.is_mutable => source.pointee,
-            (None, Some(element)) if !pointer.is_mutable => Some(element),
-            (None, None) if !pointer.is_mutable && from == self.facts.string() => {
-                let [signed, unsigned] = self.facts.bytes();
-                Some(if pointer.pointee.is_some_and(|ty| self.vars.shallow(ty) == unsigned) {
-                    unsigned
-                } else {
-                    signed
-                })
-            }
-            _ => return Reason::NotEqual(from, to).at(node),
-        };
-        match (pointee, pointer.pointee) {
-            (_, None) => Ok(()),
-            (Some(from), Some(to)) => self.equate(node, from, to),
-            (None, Some(_)) => Reason::NotEqual(from, to).at(node),
-        }
-    }
-
-    /// `&place` as a pointer to it, or to its elements.
-    pub fn convert_inout(&mut self, node: NodeId, place: Ty, to: Ty) -> Outcome {
-        let (place, to) = (self.vars.shallow(place), without_optionals(self.vars.resolve(to)));
-        if as_var(place).is_some() || as_var(to).is_some() {
-            return self.suspend(node, Kind::InOutToPointer { place, to });
-        }
-        let Some(pointer) = self.facts.pointer(to) else {
-            return Reason::NeedlessInOut(to).at(node);
-        };
-        self.penalize(Penalty::ValueToPointer);
-        let Some(pointee) = pointer.pointee else { return Ok(()) };
-        let is_whole_array = pointee == self.vars.resolve(place);
-        self.produce(node, place.array_element().filter(|_| !is_whole_array).unwrap_or(place), pointee)
     }
 
     pub fn erase(&mut self, node: NodeId, from: Ty, existential: &Existential) -> Outcome {

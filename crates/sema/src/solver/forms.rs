@@ -1,0 +1,32 @@
+//! Small questions about the form of a type, which need no context.
+
+use apus_types::{FunctionType, TupleElement, Ty};
+
+/// A function type made escaping. Other types are unchanged.
+pub fn escaping(ty: Ty) -> Ty {
+    match ty.as_function() {
+        Some(function) if !function.is_escaping => Ty::function(FunctionType { is_escaping: true, ..*function }),
+        _ => ty,
+    }
+}
+
+pub fn has_labels(ty: Ty) -> bool {
+    ty.as_tuple().into_iter().flatten().any(|element| element.label.is_some())
+}
+
+pub fn without_optionals(ty: Ty) -> Ty {
+    ty.optional_payload().map_or(ty, without_optionals)
+}
+
+pub fn labels_agree(a: &[TupleElement], b: &[TupleElement]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.label.is_none() || b.label.is_none() || a.label == b.label)
+}
+
+/// Where each element of `to` is in `from`, if their labels put them in another order.
+pub fn shuffle(from: &[TupleElement], to: &[TupleElement]) -> Option<Vec<usize>> {
+    if from.len() != to.len() || labels_agree(from, to) {
+        return None;
+    }
+    let position = |wanted: &TupleElement| from.iter().position(|own| own.label.is_some() && own.label == wanted.label);
+    to.iter().map(position).collect()
+}
