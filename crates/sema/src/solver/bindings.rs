@@ -2,7 +2,7 @@
 
 use apus_types::{DeclId, Known, Requirement, Ty, TyKind};
 
-use super::decide::{Bounds, Graph};
+use super::bounds::{Bounds, Graph};
 use super::forms::{escaping, has_labels, without_optionals};
 use super::literals::LiteralKind;
 use super::score::Penalty;

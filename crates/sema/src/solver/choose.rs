@@ -7,7 +7,8 @@ use super::candidates::{Candidate, Home, Shape};
 use super::constraint::{Kind, Outcome, Overload, Reason};
 use super::forms::without_optionals;
 use super::score::Penalty;
-use super::system::{Choice, Record, System};
+use super::solution::{Choice, Record};
+use super::system::System;
 use super::tree::{NodeId, Scope};
 
 /// A declaration as one use sees it.

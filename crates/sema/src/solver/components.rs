@@ -12,11 +12,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::constraint::{Constraint, Conversion, Kind};
 use super::score::Score;
+use super::search::Rejection;
+use super::solution::Solution;
 use super::system::System;
 use super::tree::NodeId;
 use super::variables::{Var, as_var};
-
-use super::search::{Rejection, Solution};
 
 /// Most expressions need a guess or two, and for those remembering costs more than it saves.
 const ATTEMPTS_BEFORE_REUSE: usize = 12;

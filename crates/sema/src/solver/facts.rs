@@ -4,14 +4,16 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use apus_resolve::{Resolver, Scope};
-use apus_types::{ConformanceRef, Context, DeclFlags, DeclId, Fixity, GenericSignature, Known, Substitutions, Ty, TyKind};
+use apus_types::{
+    ConformanceRef, Context, DeclFlags, DeclId, Fixity, GenericSignature, Known, Substitutions, Ty, TyKind,
+};
 use rustc_hash::FxHashMap;
 use ustr::Ustr;
 
 use super::candidates::Shape;
 use super::host::Host;
 use super::index::OverloadSet;
-use super::rank::Comparison;
+use super::specialization::Comparison;
 
 #[derive(Clone, Copy)]
 pub struct Facts {

@@ -9,7 +9,7 @@ use ustr::ustr;
 use super::constraint::{Conversion, Derivation, Kind, Outcome, Reason};
 use super::host::{Expected, Purpose};
 use super::literals::LiteralKind;
-use super::search::{LONG_CHAIN, Pass};
+use super::passes::{LONG_CHAIN, Pass};
 use super::system::System;
 use super::tree::{NodeId, NodeKind, Reference, Scope};
 use super::variables::as_var;

@@ -9,7 +9,8 @@ use apus_types::Ty;
 use super::blame::Explanation;
 use super::constraint::Reason;
 use super::host::Expected;
-use super::system::{Record, System};
+use super::solution::Record;
+use super::system::System;
 use super::tree::NodeId;
 
 impl System<'_> {

@@ -8,7 +8,8 @@ use super::constraint::{Kind, Outcome, Reason};
 use super::dynamic::Rewrite;
 use super::forms::without_optionals;
 use super::key_paths::Access;
-use super::system::{Record, System};
+use super::solution::Record;
+use super::system::System;
 use super::tree::NodeId;
 use super::variables::as_var;
 

@@ -15,6 +15,8 @@ mod apply;
 mod arguments;
 mod bindings;
 mod blame;
+mod bounds;
+mod branch;
 mod bridging;
 mod calls;
 mod candidates;
@@ -41,6 +43,7 @@ mod mutability;
 mod opening;
 mod overloads;
 mod packs;
+mod passes;
 mod pointers;
 mod prepare;
 mod prune;
@@ -48,6 +51,9 @@ mod rank;
 mod score;
 mod search;
 mod site;
+mod solution;
+mod specialization;
+mod statements;
 mod system;
 mod tree;
 mod unify;
@@ -58,15 +64,15 @@ use apus_types::Ty;
 
 pub use host::{BodyContext, Expected, Host, Purpose, Term};
 
-pub use packs::check_pack_elements;
 pub use forms::without_optionals;
+pub use packs::check_pack_elements;
 
 use apply::Applier;
 use dynamic::Rewrite;
 use facts::Facts;
 use prepare::Builder;
 use score::Penalty;
-use search::Solution;
+use solution::Solution;
 use system::System;
 use tree::{NodeId, NodeKind};
 

@@ -1,14 +1,17 @@
 //! Opening an existential, so that a generic parameter stands for the type of its contents, and erasing that again.
 
 use apus_typed as typed;
-use apus_types::{AssociatedConstraint, DeclId, Existential, FunctionParam, FunctionType, ModuleId, Ty, TyFlags, TyKind};
+use apus_types::{
+    AssociatedConstraint, DeclId, Existential, FunctionParam, FunctionType, ModuleId, Ty, TyFlags, TyKind,
+};
 use ustr::ustr;
 
 use super::candidates::Shape;
 use super::constraint::{Conversion, Outcome, Reason};
 use super::facts::Facts;
 use super::forms::without_optionals;
-use super::system::{Record, System};
+use super::solution::Record;
+use super::system::System;
 use super::tree::{Argument, NodeId, NodeKind};
 
 /// The generic parameter that a parameter has for its type, its payload or its instance type, unless another has too.

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use apus_types::{DeclKind, Known, ModuleId, Requirement, Ty};
 use smallvec::SmallVec;
 
+use super::branch::MAX_SIMILAR_OVERLOADS;
 use super::candidates::{Candidate, Shape};
 use super::constraint::{Kind, Outcome, Overload, Reason};
 use super::forms::without_optionals;
 use super::score::Penalty;
-use super::search::MAX_SIMILAR_OVERLOADS;
 use super::system::System;
 use super::tree::NodeId;
 
@@ -46,9 +46,7 @@ impl System<'_> {
                 && !shape.is_penalized()
                 && shape.id.module != ModuleId::SWIFT
                 && shape.params.is_some_and(|params| {
-                    params
-                        .iter()
-                        .all(|param| without_optionals(param.ty) == param.ty && param.ty != Ty::any())
+                    params.iter().all(|param| without_optionals(param.ty) == param.ty && param.ty != Ty::any())
                 })
         };
         let is_generic_pair = candidates.len() == 2 && candidates.iter().all(is_plain_generic);

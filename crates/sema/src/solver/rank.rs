@@ -2,18 +2,17 @@
 
 use std::cmp::{Ordering, Reverse};
 
-use apus_types::{DeclFlags, DeclId, DeclKind, ModuleId, Ty};
+use apus_types::{DeclFlags, ModuleId, Ty};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::arguments::parameter_positions;
 use super::candidates::{Candidate, Home, Shape};
-use super::components::Component;
-use super::constraint::{Conversion, Outcome, Overload, Reason};
+use super::constraint::Overload;
 use super::forms::without_optionals;
-use super::score::Score;
-use super::search::{Pass, Solution};
-use super::system::{Record, System};
+use super::solution::{Record, Solution};
+use super::specialization::width;
+use super::system::System;
 use super::tree::{NodeId, NodeKind};
 
 /// Sorting by specialization is quadratic, and only saves attempts.
@@ -24,15 +23,6 @@ pub enum Preference {
     First,
     Second,
     Neither,
-}
-
-/// The question whether `special` is at least as specialized as `general`.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Comparison {
-    special: DeclId,
-    general: DeclId,
-    /// The parameters of each that receive the same argument. `None` compares only the extensions that they are in.
-    params: Option<SmallVec<[(u16, u16); 4]>>,
 }
 
 impl Preference {
@@ -56,12 +46,6 @@ impl Preference {
     fn or_else(self, next: impl FnOnce() -> Self) -> Self {
         if self == Self::Neither { next() } else { self }
     }
-}
-
-/// The number of parameters, where a variadic one counts once for each of the arguments at `positions` that it takes.
-fn width(shape: &Shape, positions: impl Iterator<Item = u16> + Clone) -> usize {
-    let repeats = positions.clone().zip(positions.skip(1)).filter(|(one, next)| one == next).count();
-    shape.params.unwrap_or_default().len() + repeats
 }
 
 /// The last resort for declarations with as many generic parameters: the first that has more conformances wins.
@@ -222,102 +206,11 @@ impl System<'_> {
         let arguments = self.tree.arguments(node).unwrap_or_default().iter().zip(positions);
         let misfits = arguments.filter(|&(argument, &position)| {
             let param = shape.params.unwrap_or_default()[usize::from(position)];
-            let count = without_optionals(param.argument_type())
-                .as_function()
-                .map(|function| function.params.len());
+            let count = without_optionals(param.argument_type()).as_function().map(|function| function.params.len());
             self.tree
                 .closure(argument.value)
                 .is_some_and(|closure| closure.key_path.is_none() && count != Some(closure.params.len()))
         });
         misfits.count()
-    }
-
-    fn is_as_specialized(
-        &mut self,
-        node: NodeId,
-        special: &'static Shape,
-        general: &'static Shape,
-        params: SmallVec<[(u16, u16); 4]>,
-    ) -> bool {
-        if special.decl.kind != general.decl.kind {
-            return false;
-        }
-        if special.is_generic() != general.is_generic() {
-            return general.is_generic();
-        }
-        match (special.home, general.home) {
-            (Home::ProtocolExtension, Home::ProtocolExtension) => {
-                let is_narrower = self.holds(node, special, general, None);
-                if is_narrower != self.holds(node, general, special, None) {
-                    return is_narrower;
-                }
-            }
-            (Home::ProtocolExtension, _) => return false,
-            (_, Home::ProtocolExtension) => return true,
-            (a, b) if (a == Home::Protocol) != (b == Home::Protocol) => return b == Home::Protocol,
-            _ => {}
-        }
-        // What needs default arguments to stand in for the other is not a special case of it.
-        width(special, params.iter().map(|pair| pair.0)) <= width(general, params.iter().map(|pair| pair.1))
-            && self.holds(node, special, general, Some(params))
-    }
-
-    /// Whether the body of `special` could forward to `general`.
-    fn holds(
-        &mut self,
-        node: NodeId,
-        special: &'static Shape,
-        general: &'static Shape,
-        params: Option<SmallVec<[(u16, u16); 4]>>,
-    ) -> bool {
-        let comparison = Comparison { special: special.id, general: general.id, params };
-        if let Some(&known) = self.facts.cache.comparisons.borrow().get(&comparison) {
-            return known;
-        }
-        let signature = std::mem::replace(&mut self.facts.signature, special.signature);
-        let was_comparing = std::mem::replace(&mut self.search.is_comparing, true);
-        let pass = std::mem::replace(&mut self.search.pass, Pass::Greedy);
-        let step = |system: &mut Self| system.forward(node, special, general, comparison.params.as_deref());
-        let holds = self
-            .attempt(&Component::default(), None, Score::UNBOUNDED, step)
-            .is_ok_and(|solution| !solution.score.wraps_optionals());
-        (self.facts.signature, self.search.is_comparing, self.search.pass) = (signature, was_comparing, pass);
-        if !self.search.is_exhausted() {
-            self.facts.cache.comparisons.borrow_mut().insert(comparison, holds);
-        }
-        holds
-    }
-
-    fn forward(
-        &mut self,
-        node: NodeId,
-        special: &Shape,
-        general: &'static Shape,
-        params: Option<&[(u16, u16)]>,
-    ) -> Outcome {
-        let cx = self.facts.cx;
-        let Some(params) = params else {
-            let context = general.decl.parent.map(|parent| cx.generic_signature(parent)).unwrap_or_default();
-            return self.open_requirements(node, &context.requirements, context, &[cx.self_type(special.id)]);
-        };
-        let are_members = special.owner.is_some() && general.owner.is_some() && special.decl.fixity.is_none();
-        let instance = self.instantiate(node, general, are_members.then(|| cx.self_type(special.id)))?;
-        let (own, other) = (special.params.unwrap_or_default(), general.params.unwrap_or_default());
-        if special.decl.kind != DeclKind::Var && self.tree.arguments(node).is_none() && own.len() != other.len() {
-            return Reason::Uninferred.at(node);
-        }
-        for &(from, to) in params {
-            let from: Ty = own[usize::from(from)].argument_type();
-            let to = other[usize::from(to)].argument_type();
-            // One value may stand for a pack, but not the other way round.
-            match (from.is_pack_expansion(), to.is_pack_expansion()) {
-                (true, false) => return Reason::Uninferred.at(node),
-                (false, true) => continue,
-                _ => {}
-            }
-            let to = self.open(node, to, general.signature, &instance.args)?;
-            self.convert(node, from, to, Conversion::Operand)?;
-        }
-        Ok(())
     }
 }

@@ -1,11 +1,12 @@
 //! The constraint system, and propagation: everything that follows without guessing.
 
+use std::rc::Rc;
+
 use apus_typed as typed;
-use apus_types::{DeclId, Substitutions, Ty, TyKind};
+use apus_types::{Ty, TyKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidates::Shape;
-use super::closures::CheckedStatements;
 use super::constraint::{Constraint, Conversion, Derivation, Kind, Outcome, Reason};
 use super::dynamic::Rewrite;
 use super::facts::Facts;
@@ -13,6 +14,8 @@ use super::forms::escaping;
 use super::host::Host;
 use super::score::{Penalty, Score};
 use super::search::Search;
+use super::solution::{Record, Solution};
+use super::statements::CheckedStatements;
 use super::tree::{NodeId, NodeKind, Tree};
 use super::variables::{Variables, as_var};
 
@@ -45,29 +48,7 @@ pub struct Frame {
     pub records: Vec<(NodeId, Record)>,
     pub score: Score,
     /// The operands that have been solved ahead of the rest.
-    pub parts: Vec<std::rc::Rc<super::search::Solution>>,
-}
-
-/// A fact about a node that applying the solution needs.
-#[derive(Clone, Copy)]
-pub enum Record {
-    Type(Ty),
-    Choice(Choice),
-    /// The node is an existential operand, and this is the type of its contents.
-    Opened(Ty),
-    /// The node's name is this type or integer argument, of the type that its base is.
-    MemberType(Ty),
-    /// An index into [`System::statements`].
-    Statements(usize),
-}
-
-#[derive(Clone, Copy)]
-pub struct Choice {
-    pub decl: DeclId,
-    pub substitutions: Substitutions,
-    /// The type of `self`, or its metatype, as the member sees it.
-    pub base: Option<Ty>,
-    pub is_indirect: bool,
+    pub parts: Vec<Rc<Solution>>,
 }
 
 impl<'a> System<'a> {

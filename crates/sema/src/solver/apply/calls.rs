@@ -2,7 +2,9 @@
 
 use apus_diagnostics::Span;
 use apus_typed::{self as typed, Expr, ExprKind};
-use apus_types::{DeclFlags, DeclKind, DefaultArgument, Entry, FunctionParam, FunctionType, MagicLiteral, ModuleId, Ownership, Ty};
+use apus_types::{
+    DeclFlags, DeclKind, DefaultArgument, Entry, FunctionParam, FunctionType, MagicLiteral, ModuleId, Ownership, Ty,
+};
 
 use super::closures::make_closure;
 use super::{Applier, force, metatype, temporary, tuple_element};
@@ -13,7 +15,7 @@ use crate::solver::choose::result_for_base;
 use crate::solver::forms::without_optionals;
 use crate::solver::host::Host;
 use crate::solver::prepare::magic_value;
-use crate::solver::system::Choice;
+use crate::solver::solution::Choice;
 use crate::solver::tree::{NodeId, NodeKind, Reference, Scope};
 
 impl Applier<'_> {

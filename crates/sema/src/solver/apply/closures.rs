@@ -7,9 +7,9 @@ use apus_types::{Convention, FunctionIsolation, FunctionParam, FunctionType, Lis
 use super::{Applier, temporary, tuple_element};
 use crate::body::in_out;
 use crate::concurrency::current_isolation;
-use crate::solver::closures::set_param_kinds;
 use crate::solver::forms::{shuffle, without_optionals};
 use crate::solver::host::{Expected, Host, Term};
+use crate::solver::statements::set_param_kinds;
 use crate::solver::tree::{Closure, ClosureBody, NodeId};
 
 impl Applier<'_> {

@@ -15,8 +15,8 @@ use ustr::ustr;
 
 use super::facts::Facts;
 use super::host::Host;
-use super::search::Solution;
-use super::system::{Choice, Record, System};
+use super::solution::{Choice, Record, Solution};
+use super::system::System;
 use super::tree::{NodeId, NodeKind, Tree};
 use crate::solver::forms::shuffle;
 

@@ -11,7 +11,7 @@ use crate::packs::Packs;
 use crate::solver::candidates::Shape;
 use crate::solver::host::Host;
 use crate::solver::packs::expansion_of;
-use crate::solver::system::Choice;
+use crate::solver::solution::Choice;
 use crate::solver::tree::{Argument, ExpansionPlace, NodeId, NodeKind};
 
 pub(super) fn tuple(mut elements: Vec<Expr>, ty: Ty, span: Span) -> Expr {

@@ -2,13 +2,12 @@
 
 use apus_diagnostics::Severity;
 use apus_typed::{Expr, ExprKind};
-use apus_types::Ability;
-use apus_types::{DeclFlags, DeclKind, ModuleId};
+use apus_types::{Ability, DeclFlags, DeclKind, ModuleId};
 
 use super::Applier;
 use crate::solver::candidates::Shape;
 use crate::solver::host::Host;
-use crate::solver::system::Choice;
+use crate::solver::solution::Choice;
 use crate::solver::tree::NodeId;
 
 impl Applier<'_> {
