@@ -3,7 +3,7 @@
 use apus_types::{DeclId, Known, Requirement, Ty, TyKind};
 
 use super::bounds::{Bounds, Graph};
-use super::forms::{escaping, has_labels, without_optionals};
+use super::forms::{escaping, has_labels, may_equal, without_optionals};
 use super::literals::LiteralKind;
 use super::score::Penalty;
 use super::system::System;
@@ -80,7 +80,7 @@ impl System<'_> {
             if has_values && !has_nil { [without_optionals(ty), ty] } else { [ty, without_optionals(ty)] }
         }));
         if let Some(&first) = lower.first() {
-            types.extend(std::iter::successors(self.facts.superclass(first), |&ty| self.facts.superclass(ty)));
+            types.extend(self.facts.with_superclasses(first).skip(1));
             if self.facts.is_collection(first) && !self.search.is_greedy() {
                 types.push(first.map_children(|_| self.vars.fresh()));
             }
@@ -116,7 +116,7 @@ impl System<'_> {
         if lower.iter().any(|ty| ty.optional_payload().is_some()) {
             return types.push(Ty::optional(self.vars.fresh()));
         }
-        if is_structural(*first) && rest.iter().all(|&ty| self.facts.may_equal(ty, *first)) {
+        if is_structural(*first) && rest.iter().all(|&ty| may_equal(ty, *first)) {
             // Tuples keep the labels of an argument, but otherwise only those that all of them have.
             return types.push(
                 lower
@@ -151,7 +151,7 @@ impl System<'_> {
         if let Some(instances) = types.iter().map(|ty| ty.metatype_instance()).collect::<Option<Vec<_>>>() {
             return self.common_superclass(&instances).map(Ty::metatype);
         }
-        std::iter::successors(types.first().copied(), |&ty| self.facts.superclass(ty)).find(|class| {
+        self.facts.with_superclasses(*types.first()?).find(|class| {
             class.nominal_decl().is_some_and(|decl| types.iter().all(|&ty| self.facts.upcast(ty, decl).is_some()))
         })
     }

@@ -2,12 +2,11 @@
 
 use apus_types::{Ty, TyFlags};
 
-use super::constraint::{Conversion, Failure, Reason};
+use super::constraint::{Conversion, Failure, Reason, Route};
+use super::search::Rejection;
 use super::system::System;
 use super::tree::NodeId;
 use super::variables::as_var;
-
-use super::search::Rejection;
 
 pub struct Explanation {
     pub failure: Failure,
@@ -62,10 +61,10 @@ impl System<'_> {
     /// An index of the wrong type fits only the subscript for ranges, which is seldom the one that was meant.
     fn blame_subscript(&self, failure: Failure) -> Option<Failure> {
         let Reason::NotConforming(_, protocol) = failure.reason else { return None };
-        let is_subscript = self.tree.reference(failure.node)?.name == "subscript";
+        let is_subscript = self.tree.reference(failure.node)?.is_subscript();
         (is_subscript && Some(protocol) == self.facts.cx.library_decl("RangeExpression")).then_some(())?;
         let base = Some(self.type_of(self.tree.base(failure.node)?));
-        Some(Failure { reason: Reason::NoOverload { base, is_indirect: false }, ..failure })
+        Some(Failure { reason: Reason::NoOverload { base, route: Route::Named }, ..failure })
     }
 
     /// Which of an operator's many overloads failed, and how, would tell the reader nothing.
@@ -81,7 +80,8 @@ impl System<'_> {
             | Reason::NoAssociatedType(..) => own,
             _ => None,
         };
-        operator.map_or(failure, |node| Failure { node, reason: Reason::NoOverload { base: None, is_indirect: false } })
+        operator
+            .map_or(failure, |node| Failure { node, reason: Reason::NoOverload { base: None, route: Route::Named } })
     }
 
     /// The type with what is known of its variables, literals counting as their default types.

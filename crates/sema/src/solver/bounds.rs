@@ -154,7 +154,7 @@ impl System<'_> {
             Kind::Overload(_) | Kind::KeyPath { .. } => mark(own, &output),
             Kind::Statements { ty, builder } => {
                 self.statement_inputs(node).into_iter().for_each(|input| mark(self.types[input.index()], &blocking));
-                if self.tree.closure(node).is_some_and(|closure| closure.never_returns_value) && builder.is_none() {
+                if self.returns_no_value(node, builder) {
                     return;
                 }
                 let is_ready = self.are_statements_ready(node, builder);
@@ -183,7 +183,7 @@ impl System<'_> {
     /// Whether a closure in the chain of calls that ends at `node` has `ty` for a result that it does not declare.
     /// swiftc gives the literals around such a chain their default types before it looks into the closure.
     fn is_inferred_from_closure(&self, node: NodeId, ty: Ty) -> bool {
-        let chain = std::iter::successors(Some(node), |&link| self.tree.base(link));
+        let chain = self.tree.chain(node);
         chain.flat_map(|link| self.tree.arguments(link).unwrap_or_default()).any(|argument| {
             self.tree
                 .closure(argument.value)

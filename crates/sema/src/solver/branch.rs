@@ -102,7 +102,7 @@ impl System<'_> {
         let mut best: Option<(Candidate, Solution)> = None;
         let mut rejection = Rejection::Failed;
         // Unless some candidate gets further than being chosen, none stands out.
-        let reason = Reason::NoOverload { base: overload.base, is_indirect: overload.is_indirect };
+        let reason = Reason::NoOverload { base: overload.base, route: overload.route };
         if overload.candidates.len() > MAX_SIMILAR_OVERLOADS || self.tree.is_operator(node) {
             self.fail(Failure { node, reason }, 1);
         }

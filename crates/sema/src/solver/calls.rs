@@ -6,7 +6,8 @@ use ustr::ustr;
 
 use super::arguments::Parameters;
 use super::choose::Instance;
-use super::constraint::{Conversion, Kind, Outcome, Reason};
+use super::constraint::{Callee, Conversion, Kind, Outcome, Reason, Route};
+use super::forms::without_metatype;
 use super::score::Penalty;
 use super::system::System;
 use super::tree::{Argument, NodeId};
@@ -25,7 +26,7 @@ impl System<'_> {
             self.pass_arguments(node, Parameters { types: &function.params, decls: &[] }, None)?;
             return self.produce(node, function.result, self.types[node.index()]);
         }
-        if as_var(callee.metatype_instance().unwrap_or(callee)).is_some() {
+        if as_var(without_metatype(callee)).is_some() {
             return self.suspend(node, Kind::Apply { callee });
         }
         let name = if callee.metatype_instance().is_some() { "init" } else { "callAsFunction" };
@@ -35,7 +36,7 @@ impl System<'_> {
             self.rewrites.extend(rewrite.map(|rewrite| (node, rewrite)));
             return Reason::NotCallable(callee).at(node);
         }
-        self.require_one_of(node, Some(callee), candidates.into(), true)
+        self.require_one_of(node, Some(callee), candidates.into(), Route::Called)
     }
 
     /// For a closure that is called on the spot with `&place`: a function type that says which parameters are `inout`.
@@ -64,7 +65,8 @@ impl System<'_> {
         let arguments = self.tree.arguments(node).unwrap_or_default();
         let Ok(matching) = parameters.match_arguments(arguments) else {
             let function = || Ty::function(FunctionType::new(parameters.types.iter().copied(), Ty::void()));
-            return Reason::Arguments(callee.map(|callee| callee.shape.id).ok_or_else(function)).at(node);
+            let callee = callee.map_or_else(|| Callee::Value(function()), |callee| Callee::Decl(callee.shape.id));
+            return Reason::Arguments(callee).at(node);
         };
         let is_operator = self.tree.is_operator(node);
         let mut opened: SmallVec<[Ty; 1]> = SmallVec::new();
@@ -116,7 +118,7 @@ impl System<'_> {
                     (false, true) => self.convert_inout(argument, from, to)?,
                     (false, false) if self.tree.closure(argument).is_some() => {
                         if param.is_autoclosure {
-                            self.penalize(Penalty::ValueToPointer);
+                            self.penalize(Penalty::CLOSURE_IN_AUTOCLOSURE);
                         }
                         closures.push((argument, position, to, how))
                     }

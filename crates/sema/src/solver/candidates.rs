@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use apus_types::{
     Decl, DeclFlags, DeclId, DeclKind, Entry, Fixity, FunctionIsolation, FunctionParam, FunctionType, GenericSignature,
-    Isolation, Ownership, Requirement, Ty, TyKind,
+    Isolation, Ownership, Requirement, Ty,
 };
 use smallvec::SmallVec;
 use ustr::Ustr;
@@ -13,6 +13,7 @@ use super::arguments::Parameters;
 use super::facts::Facts;
 use super::index::OverloadSet;
 use super::score::Penalty;
+use super::tree::Argument;
 
 #[derive(Clone, Copy)]
 pub struct Candidate {
@@ -21,6 +22,12 @@ pub struct Candidate {
     pub is_in_payload: bool,
     /// Its cost where an overload suits better: it mutates a constant, or is the wrong one of an `async` pair.
     pub handicap: Option<Penalty>,
+}
+
+impl Candidate {
+    pub fn new(shape: &'static Shape) -> Self {
+        Self { shape, is_in_payload: false, handicap: None }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,6 +62,11 @@ pub struct Shape {
 impl Shape {
     pub fn parameters(&self) -> Option<Parameters<'static>> {
         self.params.map(|types| Parameters { types, decls: &self.decl.params })
+    }
+
+    /// Whether it can be called with arguments of these labels.
+    pub fn matches_labels(&self, arguments: &[Argument]) -> bool {
+        self.parameters().is_some_and(|parameters| parameters.match_arguments(arguments).is_ok())
     }
 
     /// Whether the declaration has generic parameters of its own.
@@ -207,7 +219,7 @@ impl Facts {
     }
 
     pub fn candidates(&self, decls: &[DeclId]) -> Rc<[Candidate]> {
-        decls.iter().map(|&decl| Candidate { shape: self.shape(decl), is_in_payload: false, handicap: None }).collect()
+        decls.iter().map(|&decl| Candidate::new(self.shape(decl))).collect()
     }
 
     pub fn globals(&self, decls: &'static [DeclId]) -> Rc<OverloadSet> {
@@ -230,13 +242,5 @@ impl Facts {
         let candidates = Rc::new(OverloadSet::new(self, &decls));
         self.cache.operators.borrow_mut().insert((name, fixity), candidates.clone());
         candidates
-    }
-
-    /// Whether two types could be the same, going by their outermost forms. `declared` may be generic.
-    pub fn may_equal(&self, actual: Ty, declared: Ty) -> bool {
-        match (actual.kind(), declared.kind()) {
-            (TyKind::Nominal { decl: a, .. }, TyKind::Nominal { decl: b, .. }) => a == b,
-            (a, b) => std::mem::discriminant(a) == std::mem::discriminant(b),
-        }
     }
 }

@@ -28,9 +28,7 @@ impl System<'_> {
         self.penalize_choice(node, candidate, is_curried);
         self.grant_access(node, |facts| facts.access(shape))?;
         // The root of a key path is a value like any other, even if it is a type or an existential.
-        let is_any_value = shape.decl.kind == DeclKind::Subscript
-            && shape.is_in_protocol()
-            && shape.owner == self.facts.key_path_root();
+        let is_any_value = self.facts.applies_key_path(shape);
         let mut opened: SmallVec<[Ty; 1]> = SmallVec::new();
         let mut base = overload.base.map(|base| self.vars.resolve(base));
         if candidate.is_in_payload {
@@ -49,10 +47,7 @@ impl System<'_> {
             base.map(|base| base.metatype_instance().filter(|_| !is_any_value).unwrap_or(base)),
         )?;
         let substitutions = List::new(&instance.args);
-        self.record(
-            node,
-            Record::Choice(Choice { decl: shape.id, substitutions, base, is_indirect: overload.is_indirect }),
-        );
+        self.record(node, Record::Choice(Choice { decl: shape.id, substitutions, base, route: overload.route }));
 
         let is_called = self.tree.arguments(node).is_some() && !is_curried;
         let Some(parameters) = shape.parameters().filter(|_| is_called) else {

@@ -68,7 +68,7 @@ impl System<'_> {
                 self.generate_as(value, result, Conversion::ImplicitResult)
             }
             _ => {
-                if closure.never_returns_value && builder.is_none() {
+                if self.returns_no_value(node, builder) {
                     self.require(
                         node,
                         Kind::Default { ty: without_optionals(self.vars.resolve(result)), default: Ty::void() },

@@ -6,9 +6,10 @@
 
 use std::rc::Rc;
 
-use apus_types::{Ty, TyFlags};
+use apus_types::{DeclId, Ty, TyFlags};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use ustr::Ustr;
 
 use super::constraint::{Constraint, Conversion, Kind};
 use super::score::Score;
@@ -21,7 +22,8 @@ use super::variables::{Var, as_var};
 /// Most expressions need a guess or two, and for those remembering costs more than it saves.
 const ATTEMPTS_BEFORE_REUSE: usize = 12;
 
-pub enum Known {
+/// What came of solving a component before.
+pub enum Remembered {
     Solved(Rc<Solution>),
     Failed,
     WorseThan(Score),
@@ -32,10 +34,18 @@ pub enum KeyPart {
     Constraint(NodeId, std::mem::Discriminant<Kind>),
     Type(Ty),
     Conversion(Conversion),
-    /// On a variable: a conformance, or what an associated type is.
-    Requirement(Option<Var>, Result<apus_types::DeclId, ustr::Ustr>, Ty),
+    Requirement(Option<Var>, Demand, Ty),
+    /// The position of a variable whose guess has failed.
     Postponed(usize),
+    /// For each candidate of an overload, whether it has a handicap.
     Handicaps(Vec<bool>),
+}
+
+/// What a requirement asks of a variable.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Demand {
+    Conformance(DeclId),
+    AssociatedType(Ustr),
 }
 
 #[derive(Default)]
@@ -89,21 +99,21 @@ impl System<'_> {
     pub fn solve(&mut self, component: &Component, bound: Score) -> Result<Rc<Solution>, Rejection> {
         let is_reused = self.search.attempts > ATTEMPTS_BEFORE_REUSE && !self.search.is_comparing;
         let key = is_reused.then(|| self.key(component));
-        match key.as_ref().and_then(|key| self.search.known.get(key)) {
-            Some(Known::Solved(solution)) if solution.score <= bound => return Ok(solution.clone()),
-            Some(Known::Solved(_)) => return Err(Rejection::Outscored),
-            Some(Known::WorseThan(score)) if bound <= *score => return Err(Rejection::Outscored),
-            Some(Known::Failed) => return Err(Rejection::Failed),
+        match key.as_ref().and_then(|key| self.search.remembered.get(key)) {
+            Some(Remembered::Solved(solution)) if solution.score <= bound => return Ok(solution.clone()),
+            Some(Remembered::Solved(_)) => return Err(Rejection::Outscored),
+            Some(Remembered::WorseThan(score)) if bound <= *score => return Err(Rejection::Outscored),
+            Some(Remembered::Failed) => return Err(Rejection::Failed),
             _ => {}
         }
         let found = self.branch(component, bound).map(Rc::new);
         if let Some(key) = key {
-            let known = match &found {
-                Ok(solution) => Known::Solved(solution.clone()),
-                Err(Rejection::Failed) => Known::Failed,
-                Err(Rejection::Outscored) => Known::WorseThan(bound),
+            let outcome = match &found {
+                Ok(solution) => Remembered::Solved(solution.clone()),
+                Err(Rejection::Failed) => Remembered::Failed,
+                Err(Rejection::Outscored) => Remembered::WorseThan(bound),
             };
-            self.search.known.insert(key, known);
+            self.search.remembered.insert(key, outcome);
         }
         found
     }
@@ -119,9 +129,11 @@ impl System<'_> {
                 })
             };
             match constraint.kind {
-                Kind::Conforms(ty, protocol) => requirements.push((as_var(renumber(ty)), Ok(protocol), renumber(ty))),
+                Kind::Conforms(ty, protocol) => {
+                    requirements.push((as_var(renumber(ty)), Demand::Conformance(protocol), renumber(ty)))
+                }
                 Kind::Associated { base, name, result } if self.vars.free(base).is_some() => {
-                    requirements.push((as_var(renumber(base)), Err(name), renumber(result)))
+                    requirements.push((as_var(renumber(base)), Demand::AssociatedType(name), renumber(result)))
                 }
                 _ => {
                     key.push(KeyPart::Constraint(constraint.node, std::mem::discriminant(&constraint.kind)));
@@ -147,6 +159,7 @@ impl System<'_> {
     }
 }
 
+/// The first constraint of the group that `index` is in, by union-find.
 fn leader(leaders: &mut [usize], mut index: usize) -> usize {
     while leaders[index] != index {
         leaders[index] = leaders[leaders[index]];

@@ -102,13 +102,21 @@ pub enum Derivation {
 pub struct Overload {
     pub base: Option<Ty>,
     pub candidates: Rc<[Candidate]>,
-    /// Whether this is the initializer or `callAsFunction` of a value that the node calls.
-    pub is_indirect: bool,
+    pub route: Route,
     /// Whether lookup found just two generic functions. As in swiftc, the more specialized is then chosen even if a
     /// literal must give up its default type for it.
     pub is_generic_pair: bool,
     /// A digest of what was known when the candidates were last pruned.
     pub pruned_at: u64,
+}
+
+/// How a node comes to a declaration. One node may take both routes, as `a.b()` does when `b` has `callAsFunction`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Route {
+    /// The node's own name refers to it.
+    Named,
+    /// It is the initializer or `callAsFunction` of a value that the node calls.
+    Called,
 }
 
 /// Where a conversion happens, which decides what it may do.
@@ -163,10 +171,10 @@ pub enum Reason {
     NoAssociatedType(Ty, Ustr),
     NoOverload {
         base: Option<Ty>,
-        is_indirect: bool,
+        route: Route,
     },
-    /// The arguments do not fit the parameters of this declaration or function type.
-    Arguments(Result<DeclId, Ty>),
+    /// The labels or the number of the arguments do not fit the parameters.
+    Arguments(Callee),
     MissingInOut(Ty),
     NeedlessInOut(Ty),
     NotCallable(Ty),
@@ -184,6 +192,13 @@ pub enum Reason {
     AlreadyReported,
 }
 
+#[derive(Clone, Copy)]
+pub enum Callee {
+    Decl(DeclId),
+    /// A value of this function type.
+    Value(Ty),
+}
+
 impl Reason {
     pub fn at<T>(self, node: NodeId) -> Outcome<T> {
         Err(Failure { node, reason: self })
@@ -198,14 +213,15 @@ impl Reason {
             Self::Literal(ty, kind) => Self::Literal(f(ty), kind),
             Self::NoMember(ty) => Self::NoMember(f(ty)),
             Self::NoAssociatedType(ty, name) => Self::NoAssociatedType(f(ty), name),
-            Self::NoOverload { base, is_indirect } => Self::NoOverload { base: base.map(f), is_indirect },
-            Self::Arguments(callee) => Self::Arguments(callee.map_err(f)),
+            Self::NoOverload { base, route } => Self::NoOverload { base: base.map(f), route },
+            Self::Arguments(Callee::Value(ty)) => Self::Arguments(Callee::Value(f(ty))),
             Self::MissingInOut(ty) => Self::MissingInOut(f(ty)),
             Self::NeedlessInOut(ty) => Self::NeedlessInOut(f(ty)),
             Self::NotCallable(ty) => Self::NotCallable(f(ty)),
             Self::NotOptional(ty) => Self::NotOptional(f(ty)),
             Self::Unerasable(ty) => Self::Unerasable(f(ty)),
-            Self::ClosureArity { .. }
+            Self::Arguments(Callee::Decl(_))
+            | Self::ClosureArity { .. }
             | Self::Statements(_)
             | Self::Uninferred
             | Self::NotPack

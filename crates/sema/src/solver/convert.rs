@@ -92,7 +92,7 @@ impl System<'_> {
             self.equate(node, from, general)?;
             return self.convert_known(node, general, to, how);
         }
-        if self.facts.is_isolated(to) && !is_pointer_argument && self.facts.isolated_function(to).is_none() {
+        if self.facts.has_no_subtypes(to) && !is_pointer_argument && self.facts.isolated_function(to).is_none() {
             return self.equate(node, from, to);
         }
         self.suspend(node, Kind::Convert { from, to, how })
@@ -105,7 +105,7 @@ impl System<'_> {
             let opened = self.open_existential(node, from);
             return self.equate(node, to, opened);
         }
-        let is_settled = self.facts.is_isolated(from) || self.search.is_greedy() && self.facts.is_collection(from);
+        let is_settled = self.facts.has_no_subtypes(from) || self.search.is_greedy() && self.facts.is_collection(from);
         if info.is_exact && is_settled && self.facts.superclass(from).is_none() && how != Conversion::ImplicitResult {
             return self.equate(node, to, from);
         }
@@ -198,8 +198,11 @@ impl System<'_> {
             return self.equate(node, upcast, to);
         }
         if self.facts.is_convertible_float(from) && self.facts.is_convertible_float(to) && self.type_of(node) == from {
+            self.penalize(Penalty::FLOAT_CONVERSION);
             // The conversion to `CGFloat` counts twice, so that mixed arithmetic gives a `Double`.
-            (0..=usize::from(Some(to) == self.facts.cg_float)).for_each(|_| self.penalize(Penalty::AnyHashable));
+            if Some(to) == self.facts.cg_float {
+                self.penalize(Penalty::FLOAT_CONVERSION);
+            }
             return Ok(());
         }
         if to == self.facts.any_hashable() && how != Conversion::Operand {

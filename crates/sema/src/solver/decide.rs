@@ -210,12 +210,7 @@ impl System<'_> {
                     });
                 match () {
                     () if !is_pending && !is_loose && (has_known || !is_operator) => Urgency::ReadyOverload,
-                    () if is_operator
-                        && (has_known
-                            || as_var(self.type_of(node)).is_none() && self.type_of(node) != self.facts.bool()) =>
-                    {
-                        Urgency::AnchoredOverload
-                    }
+                    () if is_operator && (has_known || self.is_result_telling(node)) => Urgency::AnchoredOverload,
                     () if !is_pending => Urgency::LiteralOverload,
                     () => Urgency::Overload,
                 }

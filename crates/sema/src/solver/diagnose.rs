@@ -1,14 +1,15 @@
 //! Saying why an expression has no solution.
 
-use apus_diagnostics::{Diagnostic, Span};
+use apus_diagnostics::Diagnostic;
 use apus_types::{Access, DeclId, DeclKind, Fixity, Ty};
 use ustr::Ustr;
 
 use super::arguments::{Mismatch, Parameters};
 use super::blame::Explanation;
 use super::candidates::is_static;
-use super::constraint::{Conversion, Reason};
+use super::constraint::{Callee, Conversion, Reason, Route};
 use super::facts::Facts;
+use super::forms::without_metatype;
 use super::host::Purpose;
 use super::literals::LiteralKind;
 use super::system::System;
@@ -52,23 +53,21 @@ impl System<'_> {
     }
 
     pub fn report_ambiguity(&self, node: NodeId) {
-        self.host.diagnostics().error(self.name_span(node), format!("ambiguous use of '{}'", self.name(node)));
+        self.host.diagnostics().error(self.tree.name_span(node), format!("ambiguous use of '{}'", self.name(node)));
     }
 
     fn name(&self, node: NodeId) -> Ustr {
         self.tree.reference(node).map_or("init".into(), |reference| reference.name)
     }
 
-    fn name_span(&self, node: NodeId) -> Span {
-        self.tree.reference(node).map_or(self.tree[node].span, |reference| reference.span)
-    }
-
     fn explain(&self, explanation: &Explanation) -> Diagnostic {
         let node = explanation.failure.node;
         let show = |ty: Ty| self.facts.display(ty);
         let message = match explanation.failure.reason {
-            Reason::NoMember(base) => return Diagnostic::error(self.name_span(node), self.missing_member(node, base)),
-            Reason::NoOverload { base, is_indirect } => return self.no_overload(node, base, is_indirect, explanation),
+            Reason::NoMember(base) => {
+                return Diagnostic::error(self.tree.name_span(node), self.missing_member(node, base));
+            }
+            Reason::NoOverload { base, route } => return self.no_overload(node, base, route, explanation),
             Reason::Arguments(callee) => return self.bad_arguments(node, callee),
             Reason::Mismatch { from, to, how } => self.mismatch(from, to, how),
             Reason::NotEqual(a, b) => {
@@ -186,17 +185,15 @@ impl System<'_> {
             return format!("value of type '{shown}' has no element '{index}'");
         }
         let name = self.name(node);
-        let instance = base.metatype_instance().unwrap_or(base);
+        let instance = without_metatype(base);
         let (owner, members) = (facts.display(instance), facts.resolver.all_members(instance, name, facts.signature));
         // The library's internals are not the user's concern.
-        let is_known = |member: &&DeclId| {
-            member.module != apus_types::ModuleId::SWIFT || facts.resolver.is_accessible(**member, facts.scope)
-        };
+        let is_known = |member: &&DeclId| member.module != apus_types::ModuleId::SWIFT || facts.is_accessible(**member);
         match members.iter().find(is_known) {
             _ if instance.is_existential() && name == "init" => {
                 return format!("type '{owner}' cannot be instantiated");
             }
-            Some(&member) if !facts.resolver.is_accessible(member, facts.scope) => {
+            Some(&member) if !facts.is_accessible(member) => {
                 return inaccessible(facts, member);
             }
             Some(&member) if instance == base && is_static(facts.cx.decl(member)) => {
@@ -227,13 +224,14 @@ impl System<'_> {
         }
     }
 
-    fn no_overload(&self, node: NodeId, base: Option<Ty>, is_indirect: bool, explanation: &Explanation) -> Diagnostic {
+    fn no_overload(&self, node: NodeId, base: Option<Ty>, route: Route, explanation: &Explanation) -> Diagnostic {
         let facts = &self.facts;
         // A subscript's result comes from whichever overload was tried, not from what the context wants.
-        let wanted = explanation.result.filter(|_| is_indirect || self.name(node) != "subscript");
+        let wanted = explanation.result.filter(|_| route == Route::Called || self.name(node) != "subscript");
         let result = wanted.map(|ty| format!(" to give '{}'", facts.display(ty))).unwrap_or_default();
         let types: Vec<String> = explanation.operands.iter().map(|&ty| facts.display(ty)).collect();
-        let (span, name) = (self.name_span(node), if is_indirect { "init".into() } else { self.name(node) });
+        let (span, name) =
+            (self.tree.name_span(node), if route == Route::Called { "init".into() } else { self.name(node) });
         let decls = match (self.tree.reference(node).map(|reference| &reference.scope), base) {
             (Some(Scope::Operator(fixity)), _) => {
                 let message = match (fixity, &types[..]) {
@@ -254,13 +252,11 @@ impl System<'_> {
                 };
                 return Diagnostic::error(span, message + &result + hint);
             }
-            (_, Some(base)) => {
-                facts.resolver.lookup_member(facts.scope, base.metatype_instance().unwrap_or(base), name)
-            }
+            (_, Some(base)) => facts.resolver.lookup_member(facts.scope, without_metatype(base), name),
             (Some(Scope::Decls(decls)), _) => decls.to_vec(),
             _ => Vec::new(),
         };
-        let owner = base.map(|base| facts.display(base.metatype_instance().unwrap_or(base)));
+        let owner = base.map(|base| facts.display(without_metatype(base)));
         let callee = match (decls.first().map(|&decl| facts.cx.decl(decl).kind), owner) {
             (Some(DeclKind::Init), Some(owner)) => format!("initializer of '{owner}'"),
             (Some(DeclKind::Subscript), Some(owner)) => format!("subscript of '{owner}'"),
@@ -282,15 +278,15 @@ impl System<'_> {
             .filter_map(|&decl| Some((decl, facts.cx.decl(decl).span)).filter(|(_, at)| !at.is_none()))
             .take(MAX_CANDIDATE_NOTES);
         sources.fold(Diagnostic::error(span, message + &result), |error, (decl, at)| {
-            let ty = facts.cx.interface_type(decl).display_in(facts.cx, facts.signature_of(decl));
+            let ty = facts.cx.interface_type(decl).display_in(facts.cx, facts.cx.generic_signature(decl));
             error.with_note(at, format!("'{}' has type '{ty}'", facts.cx.decl(decl).full_name()))
         })
     }
 
-    fn bad_arguments(&self, node: NodeId, callee: Result<DeclId, Ty>) -> Diagnostic {
+    fn bad_arguments(&self, node: NodeId, callee: Callee) -> Diagnostic {
         let parameters = match callee {
-            Ok(decl) => self.facts.shape(decl).parameters(),
-            Err(ty) => ty.as_function().map(|function| Parameters { types: &function.params, decls: &[] }),
+            Callee::Decl(decl) => self.facts.shape(decl).parameters(),
+            Callee::Value(ty) => ty.as_function().map(|function| Parameters { types: &function.params, decls: &[] }),
         };
         let arguments = self.tree.arguments(node).unwrap_or_default();
         let span_of = |index: usize| self.tree[arguments[index].value].span;
@@ -317,15 +313,12 @@ impl System<'_> {
             None => (self.tree[node].span, "the arguments do not match the parameters".into()),
         };
         let error = Diagnostic::error(span, message);
-        match callee
-            .ok()
-            .map(|decl| self.facts.cx.decl(decl))
-            .filter(|decl| !decl.span.is_none())
-            .map(|decl| (decl.span, decl.full_name()))
-        {
-            Some((at, name)) => error.with_note(at, format!("'{name}' is declared here")),
-            None => error,
+        let Callee::Decl(decl) = callee else { return error };
+        let decl = self.facts.cx.decl(decl);
+        if decl.span.is_none() {
+            return error;
         }
+        error.with_note(decl.span, format!("'{}' is declared here", decl.full_name()))
     }
 }
 

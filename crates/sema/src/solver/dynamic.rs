@@ -7,6 +7,7 @@ use apus_types::{DeclFlags, Ty};
 use ustr::{Ustr, ustr};
 
 use super::facts::Facts;
+use super::forms::without_metatype;
 use super::tree::Argument;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,7 +29,7 @@ pub enum Rewrite {
 impl Facts {
     /// Whether the type, a superclass or a protocol of it has an attribute.
     pub fn is_marked(&self, ty: Ty, attribute: DeclFlags) -> bool {
-        let classes = std::iter::successors(Some(ty), |&ty| self.superclass(ty)).filter_map(Ty::nominal_decl);
+        let classes = self.with_superclasses(ty).filter_map(Ty::nominal_decl);
         classes.chain(self.cx.protocols_of(ty, self.signature)).any(|decl| self.cx.decl(decl).has(attribute))
     }
 
@@ -41,7 +42,7 @@ impl Facts {
 
     /// How a member that `base` does not declare is reached, if it is.
     pub fn dynamic_member(&self, base: Ty, name: Ustr) -> Option<Rewrite> {
-        let instance = base.metatype_instance().unwrap_or(base);
+        let instance = without_metatype(base);
         if name == "init" || !self.is_marked(instance, DeclFlags::DYNAMIC_MEMBER_LOOKUP) {
             return None;
         }

@@ -85,16 +85,21 @@ impl Facts {
         self.known_type(Known::AnyHashable)
     }
 
+    /// `Int8` and `UInt8`.
     pub fn bytes(&self) -> [Ty; 2] {
         [Known::Int8, Known::UInt8].map(|known| self.known_type(known))
     }
 
-    pub fn signature_of(&self, decl: DeclId) -> GenericSignature {
-        self.cx.generic_signature(decl)
-    }
-
     pub fn display(&self, ty: Ty) -> String {
         ty.display_in(self.cx, self.signature).to_string()
+    }
+
+    pub fn is_accessible(&self, decl: DeclId) -> bool {
+        self.resolver.is_accessible(decl, self.scope)
+    }
+
+    pub fn is_setter_accessible(&self, decl: DeclId) -> bool {
+        self.resolver.is_setter_accessible(decl, self.scope)
     }
 
     pub fn conforms(&self, ty: Ty, protocol: DeclId) -> bool {
@@ -111,6 +116,10 @@ impl Facts {
             self.cache.conformances.borrow_mut().insert((nominal, protocol), answer);
             answer
         })
+    }
+
+    pub fn may_conform_to_all(&self, ty: Ty, protocols: &[DeclId]) -> bool {
+        protocols.iter().all(|&protocol| self.may_conform(ty, protocol))
     }
 
     /// The signature under which a nominal type conforms, and the type's arguments for it.
@@ -146,6 +155,11 @@ impl Facts {
         self.cx.superclass_of(ty, self.signature)
     }
 
+    /// The type itself, then its superclasses, nearest first.
+    pub fn with_superclasses(&self, ty: Ty) -> impl Iterator<Item = Ty> {
+        std::iter::successors(Some(ty), |&ty| self.superclass(ty))
+    }
+
     pub fn upcast(&self, ty: Ty, nominal: DeclId) -> Option<Ty> {
         self.cx.upcast(ty, nominal, self.signature)
     }
@@ -162,7 +176,7 @@ impl Facts {
     }
 
     /// Whether no other type converts to this one, pointer arguments aside.
-    pub fn is_isolated(&self, ty: Ty) -> bool {
+    pub fn has_no_subtypes(&self, ty: Ty) -> bool {
         match ty.nominal_decl() {
             Some(decl) => {
                 let is_open_class = self.cx.is_class(decl) && !self.cx.decl(decl).has(DeclFlags::FINAL);

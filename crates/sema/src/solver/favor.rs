@@ -3,6 +3,7 @@
 use apus_types::Ty;
 
 use super::candidates::Candidate;
+use super::forms::may_equal;
 use super::prune::{Fit, Suitability};
 use super::rank::Preference;
 use super::site::{Operand, Site};
@@ -63,7 +64,7 @@ impl System<'_> {
         let operands = site.operands.as_deref()?;
         let is_literal = |operand: &Operand| matches!(operand, Operand::Literal(kinds) if kinds.has_collection());
         let is_same = |(operand, argument): (&Operand, &Argument)| match *operand {
-            Operand::Known(ty) => self.facts.may_equal(ty, result),
+            Operand::Known(ty) => may_equal(ty, result),
             Operand::Unknown => self.tree.is_operator(argument.value),
             _ => is_literal(operand),
         };

@@ -1,6 +1,6 @@
 //! Small questions about the form of a type, which need no context.
 
-use apus_types::{FunctionType, TupleElement, Ty};
+use apus_types::{FunctionType, TupleElement, Ty, TyKind};
 
 /// A function type made escaping. Other types are unchanged.
 pub fn escaping(ty: Ty) -> Ty {
@@ -16,6 +16,19 @@ pub fn has_labels(ty: Ty) -> bool {
 
 pub fn without_optionals(ty: Ty) -> Ty {
     ty.optional_payload().map_or(ty, without_optionals)
+}
+
+/// The instance type of a metatype. Other types are unchanged.
+pub fn without_metatype(ty: Ty) -> Ty {
+    ty.metatype_instance().unwrap_or(ty)
+}
+
+/// Whether two types could be the same, going by their outermost forms. `declared` may be generic.
+pub fn may_equal(actual: Ty, declared: Ty) -> bool {
+    match (actual.kind(), declared.kind()) {
+        (TyKind::Nominal { decl: a, .. }, TyKind::Nominal { decl: b, .. }) => a == b,
+        (a, b) => std::mem::discriminant(a) == std::mem::discriminant(b),
+    }
 }
 
 pub fn labels_agree(a: &[TupleElement], b: &[TupleElement]) -> bool {

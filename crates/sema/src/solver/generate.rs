@@ -6,7 +6,7 @@ use apus_typed::CastKind;
 use apus_types::{DeclId, TupleElement, Ty};
 use ustr::ustr;
 
-use super::constraint::{Conversion, Derivation, Kind, Outcome, Reason};
+use super::constraint::{Conversion, Derivation, Kind, Outcome, Reason, Route};
 use super::host::{Expected, Purpose};
 use super::literals::LiteralKind;
 use super::passes::{LONG_CHAIN, Pass};
@@ -165,13 +165,13 @@ impl System<'_> {
         let first = first.filter(|&ty| !self.facts.is_convertible_float(ty));
         match (&reference.scope, base) {
             (Scope::Decls(Cow::Borrowed(decls)), _) => {
-                self.require_one_of(node, None, self.facts.globals(decls).taking(first), false)?
+                self.require_one_of(node, None, self.facts.globals(decls).taking(first), Route::Named)?
             }
-            (Scope::Decls(decls), _) => self.require_one_of(node, None, self.facts.candidates(decls), false)?,
+            (Scope::Decls(decls), _) => self.require_one_of(node, None, self.facts.candidates(decls), Route::Named)?,
             (Scope::Operator(fixity), _) => {
                 let candidates =
                     self.operator_candidates(node, self.facts.operators(reference.name, *fixity).taking(first));
-                self.require_one_of(node, None, candidates, false)?;
+                self.require_one_of(node, None, candidates, Route::Named)?;
             }
             (Scope::Delegate { .. }, Some(base)) => self.require_member(node, Ty::metatype(base))?,
             (_, base) => self.require_member(node, base.unwrap_or(Ty::error()))?,

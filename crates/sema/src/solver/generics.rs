@@ -69,7 +69,7 @@ impl System<'_> {
     /// The requirements that a generic type puts on arguments that are still being inferred.
     pub fn require_well_formed(&mut self, node: NodeId, ty: Ty) -> Outcome {
         let Some((decl, args)) = ty.as_nominal().filter(|_| ty.has_var()) else { return Ok(()) };
-        let signature = self.facts.signature_of(decl);
+        let signature = self.facts.cx.generic_signature(decl);
         self.open_requirements(node, &signature.requirements, signature, &args)
     }
 
@@ -128,7 +128,7 @@ impl System<'_> {
     /// A type that is not fully known is weighed by its arguments.
     fn weigh_sendable(&mut self, node: NodeId, ty: Ty, sendable: DeclId) -> Outcome {
         if !ty.has_var() && !self.facts.resolver.is_sendable(ty, self.facts.signature) {
-            self.penalize(Penalty::UnappliedFunction);
+            self.penalize(Penalty::NOT_SENDABLE);
         }
         let arguments = ty.as_nominal().filter(|_| ty.has_var()).into_iter().flat_map(|(_, arguments)| arguments);
         arguments.into_iter().try_for_each(|argument| self.conform(node, argument, sendable))

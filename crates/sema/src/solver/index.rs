@@ -25,7 +25,7 @@ impl OverloadSet {
             let first =
                 candidate.shape.parameters().filter(|params| !params.types.is_empty() && !params.is_omissible(0));
             let first = first.map(|params| params.types[0].argument_type()).filter(|&ty| {
-                facts.is_isolated(ty) && facts.pointer(ty).is_none() && facts.isolated_function(ty).is_none()
+                facts.has_no_subtypes(ty) && facts.pointer(ty).is_none() && facts.isolated_function(ty).is_none()
             });
             match first.and_then(Ty::nominal_decl) {
                 Some(nominal) => set.by_first.entry(nominal).or_default().push(position),

@@ -1,11 +1,12 @@
 //! Key path literals, which are solved as closures from their root to their value, and `root[keyPath:]`.
 
-use apus_types::{DeclId, Entry, FunctionParam, FunctionType, Known, Ownership, Ty, TyKind};
+use apus_types::{DeclId, DeclKind, Entry, FunctionParam, FunctionType, Known, Ownership, Ty, TyKind};
 use ustr::ustr;
 
 use super::candidates::Shape;
-use super::constraint::{Conversion, Kind, Outcome, Reason};
+use super::constraint::{Conversion, Kind, Outcome, Reason, Route};
 use super::facts::Facts;
+use super::forms::may_equal;
 use super::score::Penalty;
 use super::system::System;
 use super::tree::{ClosureBody, NodeId};
@@ -43,11 +44,13 @@ impl Facts {
         self.cx.library_decl("_KeyPathRoot")
     }
 
+    /// Whether a declaration is one of those subscripts.
+    pub fn applies_key_path(&self, shape: &Shape) -> bool {
+        shape.decl.kind == DeclKind::Subscript && shape.is_in_protocol() && shape.owner == self.key_path_root()
+    }
+
     pub fn access(&self, shape: &Shape) -> Access {
-        if !shape.decl.kind.is_storage()
-            || shape.is_read_only()
-            || !self.resolver.is_setter_accessible(shape.id, self.scope)
-        {
+        if !shape.decl.kind.is_storage() || shape.is_read_only() || !self.is_setter_accessible(shape.id) {
             Access::Read
         } else if self.cx.self_ownership(shape.id, Entry::Set) == Ownership::InOut {
             Access::Value
@@ -88,7 +91,7 @@ impl System<'_> {
         let own = self.release_closure(node);
         let value = self.generate(value)?;
         let Some(function) = function else { return self.require_key_path(node, root, value) };
-        self.penalize(Penalty::ValueToPointer);
+        self.penalize(Penalty::KEY_PATH_AS_FUNCTION);
         let ty =
             FunctionType { is_escaping: function.is_escaping, ..FunctionType::new([FunctionParam::new(root)], value) };
         self.equate(node, own, Ty::function(ty))
@@ -96,7 +99,7 @@ impl System<'_> {
 
     /// Gives a key path literal its class, once each component has been chosen.
     pub fn require_key_path(&mut self, node: NodeId, root: Ty, value: Ty) -> Outcome {
-        let Some(path) = self.tree.closure(node).and_then(|closure| closure.key_path.as_ref()) else { return Ok(()) };
+        let Some(path) = self.tree.key_path(node) else { return Ok(()) };
         let mut class = Known::WritableKeyPath;
         for &access in &path.accesses {
             class = match Access::from_type(self.type_of(access)) {
@@ -120,7 +123,7 @@ impl System<'_> {
 
     /// The path of `base[keyPath: path]`, unless the base has a subscript of its own with that label.
     pub fn applied_key_path(&self, node: NodeId, base: Ty) -> Option<NodeId> {
-        let reference = self.tree.reference(node).filter(|reference| reference.name == "subscript")?;
+        let reference = self.tree.reference(node).filter(|reference| reference.is_subscript())?;
         let &[argument] = reference.arguments.as_deref()? else { return None };
         let facts = &self.facts;
         let is_hidden = || {
@@ -152,11 +155,9 @@ impl System<'_> {
             subscripts
                 .iter()
                 .copied()
-                .find(|&decl| facts.shape(decl).params.is_some_and(|params| facts.may_equal(ty, params[0].ty)))
+                .find(|&decl| facts.shape(decl).params.is_some_and(|params| may_equal(ty, params[0].ty)))
         };
-        let Some((class, subscript)) =
-            std::iter::successors(Some(class), |&ty| facts.superclass(ty)).find_map(|ty| Some((ty, takes(ty)?)))
-        else {
+        let Some((class, subscript)) = facts.with_superclasses(class).find_map(|ty| Some((ty, takes(ty)?))) else {
             return Reason::Mismatch {
                 from: class,
                 to: facts.known_type(Known::AnyKeyPath),
@@ -166,6 +167,6 @@ impl System<'_> {
         };
         let root = class.as_nominal().and_then(|(_, args)| args.first().copied()).unwrap_or(base);
         self.convert(self.tree.base(node).unwrap_or(node), base, root, Conversion::Plain)?;
-        self.require_one_of(node, Some(root), facts.candidates(&[subscript]), false)
+        self.require_one_of(node, Some(root), facts.candidates(&[subscript]), Route::Named)
     }
 }

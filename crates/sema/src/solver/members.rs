@@ -4,9 +4,9 @@ use apus_types::{DeclKind, Known, Ty, TyKind};
 use ustr::{Ustr, ustr};
 
 use super::candidates::{Candidate, is_static};
-use super::constraint::{Kind, Outcome, Reason};
+use super::constraint::{Kind, Outcome, Reason, Route};
 use super::dynamic::Rewrite;
-use super::forms::without_optionals;
+use super::forms::{without_metatype, without_optionals};
 use super::key_paths::Access;
 use super::solution::Record;
 use super::system::System;
@@ -16,7 +16,7 @@ use super::variables::as_var;
 impl System<'_> {
     pub fn require_member(&mut self, node: NodeId, base: Ty) -> Outcome {
         let base = self.vars.resolve(base);
-        if as_var(base.metatype_instance().unwrap_or(base)).is_some() {
+        if as_var(without_metatype(base)).is_some() {
             return self.suspend(node, Kind::Member { base });
         }
         let Some(reference) = self.tree.reference(node) else { return Ok(()) };
@@ -76,12 +76,12 @@ impl System<'_> {
             .flatten()
             .any(|argument| argument.label.is_some_and(|label| label == "dynamicMember"));
         // A subscript may be that of a key path's root even if the type has some of its own.
-        let is_plain_subscript = reference.name == "subscript" && !is_dynamic_subscript;
+        let is_plain_subscript = reference.is_subscript() && !is_dynamic_subscript;
         let is_for_lookup = |candidate: &Candidate| candidate.shape.decl.labels().eq([Some(ustr("dynamicMember"))]);
         let is_missing = candidates.is_empty() || (is_plain_subscript && candidates.iter().all(is_for_lookup));
         if (is_missing || is_plain_subscript) && !is_dynamic_subscript {
             let arguments = reference.arguments.as_deref().unwrap_or_default();
-            let fits = |it: &Candidate| it.shape.parameters().is_some_and(|own| own.match_arguments(arguments).is_ok());
+            let fits = |candidate: &Candidate| candidate.shape.matches_labels(arguments);
             let rewrite = self.facts.dynamic_member(base, reference.name);
             let rewrite = rewrite
                 .map(|it| if !is_missing && candidates.iter().any(fits) { Rewrite::ShadowedSubscript } else { it });
@@ -91,7 +91,7 @@ impl System<'_> {
             return Reason::NoMember(base).at(node);
         }
         self.mark_unusable_mutators(node, &mut candidates);
-        self.require_one_of(node, Some(base), candidates.into(), false)
+        self.require_one_of(node, Some(base), candidates.into(), Route::Named)
     }
 
     /// The members of a value, which may be a type.

@@ -20,7 +20,7 @@ impl System<'_> {
         if self.is_mixed(candidates) && self.is_base_immutable(node) {
             candidates
                 .iter_mut()
-                .for_each(|candidate| candidate.handicap = mutates(candidate).then_some(Penalty::Unavailable));
+                .for_each(|candidate| candidate.handicap = mutates(candidate).then_some(Penalty::MUTATES_CONSTANT));
         }
     }
 
@@ -30,7 +30,7 @@ impl System<'_> {
         if !first.is_some_and(|first| self.is_mixed(&all) && self.is_immutable(first.value)) {
             return all;
         }
-        let handicap = |candidate: &Candidate| self.facts.mutates(candidate.shape).then_some(Penalty::Unavailable);
+        let handicap = |candidate: &Candidate| self.facts.mutates(candidate.shape).then_some(Penalty::MUTATES_CONSTANT);
         all.iter().map(|candidate| Candidate { handicap: handicap(candidate), ..*candidate }).collect()
     }
 
@@ -77,7 +77,7 @@ impl System<'_> {
             || !shape.decl.kind.is_storage()
             || shape.decl.storage.is_let
             || shape.is_read_only()
-            || !self.facts.resolver.is_setter_accessible(shape.id, self.facts.scope)
+            || !self.facts.is_setter_accessible(shape.id)
             || self.facts.cx.self_ownership(shape.id, Entry::Set) == Ownership::InOut && self.is_base_immutable(node)
     }
 }

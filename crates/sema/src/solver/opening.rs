@@ -9,7 +9,7 @@ use ustr::ustr;
 use super::candidates::Shape;
 use super::constraint::{Conversion, Outcome, Reason};
 use super::facts::Facts;
-use super::forms::without_optionals;
+use super::forms::{without_metatype, without_optionals};
 use super::solution::Record;
 use super::system::System;
 use super::tree::{Argument, NodeId, NodeKind};
@@ -18,7 +18,7 @@ use super::tree::{Argument, NodeId, NodeKind};
 fn openable_parameter(shape: &Shape, position: usize) -> Option<Ty> {
     let params = shape.params?;
     let declared = without_optionals(params[position].ty);
-    let generic = declared.metatype_instance().unwrap_or(declared);
+    let generic = without_metatype(declared);
     let is_alone = params.iter().enumerate().all(|(other, param)| other == position || param.ty != generic);
     (generic.depth() == 1 && shape.owns(generic) && is_alone).then_some(generic)
 }

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 
 use super::branch::MAX_SIMILAR_OVERLOADS;
 use super::candidates::{Candidate, Shape};
-use super::constraint::{Kind, Outcome, Overload, Reason};
-use super::forms::without_optionals;
+use super::constraint::{Kind, Outcome, Overload, Reason, Route};
+use super::forms::{may_equal, without_optionals};
 use super::score::Penalty;
 use super::system::System;
 use super::tree::NodeId;
@@ -19,9 +19,10 @@ impl System<'_> {
         node: NodeId,
         base: Option<Ty>,
         mut candidates: Rc<[Candidate]>,
-        is_indirect: bool,
+        route: Route,
     ) -> Outcome {
-        if let Some(labels) = self.tree.reference(node).and_then(|reference| reference.labels).filter(|_| !is_indirect)
+        if let Some(labels) =
+            self.tree.reference(node).and_then(|reference| reference.labels).filter(|_| route == Route::Named)
         {
             candidates =
                 candidates.iter().copied().filter(|c| c.shape.decl.labels().eq(labels.iter().copied())).collect();
@@ -50,7 +51,7 @@ impl System<'_> {
                 })
         };
         let is_generic_pair = candidates.len() == 2 && candidates.iter().all(is_plain_generic);
-        self.require_overload(node, Overload { base, candidates, is_indirect, is_generic_pair, pruned_at: 0 })
+        self.require_overload(node, Overload { base, candidates, route, is_generic_pair, pruned_at: 0 })
     }
 
     /// Of two overloads that differ only in being `async`, favors the one that the surrounding code is. In asynchronous
@@ -63,7 +64,7 @@ impl System<'_> {
                 && a.decl.labels().eq(b.decl.labels())
                 && a.params.is_some_and(|params| {
                     params.iter().zip(b.params.unwrap_or_default()).all(|(x, y)| {
-                        self.facts.may_equal(x.ty, y.ty)
+                        may_equal(x.ty, y.ty)
                             && (!is_async
                                 || x.ty.as_function().map(|f| f.is_async) == y.ty.as_function().map(|f| f.is_async))
                     })
@@ -91,7 +92,7 @@ impl System<'_> {
         let mut favored: SmallVec<[Candidate; 2]> = SmallVec::new();
         for &candidate in overload.candidates.iter() {
             let Some(suitability) = self.suitability(&site, candidate) else { continue };
-            if site.is_operator && !self.facts.resolver.is_accessible(candidate.shape.id, self.facts.scope) {
+            if site.is_operator && !self.facts.is_accessible(candidate.shape.id) {
                 continue;
             }
             viable.push(candidate);
@@ -111,7 +112,7 @@ impl System<'_> {
             ([], _) => match self.only_match_by_labels(node, &overload) {
                 // Trying it gives a more precise reason.
                 Some(only) => self.choose(node, &overload, only),
-                None => Reason::NoOverload { base: overload.base, is_indirect: overload.is_indirect }.at(node),
+                None => Reason::NoOverload { base: overload.base, route: overload.route }.at(node),
             },
             (&[only], _) | (_, &[only]) => self.choose(node, &overload, only),
             _ => {
@@ -126,10 +127,8 @@ impl System<'_> {
 
     fn only_match_by_labels(&self, node: NodeId, overload: &Overload) -> Option<Candidate> {
         let arguments = self.tree.arguments(node).filter(|_| !self.tree.is_operator(node))?;
-        let matching = overload.candidates.iter().filter(|candidate| {
-            candidate.shape.parameters().is_some_and(|parameters| parameters.match_arguments(arguments).is_ok())
-        });
-        let matching: Vec<_> = matching.copied().collect();
+        let matching: Vec<_> =
+            overload.candidates.iter().copied().filter(|candidate| candidate.shape.matches_labels(arguments)).collect();
         let is_few = |first: &Candidate| {
             matching.len() == 1 || matching.len() <= MAX_SIMILAR_OVERLOADS && first.shape.decl.kind == DeclKind::Func
         };

@@ -70,7 +70,7 @@ impl System<'_> {
         expected: Expected,
     ) -> Option<Solution> {
         (self.search.pass, self.search.steps) = (pass, 0);
-        self.search.known.clear();
+        self.search.remembered.clear();
         let step = |system: &mut Self| {
             let ty = system.generate_root(root, expected)?;
             converted.into_iter().for_each(|converted| system.set_type(converted, ty));

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::arguments::{Matching, parameter_positions};
 use super::candidates::{Candidate, Shape};
-use super::forms::without_optionals;
+use super::forms::{may_equal, without_optionals};
 use super::literals::{LiteralKind, LiteralKinds};
 use super::site::{Operand, Site};
 use super::system::System;
@@ -107,10 +107,10 @@ impl System<'_> {
         }
         match shape.result.kind() {
             TyKind::Param { .. } if !expected.is_existential() => {
-                shape.protocols_of(shape.result).iter().all(|&protocol| self.facts.may_conform(expected, protocol))
+                self.facts.may_conform_to_all(expected, shape.protocols_of(shape.result))
             }
             _ if shape.result.is_variadic_list() => true,
-            TyKind::Nominal { .. } | TyKind::Tuple(_) => self.facts.may_equal(expected, shape.result),
+            TyKind::Nominal { .. } | TyKind::Tuple(_) => may_equal(expected, shape.result),
             _ => true,
         }
     }
@@ -150,7 +150,7 @@ impl System<'_> {
             }
             Operand::Unknown | Operand::Arithmetic => true,
             _ if is_open => true,
-            Operand::Known(actual) if param.is_inout() => self.facts.may_equal(actual, ty),
+            Operand::Known(actual) if param.is_inout() => may_equal(actual, ty),
             Operand::Known(actual) => self.may_convert(site, actual, ty),
             Operand::Closure(count) => match core.as_function() {
                 Some(function) => {
@@ -172,9 +172,7 @@ impl System<'_> {
 
     fn generic_fit(&self, site: &Site, operand: Operand, protocols: &[apus_types::DeclId]) -> Fit {
         let is_possible = match operand {
-            Operand::Known(actual) if !actual.is_existential() => {
-                protocols.iter().all(|&protocol| self.facts.may_conform(actual, protocol))
-            }
+            Operand::Known(actual) if !actual.is_existential() => self.facts.may_conform_to_all(actual, protocols),
             // The greedy pass expects a literal to have its default type or that of the other operand.
             Operand::Literal(kinds) if site.is_operator && self.search.is_greedy() && site.is_anchored() => {
                 let defaults =
@@ -185,10 +183,7 @@ impl System<'_> {
                 });
                 kinds.contains(LiteralKind::Nil)
                     || kinds.has_collection()
-                    || others
-                        .chain(site.result)
-                        .chain(defaults)
-                        .any(|ty| protocols.iter().all(|&protocol| self.facts.may_conform(ty, protocol)))
+                    || others.chain(site.result).chain(defaults).any(|ty| self.facts.may_conform_to_all(ty, protocols))
             }
             Operand::Closure(_) => protocols.iter().all(|&protocol| !self.facts.excludes_wrappers(protocol)),
             _ => true,
@@ -233,8 +228,7 @@ impl System<'_> {
                         && self.facts.pointer(to).is_some()
             }
             TyKind::Existential(existential) => {
-                from.is_existential()
-                    || existential.protocols.iter().all(|&protocol| self.facts.may_conform(from, protocol))
+                from.is_existential() || self.facts.may_conform_to_all(from, &existential.protocols)
             }
             TyKind::Metatype(_) | TyKind::ExistentialMetatype(_) => from.metatype_instance().is_some(),
             TyKind::Tuple(elements) => from.as_tuple().is_some_and(|own| own.len() == elements.len()),

@@ -64,7 +64,7 @@ impl System<'_> {
         let [int, double] =
             [apus_types::Known::Int, apus_types::Known::Double].map(|known| self.facts.known_type(known));
         let mut candidates = overload.candidates.to_vec();
-        candidates.retain(|candidate| self.facts.resolver.is_accessible(candidate.shape.id, self.facts.scope));
+        candidates.retain(|candidate| self.facts.is_accessible(candidate.shape.id));
         candidates.sort_by_cached_key(|&candidate| {
             let shape = candidate.shape;
             let fit = self.suitability(&site, candidate).map_or(0, |suitability| suitability.total);
@@ -116,14 +116,13 @@ impl System<'_> {
         let mut choices = FxHashMap::default();
         first.for_each_record(&mut |node, record| {
             if let Record::Choice(choice) = record {
-                choices.insert((node, choice.is_indirect), choice.decl);
+                choices.insert((node, choice.route), choice.decl);
             }
         });
         let mut differences = Vec::new();
         second.for_each_record(&mut |node, record| {
             if let Record::Choice(choice) = record {
-                let other =
-                    choices.get(&(node, choice.is_indirect)).filter(|&&other| node != site && other != choice.decl);
+                let other = choices.get(&(node, choice.route)).filter(|&&other| node != site && other != choice.decl);
                 differences.extend(other.map(|&other| (node, other, choice.decl)));
             }
         });

@@ -9,7 +9,6 @@ pub struct Score(u128);
 /// From the mildest to the gravest. The value is the position of its counter in a [`Score`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Penalty {
-    /// Also tuples that are required to be the same and differ in their labels, and an unmet `Sendable` requirement.
     UnappliedFunction = 0,
     ValueToPointer = 5,
     EmptyExistential = 11,
@@ -17,7 +16,6 @@ pub enum Penalty {
     CollectionUpcast = 43,
     NonDefaultLiteral = 53,
     FunctionConversion = 73,
-    /// Also a conversion between `Double` and `CGFloat`.
     AnyHashable = 81,
     ForceUnwrap = 93,
     MemberThroughOptional = 101,
@@ -27,6 +25,19 @@ pub enum Penalty {
     /// A read-only declaration where one that can be set is wanted, or a collection literal that falls back to `Any`.
     LastResort = 119,
     Unavailable = 124,
+}
+
+/// The costs that share a counter with another.
+impl Penalty {
+    /// Tuples that are required to be the same differ in their labels.
+    pub const LABEL_MISMATCH: Self = Self::UnappliedFunction;
+    pub const NOT_SENDABLE: Self = Self::UnappliedFunction;
+    pub const CLOSURE_IN_AUTOCLOSURE: Self = Self::ValueToPointer;
+    pub const KEY_PATH_AS_FUNCTION: Self = Self::ValueToPointer;
+    /// Between `Double` and `CGFloat`.
+    pub const FLOAT_CONVERSION: Self = Self::AnyHashable;
+    /// A mutating overload is used on a constant.
+    pub const MUTATES_CONSTANT: Self = Self::Unavailable;
 }
 
 impl Score {

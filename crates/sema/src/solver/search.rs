@@ -6,7 +6,7 @@ use apus_types::Ty;
 use rustc_hash::FxHashMap;
 
 use super::blame::Explanation;
-use super::components::{Component, KeyPart, Known};
+use super::components::{Component, KeyPart, Remembered};
 use super::constraint::{Failure, Outcome, Reason};
 use super::passes::Pass;
 use super::score::Score;
@@ -30,7 +30,7 @@ pub struct Search {
     pub progress: usize,
     /// The failure of the attempt that got furthest.
     pub failure: Option<Explanation>,
-    pub known: FxHashMap<Vec<KeyPart>, Known>,
+    pub remembered: FxHashMap<Vec<KeyPart>, Remembered>,
 }
 
 /// Why there is no solution.
@@ -54,7 +54,7 @@ impl Search {
             is_comparing: false,
             progress: 0,
             failure: None,
-            known: FxHashMap::default(),
+            remembered: FxHashMap::default(),
         }
     }
 

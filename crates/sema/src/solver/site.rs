@@ -7,6 +7,7 @@ use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 
 use super::constraint::Overload;
+use super::forms::without_metatype;
 use super::literals::LiteralKinds;
 use super::system::System;
 use super::tree::NodeId;
@@ -35,12 +36,12 @@ pub struct Site {
     pub operands: Option<SmallVec<[Operand; 4]>>,
     /// The type of the node, if it is known and is that of the declaration's result.
     pub result: Option<Ty>,
-    /// Every comparison gives a `Bool`, so that result says nothing about the operands.
     is_result_telling: bool,
     pub is_operator: bool,
 }
 
 impl Site {
+    /// Never zero, which stands for an overload that has not been pruned.
     pub fn digest(&self) -> u64 {
         let mut hasher = FxHasher::default();
         (self.base, &self.operands, self.result).hash(&mut hasher);
@@ -64,6 +65,12 @@ impl System<'_> {
         Some(context.params.iter().map(|param| self.vars.shallow(param.ty)).collect())
     }
 
+    /// Whether the node's type is known and says something about its operands, as the `Bool` of a comparison does not.
+    pub fn is_result_telling(&self, node: NodeId) -> bool {
+        let result = self.type_of(node);
+        as_var(result).is_none() && result != self.facts.bool()
+    }
+
     pub fn site(&self, node: NodeId, overload: &Overload) -> Site {
         let describe = |ty: Ty| match as_var(ty).map(|var| self.vars.info(var)) {
             None => Operand::Known(self.vars.resolve(ty)),
@@ -85,10 +92,10 @@ impl System<'_> {
         Site {
             node,
             written_base: base,
-            base: base.map(|base| base.metatype_instance().unwrap_or(base)),
+            base: base.map(without_metatype),
             operands,
             result: Some(self.type_of(node)).filter(|&ty| as_var(ty).is_none()),
-            is_result_telling: as_var(self.type_of(node)).is_none() && self.type_of(node) != self.facts.bool(),
+            is_result_telling: self.is_result_telling(node),
             is_operator: self.tree.is_operator(node),
         }
     }

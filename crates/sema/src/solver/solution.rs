@@ -5,6 +5,7 @@ use std::rc::Rc;
 use apus_types::{DeclId, Substitutions, Ty};
 use rustc_hash::FxHashMap;
 
+use super::constraint::Route;
 use super::score::Score;
 use super::tree::NodeId;
 
@@ -27,7 +28,7 @@ pub struct Choice {
     pub substitutions: Substitutions,
     /// The type of `self`, or its metatype, as the member sees it.
     pub base: Option<Ty>,
-    pub is_indirect: bool,
+    pub route: Route,
 }
 
 pub struct Solution {

@@ -49,9 +49,13 @@ impl System<'_> {
         ty.as_function().filter(|_| self.tree.closure(node).is_some()).map_or(ty, |function| function.result)
     }
 
+    /// Whether the node is a closure whose statements say nothing about its result, with no result builder to do so.
+    pub fn returns_no_value(&self, node: NodeId, builder: Option<Ty>) -> bool {
+        self.tree.closure(node).is_some_and(|closure| closure.never_returns_value) && builder.is_none()
+    }
+
     pub fn are_statements_ready(&self, node: NodeId, builder: Option<Ty>) -> bool {
-        let needs_result =
-            self.tree.closure(node).is_some_and(|closure| closure.never_returns_value) && builder.is_none();
+        let needs_result = self.returns_no_value(node, builder);
         let own = self.type_of(node);
         (!needs_result || self.vars.is_ground(self.statement_result(node, own)))
             && self.statement_inputs(node).into_iter().all(|input| self.vars.is_ground(self.types[input.index()]))
@@ -62,10 +66,7 @@ impl System<'_> {
         let (written_builder, builder) = (builder, builder.map(|builder| self.with_holes(builder)));
         let result = self.statement_result(node, ty);
         let expected = self.with_holes(result);
-        if self.tree.closure(node).is_some_and(|closure| closure.never_returns_value)
-            && builder.is_none()
-            && !without_optionals(expected).is_void()
-        {
+        if self.returns_no_value(node, builder) && !without_optionals(expected).is_void() {
             self.penalize(Penalty::FunctionConversion);
         }
         let thrown = ty.as_function().map_or(Ty::never(), |function| self.vars.resolve(function.thrown));

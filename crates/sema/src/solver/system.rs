@@ -164,8 +164,7 @@ impl<'a> System<'a> {
         }
         let derived = match (rule, operand.kind()) {
             (Derivation::Receives, _) => {
-                let first = std::iter::successors(Some(node), |&link| self.tree.base(link))
-                    .find(|&link| self.tree.is_implicit_member(link));
+                let first = self.tree.chain(node).find(|&link| self.tree.is_implicit_member(link));
                 let name = first.and_then(|first| self.tree.reference(first)).map(|member| member.name);
                 let is_for_protocol = |name| {
                     let members = self.members(Ty::metatype(operand), name, false);
@@ -252,7 +251,7 @@ impl<'a> System<'a> {
                 f(b);
             }
             Kind::KeyPath { root, value } => {
-                let path = self.tree.closure(node).and_then(|closure| closure.key_path.as_ref());
+                let path = self.tree.key_path(node);
                 path.into_iter().flat_map(|path| &path.accesses).for_each(|access| f(self.types[access.index()]));
                 [root, value, self.types[node.index()]].into_iter().for_each(f);
             }

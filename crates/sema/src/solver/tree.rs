@@ -1,5 +1,7 @@
 //! An expression with its names looked up, ready to be solved any number of times.
 
+use std::borrow::Cow;
+
 use apus_diagnostics::Span;
 use apus_syntax::ast;
 use apus_typed as typed;
@@ -22,7 +24,7 @@ impl NodeId {
 pub struct Tree {
     nodes: Vec<Node>,
     variables: Vec<NodeId>,
-    /// The greatest of its nodes.
+    /// The greatest [`Node::chain_length`] among its nodes.
     pub chain_length: u32,
     /// The parameters of enclosing closures whose types still have holes, which this expression must fill.
     pub open_locals: Vec<(NodeId, Ty)>,
@@ -148,9 +150,20 @@ pub struct Reference {
     pub access: Option<NodeId>,
 }
 
+impl Reference {
+    pub fn new(scope: Scope, name: Ustr, arguments: Option<Vec<Argument>>, span: Span) -> Self {
+        Self { scope, name, labels: None, arguments, span, access: None }
+    }
+
+    pub fn is_subscript(&self) -> bool {
+        self.name == "subscript"
+    }
+}
+
 /// Where a name is looked up.
 pub enum Scope {
-    Decls(std::borrow::Cow<'static, [DeclId]>),
+    /// A borrowed list is one that lookup keeps, so its index can be kept too.
+    Decls(Cow<'static, [DeclId]>),
     Member(NodeId),
     /// `self.init` or `super.init`.
     Delegate {
@@ -175,6 +188,10 @@ pub struct Argument {
 impl Argument {
     pub fn unlabeled(value: NodeId) -> Self {
         Self { label: None, value, is_trailing: false, scans_backward: None, is_opened: false }
+    }
+
+    pub fn labeled(label: Option<Ustr>, value: NodeId) -> Self {
+        Self { label, ..Self::unlabeled(value) }
     }
 }
 
@@ -244,7 +261,9 @@ impl Tree {
             _ => false,
         };
         let id = NodeId(self.nodes.len() as u32);
-        self.variables.extend(matches!(kind, NodeKind::Variable(_)).then_some(id));
+        if matches!(kind, NodeKind::Variable(_)) {
+            self.variables.push(id);
+        }
         self.nodes.push(Node { kind, span, is_mutated: false, is_arithmetic, chain_length: 0 });
         let operands =
             self.arguments(id).unwrap_or_default().iter().map(|argument| argument.value).chain(self.base(id));
@@ -258,6 +277,10 @@ impl Tree {
         std::mem::replace(&mut self.nodes[id.index()].kind, kind)
     }
 
+    fn ids_from(&self, first: u32) -> impl Iterator<Item = NodeId> {
+        (first..self.nodes.len() as u32).map(NodeId)
+    }
+
     pub fn variables(&self) -> impl Iterator<Item = NodeId> {
         self.variables.iter().copied()
     }
@@ -265,7 +288,7 @@ impl Tree {
     /// The variables that are used in a node's text and declared outside it.
     pub fn free_variables(&self, id: NodeId) -> Vec<NodeId> {
         let span = self[id].span;
-        let inside = (0..self.nodes.len() as u32).map(NodeId).filter(|&other| span.contains(self[other].span));
+        let inside = self.ids_from(0).filter(|&other| span.contains(self[other].span));
         let used = inside.flat_map(|other| match self[other].kind {
             NodeKind::Use(variable) => vec![variable],
             _ => self.inputs(other),
@@ -330,7 +353,11 @@ impl Tree {
     /// Makes a name into a call, if the node is a name.
     pub fn call_with(&mut self, id: NodeId, argument: Argument) -> bool {
         let NodeKind::Reference(reference) = &mut self.nodes[id.index()].kind else { return false };
-        reference.arguments.is_none() && reference.arguments.replace(vec![argument]).is_none()
+        if reference.arguments.is_some() {
+            return false;
+        }
+        reference.arguments = Some(vec![argument]);
+        true
     }
 
     /// Takes note of a `!` after `self.init(...)`, if that is what the node is.
@@ -355,6 +382,15 @@ impl Tree {
         }
     }
 
+    pub fn key_path(&self, id: NodeId) -> Option<&KeyPath> {
+        self.closure(id)?.key_path.as_ref()
+    }
+
+    /// Where a node's name is, or the whole node if it has none.
+    pub fn name_span(&self, id: NodeId) -> Span {
+        self.reference(id).map_or(self[id].span, |reference| reference.span)
+    }
+
     /// The arguments of a call or a subscript.
     pub fn arguments(&self, id: NodeId) -> Option<&[Argument]> {
         match &self[id].kind {
@@ -370,7 +406,7 @@ impl Tree {
 
     /// The closure of which a variable is a parameter, and its position there.
     pub fn parameter(&self, variable: NodeId) -> Option<(NodeId, usize, &ClosureParam)> {
-        (variable.0..self.nodes.len() as u32).map(NodeId).find_map(|id| {
+        self.ids_from(variable.0).find_map(|id| {
             let mut params = self.closure(id)?.params.iter().enumerate();
             params.find(|(_, param)| param.variable == variable).map(|(position, param)| (id, position, param))
         })
@@ -378,9 +414,7 @@ impl Tree {
 
     /// The innermost closure whose single expression contains a node.
     pub fn closure_around(&self, id: NodeId) -> Option<NodeId> {
-        (id.0 + 1..self.nodes.len() as u32)
-            .map(NodeId)
-            .find(|&other| self.closure(other).is_some() && self[other].span.contains(self[id].span))
+        self.ids_from(id.0 + 1).find(|&other| self.closure(other).is_some() && self[other].span.contains(self[id].span))
     }
 
     /// The operator of which a node is an operand.
@@ -389,7 +423,7 @@ impl Tree {
             self.is_operator(other)
                 && self.arguments(other).unwrap_or_default().iter().any(|operand| operand.value == id)
         };
-        (id.0..self.nodes.len() as u32).map(NodeId).find(takes)
+        self.ids_from(id.0).find(takes)
     }
 
     /// The base of a member, or the callee of a call of a value.
@@ -402,6 +436,11 @@ impl Tree {
             NodeKind::Apply { callee, .. } => Some(*callee),
             _ => None,
         }
+    }
+
+    /// A node, its base, the base of that, and so on.
+    pub fn chain(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(id), |&link| self.base(link))
     }
 
     pub fn is_implicit_member(&self, id: NodeId) -> bool {

@@ -18,7 +18,7 @@ impl System<'_> {
         if let (Some(xs), Some(ys)) = (self.vars.shallow(a).as_tuple(), self.vars.shallow(b).as_tuple())
             && xs.iter().zip(ys).any(|(x, y)| x.label != y.label)
         {
-            self.penalize(Penalty::UnappliedFunction);
+            self.penalize(Penalty::LABEL_MISMATCH);
         }
         self.equate(node, a, b)
     }

@@ -12,7 +12,8 @@ use crate::concurrency::current_isolation;
 use crate::solver::arguments::Parameters;
 use crate::solver::candidates::Shape;
 use crate::solver::choose::result_for_base;
-use crate::solver::forms::without_optionals;
+use crate::solver::constraint::Route;
+use crate::solver::forms::{without_metatype, without_optionals};
 use crate::solver::host::Host;
 use crate::solver::prepare::magic_value;
 use crate::solver::solution::Choice;
@@ -22,7 +23,7 @@ impl Applier<'_> {
     pub(super) fn reference(&mut self, host: &mut dyn Host, node: NodeId, reference: &Reference) -> Expr {
         let span = self.tree[node].span;
         let base = self.tree.base(node).map(|base| self.value(host, base));
-        let (value, is_called) = match (self.choices.get(&(node, false)).copied(), base) {
+        let (value, is_called) = match (self.choices.get(&(node, Route::Named)).copied(), base) {
             (Some(choice), base) => self.use_declaration(host, node, choice, base),
             (None, _) if let Some(&ty) = self.member_types.get(&node) => {
                 let is_integer = self.type_of(node) == self.facts.known_type(apus_types::Known::Int)
@@ -44,7 +45,7 @@ impl Applier<'_> {
 
     /// Calls a function value, a type, or a value with `callAsFunction`, with the node's arguments.
     pub(super) fn call_value(&mut self, host: &mut dyn Host, node: NodeId, callee: Expr) -> Expr {
-        if let Some(choice) = self.choices.get(&(node, true)).copied() {
+        if let Some(choice) = self.choices.get(&(node, Route::Called)).copied() {
             return self.use_declaration(host, node, choice, Some(callee)).0;
         }
         let callee = self.without_isolation(callee);
@@ -164,10 +165,10 @@ impl Applier<'_> {
         let ty = result_for_base(
             shape,
             result,
-            choice.base.map(|base| self.tree.dynamic_self(node, base.metatype_instance().unwrap_or(base))),
+            choice.base.map(|base| self.tree.dynamic_self(node, without_metatype(base))),
         );
-        if let (Some(Scope::Delegate { is_forced, .. }), false) =
-            (self.tree.reference(node).map(|r| &r.scope), choice.is_indirect)
+        if let (Some(Scope::Delegate { is_forced, .. }), Route::Named) =
+            (self.tree.reference(node).map(|r| &r.scope), choice.route)
         {
             let call = Box::new(typed::Call { callee: shape.id, substitutions, base, arguments });
             let is_unwrapped = shape.decl.has(DeclFlags::IMPLICITLY_UNWRAPPED)
@@ -198,13 +199,13 @@ impl Applier<'_> {
                 span,
             ));
         };
-        if shape.decl.kind == DeclKind::Subscript && shape.is_in_protocol() && Some(owner) == facts.key_path_root() {
+        if facts.applies_key_path(shape) {
             return Some(base.converted(choice.substitutions[0]));
         }
         if let (ExprKind::Metatype, Some(ty)) = (&base.kind, choice.base) {
             base.ty = ty;
         }
-        let instance = base.ty.metatype_instance().unwrap_or(base.ty);
+        let instance = without_metatype(base.ty);
         let is_dynamic = shape.decl.kind == DeclKind::Init || shape.result.has_dynamic_self();
         if !shape.is_in_protocol() && instance.nominal_decl().is_none() && (instance.is_existential() || !is_dynamic) {
             let class = facts.upcast(instance, owner).unwrap_or(instance);
@@ -251,9 +252,9 @@ impl Applier<'_> {
                     let at = self.tree.reference(node).map_or(span, |reference| reference.span.at_end());
                     // The library's `#file` is the concise one, whatever the mode of its caller.
                     let is_concise = magic == MagicLiteral::File
-                        && [true, false]
+                        && [Route::Called, Route::Named]
                             .into_iter()
-                            .find_map(|is_indirect| self.choices.get(&(node, is_indirect)))
+                            .find_map(|route| self.choices.get(&(node, route)))
                             .is_some_and(|choice| choice.decl.module == ModuleId::SWIFT);
                     let literal = magic_value(host, if is_concise { MagicLiteral::FileId } else { magic }, at);
                     self.literal(host, &literal, without_optionals(param.ty), span).converted(param.ty)

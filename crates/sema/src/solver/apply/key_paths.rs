@@ -8,6 +8,7 @@ use ustr::ustr;
 use super::closures::make_closure;
 use super::{Applier, metatype, temporary};
 use crate::body::in_out;
+use crate::solver::constraint::Route;
 use crate::solver::host::Host;
 use crate::solver::tree::{Closure, ClosureBody, KeyPath, NodeId, NodeKind};
 
@@ -92,7 +93,7 @@ impl Applier<'_> {
                 stored.is_plain()
                     && stored.is_settable()
                     && stored.reference == apus_types::ReferenceOwnership::Strong
-                    && self.facts.resolver.is_setter_accessible(storage.decl, self.facts.scope)
+                    && self.facts.is_setter_accessible(storage.decl)
                     && base.ty.nominal_decl().is_some_and(|decl| !cx.is_class(decl))
                     && self.is_stored_in_root(base)
             }),
@@ -117,7 +118,7 @@ impl Applier<'_> {
         let (ty, callee) = (facts.cx.declared_type(step), facts.cx.members_named(step, ustr("init"))[0]);
         let mut steps = Vec::new();
         for &component in &path.components {
-            let spelling = match (&self.tree[component].kind, self.choices.get(&(component, false))) {
+            let spelling = match (&self.tree[component].kind, self.choices.get(&(component, Route::Named))) {
                 (_, Some(choice)) => format!(".{}", facts.cx.decl(choice.decl).full_name()),
                 (NodeKind::Reference(element), None) => {
                     let tuple =

@@ -18,6 +18,7 @@ use super::host::Host;
 use super::solution::{Choice, Record, Solution};
 use super::system::System;
 use super::tree::{NodeId, NodeKind, Tree};
+use crate::solver::constraint::Route;
 use crate::solver::forms::shuffle;
 
 pub struct Applier<'a> {
@@ -25,8 +26,7 @@ pub struct Applier<'a> {
     tree: &'a Tree,
     typed: Vec<Option<Expr>>,
     types: Vec<Ty>,
-    /// By node, and by whether the choice is for calling the node's value.
-    choices: FxHashMap<(NodeId, bool), Choice>,
+    choices: FxHashMap<(NodeId, Route), Choice>,
     /// The local for the contents of each existential operand that is opened, and its type.
     opened: FxHashMap<NodeId, (LocalId, Ty)>,
     member_types: FxHashMap<NodeId, Ty>,
@@ -54,7 +54,7 @@ impl<'a> Applier<'a> {
         };
         solution.for_each_record(&mut |node, record| match record {
             Record::Type(ty) => applier.types[node.index()] = ty,
-            Record::Choice(choice) => drop(applier.choices.insert((node, choice.is_indirect), choice)),
+            Record::Choice(choice) => drop(applier.choices.insert((node, choice.route), choice)),
             Record::MemberType(ty) => applier.member_types.extend([(node, ty)]),
             Record::Opened(ty) => {
                 host.local(opened[&node]).ty = ty;

@@ -6,6 +6,7 @@ use apus_types::{Ability, DeclFlags, DeclKind, ModuleId};
 
 use super::Applier;
 use crate::solver::candidates::Shape;
+use crate::solver::constraint::Route;
 use crate::solver::host::Host;
 use crate::solver::solution::Choice;
 use crate::solver::tree::NodeId;
@@ -43,7 +44,7 @@ impl Applier<'_> {
             .and(instance.without_dynamic_self().nominal_decl().or(shape.owner));
         let may_be_subclass = (!is_written || instance.nominal_decl().is_none())
             && class.is_some_and(|class| !cx.decl(class).has(DeclFlags::FINAL | DeclFlags::ACTOR));
-        if choice.is_indirect && !is_written {
+        if choice.route == Route::Called && !is_written {
             self.error(host, base.span, "initializing from a metatype value must name the initializer: write '.init'");
         } else if may_be_subclass && !shape.decl.has(DeclFlags::REQUIRED) {
             self.error(
@@ -79,7 +80,7 @@ impl Applier<'_> {
     }
 
     fn check_availability(&mut self, host: &dyn Host, node: NodeId, shape: &Shape) {
-        let span = self.tree.reference(node).map_or(self.tree[node].span, |reference| reference.span);
+        let span = self.tree.name_span(node);
         if let Some(diagnostic) = self.facts.resolver.availability_diagnostic(self.facts.scope, shape.id, span) {
             self.has_failed |= diagnostic.severity == Severity::Error;
             host.diagnostics().emit(diagnostic);

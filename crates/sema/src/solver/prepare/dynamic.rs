@@ -20,11 +20,7 @@ impl Builder {
             ) => self.dynamic_member(host, *member, rewrite),
             (NodeKind::TupleElement(base, index), _) => {
                 let name = ustr(&index.to_string());
-                self.dynamic_member(
-                    host,
-                    Reference { scope: Scope::Member(base), name, labels: None, arguments: None, span, access: None },
-                    rewrite,
-                )
+                self.dynamic_member(host, Reference::new(Scope::Member(base), name, None, span), rewrite)
             }
             (NodeKind::Reference(mut callee), _) => {
                 let arguments = callee.arguments.take().unwrap_or_default();
@@ -48,7 +44,7 @@ impl Builder {
             Rewrite::MemberByName => self.tree.push(NodeKind::Literal(Literal::String(name.as_str().into())), span),
             _ => self.member_key_path(host, name, indices, span),
         };
-        let arguments = Some(vec![Argument { label: Some(ustr("dynamicMember")), ..Argument::unlabeled(value) }]);
+        let arguments = Some(vec![Argument::labeled(Some(ustr("dynamicMember")), value)]);
         let subscript = NodeKind::Reference(Box::new(Reference { name: ustr("subscript"), arguments, ..member }));
         match call {
             Some(arguments) => NodeKind::Apply { callee: self.tree.push(subscript, span), arguments },
@@ -67,15 +63,8 @@ impl Builder {
             };
             ("withKeywordArguments", NodeKind::Dictionary(arguments.iter().map(pair).collect()))
         };
-        let argument = Argument { label: Some(ustr(label)), ..Argument::unlabeled(self.tree.push(collection, span)) };
+        let argument = Argument::labeled(Some(ustr(label)), self.tree.push(collection, span));
         let (scope, name) = (Scope::Member(callee), ustr("dynamicallyCall"));
-        NodeKind::Reference(Box::new(Reference {
-            scope,
-            name,
-            labels: None,
-            arguments: Some(vec![argument]),
-            span,
-            access: None,
-        }))
+        NodeKind::Reference(Box::new(Reference::new(scope, name, Some(vec![argument]), span)))
     }
 }

@@ -96,12 +96,8 @@ impl Builder {
                     let access = self.tree.push(NodeKind::Discard, span);
                     path.accesses.push(access);
                     let reference = Reference {
-                        scope: Scope::Member(value),
-                        name,
-                        labels: None,
-                        arguments,
-                        span,
                         access: Some(access),
+                        ..Reference::new(Scope::Member(value), name, arguments, span)
                     };
                     NodeKind::Reference(Box::new(reference))
                 }

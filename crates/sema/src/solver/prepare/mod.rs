@@ -13,13 +13,14 @@ use apus_types::{Fixity, Known, MagicLiteral, TupleElement, Ty};
 use rustc_hash::FxHashMap;
 use ustr::{Ustr, ustr};
 
-pub use packs::find_integer;
-
 use super::facts::Facts;
 use super::host::{Host, Term};
 use super::literals::LiteralKind;
 use super::tree::{Argument, ExpansionPlace, Literal, NodeId, NodeKind, Reference, Scope, Tree};
 use crate::concurrency::current_isolation;
+use crate::solver::forms::without_metatype;
+
+pub use packs::find_integer;
 
 pub struct Builder {
     facts: Facts,
@@ -52,7 +53,7 @@ impl Builder {
         match term {
             Term::Source(expr) => self.value(host, expr),
             Term::Typed(typed::Expr { kind: typed::ExprKind::Metatype, ty, span }) if ty.has_var() => {
-                self.tree.push(NodeKind::Type(ty.metatype_instance().unwrap_or(ty)), span)
+                self.tree.push(NodeKind::Type(without_metatype(ty)), span)
             }
             Term::Typed(expr) => {
                 let node = self.tree.push(NodeKind::Typed(self.typed.len(), expr.ty), expr.span);
@@ -69,8 +70,8 @@ impl Builder {
                     callee => (self.term(host, callee), None),
                 };
                 let argument = |(label, term)| match term {
-                    Term::Source(expr) => Argument { label, ..Argument::unlabeled(self.argument(host, expr)) },
-                    term => Argument { label, ..Argument::unlabeled(self.term(host, term)) },
+                    Term::Source(expr) => Argument::labeled(label, self.argument(host, expr)),
+                    term => Argument::labeled(label, self.term(host, term)),
                 };
                 let arguments = arguments.into_iter().map(argument).collect();
                 match name {
@@ -141,9 +142,8 @@ impl Builder {
         match &expr.without_parens().kind {
             ExprKind::Discard => self.tree.push(NodeKind::Discard, expr.span),
             ExprKind::Tuple(elements) => {
-                let element = |e: &'static ast::Argument| Argument {
-                    label: e.label.map(|label| label.name),
-                    ..Argument::unlabeled(self.target(host, &e.value))
+                let element = |e: &'static ast::Argument| {
+                    Argument::labeled(e.label.map(|label| label.name), self.target(host, &e.value))
                 };
                 let elements = elements.iter().map(element).collect();
                 self.tree.push(NodeKind::Tuple(elements), expr.span)
@@ -257,9 +257,8 @@ impl Builder {
                 return self.error(host, label.span, "a tuple of one element cannot have a label");
             }
             ExprKind::Tuple(elements) => {
-                let element = |e: &'static ast::Argument| Argument {
-                    label: e.label.map(|label| label.name),
-                    ..Argument::unlabeled(self.list_element(host, &e.value))
+                let element = |e: &'static ast::Argument| {
+                    Argument::labeled(e.label.map(|label| label.name), self.list_element(host, &e.value))
                 };
                 NodeKind::Tuple(elements.iter().map(element).collect())
             }
@@ -317,7 +316,7 @@ impl Builder {
         let output = Ty::labeled_tuple(std::iter::once(whole).chain(captures));
         let ty = self.tree.push(NodeKind::Type(Ty::nominal(regex, &[output])), span);
         let text = self.tree.push(NodeKind::Literal(Literal::String(pattern.into())), span);
-        let arguments = vec![Argument { label: Some(ustr("_literal")), ..Argument::unlabeled(text) }];
+        let arguments = vec![Argument::labeled(Some(ustr("_literal")), text)];
         self.reference(Scope::Member(ty), ustr("init"), Some(arguments), span, span)
     }
 
@@ -415,7 +414,7 @@ impl Builder {
         name_span: Span,
         span: Span,
     ) -> NodeId {
-        let reference = Reference { scope, name, labels: None, arguments, span: name_span, access: None };
+        let reference = Reference::new(scope, name, arguments, name_span);
         self.tree.push(NodeKind::Reference(Box::new(reference)), span)
     }
 

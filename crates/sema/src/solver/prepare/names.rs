@@ -135,12 +135,8 @@ impl Builder {
             return node;
         }
         let reference = Reference {
-            scope,
-            name: name.base.name,
             labels: name.labels.as_deref(),
-            arguments,
-            span: name.base.span,
-            access: None,
+            ..Reference::new(scope, name.base.name, arguments, name.base.span)
         };
         self.tree.push(NodeKind::Reference(Box::new(reference)), span)
     }
