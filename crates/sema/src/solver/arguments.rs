@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use apus_types::{FunctionParam, ParamDecl};
 use smallvec::SmallVec;
+use ustr::Ustr;
 
 use super::forms::without_optionals;
 use super::tree::Argument;
@@ -31,7 +32,7 @@ pub struct Parameters<'a> {
 }
 
 impl Parameters<'_> {
-    pub fn label(&self, index: usize) -> Option<ustr::Ustr> {
+    pub fn label(&self, index: usize) -> Option<Ustr> {
         self.decls.get(index).and_then(|param| param.label)
     }
 
@@ -56,10 +57,25 @@ impl Parameters<'_> {
         let closure =
             |at: usize| without_optionals(self.types[at].argument_type()).as_function().map(|f| (f.params, f.result));
         let takes = |at: usize| closure(at).is_some_and(|(params, _)| params.len() == usize::from(count));
-        let is_tuple = closure(index).is_some_and(|(params, _)| matches!(*params, [only] if count > 1 && (only.ty.as_tuple().is_some() || only.ty.is_type_parameter())));
+        let is_tuple = match closure(index).map(|(params, _)| params.as_slice()) {
+            Some([only]) => count > 1 && (only.ty.as_tuple().is_some() || only.ty.is_type_parameter()),
+            _ => false,
+        };
         self.is_omissible(index)
             && (index + 1..self.types.len())
                 .any(|at| closure(at) == closure(index) || takes(at) && !takes(index) && !is_tuple)
+    }
+
+    /// Whether the parameter at `index` takes the argument at `next`, the first that no earlier parameter has taken.
+    fn claims(&self, index: usize, arguments: &[Argument], next: usize) -> bool {
+        let Some(argument) = arguments.get(next) else { return false };
+        let is_first_trailing = argument.is_trailing && (next == 0 || !arguments[next - 1].is_trailing);
+        if !is_first_trailing {
+            return argument.label == self.label(index) || argument.is_opened;
+        }
+        let following = arguments.get(next + 1);
+        self.takes_trailing_closure(index, following)
+            && !argument.scans_backward.is_some_and(|count| following.is_none() && self.yields_to_later(index, count))
     }
 
     pub fn match_arguments(&self, arguments: &[Argument]) -> Result<Matching, Mismatch> {
@@ -67,19 +83,7 @@ impl Parameters<'_> {
         let mut next = 0;
         for (index, param) in self.types.iter().enumerate() {
             let start = next;
-            let claims = arguments.get(next).is_some_and(|argument| {
-                let is_first_trailing = argument.is_trailing && (next == 0 || !arguments[next - 1].is_trailing);
-                match is_first_trailing {
-                    true => {
-                        self.takes_trailing_closure(index, arguments.get(next + 1))
-                            && !argument
-                                .scans_backward
-                                .is_some_and(|count| next + 1 == arguments.len() && self.yields_to_later(index, count))
-                    }
-                    false => argument.label == self.label(index) || argument.is_opened,
-                }
-            });
-            if claims {
+            if self.claims(index, arguments, next) {
                 next += 1;
                 while takes_many(param) && arguments.get(next).is_some_and(|a| a.label.is_none() && !a.is_trailing) {
                     next += 1;

@@ -40,12 +40,14 @@ impl Facts {
 
     /// The class that `as` first makes of an error, when only that class has the protocols or superclass `to`.
     pub fn error_class_for(&self, from: Ty, to: Ty) -> Option<Ty> {
-        let is =
+        let is_subtype =
             |ty: Ty| self.cx.bound_requirements(ty, to).into_iter().all(|it| self.cx.satisfies(it, self.signature));
+        let is_error = |ty: Ty| self.conforms(ty, DeclId::ERROR);
         let (value, is_supertype) = (self.contents(from), to.as_existential().is_some() || self.is_class_bound(to));
-        (is_supertype && !from.has_var() && !to.has_var() && self.conforms(value, DeclId::ERROR) && !is(value))
-            .then_some(())?;
+        if !is_supertype || from.has_var() || to.has_var() || !is_error(value) || is_subtype(value) {
+            return None;
+        }
         let classes = self.cx.conformers(self.cx.library_decl("_Bridged")?).into_iter();
-        classes.map(|class| self.cx.declared_type(class)).find(|&it| self.conforms(it, DeclId::ERROR) && is(it))
+        classes.map(|class| self.cx.declared_type(class)).find(|&class| is_error(class) && is_subtype(class))
     }
 }

@@ -180,18 +180,13 @@ impl Facts {
             Isolation::Inherited if function.is_async && !shape.decl.has(DeclFlags::LOCAL) => FunctionIsolation::Caller,
             _ => FunctionIsolation::None,
         };
-        let is_sendable = match shape.decl.has(DeclFlags::LOCAL) {
-            true => self
-                .resolver
-                .syntax(shape.id)
-                .decl()
-                .is_some_and(|decl| decl.attributes.iter().any(|attribute| attribute.name.name == "Sendable")),
-            false => {
-                self.resolver.is_strictly_concurrent()
-                    && base
-                        .filter(|_| !shape.is_static())
-                        .is_none_or(|base| !base.has_var() && self.resolver.is_sendable(base, self.signature))
-            }
+        let is_sendable = if shape.decl.has(DeclFlags::LOCAL) {
+            let written = self.resolver.syntax(shape.id).decl();
+            written.is_some_and(|decl| decl.attributes.iter().any(|attribute| attribute.name.name == "Sendable"))
+        } else {
+            let captured = base.filter(|_| !shape.is_static());
+            self.resolver.is_strictly_concurrent()
+                && captured.is_none_or(|base| !base.has_var() && self.resolver.is_sendable(base, self.signature))
         };
         FunctionType { isolation, is_sendable, is_escaping: true, ..function }
     }

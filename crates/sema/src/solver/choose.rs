@@ -1,11 +1,12 @@
 //! Committing a node to one declaration.
 
-use apus_types::{DeclFlags, DeclKind, FunctionType, List, ModuleId, Ty, TyFlags};
+use apus_types::{DeclFlags, DeclKind, FunctionType, List, ModuleId, Ty};
 use smallvec::SmallVec;
 
+use super::arguments::Parameters;
 use super::candidates::{Candidate, Home, Shape};
 use super::constraint::{Kind, Outcome, Overload, Reason};
-use super::forms::without_optionals;
+use super::forms::{without_metatype, without_optionals};
 use super::score::Penalty;
 use super::solution::{Choice, Record};
 use super::system::System;
@@ -29,44 +30,57 @@ impl System<'_> {
         self.grant_access(node, |facts| facts.access(shape))?;
         // The root of a key path is a value like any other, even if it is a type or an existential.
         let is_any_value = self.facts.applies_key_path(shape);
-        let mut opened: SmallVec<[Ty; 1]> = SmallVec::new();
         let mut base = overload.base.map(|base| self.vars.resolve(base));
         if candidate.is_in_payload {
             base = base.and_then(Ty::metatype_instance).map(|ty| Ty::metatype(without_optionals(ty)));
         }
-        if let (Some(existential), Some(operand)) = (base.filter(|base| base.is_existential()), self.tree.base(node))
-            && (shape.is_in_protocol() || shape.decl.kind == DeclKind::Init || shape.result.has_dynamic_self())
-            && !is_any_value
-        {
-            opened.push(self.open_existential(operand, existential));
-            base = opened.first().copied();
-        }
-        let instance = self.instantiate(
-            node,
-            shape,
-            base.map(|base| base.metatype_instance().filter(|_| !is_any_value).unwrap_or(base)),
-        )?;
+        let contents = base.filter(|_| !is_any_value).and_then(|base| self.open_base(node, shape, base));
+        let base = contents.or(base);
+        let instance = self.instantiate(node, shape, if is_any_value { base } else { base.map(without_metatype) })?;
         let substitutions = List::new(&instance.args);
         self.record(node, Record::Choice(Choice { decl: shape.id, substitutions, base, route: overload.route }));
 
         let is_called = self.tree.arguments(node).is_some() && !is_curried;
-        let Some(parameters) = shape.parameters().filter(|_| is_called) else {
-            return self.use_declaration(node, &instance, is_curried, &opened);
-        };
-        if !opened.is_empty() && shape.id.module != ModuleId::SWIFT && !shape.signature.has_packs() {
+        match shape.parameters().filter(|_| is_called) {
+            Some(parameters) => self.call_declaration(node, &instance, parameters, contents),
+            None => self.use_declaration(node, &instance, is_curried, contents),
+        }
+    }
+
+    /// The contents of an existential base, if the member's type depends on them.
+    fn open_base(&mut self, node: NodeId, shape: &Shape, base: Ty) -> Option<Ty> {
+        let operand = self.tree.base(node).filter(|_| base.is_existential())?;
+        let needs_contents =
+            shape.is_in_protocol() || shape.decl.kind == DeclKind::Init || shape.result.has_dynamic_self();
+        needs_contents.then(|| self.open_existential(operand, base))
+    }
+
+    /// A function or subscript that takes the node's arguments. `contents` are those of the base, if it was opened.
+    fn call_declaration(
+        &mut self,
+        node: NodeId,
+        instance: &Instance,
+        parameters: Parameters,
+        contents: Option<Ty>,
+    ) -> Outcome {
+        let shape = instance.shape;
+        if let Some(contents) = contents
+            && shape.id.module != ModuleId::SWIFT
+            && !shape.signature.has_packs()
+        {
             // No argument can be written for a parameter such as `KeyPath<Self, T>`.
             for param in parameters.types.iter().filter(|param| param.ty.nominal_decl().is_some()) {
-                let ty = self.open(node, param.ty, shape.signature, &instance.args)?;
-                self.erase_contents(node, ty, &opened)?;
+                let ty = self.open_in(node, param.ty, instance)?;
+                self.erase_contents(node, ty, [contents])?;
             }
         }
-        opened.extend(self.pass_arguments(node, parameters, Some(&instance))?);
+        let opened = self.pass_arguments(node, parameters, Some(instance))?;
         let own = self.types[node.index()];
         if self.tree.reference(node).is_some_and(|reference| matches!(reference.scope, Scope::Delegate { .. })) {
             return self.produce(node, Ty::void(), own);
         }
-        let result = self.result_type(node, &instance)?;
-        let result = self.erase_contents(node, result, &opened)?;
+        let result = self.result_type(node, instance)?;
+        let result = self.erase_contents(node, result, contents.into_iter().chain(opened))?;
         match shape.decl.has(DeclFlags::IMPLICITLY_UNWRAPPED) {
             true => self.require_unwrappable(node, result, own),
             false => self.produce(node, result, own),
@@ -97,6 +111,11 @@ impl System<'_> {
         Ok(Instance { shape, args, base })
     }
 
+    /// A type from a declaration, as one use of it sees it.
+    pub fn open_in(&mut self, node: NodeId, ty: Ty, instance: &Instance) -> Outcome<Ty> {
+        self.open(node, ty, instance.shape.signature, &instance.args)
+    }
+
     /// A generic error type that no argument mentions is `Never`.
     fn default_thrown_types(&mut self, node: NodeId, shape: &Shape, args: &[Ty]) -> Outcome {
         let thrown =
@@ -121,16 +140,22 @@ impl System<'_> {
     }
 
     fn result_type(&mut self, node: NodeId, instance: &Instance) -> Outcome<Ty> {
-        let result = self.open(node, instance.shape.result, instance.shape.signature, &instance.args)?;
+        let result = self.open_in(node, instance.shape.result, instance)?;
         Ok(result_for_base(instance.shape, result, instance.base.map(|base| self.tree.dynamic_self(node, base))))
     }
 
     /// A variable, or a function that is not being called.
-    fn use_declaration(&mut self, node: NodeId, instance: &Instance, is_curried: bool, opened: &[Ty]) -> Outcome {
+    fn use_declaration(
+        &mut self,
+        node: NodeId,
+        instance: &Instance,
+        is_curried: bool,
+        contents: Option<Ty>,
+    ) -> Outcome {
         let shape = instance.shape;
         let mut ty = self.result_type(node, instance)?;
         if shape.params.is_some() {
-            let function = self.open(node, shape.ty, shape.signature, &instance.args)?;
+            let function = self.open_in(node, shape.ty, instance)?;
             ty = function.as_function().map_or(function, |function| {
                 Ty::function(self.facts.function_value(shape, FunctionType { result: ty, ..*function }, instance.base))
             });
@@ -138,17 +163,21 @@ impl System<'_> {
         if let Some(base) = instance.base.filter(|_| is_curried) {
             ty = Ty::function(self.facts.unapplied_method(base, ty));
         }
-        let ty = self.erase_contents(node, ty, opened)?;
-        self.use_value(node, ty, shape.params.is_none() && shape.decl.has(DeclFlags::IMPLICITLY_UNWRAPPED))
+        let ty = self.erase_contents(node, ty, contents)?;
+        if shape.params.is_some() || !shape.decl.has(DeclFlags::IMPLICITLY_UNWRAPPED) {
+            return self.use_value(node, ty);
+        }
+        match self.tree.arguments(node) {
+            Some(_) => self.require_call(node, ty.optional_payload().unwrap_or(ty)),
+            None => self.require_unwrappable(node, ty, self.types[node.index()]),
+        }
     }
 
     /// The node's name stands for a value, which the node may go on to call.
-    pub fn use_value(&mut self, node: NodeId, ty: Ty, is_unwrappable: bool) -> Outcome {
-        let own = self.types[node.index()];
+    pub fn use_value(&mut self, node: NodeId, ty: Ty) -> Outcome {
         match self.tree.arguments(node) {
-            Some(_) => self.require_call(node, ty.optional_payload().filter(|_| is_unwrappable).unwrap_or(ty)),
-            None if is_unwrappable => self.require_unwrappable(node, ty, own),
-            None => self.produce(node, ty, own),
+            Some(_) => self.require_call(node, ty),
+            None => self.produce(node, ty, self.types[node.index()]),
         }
     }
 }
@@ -163,7 +192,7 @@ pub fn result_for_base(shape: &Shape, result: Ty, base: Option<Ty>) -> Ty {
                 base
             }
         }
-        Some(base) if shape.result.flags().contains(TyFlags::DYNAMIC_SELF) => result.with_dynamic_self(base),
+        Some(base) if shape.result.has_dynamic_self() => result.with_dynamic_self(base),
         _ => result,
     }
 }

@@ -145,6 +145,11 @@ impl Conversion {
     pub fn is_argument(self) -> bool {
         matches!(self, Self::Argument | Self::OpeningArgument | Self::CArgument | Self::Operand)
     }
+
+    /// Whether the value is dropped rather than converted to `to`.
+    pub fn discards(self, to: Ty) -> bool {
+        self == Self::ImplicitResult && to.is_void()
+    }
 }
 
 pub type Outcome<T = ()> = Result<T, Failure>;

@@ -5,6 +5,8 @@ use apus_types::{DeclId, Existential, FunctionType, Known, Ty, TyKind};
 use super::constraint::{Conversion, Failure, Kind, Outcome, Reason};
 use super::forms::{labels_agree, shuffle, without_optionals};
 use super::host::Purpose;
+use super::opening::is_openable;
+use super::pointers::CArgument;
 use super::score::Penalty;
 use super::system::System;
 use super::tree::NodeId;
@@ -31,7 +33,7 @@ impl System<'_> {
             return self.require(node, Kind::Default { ty: to, default: from });
         }
         let outcome = match (as_var(from), as_var(to)) {
-            (None, _) if how == Conversion::ImplicitResult && to.is_void() => {
+            (None, _) if how.discards(to) => {
                 self.penalize(Penalty::FunctionConversion);
                 Ok(())
             }
@@ -45,7 +47,7 @@ impl System<'_> {
             (Some(var), None) => self.bound_above(node, var, to, how),
             (None, Some(var)) => self.bound_below(node, from, var, how),
             (None, None) if how == Conversion::CArgument => {
-                let to = self.c_parameter_for(from, false, to);
+                let to = self.c_parameter_for(CArgument::Value(from), to);
                 self.convert_known(node, from, to, Conversion::Argument)
             }
             (None, None) => self.convert_known(node, from, to, how),
@@ -63,13 +65,14 @@ impl System<'_> {
         as_var(ty).is_some_and(|var| self.vars.info(var).closure.is_some())
     }
 
+    /// Converts a variable to a known type. It is bound now if only one type could do that.
     fn bound_above(&mut self, node: NodeId, var: Var, to: Ty, how: Conversion) -> Outcome {
         let from = Ty::var(var);
         let info = *self.vars.info(var);
-        let is_discarded = how == Conversion::ImplicitResult && to.is_void();
+        let is_discarded = how.discards(to);
         if let Some(payload) = to.optional_payload().filter(|_| info.is_exact || info.closure.is_some()) {
             self.penalize(Penalty::ValueToOptional);
-            return self.convert(node, from, payload, nested(how));
+            return self.convert(node, from, payload, inside_optional(how));
         }
         if let Some(closure) = info.closure.filter(|_| !is_discarded) {
             self.resolve_closure(closure, Some(to))?;
@@ -98,10 +101,11 @@ impl System<'_> {
         self.suspend(node, Kind::Convert { from, to, how })
     }
 
+    /// Converts a known type to a variable. It is bound now if no other type could take the value.
     fn bound_below(&mut self, node: NodeId, from: Ty, var: Var, how: Conversion) -> Outcome {
         let to = Ty::var(var);
         let info = *self.vars.info(var);
-        if how == Conversion::OpeningArgument && info.is_exact && self.is_openable(from) {
+        if how == Conversion::OpeningArgument && info.is_exact && is_openable(from) {
             let opened = self.open_existential(node, from);
             return self.equate(node, to, opened);
         }
@@ -134,7 +138,7 @@ impl System<'_> {
                     self.penalize(Penalty::ValueToOptional);
                     from
                 });
-                self.convert(node, payload, args[0], nested(how))
+                self.convert(node, payload, args[0], inside_optional(how))
             }
             (_, TyKind::Existential(existential)) => self.erase(node, from, existential),
             (TyKind::Metatype(instance), TyKind::ExistentialMetatype(existential)) => {
@@ -216,6 +220,7 @@ impl System<'_> {
         }
     }
 
+    /// Requires that a value of `from` can be held by an existential.
     pub fn erase(&mut self, node: NodeId, from: Ty, existential: &Existential) -> Outcome {
         if *existential == Existential::default() {
             self.penalize(Penalty::EmptyExistential);
@@ -268,10 +273,7 @@ impl System<'_> {
             .into_iter()
             .try_for_each(|(from, to)| self.convert(node, self.relabeled(from, to), to, Conversion::Plain))?;
         let (thrown, caught) = (self.vars.shallow(from.thrown), self.vars.shallow(to.thrown));
-        match thrown.is_never() || caught == Ty::any_error() {
-            true => Ok(()),
-            false => self.equate(node, thrown, caught),
-        }
+        if thrown.is_never() || caught == Ty::any_error() { Ok(()) } else { self.equate(node, thrown, caught) }
     }
 
     /// The tuples that functions take and give may differ in labels, unless that would suggest another order.
@@ -291,7 +293,7 @@ impl System<'_> {
 }
 
 /// The kind of conversion that applies inside an optional.
-fn nested(how: Conversion) -> Conversion {
+fn inside_optional(how: Conversion) -> Conversion {
     match how {
         Conversion::ImplicitResult | Conversion::Coercion | Conversion::Contextual(Purpose::Return) => {
             Conversion::Plain

@@ -10,6 +10,9 @@ use super::facts::Facts;
 use super::forms::without_metatype;
 use super::tree::Argument;
 
+/// The label of the subscripts that `@dynamicMemberLookup` calls.
+pub const DYNAMIC_MEMBER: &str = "dynamicMember";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rewrite {
     /// `base.name` is `base[dynamicMember: "name"]`.
@@ -47,7 +50,7 @@ impl Facts {
             return None;
         }
         let (by_path, by_name): (Vec<_>, Vec<_>) = self
-            .sole_params(instance, "subscript", "dynamicMember")
+            .sole_params(instance, "subscript", DYNAMIC_MEMBER)
             .into_iter()
             .partition(|&(_, ty)| self.is_key_path(ty));
         let reaches = |&(decl, path): &(_, Ty)| {

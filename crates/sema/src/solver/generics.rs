@@ -16,7 +16,7 @@ const REUSE_WINDOW: usize = 12;
 impl System<'_> {
     /// Replaces the parameters of `signature` in `ty` by `args`.
     pub fn open(&mut self, node: NodeId, ty: Ty, signature: GenericSignature, args: &[Ty]) -> Outcome<Ty> {
-        self.rewrite(ty, TyFlags::PARAM, |system, part| match *part.kind() {
+        self.try_transform(ty, TyFlags::PARAM, |system, part| match *part.kind() {
             _ if part.is_variadic_list() => system.open_list(node, part, signature, args).map(Some),
             TyKind::Param { depth, index } => Ok(Some(signature.position(depth, index).map_or(part, |at| args[at]))),
             TyKind::Member { base, name } => {
@@ -28,7 +28,7 @@ impl System<'_> {
     }
 
     /// [`Ty::transform`] with a step that may fail.
-    fn rewrite(
+    fn try_transform(
         &mut self,
         ty: Ty,
         wanted: TyFlags,
@@ -163,9 +163,11 @@ impl System<'_> {
     pub fn known_associated(&mut self, node: NodeId, base: Ty, name: Ustr) -> Outcome<Option<Ty>> {
         let base = self.vars.resolve(base);
         if as_var(base).is_some() || base.has_var() && base.nominal_decl().is_none() {
+            if !matches!(base.kind(), TyKind::Opaque { .. }) {
+                return Ok(None);
+            }
             // `some Sequence<T>` says what its element is, whatever `T` turns out to be.
-            let stated = matches!(base.kind(), TyKind::Opaque { .. }).then(|| self.facts.member_type(base, name));
-            let stated = stated.flatten().filter(|ty| !ty.contains(|part| part == base));
+            let stated = self.facts.member_type(base, name).filter(|ty| !ty.contains(|part| part == base));
             return stated.map(|ty| self.without_open_members(node, ty)).transpose();
         }
         match self.facts.member_type(base, name) {
@@ -179,7 +181,7 @@ impl System<'_> {
         if !ty.flags().contains(TyFlags::MEMBER | TyFlags::VAR) {
             return Ok(ty);
         }
-        self.rewrite(ty, TyFlags::VAR, |system, part| match *part.kind() {
+        self.try_transform(ty, TyFlags::VAR, |system, part| match *part.kind() {
             TyKind::Member { base, name } => {
                 let base = system.without_open_members(node, base)?;
                 system.associated(node, base, name).map(Some)

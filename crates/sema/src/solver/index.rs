@@ -21,7 +21,10 @@ pub struct OverloadSet {
 impl OverloadSet {
     pub fn new(facts: &Facts, decls: &[DeclId]) -> Self {
         let mut set = Self { all: facts.candidates(decls), by_first: FxHashMap::default(), others: Vec::new() };
-        for (position, candidate) in set.all.iter().enumerate().filter(|_| decls.len() >= MIN_INDEXED) {
+        if decls.len() < MIN_INDEXED {
+            return set;
+        }
+        for (position, candidate) in set.all.iter().enumerate() {
             let first =
                 candidate.shape.parameters().filter(|params| !params.types.is_empty() && !params.is_omissible(0));
             let first = first.map(|params| params.types[0].argument_type()).filter(|&ty| {

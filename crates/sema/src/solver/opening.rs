@@ -23,17 +23,19 @@ fn openable_parameter(shape: &Shape, position: usize) -> Option<Ty> {
     (generic.depth() == 1 && shape.owns(generic) && is_alone).then_some(generic)
 }
 
-impl System<'_> {
-    /// Whether an argument of this type must be opened to meet a requirement.
-    pub fn is_openable(&self, ty: Ty) -> bool {
-        ty.is_existential() && ![Ty::any_error(), Ty::any_object(), Ty::any()].contains(&ty)
-    }
+/// Whether an argument of this type must be opened to meet a requirement.
+pub fn is_openable(ty: Ty) -> bool {
+    ty.is_existential() && ![Ty::any_error(), Ty::any_object(), Ty::any()].contains(&ty)
+}
 
+impl System<'_> {
+    /// Whether the argument for the parameter at `position` is an existential that is opened for it.
     pub fn opens(&self, shape: &Shape, position: usize, argument: &Argument) -> bool {
         let from = self.type_of(argument.value);
-        let Some(generic) = from.is_existential().then(|| openable_parameter(shape, position)).flatten() else {
+        if !from.is_existential() {
             return false;
-        };
+        }
+        let Some(generic) = openable_parameter(shape, position) else { return false };
         let params = shape.params.unwrap_or_default();
         let is_metatype = from.metatype_instance().is_some();
         if is_metatype != (without_optionals(params[position].ty) != generic) {
@@ -43,8 +45,8 @@ impl System<'_> {
         if argument.is_opened || !shape.protocols_of(generic).iter().all(conforms) {
             return true;
         }
-        // Swift 6, in which the library is written, also opens what would fit as it is. The library's functions mean the
-        // same either way, unless they take a type.
+        // Swift 6, in which the library is written, also opens what would fit as it is. The library's functions mean
+        // the same either way, unless they take a type.
         let is_shared = (params.iter().enumerate())
             .any(|(other, param)| other != position && param.ty.contains(|part| part == generic));
         let result = without_optionals(shape.result);
@@ -67,8 +69,8 @@ impl System<'_> {
     }
 
     /// Erases the contents of the existentials that were opened for a node from the type of its value.
-    pub fn erase_contents(&mut self, node: NodeId, ty: Ty, opened: &[Ty]) -> Outcome<Ty> {
-        opened.iter().try_fold(ty, |ty, &opened| {
+    pub fn erase_contents(&mut self, node: NodeId, ty: Ty, opened: impl IntoIterator<Item = Ty>) -> Outcome<Ty> {
+        opened.into_iter().try_fold(ty, |ty, opened| {
             let erased = self.facts.erase_opened(self.vars.resolve(ty), opened);
             erased.map_or(Reason::Unerasable(ty).at(node), Ok)
         })

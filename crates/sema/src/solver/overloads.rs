@@ -2,18 +2,19 @@
 
 use std::rc::Rc;
 
-use apus_types::{DeclKind, Known, ModuleId, Requirement, Ty};
+use apus_types::{DeclKind, FunctionParam, Known, ModuleId, Requirement, Ty};
 use smallvec::SmallVec;
 
 use super::branch::MAX_SIMILAR_OVERLOADS;
 use super::candidates::{Candidate, Shape};
 use super::constraint::{Kind, Outcome, Overload, Reason, Route};
-use super::forms::{may_equal, without_optionals};
+use super::forms::may_equal;
 use super::score::Penalty;
 use super::system::System;
 use super::tree::NodeId;
 
 impl System<'_> {
+    /// The node refers to one of the `candidates` that lookup has just found.
     pub fn require_one_of(
         &mut self,
         node: NodeId,
@@ -36,22 +37,19 @@ impl System<'_> {
         {
             candidates = self.suiting_context(node, &candidates);
         }
-        let needs_sendable = |&Candidate { shape, .. }: &Candidate| {
-            let is_sendable = |it: &Requirement| matches!(*it, Requirement::Conforms(_, protocol) if self.facts.cx.is_known(protocol, Known::Sendable));
-            shape.id.module != ModuleId::SWIFT && shape.requirements.iter().any(is_sendable)
-        };
-        self.weighs_sendable |= candidates.len() > 1 && candidates.iter().any(needs_sendable);
-        // The library's overload sets are not those that swiftc counts.
-        let is_plain_generic = |&Candidate { shape, .. }: &Candidate| {
-            shape.is_generic()
-                && !shape.is_penalized()
-                && shape.id.module != ModuleId::SWIFT
-                && shape.params.is_some_and(|params| {
-                    params.iter().all(|param| without_optionals(param.ty) == param.ty && param.ty != Ty::any())
-                })
-        };
-        let is_generic_pair = candidates.len() == 2 && candidates.iter().all(is_plain_generic);
+        self.weighs_sendable |=
+            candidates.len() > 1 && candidates.iter().any(|candidate| self.needs_sendable(candidate.shape));
+        let is_generic_pair =
+            candidates.len() == 2 && candidates.iter().all(|candidate| is_plain_generic(candidate.shape));
         self.require_overload(node, Overload { base, candidates, route, is_generic_pair, pruned_at: 0 })
+    }
+
+    fn needs_sendable(&self, shape: &Shape) -> bool {
+        let is_sendable = |requirement: &Requirement| match *requirement {
+            Requirement::Conforms(_, protocol) => self.facts.cx.is_known(protocol, Known::Sendable),
+            _ => false,
+        };
+        shape.id.module != ModuleId::SWIFT && shape.requirements.iter().any(is_sendable)
     }
 
     /// Of two overloads that differ only in being `async`, favors the one that the surrounding code is. In asynchronous
@@ -59,15 +57,14 @@ impl System<'_> {
     fn suiting_context(&self, node: NodeId, candidates: &[Candidate]) -> Rc<[Candidate]> {
         let closure = self.tree.closure_around(node).and_then(|closure| self.type_of(closure).as_function());
         let is_async = closure.map_or(self.host.is_async(), |function| function.is_async);
+        let takes_same = |x: Ty, y: Ty| {
+            may_equal(x, y) && (!is_async || x.as_function().map(|f| f.is_async) == y.as_function().map(|f| f.is_async))
+        };
         let is_twin = |a: &Shape, b: &Shape| {
             a.is_async() != b.is_async()
                 && a.decl.labels().eq(b.decl.labels())
                 && a.params.is_some_and(|params| {
-                    params.iter().zip(b.params.unwrap_or_default()).all(|(x, y)| {
-                        may_equal(x.ty, y.ty)
-                            && (!is_async
-                                || x.ty.as_function().map(|f| f.is_async) == y.ty.as_function().map(|f| f.is_async))
-                    })
+                    params.iter().zip(b.params.unwrap_or_default()).all(|(x, y)| takes_same(x.ty, y.ty))
                 })
         };
         let suits = |candidate: &Candidate| {
@@ -79,6 +76,7 @@ impl System<'_> {
         candidates.iter().map(|candidate| Candidate { handicap: handicap(candidate), ..*candidate }).collect()
     }
 
+    /// Drops the candidates that cannot work, and commits to one if it stands out.
     pub fn require_overload(&mut self, node: NodeId, mut overload: Overload) -> Outcome {
         if let [only] = *overload.candidates {
             return self.choose(node, &overload, only);
@@ -134,4 +132,14 @@ impl System<'_> {
         };
         matching.first().copied().filter(is_few)
     }
+}
+
+/// Whether a function can be one of an [`Overload::is_generic_pair`]. The library's cannot, since its overload sets
+/// are not those that swiftc counts.
+fn is_plain_generic(shape: &Shape) -> bool {
+    let is_plain = |param: &FunctionParam| param.ty.optional_payload().is_none() && param.ty != Ty::any();
+    shape.is_generic()
+        && !shape.is_penalized()
+        && shape.id.module != ModuleId::SWIFT
+        && shape.params.is_some_and(|params| params.iter().all(is_plain))
 }

@@ -10,6 +10,14 @@ use super::system::System;
 use super::tree::NodeId;
 use super::variables::as_var;
 
+/// What is passed to a C function.
+#[derive(Clone, Copy)]
+pub enum CArgument {
+    Value(Ty),
+    /// `&place`, with the type of the place.
+    InOut(Ty),
+}
+
 impl System<'_> {
     pub fn convert_to_pointer(&mut self, node: NodeId, from: Ty, to: Ty, pointer: Pointer) -> Outcome {
         self.penalize(Penalty::ValueToPointer);
@@ -18,11 +26,8 @@ impl System<'_> {
             (None, Some(element)) if !pointer.is_mutable => Some(element),
             (None, None) if !pointer.is_mutable && from == self.facts.string() => {
                 let [signed, unsigned] = self.facts.bytes();
-                Some(if pointer.pointee.is_some_and(|ty| self.vars.shallow(ty) == unsigned) {
-                    unsigned
-                } else {
-                    signed
-                })
+                let wants_unsigned = pointer.pointee.is_some_and(|ty| self.vars.shallow(ty) == unsigned);
+                Some(if wants_unsigned { unsigned } else { signed })
             }
             _ => return Reason::NotEqual(from, to).at(node),
         };
@@ -52,13 +57,14 @@ impl System<'_> {
     ///
     /// C functions take any pointer for one to bytes, and a pointer to integers for one to those of the other
     /// signedness (SE-0324).
-    pub fn c_parameter_for(&mut self, argument: Ty, is_inout: bool, parameter: Ty) -> Ty {
+    pub fn c_parameter_for(&mut self, passed: CArgument, parameter: Ty) -> Ty {
+        let (CArgument::Value(argument) | CArgument::InOut(argument)) = passed;
         let (facts, argument) = (self.facts, self.vars.resolve(argument));
         let Some(target) = facts.pointer(without_optionals(parameter)) else { return parameter };
         let Some(wanted) = target.pointee else { return parameter };
         let given = match (facts.pointer(without_optionals(argument)), argument.array_element()) {
             (_, Some(element)) => Some(element),
-            _ if is_inout => Some(argument),
+            _ if matches!(passed, CArgument::InOut(_)) => Some(argument),
             (Some(source), _) => source.pointee,
             _ => return parameter,
         };

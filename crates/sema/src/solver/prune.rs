@@ -3,10 +3,10 @@
 //! Outside the greedy pass, every test here errs towards keeping a candidate. It looks only at the outermost form of a
 //! type.
 
-use apus_types::{DeclFlags, DeclKind, FunctionParam, Ty, TyKind};
+use apus_types::{DeclFlags, DeclId, DeclKind, FunctionParam, Ty, TyKind};
 use smallvec::SmallVec;
 
-use super::arguments::{Matching, parameter_positions};
+use super::arguments::parameter_positions;
 use super::candidates::{Candidate, Shape};
 use super::forms::{may_equal, without_optionals};
 use super::literals::{LiteralKind, LiteralKinds};
@@ -35,6 +35,12 @@ pub struct Suitability {
     pub uses_defaults: bool,
 }
 
+impl Fit {
+    fn possible_if(is_possible: bool) -> Self {
+        if is_possible { Self::Possible } else { Self::Impossible }
+    }
+}
+
 fn may_be_void(ty: Ty) -> bool {
     ty.is_void() || ty.is_type_parameter() || as_var(ty).is_some()
 }
@@ -60,7 +66,7 @@ impl System<'_> {
         match arguments {
             Some(_) if site.is_operator && parameters.types.len() == operands.len() => {}
             Some(arguments) => {
-                let matching: Matching = parameters.match_arguments(arguments).ok()?;
+                let matching = parameters.match_arguments(arguments).ok()?;
                 found.uses_defaults = matching.iter().any(|arguments| arguments.is_empty());
                 positions = parameter_positions(&matching).collect();
             }
@@ -89,7 +95,7 @@ impl System<'_> {
 
     fn pointer_fit(&self, param: &FunctionParam) -> Fit {
         let ty = without_optionals(param.argument_type());
-        if self.facts.pointer(ty).is_some() || ty.is_type_parameter() { Fit::Possible } else { Fit::Impossible }
+        Fit::possible_if(self.facts.pointer(ty).is_some() || ty.is_type_parameter())
     }
 
     fn may_be_callable(&self, ty: Ty) -> bool {
@@ -129,12 +135,12 @@ impl System<'_> {
         if ty.is_pack_expansion() || ty.is_variadic_list() {
             return Fit::Possible;
         }
-        let mut is_final = !ty.has_param();
+        let mut is_concrete = !ty.has_param();
         if ty.is_type_parameter() {
             let Some(specialized) = self.specialize(site, shape, ty) else {
                 return self.generic_fit(site, operand, shape.protocols_of(ty));
             };
-            (ty, is_final) = (specialized, true);
+            (ty, is_concrete) = (specialized, true);
         }
         if self.facts.isolated_function(without_optionals(ty)).is_some()
             || matches!(operand, Operand::Known(actual) if self.facts.isolated_function(actual).is_some())
@@ -142,10 +148,10 @@ impl System<'_> {
             return Fit::Possible;
         }
         let core = without_optionals(ty);
-        let is_open = as_var(core).is_some() || !is_final && core.is_type_parameter();
+        let is_open = as_var(core).is_some() || !is_concrete && core.is_type_parameter();
         let is_possible = match operand {
-            Operand::Known(actual) if is_final && actual == ty => return Fit::Exact,
-            Operand::Arithmetic if is_final && self.facts.is_expressible_by(ty, LiteralKind::Integer) => {
+            Operand::Known(actual) if is_concrete && actual == ty => return Fit::Exact,
+            Operand::Arithmetic if is_concrete && self.facts.is_expressible_by(ty, LiteralKind::Integer) => {
                 return Fit::Literal;
             }
             Operand::Unknown | Operand::Arithmetic => true,
@@ -165,12 +171,13 @@ impl System<'_> {
                     || self.facts.is_key_path(core)
                     || core == self.facts.any_hashable()
             }
-            Operand::Literal(kinds) => return self.literal_fit(site, kinds, ty, is_final),
+            Operand::Literal(kinds) => return self.literal_fit(site, kinds, ty, is_concrete),
         };
-        if is_possible { Fit::Possible } else { Fit::Impossible }
+        Fit::possible_if(is_possible)
     }
 
-    fn generic_fit(&self, site: &Site, operand: Operand, protocols: &[apus_types::DeclId]) -> Fit {
+    /// The fit for a generic parameter of which only its protocols are known.
+    fn generic_fit(&self, site: &Site, operand: Operand, protocols: &[DeclId]) -> Fit {
         let is_possible = match operand {
             Operand::Known(actual) if !actual.is_existential() => self.facts.may_conform_to_all(actual, protocols),
             // The greedy pass expects a literal to have its default type or that of the other operand.
@@ -188,14 +195,15 @@ impl System<'_> {
             Operand::Closure(_) => protocols.iter().all(|&protocol| !self.facts.excludes_wrappers(protocol)),
             _ => true,
         };
-        if is_possible { Fit::Possible } else { Fit::Impossible }
+        Fit::possible_if(is_possible)
     }
 
-    fn literal_fit(&self, site: &Site, kinds: LiteralKinds, ty: Ty, is_final: bool) -> Fit {
+    /// `ty` is concrete if no generic parameter in it is still to be inferred.
+    fn literal_fit(&self, site: &Site, kinds: LiteralKinds, ty: Ty, is_concrete: bool) -> Fit {
         let expresses = |ty: Ty| kinds.iter().all(|kind| self.facts.is_expressible_by(ty, kind));
         if expresses(ty) {
             return match kinds.iter().next() {
-                _ if !is_final || kinds.has_collection() || kinds.contains(LiteralKind::Nil) => Fit::Possible,
+                _ if !is_concrete || kinds.has_collection() || kinds.contains(LiteralKind::Nil) => Fit::Possible,
                 Some(kind) if self.facts.is_default_type(ty, kind) => Fit::DefaultLiteral,
                 _ => Fit::Literal,
             };
@@ -206,7 +214,7 @@ impl System<'_> {
             || is_wrapper
             || matches!(core.kind(), TyKind::Builtin(_))
             || self.facts.pointer(core).is_some() && kinds.iter().all(|kind| kind != LiteralKind::Integer);
-        if is_possible { Fit::Possible } else { Fit::Impossible }
+        Fit::possible_if(is_possible)
     }
 
     fn may_convert(&self, site: &Site, from: Ty, to: Ty) -> bool {

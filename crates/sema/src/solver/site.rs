@@ -29,6 +29,7 @@ pub enum Operand {
 /// What is known about a use of an overloaded name.
 pub struct Site {
     pub node: NodeId,
+    /// The type of the base, which is a metatype for a member of a type.
     pub written_base: Option<Ty>,
     /// The instance type of the base.
     pub base: Option<Ty>,

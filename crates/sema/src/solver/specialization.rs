@@ -11,13 +11,16 @@ use super::score::Score;
 use super::system::System;
 use super::tree::NodeId;
 
+/// For each argument, the position of its parameter in the special declaration and in the general one.
+type ParamPairs = SmallVec<[(u16, u16); 4]>;
+
 /// The question whether `special` is at least as specialized as `general`.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Comparison {
     special: DeclId,
     general: DeclId,
-    /// The parameters of each that receive the same argument. `None` compares only the extensions that they are in.
-    params: Option<SmallVec<[(u16, u16); 4]>>,
+    /// `None` compares only the extensions that they are in.
+    params: Option<ParamPairs>,
 }
 
 /// The number of parameters, where a variadic one counts once for each of the arguments at `positions` that it takes.
@@ -32,7 +35,7 @@ impl System<'_> {
         node: NodeId,
         special: &'static Shape,
         general: &'static Shape,
-        params: SmallVec<[(u16, u16); 4]>,
+        params: ParamPairs,
     ) -> bool {
         if special.decl.kind != general.decl.kind {
             return false;
@@ -42,8 +45,8 @@ impl System<'_> {
         }
         match (special.home, general.home) {
             (Home::ProtocolExtension, Home::ProtocolExtension) => {
-                let is_narrower = self.holds(node, special, general, None);
-                if is_narrower != self.holds(node, general, special, None) {
+                let is_narrower = self.can_forward(node, special, general, None);
+                if is_narrower != self.can_forward(node, general, special, None) {
                     return is_narrower;
                 }
             }
@@ -54,16 +57,16 @@ impl System<'_> {
         }
         // What needs default arguments to stand in for the other is not a special case of it.
         width(special, params.iter().map(|pair| pair.0)) <= width(general, params.iter().map(|pair| pair.1))
-            && self.holds(node, special, general, Some(params))
+            && self.can_forward(node, special, general, Some(params))
     }
 
     /// Whether the body of `special` could forward to `general`.
-    fn holds(
+    fn can_forward(
         &mut self,
         node: NodeId,
         special: &'static Shape,
         general: &'static Shape,
-        params: Option<SmallVec<[(u16, u16); 4]>>,
+        params: Option<ParamPairs>,
     ) -> bool {
         let comparison = Comparison { special: special.id, general: general.id, params };
         if let Some(&known) = self.facts.cache.comparisons.borrow().get(&comparison) {
@@ -110,7 +113,7 @@ impl System<'_> {
                 (false, true) => continue,
                 _ => {}
             }
-            let to = self.open(node, to, general.signature, &instance.args)?;
+            let to = self.open_in(node, to, &instance)?;
             self.convert(node, from, to, Conversion::Operand)?;
         }
         Ok(())

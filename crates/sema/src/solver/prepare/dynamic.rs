@@ -3,7 +3,7 @@
 use ustr::ustr;
 
 use super::Builder;
-use crate::solver::dynamic::Rewrite;
+use crate::solver::dynamic::{DYNAMIC_MEMBER, Rewrite};
 use crate::solver::host::Host;
 use crate::solver::tree::{Argument, Literal, NodeId, NodeKind, Reference, Scope};
 
@@ -44,7 +44,7 @@ impl Builder {
             Rewrite::MemberByName => self.tree.push(NodeKind::Literal(Literal::String(name.as_str().into())), span),
             _ => self.member_key_path(host, name, indices, span),
         };
-        let arguments = Some(vec![Argument::labeled(Some(ustr("dynamicMember")), value)]);
+        let arguments = Some(vec![Argument::labeled(Some(ustr(DYNAMIC_MEMBER)), value)]);
         let subscript = NodeKind::Reference(Box::new(Reference { name: ustr("subscript"), arguments, ..member }));
         match call {
             Some(arguments) => NodeKind::Apply { callee: self.tree.push(subscript, span), arguments },
