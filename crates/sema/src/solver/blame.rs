@@ -20,7 +20,7 @@ pub struct Explanation {
 }
 
 impl System<'_> {
-    /// Remembers a failure if its attempt got further than any before.
+    /// Remembers a failure if its attempt got further than any before. The attempt has made this many `records`.
     pub fn fail(&mut self, failure: Failure, records: usize) -> Rejection {
         let progress = match failure.reason {
             Reason::AlreadyReported => usize::MAX,
@@ -36,33 +36,41 @@ impl System<'_> {
         };
         if !self.search.is_comparing && self.search.failure.as_ref().is_none_or(is_better) {
             let failure = self.blame_subscript(failure).unwrap_or_else(|| self.blame_operator(failure));
-            // The failure may have come before all of the node was generated.
-            let arguments = self.tree.arguments(failure.node).unwrap_or_default().iter().map(|argument| argument.value);
-            let is_generated =
-                arguments.chain([failure.node]).all(|node| self.vars.is_current(self.types[node.index()]));
-            let operands = is_generated.then(|| self.operand_types(failure.node)).flatten().unwrap_or_default();
-            self.search.failure = Some(Explanation {
-                failure: Failure { reason: failure.reason.map(|ty| self.presentable(ty)), ..failure },
-                operands: operands.into_iter().map(|ty| self.presentable(ty)).collect(),
-                variables: self
-                    .tree
-                    .variables()
-                    .filter_map(|node| Some((node, self.vars.resolve_current(self.types[node.index()])?)))
-                    .collect(),
-                result: is_generated
-                    .then(|| self.presentable(self.type_of(failure.node)))
-                    .filter(|&ty| as_var(ty).is_none()),
-                progress,
-            });
+            self.search.failure = Some(self.explanation(failure, progress));
         }
         Rejection::Failed
+    }
+
+    /// Keeps what the message will need, since the attempt is about to be undone.
+    fn explanation(&self, failure: Failure, progress: usize) -> Explanation {
+        let mut explanation = Explanation {
+            failure: Failure { reason: failure.reason.map(|ty| self.presentable(ty)), ..failure },
+            operands: Vec::new(),
+            result: None,
+            variables: self
+                .tree
+                .variables()
+                .filter_map(|node| Some((node, self.vars.resolve_current(self.types[node.index()])?)))
+                .collect(),
+            progress,
+        };
+        // The failure may have come before all of the node was generated.
+        let arguments = self.tree.arguments(failure.node).unwrap_or_default().iter().map(|argument| argument.value);
+        if arguments.chain([failure.node]).all(|node| self.vars.is_current(self.types[node.index()])) {
+            let operands = self.operand_types(failure.node).unwrap_or_default();
+            explanation.operands = operands.into_iter().map(|ty| self.presentable(ty)).collect();
+            explanation.result = Some(self.presentable(self.type_of(failure.node))).filter(|&ty| as_var(ty).is_none());
+        }
+        explanation
     }
 
     /// An index of the wrong type fits only the subscript for ranges, which is seldom the one that was meant.
     fn blame_subscript(&self, failure: Failure) -> Option<Failure> {
         let Reason::NotConforming(_, protocol) = failure.reason else { return None };
         let is_subscript = self.tree.reference(failure.node)?.is_subscript();
-        (is_subscript && Some(protocol) == self.facts.cx.library_decl("RangeExpression")).then_some(())?;
+        if !is_subscript || Some(protocol) != self.facts.cx.library_decl("RangeExpression") {
+            return None;
+        }
         let base = Some(self.type_of(self.tree.base(failure.node)?));
         Some(Failure { reason: Reason::NoOverload { base, route: Route::Named }, ..failure })
     }

@@ -2,58 +2,67 @@
 
 use apus_types::{ModuleId, Ty};
 
+use super::bindings::Guess;
 use super::candidates::Candidate;
 use super::components::Component;
-use super::constraint::{Constraint, Conversion, Failure, Kind, Overload, Reason};
-use super::decide::Decision;
+use super::constraint::{Constraint, Conversion, Failure, Kind, Outcome, Overload, Reason};
+use super::decide::{Binding, Decision};
+use super::derive::Unwrapping;
 use super::rank::Preference;
 use super::score::{Penalty, Score};
 use super::search::{Found, Rejection};
 use super::solution::Solution;
 use super::system::System;
 use super::tree::NodeId;
+use super::variables::Var;
 
 /// With no more overloads than this, the failure of one explains more than the failure of all.
 pub const MAX_SIMILAR_OVERLOADS: usize = 3;
 
 impl System<'_> {
+    /// Solves a component by making the next guess that it needs.
     pub fn branch(&mut self, component: &Component, bound: Score) -> Found {
         let Some(decision) = self.decide(&component.constraints) else {
             if self.search.is_comparing {
-                let (values, records, parts) = Default::default();
-                return Ok(Solution { score: Score::ZERO, values, records, parts, size: 0, ambiguity: None });
+                return Ok(Solution::default());
             }
             return Err(self.fail(Failure { node: component.constraints[0].node, reason: Reason::Uninferred }, 0));
         };
         match decision {
-            Decision::Bind { var, node, candidates, may_postpone, rival } => {
-                let mut found = self.first_of(candidates.into_iter(), |system, (ty, penalty)| {
-                    system.attempt(component, None, bound, |system| {
-                        penalty.into_iter().for_each(|penalty| system.penalize(penalty));
-                        let ty = system.without_open_members(node, ty)?;
-                        system.equate(node, Ty::var(var), ty)?;
-                        if system.facts.is_collection(ty) { system.require_well_formed(node, ty) } else { Ok(()) }
-                    })
-                });
-                if let (Some(rival), Ok(first)) = (rival, &found)
-                    && !first.score.is_milder_than(Penalty::NonDefaultLiteral)
-                {
-                    let second =
-                        self.attempt(component, None, first.score, |system| system.equate(node, Ty::var(var), rival));
-                    if second.as_ref().is_ok_and(|second| second.score < first.score) {
-                        found = second;
-                    }
-                }
-                if may_postpone && matches!(found, Err(Rejection::Failed)) {
-                    found = self.attempt(component, None, bound, |system| {
-                        system.vars.update(var, |info| info.is_postponed = true);
-                        Ok(())
-                    });
-                }
-                found
-            }
+            Decision::Bind(binding) => self.try_bindings(component, binding, bound),
             Decision::Force(index) => self.force(component, index, bound),
         }
+    }
+
+    fn try_bindings(&mut self, component: &Component, binding: Binding, bound: Score) -> Found {
+        let Binding { var, node, candidates, may_postpone, rival } = binding;
+        let mut found = self.first_of(candidates.into_iter(), |system, guess| {
+            system.attempt(component, None, bound, |system| system.bind_guess(node, var, guess))
+        });
+        if let (Some(rival), Ok(first)) = (rival, &found)
+            && !first.score.is_milder_than(Penalty::NonDefaultLiteral)
+        {
+            let second = self.attempt(component, None, first.score, |system| system.equate(node, Ty::var(var), rival));
+            if second.as_ref().is_ok_and(|second| second.score < first.score) {
+                found = second;
+            }
+        }
+        if may_postpone && matches!(found, Err(Rejection::Failed)) {
+            found = self.attempt(component, None, bound, |system| {
+                system.vars.update(var, |info| info.is_postponed = true);
+                Ok(())
+            });
+        }
+        found
+    }
+
+    fn bind_guess(&mut self, node: NodeId, var: Var, guess: Guess) -> Outcome {
+        if let Some(penalty) = guess.penalty {
+            self.penalize(penalty);
+        }
+        let ty = self.without_open_members(node, guess.ty)?;
+        self.equate(node, Ty::var(var), ty)?;
+        if self.facts.is_collection(ty) { self.require_well_formed(node, ty) } else { Ok(()) }
     }
 
     /// The first alternative that does not fail. The thorough pass looks on if it leaves variables free.
@@ -81,19 +90,20 @@ impl System<'_> {
         if let Kind::Overload(overload) = kind {
             return self.try_overloads(component, index, overload, bound);
         }
-        let alternatives = if matches!(kind, Kind::Unwrappable { .. }) { 2 } else { 1 };
-        self.first_of(0..alternatives, |system, alternative| {
-            system.attempt(component, Some(index), bound, |system| match *kind {
-                Kind::Unwrappable { declared, result } => {
-                    system.unwrap_implicitly(node, declared, result, alternative == 1)
-                }
-                Kind::Closure => system.resolve_closure(node, None),
-                Kind::Statements { ty, builder } => system.check_statements(node, ty, builder),
-                Kind::Derived { operand, result, .. } => {
-                    system.convert(node, operand, Ty::optional(result), Conversion::Plain)
-                }
-                _ => Reason::Uninferred.at(node),
-            })
+        if let Kind::Unwrappable { declared, result } = *kind {
+            return self.first_of([Unwrapping::Kept, Unwrapping::Forced].into_iter(), |system, unwrapping| {
+                system.attempt(component, Some(index), bound, |system| {
+                    system.unwrap_implicitly(node, declared, result, unwrapping)
+                })
+            });
+        }
+        self.attempt(component, Some(index), bound, |system| match *kind {
+            Kind::Closure => system.resolve_closure(node, None),
+            Kind::Statements { ty, builder } => system.check_statements(node, ty, builder),
+            Kind::Derived { operand, result, .. } => {
+                system.convert(node, operand, Ty::optional(result), Conversion::Plain)
+            }
+            _ => Reason::Uninferred.at(node),
         })
     }
 
@@ -107,19 +117,16 @@ impl System<'_> {
             self.fail(Failure { node, reason }, 1);
         }
         for candidate in self.order_candidates(node, overload) {
-            if best
-                .as_ref()
-                .is_some_and(|(chosen, solution)| self.is_pointless(node, overload, *chosen, solution.score, candidate))
+            if let Some((chosen, solution)) = &best
+                && self.is_pointless(node, overload, *chosen, solution.score, candidate)
             {
                 continue;
             }
             let bound = best.as_ref().map_or(bound, |(_, solution)| solution.score);
-            match (
-                self.attempt(component, Some(index), bound, |system| system.choose(node, overload, candidate)),
-                &mut best,
-            ) {
+            let found = self.attempt(component, Some(index), bound, |system| system.choose(node, overload, candidate));
+            match (found, &mut best) {
                 (Ok(solution), Some((chosen, known))) => {
-                    match self.prefer(node, (*chosen, known), (candidate, &solution)) {
+                    match self.prefer(node, (chosen.shape, known), (candidate.shape, &solution)) {
                         Preference::First => {}
                         Preference::Second => best = Some((candidate, solution)),
                         Preference::Neither => known.ambiguity = Some(node),

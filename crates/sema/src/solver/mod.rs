@@ -26,6 +26,7 @@ mod components;
 mod constraint;
 mod convert;
 mod decide;
+mod derive;
 mod diagnose;
 mod dynamic;
 mod facts;

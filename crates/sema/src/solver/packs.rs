@@ -55,11 +55,6 @@ impl System<'_> {
         })
     }
 
-    pub fn pack_part(&self, node: NodeId, operand: Ty, rule: Derivation) -> Outcome<Ty> {
-        let Some((pattern, count)) = expansion_of(operand) else { return Reason::NotPack.at(node) };
-        Ok(if rule == Derivation::PackPattern { pattern } else { count })
-    }
-
     /// The argument for the count of an expansion in a declaration's type, if its length is known.
     fn known_pack(&self, expansion: Ty, signature: GenericSignature, args: &[Ty]) -> Option<&'static [Ty]> {
         let (pattern, count) = expansion.as_expansion()?;

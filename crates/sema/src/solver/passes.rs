@@ -17,6 +17,7 @@ pub enum Pass {
     Piecewise,
     /// Takes favored overloads and guessed bindings without a way back.
     Greedy,
+    /// Tries every viable overload, and puts a variable off if none of its guesses works.
     Thorough,
     /// Also gives literals their default types before it looks at the overloads that they reach. It is quick, and
     /// fails where a reader would expect, but may miss the best solution.
@@ -31,29 +32,32 @@ impl System<'_> {
         converted: Option<NodeId>,
         expected: Expected,
     ) -> Option<Solution> {
-        let skipped = usize::from(self.tree.chain_length <= LONG_CHAIN);
-        [Pass::Piecewise, Pass::Greedy, Pass::Thorough, Pass::Naive].into_iter().skip(skipped).find_map(|pass| {
-            if pass == Pass::Greedy {
-                self.search.failure = None;
-            }
-            if pass == Pass::Naive {
-                let is_vague = self
-                    .search
-                    .failure
-                    .as_ref()
-                    .is_none_or(|known| matches!(known.failure.reason, Reason::NoOverload { .. }));
-                if !is_vague && !self.search.is_exhausted() {
-                    return None;
-                }
-                self.search.failure = None;
-            }
-            self.run_pass(pass, root, converted, expected)
-        })
+        let run = |system: &mut Self, pass| system.run_pass(pass, root, converted, expected);
+        if self.tree.chain_length > LONG_CHAIN
+            && let Some(solution) = run(self, Pass::Piecewise)
+        {
+            return Some(solution);
+        }
+        self.search.failure = None;
+        if let Some(solution) = run(self, Pass::Greedy).or_else(|| run(self, Pass::Thorough)) {
+            return Some(solution);
+        }
+        let is_vague =
+            self.search.failure.as_ref().is_none_or(|known| matches!(known.failure.reason, Reason::NoOverload { .. }));
+        if !is_vague && !self.search.is_exhausted() {
+            return None;
+        }
+        self.search.failure = None;
+        run(self, Pass::Naive)
     }
 
     /// Tries an expression that has no solution again, with conversions between `Double` and `CGFloat`.
     pub fn solve_converting_floats(&mut self, root: NodeId, converted: NodeId, expected: Expected) -> Option<Solution> {
-        self.facts.cg_float = Some(self.facts.find_cg_float().filter(|_| !self.search.is_exhausted())?);
+        let cg_float = self.facts.find_cg_float()?;
+        if self.search.is_exhausted() {
+            return None;
+        }
+        self.facts.cg_float = Some(cg_float);
         let (failure, steps) = (self.search.failure.take(), self.search.steps);
         let solution = self.run_pass(Pass::Thorough, root, Some(converted), expected);
         if solution.is_none() {

@@ -2,7 +2,7 @@
 
 use std::cmp::{Ordering, Reverse};
 
-use apus_types::{DeclFlags, ModuleId, Ty};
+use apus_types::{DeclFlags, Known, ModuleId, Ty};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -13,7 +13,7 @@ use super::forms::without_optionals;
 use super::solution::{Record, Solution};
 use super::specialization::width;
 use super::system::System;
-use super::tree::{NodeId, NodeKind};
+use super::tree::{Argument, NodeId, NodeKind};
 
 /// Sorting by specialization is quadratic, and only saves attempts.
 const MAX_SORTED: usize = 6;
@@ -26,6 +26,7 @@ pub enum Preference {
 }
 
 impl Preference {
+    /// Prefers the one of which something is true, if it is not of both.
     fn of(first: bool, second: bool) -> Self {
         match (first, second) {
             (true, false) => Self::First,
@@ -57,12 +58,24 @@ fn more_constrained(a: &Shape, b: &Shape) -> Preference {
     if a.len() == b.len() { Preference::by(b, a) } else { Preference::Neither }
 }
 
+/// The position of each argument's parameter, or of every parameter if the declaration is not called with them.
+fn receiving_positions(shape: &Shape, arguments: Option<&[Argument]>) -> SmallVec<[u16; 4]> {
+    let Some(parameters) = shape.parameters() else { return SmallVec::new() };
+    match arguments.and_then(|arguments| parameters.match_arguments(arguments).ok()) {
+        Some(matching) => parameter_positions(&matching).map(|position| position as u16).collect(),
+        None => (0..parameters.types.len() as u16).collect(),
+    }
+}
+
+fn is_variadic(shape: &Shape) -> bool {
+    shape.params.unwrap_or_default().iter().any(|param| param.is_variadic || param.ty.is_pack_expansion())
+}
+
 impl System<'_> {
     /// The candidates, most promising first.
     pub fn order_candidates(&mut self, node: NodeId, overload: &Overload) -> Vec<Candidate> {
         let site = self.site(node, overload);
-        let [int, double] =
-            [apus_types::Known::Int, apus_types::Known::Double].map(|known| self.facts.known_type(known));
+        let [int, double] = [Known::Int, Known::Double].map(|known| self.facts.known_type(known));
         let mut candidates = overload.candidates.to_vec();
         candidates.retain(|candidate| self.facts.is_accessible(candidate.shape.id));
         candidates.sort_by_cached_key(|&candidate| {
@@ -95,14 +108,13 @@ impl System<'_> {
     pub fn prefer(
         &mut self,
         node: NodeId,
-        first: (Candidate, &Solution),
-        second: (Candidate, &Solution),
+        (a, first): (&'static Shape, &Solution),
+        (b, second): (&'static Shape, &Solution),
     ) -> Preference {
-        let (a, b) = (first.0.shape, second.0.shape);
-        Preference::by(first.1.score, second.1.score)
+        Preference::by(first.score, second.score)
             .or_else(|| self.compare(node, a, b))
-            .or_else(|| self.compare_other_choices(node, first.1, second.1))
-            .or_else(|| self.compare_types(first.1, second.1))
+            .or_else(|| self.compare_other_choices(node, first, second))
+            .or_else(|| self.compare_types(first, second))
             .or_else(|| more_constrained(a, b))
             .or_else(|| {
                 // Which of two equally good library functions or requirements is called makes no difference.
@@ -150,54 +162,51 @@ impl System<'_> {
     /// Which of two declarations is the better for a node that can use either.
     pub fn compare(&mut self, node: NodeId, a: &'static Shape, b: &'static Shape) -> Preference {
         let arguments = self.tree.arguments(node);
-        let positions = |shape: &Shape| -> SmallVec<[u16; 4]> {
-            let Some(parameters) = shape.parameters() else { return SmallVec::new() };
-            match arguments.and_then(|arguments| parameters.match_arguments(arguments).ok()) {
-                Some(matching) => parameter_positions(&matching).map(|position| position as u16).collect(),
-                None => (0..parameters.types.len() as u16).collect(),
-            }
-        };
-        let (of_a, of_b) = (positions(a), positions(b));
+        let (of_a, of_b) = (receiving_positions(a, arguments), receiving_positions(b, arguments));
         let pairs = |x: &[u16], y: &[u16]| x.iter().copied().zip(y.iter().copied()).collect();
+        let slack = |shape: &Shape, positions: &[u16]| (width(shape, positions.iter().copied()), is_variadic(shape));
         let module = self.facts.cx.module();
-        let slack = |shape: &Shape, positions: &[u16]| {
-            let params = shape.params.unwrap_or_default();
-            let is_variadic = params.iter().any(|param| param.is_variadic || param.ty.is_pack_expansion());
-            (width(shape, positions.iter().copied()), is_variadic)
-        };
-        let (slack_a, slack_b) = (slack(a, &of_a), slack(b, &of_b));
-        let flags = |shape: &Shape| {
+        let drawbacks = |shape: &Shape| {
             [DeclFlags::FAILABLE, DeclFlags::CONVENIENCE, DeclFlags::DEPRECATED].map(|flag| shape.decl.has(flag))
         };
         Preference::of(
             self.is_as_specialized(node, a, b, pairs(&of_a, &of_b)),
             self.is_as_specialized(node, b, a, pairs(&of_b, &of_a)),
         )
-        .or_else(|| if a.decl.kind == b.decl.kind { Preference::by(slack_a, slack_b) } else { Preference::Neither })
         .or_else(|| {
-            // In `x * .pi`, the member is looked up in the type of `x`.
-            let has_member = arguments
-                .into_iter()
-                .flatten()
-                .any(|operand| matches!(self.tree[operand.value].kind, NodeKind::ImplicitChain { .. }));
-            let is_favored = |shape: &Shape| has_member && self.tree.is_operator(node) && shape.is_symmetric();
-            Preference::of(is_favored(a), is_favored(b))
+            if a.decl.kind == b.decl.kind {
+                Preference::by(slack(a, &of_a), slack(b, &of_b))
+            } else {
+                Preference::Neither
+            }
         })
+        .or_else(|| self.compare_for_implicit_member(node, a, b))
         .or_else(|| Preference::by(self.misfit_closures(node, a, &of_a), self.misfit_closures(node, b, &of_b)))
         .or_else(|| Preference::by(a.id.module != module, b.id.module != module))
-        .or_else(|| Preference::by(flags(a), flags(b)))
-        .or_else(|| {
-            // A module is loaded after those that it imports, and hides what it declares again.
-            let position = |shape: &Shape| self.facts.cx.imports().position(|file| file.id() == shape.id.module);
-            let is_hiding = a.ty == b.ty || [a, b].iter().any(|shape| shape.id.module == ModuleId::SWIFT);
-            if is_hiding { Preference::by(position(b), position(a)) } else { Preference::Neither }
-        })
+        .or_else(|| Preference::by(drawbacks(a), drawbacks(b)))
+        .or_else(|| self.compare_imports(a, b))
         .or_else(|| Preference::by(a.is_in_protocol(), b.is_in_protocol()))
         .or_else(|| {
-            let is_unlabeled =
-                |shape: &Shape| slack_a.1 && arguments.is_some_and(<[_]>::is_empty) && shape.decl.labels().eq([None]);
+            // Of two variadic functions that are given nothing, the one without a label is meant.
+            let is_given_nothing = is_variadic(a) && arguments.is_some_and(<[_]>::is_empty);
+            let is_unlabeled = |shape: &Shape| is_given_nothing && shape.decl.labels().eq([None]);
             Preference::of(is_unlabeled(a), is_unlabeled(b))
         })
+    }
+
+    /// In `x * .pi`, the member is looked up in the type of `x`.
+    fn compare_for_implicit_member(&self, node: NodeId, a: &Shape, b: &Shape) -> Preference {
+        let is_implicit = |operand: &Argument| matches!(self.tree[operand.value].kind, NodeKind::ImplicitChain { .. });
+        let applies =
+            self.tree.is_operator(node) && self.tree.arguments(node).unwrap_or_default().iter().any(is_implicit);
+        Preference::of(applies && a.is_symmetric(), applies && b.is_symmetric())
+    }
+
+    /// A module is loaded after those that it imports, and hides what it declares again.
+    fn compare_imports(&self, a: &Shape, b: &Shape) -> Preference {
+        let position = |shape: &Shape| self.facts.cx.imports().position(|file| file.id() == shape.id.module);
+        let is_hiding = a.ty == b.ty || [a, b].iter().any(|shape| shape.id.module == ModuleId::SWIFT);
+        if is_hiding { Preference::by(position(b), position(a)) } else { Preference::Neither }
     }
 
     /// How many closures are passed for something other than a function with as many parameters.

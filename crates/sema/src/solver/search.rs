@@ -17,12 +17,14 @@ use super::tree::NodeId;
 const BASE_STEPS: usize = 200_000;
 const STEPS_PER_NODE: usize = 2_000;
 const MAX_DEPTH: usize = 2_000;
+/// A count of steps that is past any budget, with room to go on counting.
+const EXHAUSTED: usize = usize::MAX / 2;
 
 pub struct Search {
     pub steps: usize,
-    pub budget: usize,
+    budget: usize,
     pub attempts: usize,
-    pub depth: usize,
+    depth: usize,
     pub pass: Pass,
     /// Only compares two declarations, so variables may stay free.
     pub is_comparing: bool,
@@ -95,6 +97,8 @@ impl System<'_> {
     }
 
     /// Runs `step` on a copy of the component, solves what remains, and undoes it all.
+    ///
+    /// `without` is the position of the constraint that `step` settles. A solution must score no worse than `bound`.
     pub fn attempt(
         &mut self,
         component: &Component,
@@ -105,7 +109,7 @@ impl System<'_> {
         self.search.attempts += 1;
         self.search.steps += component.constraints.len();
         if self.search.depth >= MAX_DEPTH {
-            self.search.steps = usize::MAX / 2;
+            self.search.steps = EXHAUSTED;
         }
         if self.search.is_exhausted() {
             return Err(Rejection::Failed);

@@ -31,6 +31,7 @@ pub struct Choice {
     pub route: Route,
 }
 
+#[derive(Default)]
 pub struct Solution {
     pub score: Score,
     /// For the variables of the component.

@@ -3,21 +3,20 @@
 use std::rc::Rc;
 
 use apus_typed as typed;
-use apus_types::{Ty, TyKind};
+use apus_types::Ty;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidates::Shape;
-use super::constraint::{Constraint, Conversion, Derivation, Kind, Outcome, Reason};
+use super::constraint::{Constraint, Kind, Outcome};
 use super::dynamic::Rewrite;
 use super::facts::Facts;
-use super::forms::escaping;
 use super::host::Host;
 use super::score::{Penalty, Score};
 use super::search::Search;
 use super::solution::{Record, Solution};
 use super::statements::CheckedStatements;
-use super::tree::{NodeId, NodeKind, Tree};
-use super::variables::{Variables, as_var};
+use super::tree::{NodeId, Tree};
+use super::variables::Variables;
 
 pub struct System<'a> {
     pub host: &'a mut dyn Host,
@@ -157,85 +156,14 @@ impl<'a> System<'a> {
         }
     }
 
-    pub fn derive(&mut self, node: NodeId, operand: Ty, result: Ty, rule: Derivation) -> Outcome {
-        let operand = self.vars.shallow(operand);
-        if as_var(operand).is_some() {
-            return self.suspend(node, Kind::Derived { operand, result, rule });
-        }
-        let derived = match (rule, operand.kind()) {
-            (Derivation::Receives, _) => {
-                let first = self.tree.chain(node).find(|&link| self.tree.is_implicit_member(link));
-                let name = first.and_then(|first| self.tree.reference(first)).map(|member| member.name);
-                let is_for_protocol = |name| {
-                    let members = self.members(Ty::metatype(operand), name, false);
-                    members.iter().any(|it| it.shape.is_in_protocol() && it.shape.requirements.len() > 1)
-                };
-                if !operand.has_var() && !operand.is_existential() && name.is_some_and(is_for_protocol) {
-                    self.rewrites.push((node, Rewrite::ExplicitBase(operand)));
-                }
-                return self.convert(node, result, operand, Conversion::Plain);
-            }
-            (Derivation::Flattened, _) => operand.optional_payload().unwrap_or_else(|| {
-                if matches!(self.tree[node].kind, NodeKind::TryOptional(_)) {
-                    self.penalize(Penalty::ValueToOptional);
-                }
-                operand
-            }),
-            (Derivation::TypeOf, _) if operand.is_existential() => Ty::existential_metatype(operand),
-            (Derivation::TypeOf, _) => Ty::metatype(operand),
-            (Derivation::Escaping, TyKind::Function(_)) => escaping(operand),
-            (Derivation::Escaping, _) => return Reason::NotCallable(operand).at(node),
-            (Derivation::TupleElement(index), TyKind::Tuple(elements))
-                if elements
-                    .get(..=index)
-                    .is_some_and(|before| !before.iter().any(|element| element.ty.is_pack_expansion())) =>
-            {
-                elements[index].ty
-            }
-            (Derivation::PackPattern | Derivation::PackCount, _) => self.pack_part(node, operand, rule)?,
-            (Derivation::TupleElement(index), _) => {
-                let rewrite = self.facts.dynamic_member(operand, index.to_string().as_str().into());
-                self.rewrites.extend(rewrite.map(|rewrite| (node, rewrite)));
-                return Reason::NoMember(operand).at(node);
-            }
-        };
-        self.produce(node, derived, result)
-    }
-
-    pub fn require_unwrappable(&mut self, node: NodeId, declared: Ty, result: Ty) -> Outcome {
-        let result = self.vars.shallow(result);
-        match as_var(result) {
-            Some(var) if !self.vars.info(var).is_exact => self.suspend(node, Kind::Unwrappable { declared, result }),
-            _ => self.unwrap_implicitly(node, declared, result, result.optional_payload().is_none()),
-        }
-    }
-
-    pub fn unwrap_implicitly(&mut self, node: NodeId, declared: Ty, result: Ty, is_forced: bool) -> Outcome {
-        match self.vars.shallow(declared).optional_payload() {
-            Some(payload) if is_forced => {
-                self.penalize(Penalty::ForceUnwrap);
-                self.produce(node, payload, result)
-            }
-            _ => self.produce(node, declared, result),
-        }
-    }
-
     /// Calls `f` with every type that a constraint depends on or may bind.
     pub fn for_each_type(&self, constraint: &Constraint, f: &mut impl FnMut(Ty)) {
         let node = constraint.node;
         let mut call = |base: Option<Ty>| {
             base.into_iter().for_each(&mut *f);
-            self.tree
-                .reference(node)
-                .and_then(|reference| reference.access)
-                .into_iter()
-                .for_each(|access| f(self.types[access.index()]));
-            f(self.types[node.index()]);
-            self.tree
-                .arguments(node)
-                .unwrap_or_default()
-                .iter()
-                .for_each(|argument| f(self.types[argument.value.index()]));
+            let access = self.tree.reference(node).and_then(|reference| reference.access);
+            let arguments = self.tree.arguments(node).unwrap_or_default().iter().map(|argument| argument.value);
+            access.into_iter().chain([node]).chain(arguments).for_each(|part| f(self.types[part.index()]));
         };
         match constraint.kind {
             Kind::Member { base } | Kind::Apply { callee: base } => call(Some(base)),
