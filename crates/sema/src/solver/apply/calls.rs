@@ -2,51 +2,56 @@
 
 use apus_diagnostics::Span;
 use apus_typed::{self as typed, Expr, ExprKind};
-use apus_types::{
-    DeclFlags, DeclKind, DefaultArgument, Entry, FunctionParam, FunctionType, MagicLiteral, ModuleId, Ownership, Ty,
-};
+use apus_types::{DeclFlags, DeclKind, FunctionType, Known, Ty};
 
 use super::closures::make_closure;
-use super::{Applier, force, metatype, temporary, tuple_element};
-use crate::concurrency::current_isolation;
+use super::{Applier, adjust, force, label_position, metatype, temporary, tuple_element};
+use crate::body::in_out;
 use crate::solver::arguments::Parameters;
 use crate::solver::candidates::Shape;
 use crate::solver::choose::result_for_base;
 use crate::solver::constraint::Route;
-use crate::solver::forms::{without_metatype, without_optionals};
+use crate::solver::forms::without_metatype;
 use crate::solver::host::Host;
-use crate::solver::prepare::magic_value;
 use crate::solver::solution::Choice;
-use crate::solver::tree::{NodeId, NodeKind, Reference, Scope};
+use crate::solver::tree::{NodeId, Reference, Scope};
+
+/// The use of a name, and whether that has taken the node's arguments.
+enum Used {
+    AsValue(Expr),
+    Called(Expr),
+}
 
 impl Applier<'_> {
     pub(super) fn reference(&mut self, host: &mut dyn Host, node: NodeId, reference: &Reference) -> Expr {
         let span = self.tree[node].span;
         let base = self.tree.base(node).map(|base| self.value(host, base));
-        let (value, is_called) = match (self.choices.get(&(node, Route::Named)).copied(), base) {
+        let choice = self.choices.get(&(node, Route::Named)).copied();
+        let value = match (choice, base) {
             (Some(choice), base) => self.use_declaration(host, node, choice, base),
             (None, _) if let Some(&ty) = self.member_types.get(&node) => {
-                let is_integer = self.type_of(node) == self.facts.known_type(apus_types::Known::Int)
-                    && reference.arguments.is_none();
-                let packs = crate::packs::Packs { cx: self.facts.cx, signature: self.facts.signature, span };
-                (if is_integer { packs.integer(ty) } else { metatype(ty, span) }, false)
+                let is_integer =
+                    self.type_of(node) == self.facts.known_type(Known::Int) && reference.arguments.is_none();
+                Used::AsValue(if is_integer { self.packs(span).integer(ty) } else { metatype(ty, span) })
             }
             (None, Some(tuple)) => {
-                let elements = tuple.ty.as_tuple().unwrap_or_default();
-                let index = elements.iter().position(|element| element.label == Some(reference.name));
-                (tuple_element(tuple, index.unwrap_or_default(), span), false)
+                let index = label_position(tuple.ty, reference.name);
+                Used::AsValue(tuple_element(tuple, index, span))
             }
             (None, None) => unreachable!("a name without a base has a declaration"),
         };
-        let value =
-            if reference.arguments.is_some() && !is_called { self.call_value(host, node, force(value)) } else { value };
-        self.adjust(value, self.type_of(node))
+        let value = match value {
+            Used::AsValue(callee) if reference.arguments.is_some() => self.call_value(host, node, force(callee)),
+            Used::AsValue(value) | Used::Called(value) => value,
+        };
+        adjust(value, self.type_of(node))
     }
 
     /// Calls a function value, a type, or a value with `callAsFunction`, with the node's arguments.
     pub(super) fn call_value(&mut self, host: &mut dyn Host, node: NodeId, callee: Expr) -> Expr {
         if let Some(choice) = self.choices.get(&(node, Route::Called)).copied() {
-            return self.use_declaration(host, node, choice, Some(callee)).0;
+            let (Used::AsValue(value) | Used::Called(value)) = self.use_declaration(host, node, choice, Some(callee));
+            return value;
         }
         let callee = self.without_isolation(callee);
         let Some(function) = callee.ty.as_function() else {
@@ -56,14 +61,7 @@ impl Applier<'_> {
         Expr::new(ExprKind::Apply { function: Box::new(callee), arguments }, function.result, self.tree[node].span)
     }
 
-    /// Also says whether this has used up the node's arguments.
-    fn use_declaration(
-        &mut self,
-        host: &mut dyn Host,
-        node: NodeId,
-        choice: Choice,
-        base: Option<Expr>,
-    ) -> (Expr, bool) {
+    fn use_declaration(&mut self, host: &mut dyn Host, node: NodeId, choice: Choice, base: Option<Expr>) -> Used {
         let shape = self.facts.shape(choice.decl);
         let span = self.tree[node].span;
         self.check_use(host, node, choice, base.as_ref());
@@ -72,34 +70,28 @@ impl Applier<'_> {
             false => self.facts.cx.substitute(shape.ty, shape.signature, choice.substitutions, self.facts.signature),
         };
         let Some(function) = ty.as_function().filter(|_| shape.params.is_some()) else {
-            return (self.member(node, choice, base, Vec::new(), ty), false);
+            return Used::AsValue(self.member(node, choice, base, Vec::new(), ty));
         };
         let instance = choice.base.and_then(Ty::metatype_instance);
         if let Some(instance) = instance.filter(|_| shape.is_curried_on(choice.base)) {
-            if self.facts.cx.self_ownership(shape.id, Entry::Body) == Ownership::InOut {
-                self.error(host, span, "a mutating method cannot be used as a value");
-            }
+            self.check_not_mutating(host, shape, span);
             let (own, base) = temporary(host, instance, typed::LocalKind::Let, span);
             let inner =
                 self.function_value(host, node, Choice { base: Some(instance), ..choice }, Some(base), function);
             let curried = self.facts.unapplied_method(instance, inner.ty);
-            return (make_closure(curried, Vec::new(), vec![own], inner), false);
+            return Used::AsValue(make_closure(curried, Vec::new(), vec![own], inner));
         }
         if self.tree.arguments(node).is_none() {
-            if base.is_some()
-                && self.facts.cx.self_ownership(shape.id, Entry::Body) == Ownership::InOut
-                && !shape.is_static()
-            {
-                self.error(host, span, "a mutating method cannot be used as a value");
+            if base.is_some() && !shape.is_static() {
+                self.check_not_mutating(host, shape, span);
             }
-            return (self.function_value(host, node, choice, base, function), false);
+            return Used::AsValue(self.function_value(host, node, choice, base, function));
         }
         let (arguments, opened) =
             self.arguments(host, node, Parameters { types: &function.params, decls: &shape.decl.params });
         let call = self.member(node, choice, base, arguments, function.result);
-        (
+        Used::Called(
             opened.into_iter().rev().fold(call, |body, (operand, existential)| self.open(operand, existential, body)),
-            true,
         )
     }
 
@@ -212,91 +204,6 @@ impl Applier<'_> {
             let ty = if instance == base.ty { class } else { Ty::metatype(class) };
             base = base.converted(ty);
         }
-        Some(if facts.is_mutating(shape) { crate::body::in_out(base) } else { base })
-    }
-
-    /// One argument for each parameter, and the existential operands that must be opened around the call.
-    fn arguments(
-        &mut self,
-        host: &mut dyn Host,
-        node: NodeId,
-        parameters: Parameters,
-    ) -> (Vec<Expr>, Vec<(NodeId, Expr)>) {
-        let written = self.tree.arguments(node).unwrap_or_default();
-        let span = self.tree[node].span;
-        let Ok(matching) = parameters.match_arguments(written) else { unreachable!("the solver has matched these") };
-        let mut opened = Vec::new();
-        let mut arguments = Vec::with_capacity(matching.len());
-        for (index, (param, range)) in parameters.types.iter().zip(matching).enumerate() {
-            let default = parameters.decls.get(index).and_then(|param| param.default);
-            arguments.push(match (&written[range], default) {
-                (elements, _) if param.ty.is_pack_expansion() || param.ty.as_pack().is_some() => self.pack(
-                    host,
-                    elements,
-                    Ty::pack([param.ty]).with_packs_flattened(),
-                    param.ty.materialized(),
-                    span,
-                ),
-                (elements, _) if param.is_variadic && (!elements.is_empty() || default.is_none()) => {
-                    let elements =
-                        elements.iter().map(|element| self.passed(host, element.value, param.argument_type()));
-                    Expr::new(ExprKind::Array(elements.collect()), param.ty, span)
-                }
-                ([], Some(DefaultArgument::Magic(MagicLiteral::Isolation)))
-                    if let Some(actor) = current_isolation(self.facts.cx, span.at_end()) =>
-                {
-                    actor.converted(param.ty)
-                }
-                ([], Some(DefaultArgument::Magic(magic))) => {
-                    // As in swiftc, the position of a call is that of its opening parenthesis.
-                    let at = self.tree.reference(node).map_or(span, |reference| reference.span.at_end());
-                    // The library's `#file` is the concise one, whatever the mode of its caller.
-                    let is_concise = magic == MagicLiteral::File
-                        && [Route::Called, Route::Named]
-                            .into_iter()
-                            .find_map(|route| self.choices.get(&(node, route)))
-                            .is_some_and(|choice| choice.decl.module == ModuleId::SWIFT);
-                    let literal = magic_value(host, if is_concise { MagicLiteral::FileId } else { magic }, at);
-                    self.literal(host, &literal, without_optionals(param.ty), span).converted(param.ty)
-                }
-                ([], _) => Expr::new(ExprKind::DefaultArgument, param.ty, span),
-                ([argument, ..], _) => match self.opened.get(&argument.value).copied() {
-                    Some((local, ty)) => {
-                        let (operand, is_inout) = match self.tree[argument.value].kind {
-                            NodeKind::InOut(place) => (place, true),
-                            _ => (argument.value, false),
-                        };
-                        opened.push((argument.value, self.value(host, operand)));
-                        let contents = Expr::new(ExprKind::Local(local), ty, self.tree[operand].span);
-                        if is_inout { crate::body::in_out(contents) } else { contents.converted(param.ty) }
-                    }
-                    None => self.argument(host, argument.value, param),
-                },
-            });
-        }
-        (arguments, opened)
-    }
-
-    fn argument(&mut self, host: &mut dyn Host, node: NodeId, param: &FunctionParam) -> Expr {
-        match param.ty.as_function() {
-            _ if param.is_inout() => {
-                let place = self.value(host, node);
-                if self.tree.is_inout(node) { place } else { crate::body::in_out(place) }
-            }
-            Some(function) if param.is_autoclosure => {
-                let value = self.value_as(host, node, function.result);
-                make_closure(*function, Vec::new(), Vec::new(), value)
-            }
-            _ => self.passed(host, node, param.ty),
-        }
-    }
-
-    /// An argument by value, which may become a pointer.
-    fn passed(&mut self, host: &mut dyn Host, node: NodeId, ty: Ty) -> Expr {
-        let (from, to) = (without_optionals(self.type_of(node)), without_optionals(ty));
-        if self.tree.is_inout(node) || self.facts.pointer(to).is_some() && from != to {
-            return Expr::new(ExprKind::Pointer(self.boxed(host, node)), ty, self.tree[node].span);
-        }
-        self.value_as(host, node, ty)
+        Some(if facts.is_mutating(shape) { in_out(base) } else { base })
     }
 }

@@ -2,11 +2,11 @@
 
 use apus_diagnostics::Span;
 use apus_typed::{self as typed, Expr, ExprKind, LocalId, Stmt, StmtKind};
-use apus_types::{DeclId, FunctionParam, FunctionType, Known, List, Ownership, Ty};
+use apus_types::{DeclId, FunctionParam, FunctionType, Known, List, Ownership, ReferenceOwnership, Ty};
 use ustr::ustr;
 
 use super::closures::make_closure;
-use super::{Applier, metatype, temporary};
+use super::{Applier, call_expr, label_position, metatype, temporary};
 use crate::body::in_out;
 use crate::solver::constraint::Route;
 use crate::solver::host::Host;
@@ -55,7 +55,7 @@ impl Applier<'_> {
             arguments.push(address);
         }
         let call = typed::Call { callee: maker, substitutions: args, base: None, arguments };
-        statements.push(Stmt::new(StmtKind::Produce(Expr::new(ExprKind::Call(Box::new(call)), ty, span)), span));
+        statements.push(Stmt::new(StmtKind::Produce(call_expr(call, ty, span)), span));
         Expr::new(ExprKind::Block(statements), ty, span)
     }
 
@@ -92,7 +92,7 @@ impl Applier<'_> {
                 let stored = cx.decl(storage.decl).storage;
                 stored.is_plain()
                     && stored.is_settable()
-                    && stored.reference == apus_types::ReferenceOwnership::Strong
+                    && stored.reference == ReferenceOwnership::Strong
                     && self.facts.is_setter_accessible(storage.decl)
                     && base.ty.nominal_decl().is_some_and(|decl| !cx.is_class(decl))
                     && self.is_stored_in_root(base)
@@ -107,7 +107,7 @@ impl Applier<'_> {
         let (callee, span) = (cx.members_named(builtin, ustr("addressOf"))[0], place.span);
         let base = Some(metatype(cx.declared_type(builtin), span));
         let call = typed::Call { callee, substitutions: List::new(&[place.ty]), base, arguments: vec![in_out(place)] };
-        let pointer = Expr::new(ExprKind::Call(Box::new(call)), self.facts.shape(callee).result, span);
+        let pointer = call_expr(call, self.facts.shape(callee).result, span);
         let root = FunctionParam { ownership: Ownership::InOut, ..FunctionParam::new(self.type_of(root)) };
         make_closure(FunctionType::new([root], pointer.ty), Vec::new(), vec![param], pointer)
     }
@@ -118,17 +118,7 @@ impl Applier<'_> {
         let (ty, callee) = (facts.cx.declared_type(step), facts.cx.members_named(step, ustr("init"))[0]);
         let mut steps = Vec::new();
         for &component in &path.components {
-            let spelling = match (&self.tree[component].kind, self.choices.get(&(component, Route::Named))) {
-                (_, Some(choice)) => format!(".{}", facts.cx.decl(choice.decl).full_name()),
-                (NodeKind::Reference(element), None) => {
-                    let tuple =
-                        self.tree.base(component).and_then(|base| self.type_of(base).as_tuple()).unwrap_or_default();
-                    format!(".{}", tuple.iter().position(|e| e.label == Some(element.name)).unwrap_or_default())
-                }
-                (NodeKind::TupleElement(_, index), _) => format!(".{index}"),
-                (NodeKind::Force(_), _) => "!".into(),
-                _ => "?".into(),
-            };
+            let spelling = self.spelling(component);
             let mut indices = Vec::new();
             for index in self.tree.arguments(component).unwrap_or_default() {
                 let ty = self.type_of(index.value);
@@ -144,9 +134,23 @@ impl Applier<'_> {
                 Expr::new(ExprKind::Array(indices), Ty::array(facts.any_hashable()), span),
             ];
             let call = typed::Call { callee, substitutions: List::EMPTY, base: Some(metatype(ty, span)), arguments };
-            steps.push(Expr::new(ExprKind::Call(Box::new(call)), ty, span));
+            steps.push(call_expr(call, ty, span));
         }
         let steps = Expr::new(ExprKind::Array(steps), Ty::array(ty), span);
         make_closure(FunctionType::new([], steps.ty), Vec::new(), Vec::new(), steps)
+    }
+
+    fn spelling(&self, component: NodeId) -> String {
+        match (&self.tree[component].kind, self.choices.get(&(component, Route::Named))) {
+            (_, Some(choice)) => format!(".{}", self.facts.cx.decl(choice.decl).full_name()),
+            (NodeKind::Reference(element), None) => {
+                let index =
+                    self.tree.base(component).map_or(0, |tuple| label_position(self.type_of(tuple), element.name));
+                format!(".{index}")
+            }
+            (NodeKind::TupleElement(_, index), _) => format!(".{index}"),
+            (NodeKind::Force(_), _) => "!".into(),
+            _ => "?".into(),
+        }
     }
 }

@@ -6,7 +6,8 @@ use apus_typed::{self as typed, Expr, ExprKind, Stmt, StmtKind};
 use apus_types::{DeclId, Known, List, ModuleId, Ty, TyKind};
 use ustr::ustr;
 
-use super::{Applier, metatype, temporary};
+use super::packs::tuple;
+use super::{Applier, call_expr, metatype, temporary};
 use crate::body::in_out;
 use crate::solver::host::{Expected, Host, Term};
 use crate::solver::literals::LiteralKind;
@@ -39,6 +40,17 @@ fn protocols(kind: LiteralKind) -> Protocols {
         _ => (Known::ExpressibleByBuiltinStringLiteral, "StringLiteralType", "init(stringLiteral:)"),
     };
     Protocols { builtin, associated_type, initializer }
+}
+
+fn integer_text(magnitude: u128, is_negative: bool) -> String {
+    format!("{}{magnitude}", if is_negative { "-" } else { "" })
+}
+
+/// Whether `text` is a plain decimal fraction that `value` holds without rounding.
+fn is_exact_decimal(value: f64, text: &str) -> bool {
+    format!("{value:.70}").trim_end_matches('0') == text.trim_end_matches('0')
+        && text.contains('.')
+        && !text.contains(['e', 'E'])
 }
 
 impl Applier<'_> {
@@ -82,7 +94,7 @@ impl Applier<'_> {
     fn parsed_number(&mut self, host: &mut dyn Host, literal: &Literal, ty: Ty, span: Span) -> Option<Expr> {
         let text = match *literal {
             Literal::Integer { magnitude, is_negative } if i128::try_from(magnitude).is_err() => {
-                format!("{}{magnitude}", if is_negative { "-" } else { "" })
+                integer_text(magnitude, is_negative)
             }
             Literal::Digits { text, .. } if !text.is_empty() => text.to_string(),
             _ => return None,
@@ -91,14 +103,13 @@ impl Applier<'_> {
             .nominal_decl()
             .filter(|decl| decl.module == ModuleId::SWIFT && !self.facts.cx.is_known(*decl, Known::Double))?;
         let callee = self.facts.cx.member_with_full_name(owner, "init(_literalDigits:)")?;
-        if matches!(literal, Literal::Digits { value, is_integer: false, .. } if format!("{value:.70}").trim_end_matches('0') == text.trim_end_matches('0') && text.contains('.') && !text.contains(['e', 'E']))
-        {
+        if matches!(*literal, Literal::Digits { value, is_integer: false, .. } if is_exact_decimal(value, &text)) {
             return None;
         }
         let text = self.literal(host, &Literal::String(text.into()), self.facts.shape(callee).params?[0].ty, span);
         let call =
             typed::Call { callee, substitutions: List::EMPTY, base: Some(metatype(ty, span)), arguments: vec![text] };
-        Some(Expr::new(ExprKind::Call(Box::new(call)), ty, span))
+        Some(call_expr(call, ty, span))
     }
 
     fn check_range(&mut self, host: &dyn Host, literal: &Literal, ty: Ty, span: Span) {
@@ -118,16 +129,13 @@ impl Applier<'_> {
         };
         let text = match *literal {
             Literal::Integer { magnitude, is_negative } if magnitude > limit(is_negative) => {
-                format!("{}{magnitude}", if is_negative { "-" } else { "" })
+                integer_text(magnitude, is_negative)
             }
             Literal::Digits { text, .. } => text.to_string(),
             _ => return,
         };
-        self.error(
-            host,
-            span,
-            format!("integer literal '{text}' overflows when stored into '{}'", self.facts.display(ty)),
-        );
+        let message = format!("integer literal '{text}' overflows when stored into '{}'", self.facts.display(ty));
+        self.error(host, span, message);
     }
 
     pub(super) fn nil(&self, ty: Ty, span: Span) -> Expr {
@@ -171,6 +179,17 @@ impl Applier<'_> {
         }
     }
 
+    fn inline_array(&self, count: Ty, element: Ty, elements: Vec<Expr>, span: Span) -> Expr {
+        let ty = Ty::tuple(elements.iter().map(|_| element));
+        self.packs(span).call(
+            "InlineArray",
+            "init(_elements:)",
+            &[count, element, ty],
+            None,
+            vec![tuple(elements, ty, span)],
+        )
+    }
+
     pub(super) fn dictionary(&mut self, host: &mut dyn Host, pairs: &[(NodeId, NodeId)], ty: Ty, span: Span) -> Expr {
         let (key, value) = (self.associated(ty, "Key"), self.associated(ty, "Value"));
         let element = Ty::tuple([key, value]);
@@ -201,18 +220,7 @@ impl Applier<'_> {
                     if text.is_empty() && builder_type == self.facts.known_type(Known::DefaultStringInterpolation) {
                         continue;
                     }
-                    let text_type = self.associated(builder_type, "StringLiteralType");
-                    let text =
-                        Expr::new(ExprKind::Literal(typed::Literal::String(text.as_str().into())), text_type, span);
-                    let base = in_out(builder.clone());
-                    let call = self.requirement(
-                        Known::StringInterpolationProtocol,
-                        "appendLiteral(_:)",
-                        builder_type,
-                        base,
-                        vec![text],
-                    );
-                    Expr::new(call, Ty::void(), span)
+                    self.append_literal(&builder, text, span)
                 }
                 StringSegment::Interpolated { span, arguments } => {
                     count += 1;
@@ -243,5 +251,12 @@ impl Applier<'_> {
         );
         statements.push(Stmt::new(StmtKind::Produce(result), span));
         Expr::new(ExprKind::Block(statements), ty, span)
+    }
+
+    fn append_literal(&self, builder: &Expr, text: &str, span: Span) -> Expr {
+        let text_type = self.associated(builder.ty, "StringLiteralType");
+        let text = Expr::new(ExprKind::Literal(typed::Literal::String(text.into())), text_type, span);
+        let (protocol, base) = (Known::StringInterpolationProtocol, in_out(builder.clone()));
+        Expr::new(self.requirement(protocol, "appendLiteral(_:)", builder.ty, base, vec![text]), Ty::void(), span)
     }
 }

@@ -1,7 +1,9 @@
 //! Building the typed tree from a solution.
 
+mod arguments;
 mod calls;
 mod closures;
+mod conversions;
 mod key_paths;
 mod literals;
 mod packs;
@@ -11,15 +13,15 @@ use apus_diagnostics::Span;
 use apus_typed::{self as typed, Expr, ExprKind, LocalId};
 use apus_types::Ty;
 use rustc_hash::FxHashMap;
-use ustr::ustr;
+use ustr::{Ustr, ustr};
 
+use super::constraint::Route;
 use super::facts::Facts;
+use super::forms::shuffle;
 use super::host::Host;
 use super::solution::{Choice, Record, Solution};
 use super::system::System;
-use super::tree::{NodeId, NodeKind, Tree};
-use crate::solver::constraint::Route;
-use crate::solver::forms::shuffle;
+use super::tree::{Argument, NodeId, NodeKind, Tree};
 
 pub struct Applier<'a> {
     facts: Facts,
@@ -39,23 +41,22 @@ pub struct Applier<'a> {
 impl<'a> Applier<'a> {
     pub fn new(system: System<'_>, tree: &'a Tree, typed: Vec<Option<Expr>>, solution: &Solution) -> Self {
         let System { host, facts, types, mut statements, opened, .. } = system;
-        let (choices, contents, bodies) = Default::default();
         let mut applier = Self {
             facts,
             tree,
             typed,
             types,
-            choices,
-            opened: contents,
-            statements: bodies,
+            choices: FxHashMap::default(),
+            opened: FxHashMap::default(),
+            statements: FxHashMap::default(),
             member_types: FxHashMap::default(),
             renamed: FxHashMap::default(),
             has_failed: false,
         };
         solution.for_each_record(&mut |node, record| match record {
             Record::Type(ty) => applier.types[node.index()] = ty,
-            Record::Choice(choice) => drop(applier.choices.insert((node, choice.route), choice)),
-            Record::MemberType(ty) => applier.member_types.extend([(node, ty)]),
+            Record::Choice(choice) => _ = applier.choices.insert((node, choice.route), choice),
+            Record::MemberType(ty) => _ = applier.member_types.insert(node, ty),
             Record::Opened(ty) => {
                 host.local(opened[&node]).ty = ty;
                 applier.opened.insert(node, (opened[&node], ty));
@@ -83,24 +84,19 @@ impl<'a> Applier<'a> {
 
     /// A node's value, converted to `ty`.
     pub fn value_as(&mut self, host: &mut dyn Host, node: NodeId, ty: Ty) -> Expr {
-        if let (NodeKind::Tuple(elements), Some(types)) =
-            (&self.tree[node].kind, ty.as_tuple().filter(|_| ty.is_variadic_list()))
-        {
-            return self.pack(
-                host,
-                elements,
-                Ty::pack(types.iter().map(|element| element.ty)),
-                ty,
-                self.tree[node].span,
-            );
-        }
-        // Converting the elements of a tuple as they are made leaves no tuple to take apart.
-        if let (NodeKind::Tuple(elements), Some(types)) = (&self.tree[node].kind, ty.as_tuple())
-            && elements.len() == types.len()
-            && self.type_of(node).as_tuple().is_none_or(|own| shuffle(own, types).is_none())
-        {
-            let elements = elements.iter().zip(types).map(|(element, to)| self.value_as(host, element.value, to.ty));
-            return Expr::new(ExprKind::Tuple(elements.collect()), ty, self.tree[node].span);
+        if let (NodeKind::Tuple(elements), Some(types)) = (&self.tree[node].kind, ty.as_tuple()) {
+            let span = self.tree[node].span;
+            if ty.is_variadic_list() {
+                return self.pack(host, elements, Ty::pack(types.iter().map(|element| element.ty)), ty, span);
+            }
+            // Converting the elements of a tuple as they are made leaves no tuple to take apart.
+            if elements.len() == types.len()
+                && self.type_of(node).as_tuple().is_none_or(|own| shuffle(own, types).is_none())
+            {
+                let elements =
+                    elements.iter().zip(types).map(|(element, to)| self.value_as(host, element.value, to.ty));
+                return Expr::new(ExprKind::Tuple(elements.collect()), ty, span);
+            }
         }
         let value = self.value(host, node);
         self.coerce(host, value, ty)
@@ -110,119 +106,106 @@ impl<'a> Applier<'a> {
         Box::new(self.value(host, node))
     }
 
+    fn boxed_as(&mut self, host: &mut dyn Host, node: NodeId, ty: Ty) -> Box<Expr> {
+        Box::new(self.value_as(host, node, ty))
+    }
+
     fn value(&mut self, host: &mut dyn Host, node: NodeId) -> Expr {
         let tree = self.tree;
         let (ty, span) = (self.type_of(node), tree[node].span);
-        let kind = match &tree[node].kind {
-            NodeKind::Literal(literal) => return self.literal(host, literal, ty, span),
-            NodeKind::Interpolation(segments) => return self.interpolation(host, segments, ty, span),
-            NodeKind::Array(elements) => return self.array(host, elements, ty, span),
-            NodeKind::Dictionary(pairs) => return self.dictionary(host, pairs, ty, span),
-            NodeKind::Reference(reference) => return self.reference(host, node, reference),
-            NodeKind::Closure(closure) => {
-                return match &closure.key_path {
-                    Some(path) if ty.as_function().is_none() => self.key_path(host, node, closure, path),
-                    _ => self.closure(host, node, closure),
-                };
-            }
+        let expr = |kind| Expr::new(kind, ty, span);
+        match &tree[node].kind {
+            NodeKind::Literal(literal) => self.literal(host, literal, ty, span),
+            NodeKind::Interpolation(segments) => self.interpolation(host, segments, ty, span),
+            NodeKind::Array(elements) => self.array(host, elements, ty, span),
+            NodeKind::Dictionary(pairs) => self.dictionary(host, pairs, ty, span),
+            NodeKind::Tuple(elements) => self.tuple_literal(host, node, elements),
+            NodeKind::Reference(reference) => self.reference(host, node, reference),
             NodeKind::Apply { callee, .. } => {
                 let callee = self.value(host, *callee);
-                let result = self.call_value(host, node, callee);
-                return self.adjust(result, ty);
+                adjust(self.call_value(host, node, callee), ty)
             }
-            NodeKind::Typed(index, _) => match self.typed[*index].take() {
-                Some(expr) => return expr,
-                None => unreachable!("each operand is used once"),
+            NodeKind::Closure(closure) => match &closure.key_path {
+                Some(path) if ty.as_function().is_none() => self.key_path(host, node, closure, path),
+                _ => self.closure(host, node, closure),
             },
-            NodeKind::Coerce(operand, _) if self.facts.is_bridging(self.type_of(*operand), ty) => {
-                ExprKind::Cast { kind: typed::CastKind::Forced, value: self.boxed(host, *operand), target: ty }
-            }
-            NodeKind::Coerce(operand, _)
-                if let Some(class) = self.facts.error_class_for(self.type_of(*operand), ty) =>
-            {
-                let (kind, value) = (typed::CastKind::Forced, self.boxed(host, *operand));
-                let object = Expr::new(ExprKind::Cast { kind, value, target: class }, class, span);
-                return self.coerce(host, object, ty);
-            }
-            NodeKind::ImplicitChain { chain: operand, .. } | NodeKind::Coerce(operand, _) => {
-                return self.value_as(host, *operand, ty);
-            }
-            NodeKind::Tuple(_) if ty.is_variadic_list() => return self.value_as(host, node, ty),
-            NodeKind::Expansion { .. } => return self.lone_expansion(host, node),
-            NodeKind::Each(values) => return self.each(host, *values, span),
+            NodeKind::Branches(..) => self.branches(node).converted(ty),
+            NodeKind::Typed(index, _) => self.typed[*index].take().expect("each operand is used once"),
+            NodeKind::Coerce(operand, _) => self.coercion(host, *operand, ty, span),
+            NodeKind::Cast(kind, operand, written) => expr(self.cast(host, node, *kind, *operand, *written)),
+            NodeKind::ImplicitChain { chain, .. } => self.value_as(host, *chain, ty),
+            NodeKind::Expansion { .. } => self.lone_expansion(host, node),
+            NodeKind::Each(values) => self.each(host, *values, span),
             NodeKind::Local(..) | NodeKind::Use(_) if ty.is_pack_expansion() => {
                 self.error(host, span, "a pack can only be used with 'each', inside a 'repeat'");
-                ExprKind::Discard
+                expr(ExprKind::Discard)
             }
-            NodeKind::Tuple(elements) if elements.len() == 1 => return self.value(host, elements[0].value),
-            NodeKind::Tuple(elements) => {
-                ExprKind::Tuple(elements.iter().map(|element| self.value(host, element.value)).collect())
-            }
-            NodeKind::Local(local, declared) => {
-                return self.adjust(Expr::new(ExprKind::Local(*local), *declared, span), ty);
-            }
-            NodeKind::Variable(local) => ExprKind::Local(*local),
-            NodeKind::Use(variable) => {
-                ExprKind::Local(self.renamed.get(variable).copied().unwrap_or(tree.local(*variable)))
-            }
-            NodeKind::Super { local, .. } => ExprKind::Super(*local),
+            NodeKind::Local(local, declared) => adjust(Expr::new(ExprKind::Local(*local), *declared, span), ty),
+            NodeKind::Variable(local) => expr(ExprKind::Local(*local)),
+            NodeKind::Use(variable) => expr(ExprKind::Local(self.local_of(*variable))),
+            NodeKind::Super { local, .. } => expr(ExprKind::Super(*local)),
             NodeKind::Type(written) => {
                 self.check_packs_expanded(host, *written, span);
-                ExprKind::Metatype
+                expr(ExprKind::Metatype)
             }
-            NodeKind::ImplicitBase => ExprKind::Metatype,
-            NodeKind::Discard | NodeKind::Error => ExprKind::Discard,
-            NodeKind::TupleElement(base, index) => {
-                let base = self.value(host, *base);
-                return self.adjust(tuple_element(base, *index, span), ty);
-            }
-            NodeKind::Branches(..) => match self.statements.remove(&node).and_then(|mut statements| statements.pop()) {
-                Some(typed::Stmt { kind: typed::StmtKind::Produce(value), .. }) => return value.converted(ty),
-                _ => unreachable!("branches are checked into one value"),
-            },
-            NodeKind::InOut(place) => ExprKind::InOut(self.boxed(host, *place)),
+            NodeKind::ImplicitBase => expr(ExprKind::Metatype),
+            NodeKind::Discard | NodeKind::Error => expr(ExprKind::Discard),
+            NodeKind::TupleElement(base, index) => adjust(tuple_element(self.value(host, *base), *index, span), ty),
             NodeKind::Assign { target, value } => {
                 let target = self.boxed(host, *target);
-                ExprKind::Assign { value: Box::new(self.value_as(host, *value, target.ty)), target }
+                expr(ExprKind::Assign { value: self.boxed_as(host, *value, target.ty), target })
             }
-            NodeKind::Ternary { condition, then, otherwise } => ExprKind::Ternary {
+            NodeKind::Ternary { condition, then, otherwise } => expr(ExprKind::Ternary {
                 condition: self.boxed(host, *condition),
-                then: Box::new(self.value_as(host, *then, ty)),
-                otherwise: Box::new(self.value_as(host, *otherwise, ty)),
-            },
-            NodeKind::Cast(kind, operand, written) => {
-                let target = match kind {
-                    typed::CastKind::Is => *written,
-                    typed::CastKind::Conditional => ty.optional_payload().unwrap_or(ty),
-                    typed::CastKind::Forced => ty,
-                };
-                if target.has_var() {
-                    self.error(host, span, "the generic arguments of the type in an 'is' test must be written");
-                }
-                ExprKind::Cast { kind: *kind, value: self.boxed(host, *operand), target }
-            }
-            NodeKind::Force(operand) => ExprKind::Force(self.boxed(host, *operand)),
-            NodeKind::BindOptional(operand) => ExprKind::BindOptional(self.boxed(host, *operand)),
-            NodeKind::OptionalChain(operand) => ExprKind::OptionalChain(Box::new(self.value_as(host, *operand, ty))),
-            NodeKind::TryOptional(operand) => ExprKind::TryOptional(Box::new(self.value_as(host, *operand, ty))),
-            NodeKind::TryForce(operand) => ExprKind::TryForce(self.boxed(host, *operand)),
-            NodeKind::Copy(operand) => ExprKind::Copy(self.boxed(host, *operand)),
-            NodeKind::Consume(operand) => ExprKind::Consume(self.boxed(host, *operand)),
-            NodeKind::TypeOf(operand) => ExprKind::TypeOf(self.boxed(host, *operand)),
-            NodeKind::AssumeEscaping(operand) => ExprKind::AssumeEscaping(self.boxed(host, *operand)),
-        };
-        Expr::new(kind, ty, span)
+                then: self.boxed_as(host, *then, ty),
+                otherwise: self.boxed_as(host, *otherwise, ty),
+            }),
+            NodeKind::OptionalChain(operand) => expr(ExprKind::OptionalChain(self.boxed_as(host, *operand, ty))),
+            NodeKind::TryOptional(operand) => expr(ExprKind::TryOptional(self.boxed_as(host, *operand, ty))),
+            NodeKind::InOut(operand) => expr(ExprKind::InOut(self.boxed(host, *operand))),
+            NodeKind::Force(operand) => expr(ExprKind::Force(self.boxed(host, *operand))),
+            NodeKind::BindOptional(operand) => expr(ExprKind::BindOptional(self.boxed(host, *operand))),
+            NodeKind::TryForce(operand) => expr(ExprKind::TryForce(self.boxed(host, *operand))),
+            NodeKind::Copy(operand) => expr(ExprKind::Copy(self.boxed(host, *operand))),
+            NodeKind::Consume(operand) => expr(ExprKind::Consume(self.boxed(host, *operand))),
+            NodeKind::TypeOf(operand) => expr(ExprKind::TypeOf(self.boxed(host, *operand))),
+            NodeKind::AssumeEscaping(operand) => expr(ExprKind::AssumeEscaping(self.boxed(host, *operand))),
+        }
     }
 
-    /// Gives what a declaration yields the type of its node, which differs when an implicitly unwrapped optional is
-    /// forced, or in tuple labels.
-    fn adjust(&self, value: Expr, ty: Ty) -> Expr {
-        let depth = |ty: Ty| std::iter::successors(ty.optional_payload(), |ty| ty.optional_payload()).count();
-        let value = if depth(value.ty) > depth(ty) { force(value) } else { value };
-        value.converted(ty)
+    fn local_of(&self, variable: NodeId) -> LocalId {
+        self.renamed.get(&variable).copied().unwrap_or(self.tree.local(variable))
+    }
+
+    fn tuple_literal(&mut self, host: &mut dyn Host, node: NodeId, elements: &[Argument]) -> Expr {
+        let ty = self.type_of(node);
+        match elements {
+            _ if ty.is_variadic_list() => self.value_as(host, node, ty),
+            [only] => self.value(host, only.value),
+            _ => {
+                let elements = elements.iter().map(|element| self.value(host, element.value)).collect();
+                Expr::new(ExprKind::Tuple(elements), ty, self.tree[node].span)
+            }
+        }
+    }
+
+    fn branches(&mut self, node: NodeId) -> Expr {
+        match self.statements.remove(&node).and_then(|mut statements| statements.pop()) {
+            Some(typed::Stmt { kind: typed::StmtKind::Produce(value), .. }) => value,
+            _ => unreachable!("branches are checked into one value"),
+        }
     }
 }
 
+/// Gives what a declaration yields the type of its node, which differs when an implicitly unwrapped optional is
+/// forced, or in tuple labels.
+fn adjust(value: Expr, ty: Ty) -> Expr {
+    let depth = |ty: Ty| std::iter::successors(ty.optional_payload(), |ty| ty.optional_payload()).count();
+    let value = if depth(value.ty) > depth(ty) { force(value) } else { value };
+    value.converted(ty)
+}
+
+/// The payload of an optional. Any other value is unchanged.
 fn force(value: Expr) -> Expr {
     match value.ty.optional_payload() {
         Some(payload) => {
@@ -238,8 +221,17 @@ fn tuple_element(tuple: Expr, index: usize, span: Span) -> Expr {
     Expr::new(ExprKind::TupleElement(Box::new(tuple), index), ty, span)
 }
 
+/// Which element of a tuple the solver has found under a label.
+fn label_position(tuple: Ty, label: Ustr) -> usize {
+    tuple.as_tuple().unwrap_or_default().iter().position(|element| element.label == Some(label)).unwrap_or_default()
+}
+
 fn metatype(instance: Ty, span: Span) -> Expr {
     Expr::new(ExprKind::Metatype, Ty::metatype(instance), span)
+}
+
+fn call_expr(call: typed::Call, ty: Ty, span: Span) -> Expr {
+    Expr::new(ExprKind::Call(Box::new(call)), ty, span)
 }
 
 /// A new local that no name refers to, and a use of it.

@@ -1,4 +1,4 @@
-//! `repeat` and `each`, the arguments for packs, and the literals of inline arrays.
+//! `repeat` and `each`, and the arguments for packs.
 
 use apus_diagnostics::Span;
 use apus_typed::visit::Visitor;
@@ -19,7 +19,7 @@ pub(super) fn tuple(mut elements: Vec<Expr>, ty: Ty, span: Span) -> Expr {
 }
 
 impl Applier<'_> {
-    fn packs(&self, span: Span) -> Packs {
+    pub(super) fn packs(&self, span: Span) -> Packs {
         Packs { cx: self.facts.cx, signature: self.facts.signature, span }
     }
 
@@ -27,11 +27,8 @@ impl Applier<'_> {
     pub(super) fn variadic_type(&mut self, host: &dyn Host, node: NodeId, shape: &Shape, choice: Choice) -> Ty {
         let (cx, signature, span) = (self.facts.cx, self.facts.signature, self.tree[node].span);
         if let Some(unmet) = cx.unsatisfied_requirement(shape.signature, choice.substitutions, signature) {
-            self.error(
-                host,
-                span,
-                format!("'{}' requires '{}'", shape.decl.full_name(), cx.requirement_text(unmet, signature)),
-            );
+            let message = format!("'{}' requires '{}'", shape.decl.full_name(), cx.requirement_text(unmet, signature));
+            self.error(host, span, message);
         }
         let substitute = |ty: Ty| cx.substitute(ty, shape.signature, choice.substitutions, signature);
         let Some(function) = shape.ty.as_function().filter(|_| shape.params.is_some() && shape.ty.is_variadic_list())
@@ -162,16 +159,5 @@ impl Applier<'_> {
             None => self.error(host, span, "'each' can only be used inside a 'repeat'"),
         }
         self.packs(span).each(values, pattern, count)
-    }
-
-    pub(super) fn inline_array(&self, count: Ty, element: Ty, elements: Vec<Expr>, span: Span) -> Expr {
-        let ty = Ty::tuple(elements.iter().map(|_| element));
-        self.packs(span).call(
-            "InlineArray",
-            "init(_elements:)",
-            &[count, element, ty],
-            None,
-            vec![tuple(elements, ty, span)],
-        )
     }
 }

@@ -1,8 +1,8 @@
 //! The rules about using a declaration that play no part in choosing it.
 
-use apus_diagnostics::Severity;
+use apus_diagnostics::{Severity, Span};
 use apus_typed::{Expr, ExprKind};
-use apus_types::{Ability, DeclFlags, DeclKind, ModuleId};
+use apus_types::{Ability, DeclFlags, DeclKind, Entry, ModuleId, Ownership};
 
 use super::Applier;
 use crate::solver::candidates::Shape;
@@ -22,14 +22,18 @@ impl Applier<'_> {
         if !shape.decl.kind.is_storage()
             && self.tree.reference(node).is_some_and(|component| component.access.is_some())
         {
-            self.error(
-                host,
-                span,
-                format!(
-                    "a key path cannot refer to '{}', which is not a property or a subscript",
-                    shape.decl.full_name()
-                ),
+            let message = format!(
+                "a key path cannot refer to '{}', which is not a property or a subscript",
+                shape.decl.full_name()
             );
+            self.error(host, span, message);
+        }
+    }
+
+    /// For a method that is named and not called.
+    pub(super) fn check_not_mutating(&mut self, host: &dyn Host, shape: &Shape, span: Span) {
+        if self.facts.cx.self_ownership(shape.id, Entry::Body) == Ownership::InOut {
+            self.error(host, span, "a mutating method cannot be used as a value");
         }
     }
 
@@ -47,14 +51,11 @@ impl Applier<'_> {
         if choice.route == Route::Called && !is_written {
             self.error(host, base.span, "initializing from a metatype value must name the initializer: write '.init'");
         } else if may_be_subclass && !shape.decl.has(DeclFlags::REQUIRED) {
-            self.error(
-                host,
-                base.span,
-                format!(
-                    "constructing a '{}' from a metatype value needs a 'required' initializer",
-                    self.facts.display(instance)
-                ),
+            let message = format!(
+                "constructing a '{}' from a metatype value needs a 'required' initializer",
+                self.facts.display(instance)
             );
+            self.error(host, base.span, message);
         }
     }
 
