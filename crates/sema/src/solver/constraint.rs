@@ -185,8 +185,8 @@ pub enum Reason {
     NotCallable(Ty),
     NotOptional(Ty),
     NotPack,
-    /// The type mentions the contents of an existential where they cannot be erased.
-    Unerasable(Ty),
+    /// The node's type mentions the contents of an existential where they cannot be erased.
+    Unerasable,
     ClosureArity {
         expected: usize,
     },
@@ -224,8 +224,8 @@ impl Reason {
             Self::NeedlessInOut(ty) => Self::NeedlessInOut(f(ty)),
             Self::NotCallable(ty) => Self::NotCallable(f(ty)),
             Self::NotOptional(ty) => Self::NotOptional(f(ty)),
-            Self::Unerasable(ty) => Self::Unerasable(f(ty)),
             Self::Arguments(Callee::Decl(_))
+            | Self::Unerasable
             | Self::ClosureArity { .. }
             | Self::Statements(_)
             | Self::Uninferred

@@ -3,9 +3,9 @@
 use apus_types::{Ty, TyKind};
 
 use super::constraint::{Conversion, Derivation, Kind, Outcome, Reason};
-use super::dynamic::Rewrite;
 use super::forms::escaping;
 use super::packs::expansion_of;
+use super::rewrites::Rewrite;
 use super::score::Penalty;
 use super::system::System;
 use super::tree::{NodeId, NodeKind};

@@ -1,7 +1,9 @@
 //! Saying why an expression has no solution.
 
+use std::fmt::Display;
+
 use apus_diagnostics::Diagnostic;
-use apus_types::{Access, DeclId, DeclKind, Fixity, Ty};
+use apus_types::{Access, DeclId, DeclKind, Fixity, ModuleId, Ty};
 use ustr::Ustr;
 
 use super::arguments::{Mismatch, Parameters};
@@ -29,6 +31,11 @@ pub fn inaccessible(facts: &Facts, id: DeclId) -> String {
         _ => "internal",
     };
     format!("'{}' is inaccessible due to '{level}' protection level", decl.full_name())
+}
+
+/// The end of a message about a name that was not found, given one that is spelled much like it.
+pub fn suggestion(similar: Option<impl Display>) -> String {
+    similar.map(|name| format!("; did you mean '{name}'?")).unwrap_or_default()
 }
 
 impl System<'_> {
@@ -63,6 +70,7 @@ impl System<'_> {
     fn explain(&self, explanation: &Explanation) -> Diagnostic {
         let node = explanation.failure.node;
         let show = |ty: Ty| self.facts.display(ty);
+        let subject = self.subject(node);
         let message = match explanation.failure.reason {
             Reason::NoMember(base) => {
                 return Diagnostic::error(self.tree.name_span(node), self.missing_member(node, base));
@@ -71,70 +79,74 @@ impl System<'_> {
             Reason::Arguments(callee) => return self.bad_arguments(node, callee),
             Reason::Mismatch { from, to, how } => self.mismatch(from, to, how),
             Reason::NotEqual(a, b) => {
-                format!("{} requires the types '{}' and '{}' to be the same", self.subject(node), show(a), show(b))
+                format!("{subject} requires the types '{}' and '{}' to be the same", show(a), show(b))
             }
-            Reason::NotConforming(ty, protocol) if self.tree.reference(node).is_some() => {
-                format!(
-                    "{} requires that '{}' conform to '{}'",
-                    self.subject(node),
-                    show(ty),
-                    self.facts.cx.decl(protocol).name
-                )
-            }
-            Reason::NotConforming(ty, protocol) => {
-                format!("type '{}' does not conform to '{}'", show(ty), self.facts.cx.decl(protocol).name)
-            }
-            Reason::NotClass(ty) if self.tree.reference(node).is_none() => {
-                format!("a value of type '{}' is not an instance of a class", show(ty))
-            }
-            Reason::NotClass(ty) => format!("{} requires that '{}' be a class type", self.subject(node), show(ty)),
-            Reason::Literal(ty, LiteralKind::Nil) => {
-                format!("'nil' cannot be used as a value of the non-optional type '{}'", show(ty))
-            }
-            Reason::Literal(ty, kind) => {
-                format!("cannot convert {} literal to expected type '{}'", describe_literal(kind), show(ty))
-            }
-            Reason::NoAssociatedType(ty, _)
-                if matches!(self.tree[node].kind, NodeKind::Array(_) | NodeKind::Dictionary(_)) =>
-            {
-                format!("cannot convert this collection literal to expected type '{}'", show(ty))
-            }
-            Reason::NoAssociatedType(ty, name) => format!("type '{}' has no associated type '{name}'", show(ty)),
+            Reason::NotConforming(ty, protocol) => self.not_conforming(node, &show(ty), protocol),
+            Reason::NotClass(ty) => self.not_class(node, &show(ty)),
+            Reason::Literal(ty, kind) => bad_literal(kind, &show(ty)),
+            Reason::NoAssociatedType(ty, name) => self.no_associated_type(node, &show(ty), name),
             Reason::MissingInOut(ty) => {
                 format!("passing a value of type '{}' to an inout parameter requires '&'", show(ty))
             }
             Reason::NeedlessInOut(ty) => {
                 format!("'&' is used for a parameter of type '{}', which is not inout", show(ty))
             }
-            Reason::NotCallable(ty) => match ty.metatype_instance() {
-                Some(instance) => format!("type '{}' has no accessible initializers", show(instance)),
-                None if ty.optional_payload().is_some() => must_unwrap(&show(ty), "be called"),
-                None => format!("cannot call a value of non-function type '{}'", show(ty)),
-            },
+            Reason::NotCallable(ty) => self.not_callable(ty),
             Reason::NotPack => "'each' applies only to a pack, or to a tuple of one".into(),
-            Reason::NotOptional(ty) => match self.tree[node].kind {
-                NodeKind::BindOptional(_) => {
-                    format!("cannot use optional chaining on a value of non-optional type '{}'", show(ty))
-                }
-                NodeKind::Force(_) => format!("cannot force unwrap a value of non-optional type '{}'", show(ty)),
-                _ => format!("a conditional binding must have an optional value, not '{}'", show(ty)),
-            },
-            Reason::Unerasable(_) => {
-                format!(
-                    "{} cannot be used on an existential, because its type depends on what that holds",
-                    self.subject(node)
-                )
+            Reason::NotOptional(ty) => self.not_optional(node, &show(ty)),
+            Reason::Unerasable => {
+                format!("{subject} cannot be used on an existential, because its type depends on what that holds")
             }
-            Reason::ClosureArity { expected } => {
-                let found = self.tree.closure(node).map_or(0, |closure| closure.params.len());
-                format!(
-                    "this closure is expected to take {expected} argument{}, but takes {found}",
-                    if expected == 1 { "" } else { "s" }
-                )
-            }
+            Reason::ClosureArity { expected } => self.wrong_arity(node, expected),
             Reason::Uninferred | Reason::Statements(_) | Reason::AlreadyReported => self.uninferred(node),
         };
         Diagnostic::error(self.tree[node].span, message)
+    }
+
+    fn not_conforming(&self, node: NodeId, ty: &str, protocol: DeclId) -> String {
+        let protocol = self.facts.cx.decl(protocol).name;
+        match self.tree.reference(node) {
+            Some(reference) => format!("'{}' requires that '{ty}' conform to '{protocol}'", reference.name),
+            None => format!("type '{ty}' does not conform to '{protocol}'"),
+        }
+    }
+
+    fn not_class(&self, node: NodeId, ty: &str) -> String {
+        match self.tree.reference(node) {
+            Some(reference) => format!("'{}' requires that '{ty}' be a class type", reference.name),
+            None => format!("a value of type '{ty}' is not an instance of a class"),
+        }
+    }
+
+    fn no_associated_type(&self, node: NodeId, ty: &str, name: Ustr) -> String {
+        match self.tree[node].kind {
+            NodeKind::Array(_) | NodeKind::Dictionary(_) => {
+                format!("cannot convert this collection literal to expected type '{ty}'")
+            }
+            _ => format!("type '{ty}' has no associated type '{name}'"),
+        }
+    }
+
+    fn not_callable(&self, ty: Ty) -> String {
+        match ty.metatype_instance() {
+            Some(instance) => format!("type '{}' has no accessible initializers", self.facts.display(instance)),
+            None if ty.optional_payload().is_some() => must_unwrap(&self.facts.display(ty), "be called"),
+            None => format!("cannot call a value of non-function type '{}'", self.facts.display(ty)),
+        }
+    }
+
+    fn not_optional(&self, node: NodeId, ty: &str) -> String {
+        match self.tree[node].kind {
+            NodeKind::BindOptional(_) => format!("cannot use optional chaining on a value of non-optional type '{ty}'"),
+            NodeKind::Force(_) => format!("cannot force unwrap a value of non-optional type '{ty}'"),
+            _ => format!("a conditional binding must have an optional value, not '{ty}'"),
+        }
+    }
+
+    fn wrong_arity(&self, node: NodeId, expected: usize) -> String {
+        let found = self.tree.closure(node).map_or(0, |closure| closure.params.len());
+        let plural = if expected == 1 { "" } else { "s" };
+        format!("this closure is expected to take {expected} argument{plural}, but takes {found}")
     }
 
     fn subject(&self, node: NodeId) -> String {
@@ -188,7 +200,7 @@ impl System<'_> {
         let instance = without_metatype(base);
         let (owner, members) = (facts.display(instance), facts.resolver.all_members(instance, name, facts.signature));
         // The library's internals are not the user's concern.
-        let is_known = |member: &&DeclId| member.module != apus_types::ModuleId::SWIFT || facts.is_accessible(**member);
+        let is_known = |member: &&DeclId| member.module != ModuleId::SWIFT || facts.is_accessible(**member);
         match members.iter().find(is_known) {
             _ if instance.is_existential() && name == "init" => {
                 return format!("type '{owner}' cannot be instantiated");
@@ -215,11 +227,8 @@ impl System<'_> {
             "subscript" => format!("{subject} '{owner}' has no subscripts"),
             "init" => format!("type '{owner}' has no accessible initializers"),
             _ => {
-                let hint = facts
-                    .resolver
-                    .similar_member(facts.scope, instance, name)
-                    .map(|near| format!("; did you mean '{near}'?"));
-                format!("{subject} '{owner}' has no member '{name}'{}", hint.unwrap_or_default())
+                let hint = suggestion(facts.resolver.similar_member(facts.scope, instance, name));
+                format!("{subject} '{owner}' has no member '{name}'{hint}")
             }
         }
     }
@@ -234,23 +243,13 @@ impl System<'_> {
             (self.tree.name_span(node), if route == Route::Called { "init".into() } else { self.name(node) });
         let decls = match (self.tree.reference(node).map(|reference| &reference.scope), base) {
             (Some(Scope::Operator(fixity)), _) => {
-                let message = match (fixity, &types[..]) {
-                    (Some(Fixity::Infix), [a, b]) if a == b => {
-                        format!("binary operator '{name}' cannot be applied to two '{a}' operands")
-                    }
-                    (Some(Fixity::Infix), [a, b]) => {
-                        format!("binary operator '{name}' cannot be applied to operands of type '{a}' and '{b}'")
-                    }
-                    (Some(_), [a]) => format!("unary operator '{name}' cannot be applied to an operand of type '{a}'"),
-                    _ => format!("no operator '{name}' takes ({})", types.join(", ")),
-                };
                 let optionals = explanation.operands.iter().filter(|ty| ty.optional_payload().is_some()).count();
                 let hint = if optionals == 1 && name != "??" {
                     "; the optional must be unwrapped, with '!' or '??'"
                 } else {
                     ""
                 };
-                return Diagnostic::error(span, message + &result + hint);
+                return Diagnostic::error(span, no_operator(name, *fixity, &types) + &result + hint);
             }
             (_, Some(base)) => facts.resolver.lookup_member(facts.scope, without_metatype(base), name),
             (Some(Scope::Decls(decls)), _) => decls.to_vec(),
@@ -326,13 +325,28 @@ fn must_unwrap(ty: &str, purpose: &str) -> String {
     format!("a value of optional type '{ty}' must be unwrapped to {purpose}; use '?', '!' or '??'")
 }
 
-fn describe_literal(kind: LiteralKind) -> &'static str {
-    match kind {
+fn no_operator(name: Ustr, fixity: Option<Fixity>, types: &[String]) -> String {
+    match (fixity, types) {
+        (Some(Fixity::Infix), [a, b]) if a == b => {
+            format!("binary operator '{name}' cannot be applied to two '{a}' operands")
+        }
+        (Some(Fixity::Infix), [a, b]) => {
+            format!("binary operator '{name}' cannot be applied to operands of type '{a}' and '{b}'")
+        }
+        (Some(_), [a]) => format!("unary operator '{name}' cannot be applied to an operand of type '{a}'"),
+        _ => format!("no operator '{name}' takes ({})", types.join(", ")),
+    }
+}
+
+fn bad_literal(kind: LiteralKind, ty: &str) -> String {
+    let kind = match kind {
+        LiteralKind::Nil => return format!("'nil' cannot be used as a value of the non-optional type '{ty}'"),
         LiteralKind::Array => "an array",
         LiteralKind::Dictionary => "a dictionary",
         LiteralKind::Float => "a floating-point",
         LiteralKind::Integer => "an integer",
         LiteralKind::Boolean => "a Boolean",
         _ => "a string",
-    }
+    };
+    format!("cannot convert {kind} literal to expected type '{ty}'")
 }

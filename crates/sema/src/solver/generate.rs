@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use apus_typed::CastKind;
-use apus_types::{DeclId, TupleElement, Ty};
+use apus_types::{DeclId, List, TupleElement, Ty};
 use ustr::ustr;
 
 use super::constraint::{Conversion, Derivation, Kind, Outcome, Reason, Route};
@@ -11,7 +11,7 @@ use super::host::{Expected, Purpose};
 use super::literals::LiteralKind;
 use super::passes::{LONG_CHAIN, Pass};
 use super::system::System;
-use super::tree::{NodeId, NodeKind, Reference, Scope};
+use super::tree::{Argument, NodeId, NodeKind, Reference, Scope};
 use super::variables::as_var;
 
 impl System<'_> {
@@ -30,14 +30,9 @@ impl System<'_> {
                 Ok(target)
             }
             Expected::Opaque(target, purpose, bounds) => {
-                let holes = (0..bounds.len() as u32).map(Ty::var);
-                let opened = self.open_holes(root, Ty::tuple(holes.chain([target])))?;
-                let opened: Vec<Ty> = opened.as_tuple().into_iter().flatten().map(|element| element.ty).collect();
-                for (&hole, bound) in opened.iter().zip(bounds) {
-                    bound.as_existential().map_or(Ok(()), |bound| self.erase(root, hole, bound))?;
-                }
-                let target = opened[bounds.len()];
-                self.convert(root, ty, target, Conversion::Contextual(purpose)).map(|()| target)
+                let target = self.open_opaque(root, target, bounds)?;
+                self.convert(root, ty, target, Conversion::Contextual(purpose))?;
+                Ok(target)
             }
             Expected::Optional(None) => self.payload(root, ty).map(|_| ty),
             Expected::Optional(Some(payload)) => {
@@ -60,35 +55,29 @@ impl System<'_> {
         }
     }
 
+    /// Gives each hole of `target` a variable that meets the constraints of the existential at its place in `bounds`.
+    fn open_opaque(&mut self, root: NodeId, target: Ty, bounds: List<Ty>) -> Outcome<Ty> {
+        // In one tuple, the holes get the same variables alone as they do in the target.
+        let holes = (0..bounds.len() as u32).map(Ty::var);
+        let opened = self.open_holes(root, Ty::tuple(holes.chain([target])))?;
+        let opened: Vec<Ty> = opened.as_tuple().into_iter().flatten().map(|element| element.ty).collect();
+        for (&hole, bound) in opened.iter().zip(bounds) {
+            bound.as_existential().map_or(Ok(()), |bound| self.erase(root, hole, bound))?;
+        }
+        Ok(opened[bounds.len()])
+    }
+
     pub fn generate(&mut self, node: NodeId) -> Outcome<Ty> {
         let tree = self.tree;
         let ty = match &tree[node].kind {
             NodeKind::Reference(reference) => return self.generate_reference(node, reference),
-            NodeKind::Apply { callee, .. } => {
-                let callee = self.generate(*callee)?;
-                let result = self.generate_arguments(node)?;
-                self.require_call(node, callee)?;
-                return Ok(result);
-            }
+            NodeKind::Apply { callee, .. } => return self.generate_apply(node, *callee),
             NodeKind::Closure(closure) => return self.generate_closure(node, closure),
             NodeKind::Literal(literal) => self.literal(node, LiteralKind::of(literal))?,
             NodeKind::Interpolation(_) => self.literal(node, LiteralKind::Interpolation)?,
-            NodeKind::Array(elements) => {
-                let ty = self.literal(node, LiteralKind::Array)?;
-                self.generate_elements(node, ty, "ArrayLiteralElement", Ty::any(), elements.iter().copied())?;
-                ty
-            }
-            NodeKind::Dictionary(pairs) => {
-                let ty = self.literal(node, LiteralKind::Dictionary)?;
-                self.generate_elements(node, ty, "Key", self.facts.any_hashable(), pairs.iter().map(|pair| pair.0))?;
-                self.generate_elements(node, ty, "Value", Ty::any(), pairs.iter().map(|pair| pair.1))?;
-                ty
-            }
-            NodeKind::Tuple(elements) => {
-                let elements =
-                    elements.iter().map(|e| Ok(TupleElement { label: e.label, ty: self.generate(e.value)? }));
-                Ty::labeled_tuple(elements.collect::<Outcome<Vec<_>>>()?)
-            }
+            NodeKind::Array(elements) => self.generate_array(node, elements)?,
+            NodeKind::Dictionary(pairs) => self.generate_dictionary(node, pairs)?,
+            NodeKind::Tuple(elements) => self.generate_tuple(elements)?,
             NodeKind::Local(local, declared) if self.host.is_implicitly_unwrapped(*local) => {
                 let ty = self.vars.fresh();
                 self.require_unwrappable(node, *declared, ty)?;
@@ -98,12 +87,7 @@ impl System<'_> {
             NodeKind::Use(variable) => self.types[variable.index()],
             NodeKind::Type(ty) => Ty::metatype(self.open_holes(node, *ty)?),
             NodeKind::ImplicitBase => Ty::metatype(self.vars.fresh()),
-            NodeKind::ImplicitChain { base, chain } => {
-                let value = self.generate(*chain)?;
-                let ty = self.types[base.index()].metatype_instance().unwrap_or(value);
-                self.require(*chain, Kind::Derived { operand: ty, result: value, rule: Derivation::Receives })?;
-                ty
-            }
+            NodeKind::ImplicitChain { base, chain } => self.generate_implicit_chain(*base, *chain)?,
             NodeKind::Discard | NodeKind::Variable(_) => self.vars.fresh(),
             NodeKind::Branches(..) => {
                 let ty = self.vars.fresh();
@@ -124,26 +108,11 @@ impl System<'_> {
                 let optional = self.generate(*operand)?;
                 self.payload(node, optional)?
             }
-            NodeKind::Assign { target, value } => {
-                let (to, from) = (self.generate(*target)?, self.generate(*value)?);
-                match tree[*target].kind {
-                    NodeKind::Discard => self.equate(*value, to, from)?,
-                    _ => self.convert(*value, from, to, Conversion::Assignment)?,
-                }
-                Ty::void()
-            }
+            NodeKind::Assign { target, value } => self.generate_assignment(*target, *value)?,
             NodeKind::Ternary { condition, then, otherwise } => {
-                self.generate_as(*condition, self.facts.bool(), Conversion::Contextual(Purpose::Condition))?;
-                let ty = self.vars.fresh();
-                self.generate_as(*then, ty, Conversion::Join)?;
-                self.generate_as(*otherwise, ty, Conversion::Join)?;
-                ty
+                self.generate_ternary(*condition, [*then, *otherwise])?
             }
-            NodeKind::Coerce(operand, ty) => {
-                let ty = self.open_holes(node, *ty)?;
-                self.generate_as(*operand, ty, Conversion::Coercion)?;
-                ty
-            }
+            NodeKind::Coerce(operand, ty) => self.generate_coercion(node, *operand, *ty)?,
             NodeKind::Cast(kind, operand, target) => self.generate_cast(node, *kind, *operand, *target)?,
             NodeKind::Each(values) => self.derived(node, *values, Derivation::PackPattern)?,
             NodeKind::Expansion { pattern, shape, place } => self.generate_expansion(*pattern, *shape, *place)?,
@@ -179,6 +148,21 @@ impl System<'_> {
         Ok(result)
     }
 
+    fn generate_apply(&mut self, node: NodeId, callee: NodeId) -> Outcome<Ty> {
+        let callee = self.generate(callee)?;
+        let result = self.generate_arguments(node)?;
+        self.require_call(node, callee)?;
+        Ok(result)
+    }
+
+    /// The chain has the type in which its `.name` is looked up, and its value must convert to that.
+    fn generate_implicit_chain(&mut self, base: NodeId, chain: NodeId) -> Outcome<Ty> {
+        let value = self.generate(chain)?;
+        let ty = self.types[base.index()].metatype_instance().unwrap_or(value);
+        self.require(chain, Kind::Derived { operand: ty, result: value, rule: Derivation::Receives })?;
+        Ok(ty)
+    }
+
     fn generate_operand(&mut self, node: NodeId) -> Outcome<Ty> {
         let start = self.frame.pending.len();
         let ty = self.generate(node)?;
@@ -201,6 +185,19 @@ impl System<'_> {
         Ok(result)
     }
 
+    fn generate_array(&mut self, node: NodeId, elements: &[NodeId]) -> Outcome<Ty> {
+        let ty = self.literal(node, LiteralKind::Array)?;
+        self.generate_elements(node, ty, "ArrayLiteralElement", Ty::any(), elements.iter().copied())?;
+        Ok(ty)
+    }
+
+    fn generate_dictionary(&mut self, node: NodeId, pairs: &[(NodeId, NodeId)]) -> Outcome<Ty> {
+        let ty = self.literal(node, LiteralKind::Dictionary)?;
+        self.generate_elements(node, ty, "Key", self.facts.any_hashable(), pairs.iter().map(|&(key, _)| key))?;
+        self.generate_elements(node, ty, "Value", Ty::any(), pairs.iter().map(|&(_, value)| value))?;
+        Ok(ty)
+    }
+
     fn generate_elements(
         &mut self,
         node: NodeId,
@@ -212,6 +209,33 @@ impl System<'_> {
         let ty = self.associated(node, collection, ustr(name))?;
         self.require(node, Kind::Default { ty, default })?;
         elements.try_for_each(|element| self.generate_as(element, ty, Conversion::Join))
+    }
+
+    fn generate_tuple(&mut self, elements: &[Argument]) -> Outcome<Ty> {
+        let element = |element: &Argument| Ok(TupleElement { label: element.label, ty: self.generate(element.value)? });
+        Ok(Ty::labeled_tuple(elements.iter().map(element).collect::<Outcome<Vec<_>>>()?))
+    }
+
+    fn generate_assignment(&mut self, target: NodeId, value: NodeId) -> Outcome<Ty> {
+        let (to, from) = (self.generate(target)?, self.generate(value)?);
+        match self.tree[target].kind {
+            NodeKind::Discard => self.equate(value, to, from)?,
+            _ => self.convert(value, from, to, Conversion::Assignment)?,
+        }
+        Ok(Ty::void())
+    }
+
+    fn generate_ternary(&mut self, condition: NodeId, branches: [NodeId; 2]) -> Outcome<Ty> {
+        self.generate_as(condition, self.facts.bool(), Conversion::Contextual(Purpose::Condition))?;
+        let ty = self.vars.fresh();
+        branches.into_iter().try_for_each(|branch| self.generate_as(branch, ty, Conversion::Join))?;
+        Ok(ty)
+    }
+
+    fn generate_coercion(&mut self, node: NodeId, operand: NodeId, written: Ty) -> Outcome<Ty> {
+        let ty = self.open_holes(node, written)?;
+        self.generate_as(operand, ty, Conversion::Coercion)?;
+        Ok(ty)
     }
 
     fn generate_cast(&mut self, node: NodeId, kind: CastKind, operand: NodeId, target: Ty) -> Outcome<Ty> {

@@ -79,7 +79,8 @@ impl System<'_> {
         let root = match (written, given) {
             // A path that starts at a superclass also leads from a subclass.
             (Some(written), Some(given)) if as_var(self.vars.shallow(given)).is_none() && function.is_none() => {
-                self.convert(node, given, written, Conversion::Plain).map(|()| given)?
+                self.convert(node, given, written, Conversion::Plain)?;
+                given
             }
             _ => written.or(given).unwrap_or_else(|| self.vars.fresh()),
         };
@@ -139,10 +140,8 @@ impl System<'_> {
         let facts = self.facts;
         if self.vars.free(self.type_of(path)).is_some_and(|var| self.vars.info(var).closure == Some(path)) {
             let partial = facts.cx.try_known(Known::PartialKeyPath).map(|partial| Ty::nominal(partial, &[base]));
-            let has_root = self
-                .tree
-                .closure(path)
-                .is_some_and(|closure| closure.params.iter().any(|root| root.ty.is_some_and(|ty| !ty.has_var())));
+            let roots = self.tree.closure(path).map_or(&[][..], |closure| &closure.params);
+            let has_root = roots.iter().any(|root| root.ty.is_some_and(|ty| !ty.has_var()));
             self.resolve_closure(path, partial.filter(|_| !has_root))?;
         }
         let class = self.type_of(path);
@@ -158,12 +157,8 @@ impl System<'_> {
                 .find(|&decl| facts.shape(decl).params.is_some_and(|params| may_equal(ty, params[0].ty)))
         };
         let Some((class, subscript)) = facts.with_superclasses(class).find_map(|ty| Some((ty, takes(ty)?))) else {
-            return Reason::Mismatch {
-                from: class,
-                to: facts.known_type(Known::AnyKeyPath),
-                how: Conversion::Argument,
-            }
-            .at(path);
+            let to = facts.known_type(Known::AnyKeyPath);
+            return Reason::Mismatch { from: class, to, how: Conversion::Argument }.at(path);
         };
         let root = class.as_nominal().and_then(|(_, args)| args.first().copied()).unwrap_or(base);
         self.convert(self.tree.base(node).unwrap_or(node), base, root, Conversion::Plain)?;

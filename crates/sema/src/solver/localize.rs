@@ -9,55 +9,60 @@ use apus_types::Ty;
 use super::blame::Explanation;
 use super::constraint::Reason;
 use super::host::Expected;
-use super::solution::Record;
 use super::system::System;
 use super::tree::NodeId;
+
+/// What comes of solving a node without its context.
+enum Alone {
+    Has(Ty),
+    NeedsContext,
+    Fails(Explanation),
+}
 
 impl System<'_> {
     pub fn localize(&mut self, mut explanation: Explanation) -> Explanation {
         while matches!(explanation.failure.reason, Reason::NoOverload { .. }) {
-            let arguments = self.tree.arguments(explanation.failure.node).unwrap_or_default();
-            let mut deeper = None;
-            for (index, argument) in arguments.iter().enumerate() {
-                match self.solve_alone(argument.value, &explanation.variables) {
-                    Ok(Some(ty)) if explanation.operands.len() == arguments.len() => explanation.operands[index] = ty,
-                    Ok(_) => {}
-                    Err(inner) => {
-                        deeper = Some(*inner);
-                        break;
-                    }
-                }
+            if let Some(inner) = self.solve_operands(&mut explanation) {
+                explanation = inner;
+                continue;
             }
-            if deeper.is_none() && self.tree.is_operator(explanation.failure.node) && explanation.result.is_some() {
-                // The result is worth mentioning only if the operands would do for another.
-                let alone = self.solve_alone(explanation.failure.node, &explanation.variables);
-                explanation.result.take_if(|_| alone.is_err());
+            // The result is worth mentioning only if the operands would do for another.
+            let node = explanation.failure.node;
+            if self.tree.is_operator(node)
+                && explanation.result.is_some()
+                && matches!(self.solve_alone(node, &explanation.variables), Alone::Fails(_))
+            {
+                explanation.result = None;
             }
-            match deeper {
-                Some(inner) => explanation = inner,
-                None => break,
-            }
+            break;
         }
         explanation
     }
 
-    /// The type of a node without its context. `None` if it needs one.
-    fn solve_alone(&mut self, node: NodeId, variables: &[(NodeId, Ty)]) -> Result<Option<Ty>, Box<Explanation>> {
+    /// Gives the failure of the first operand that fails alone, and puts the types of those before it in `outer`.
+    fn solve_operands(&mut self, outer: &mut Explanation) -> Option<Explanation> {
+        let arguments = self.tree.arguments(outer.failure.node).unwrap_or_default();
+        for (index, argument) in arguments.iter().enumerate() {
+            match self.solve_alone(argument.value, &outer.variables) {
+                Alone::Has(ty) if outer.operands.len() == arguments.len() => outer.operands[index] = ty,
+                Alone::Has(_) | Alone::NeedsContext => {}
+                Alone::Fails(inner) => return Some(inner),
+            }
+        }
+        None
+    }
+
+    fn solve_alone(&mut self, node: NodeId, variables: &[(NodeId, Ty)]) -> Alone {
         let is_known = |variable: &NodeId| variables.iter().any(|(known, _)| known == variable);
         if self.search.is_exhausted() || !self.tree.free_variables(node).iter().all(is_known) {
-            return Ok(None);
+            return Alone::NeedsContext;
         }
         for &(variable, ty) in variables {
             self.types[variable.index()] = ty;
         }
         self.search.failure = None;
         if let Some(solution) = self.solve_expression(node, None, Expected::Anything) {
-            let mut found = None;
-            solution.for_each_record(&mut |other, record| match record {
-                Record::Type(ty) if other == node => found = Some(ty),
-                _ => {}
-            });
-            return Ok(found);
+            return solution.types().get(&node).map_or(Alone::NeedsContext, |&ty| Alone::Has(ty));
         }
         let is_intrinsic = |inner: &Explanation| {
             !matches!(inner.failure.reason, Reason::Uninferred) && self.tree.closure(node).is_none()
@@ -67,6 +72,6 @@ impl System<'_> {
             .take()
             .filter(is_intrinsic)
             .filter(|_| !self.search.is_exhausted())
-            .map_or(Ok(None), |inner| Err(Box::new(inner)))
+            .map_or(Alone::NeedsContext, Alone::Fails)
     }
 }

@@ -6,10 +6,10 @@ use ustr::{Ustr, ustr};
 
 use super::candidates::{Candidate, is_static};
 use super::constraint::{Kind, Outcome, Reason, Route};
-use super::dynamic::{DYNAMIC_MEMBER, Rewrite};
 use super::forms::{without_metatype, without_optionals};
 use super::key_paths::Access;
 use super::prepare::{find_integer, holes};
+use super::rewrites::{DYNAMIC_MEMBER, Rewrite};
 use super::solution::Record;
 use super::system::System;
 use super::tree::{NodeId, Reference};

@@ -72,7 +72,7 @@ impl System<'_> {
     pub fn erase_contents(&mut self, node: NodeId, ty: Ty, opened: impl IntoIterator<Item = Ty>) -> Outcome<Ty> {
         opened.into_iter().try_fold(ty, |ty, opened| {
             let erased = self.facts.erase_opened(self.vars.resolve(ty), opened);
-            erased.map_or(Reason::Unerasable(ty).at(node), Ok)
+            erased.map_or(Reason::Unerasable.at(node), Ok)
         })
     }
 

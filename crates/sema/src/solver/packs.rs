@@ -1,29 +1,14 @@
 //! Parameter packs. The variable of a pack parameter is bound to a `Pack`, once something says how long it is. Until
 //! then a list that expands it is a variable too, tied to it by a [`Kind::Expand`].
 
-use apus_syntax::ast;
-use apus_typed::{Expr, ExprKind};
 use apus_types::{FunctionType, GenericSignature, Requirement, Substitutions, Ty, TyKind};
 use smallvec::SmallVec;
 
 use super::choose::Instance;
 use super::constraint::{Conversion, Derivation, Kind, Outcome, Reason};
-use super::host::{Expected, Host, Term};
 use super::system::System;
 use super::tree::{Argument, ExpansionPlace, NodeId};
 use super::variables::as_var;
-
-/// Checks the `repeat` of a `for` loop. Gives the value of the selected element, and the count.
-pub fn check_pack_elements(host: &mut dyn Host, expansion: &'static ast::Expr) -> (Expr, Ty) {
-    let checked = super::check(host, Term::PackElements(expansion), Expected::Anything);
-    match checked.kind {
-        ExprKind::Tuple(mut pair) if pair.len() == 2 => {
-            let count = pair[1].ty.metatype_instance().unwrap_or(Ty::error());
-            (pair.swap_remove(0), count)
-        }
-        _ => (checked, Ty::error()),
-    }
-}
 
 /// The pattern and count of the values of a pack, or of a tuple of nothing else.
 pub fn expansion_of(ty: Ty) -> Option<(Ty, Ty)> {
@@ -43,6 +28,11 @@ fn list_elements(ty: Ty, like: Ty) -> Vec<Ty> {
     }
 }
 
+/// Where the packs that an expansion repeats are among the generic parameters.
+fn pack_positions(pattern: Ty, count: Ty, signature: GenericSignature) -> impl Iterator<Item = usize> {
+    std::iter::once(count).chain(signature.packs_in(pattern)).filter_map(move |pack| signature.position_of(pack))
+}
+
 impl System<'_> {
     pub fn generate_expansion(&mut self, pattern: NodeId, shape: NodeId, place: ExpansionPlace) -> Outcome<Ty> {
         let (operand, count) = (self.generate(shape)?, self.vars.fresh());
@@ -58,10 +48,7 @@ impl System<'_> {
     /// The argument for the count of an expansion in a declaration's type, if its length is known.
     fn known_pack(&self, expansion: Ty, signature: GenericSignature, args: &[Ty]) -> Option<&'static [Ty]> {
         let (pattern, count) = expansion.as_expansion()?;
-        let packs = std::iter::once(count).chain(signature.packs_in(pattern));
-        packs
-            .filter_map(|pack| signature.position_of(pack))
-            .find_map(|position| self.vars.shallow(args[position]).as_pack())
+        pack_positions(pattern, count, signature).find_map(|position| self.vars.shallow(args[position]).as_pack())
     }
 
     /// The pack that an expansion becomes when its packs have the shape of `slots`, which this requires of them.
@@ -78,9 +65,7 @@ impl System<'_> {
             slots.iter().map(|&slot| self.vars.shallow(slot).as_expansion().map(|(_, count)| count)).collect();
         let repeated = |element: Ty, count: Option<Ty>| count.map_or(element, |count| Ty::expansion(element, count));
         let mut packs: SmallVec<[(usize, Ty); 2]> = SmallVec::new();
-        for position in
-            std::iter::once(count).chain(signature.packs_in(pattern)).filter_map(|pack| signature.position_of(pack))
-        {
+        for position in pack_positions(pattern, count, signature) {
             let pack = Ty::pack(counts.iter().map(|&count| repeated(self.vars.fresh(), count)));
             self.equate(node, args[position], pack)?;
             packs.push((position, pack));

@@ -19,7 +19,7 @@ pub struct CheckedStatements {
     /// The types of the variables in scope.
     inputs: Vec<Ty>,
     context: BodyContext,
-    /// The same, with the holes that the statements have filled.
+    /// The inputs, with the holes that the statements have filled.
     outputs: Vec<Ty>,
     pub result: Ty,
     pub statements: Vec<typed::Stmt>,
@@ -33,6 +33,13 @@ impl CheckedStatements {
 
     fn has_errors(&self) -> bool {
         self.result.has_error() || self.outputs.iter().any(|ty| ty.has_error()) || self.error_count() > 0
+    }
+
+    /// Whether checking again would give the same. It also would when asked for the result that was inferred.
+    fn answers(&self, node: NodeId, inputs: &[Ty], context: BodyContext) -> bool {
+        let fits = self.context == context
+            || BodyContext { result: self.result, ..self.context } == context && !self.has_errors();
+        self.node == node && self.inputs == inputs && fits
     }
 }
 
@@ -78,24 +85,8 @@ impl System<'_> {
             is_async: ty.as_function().is_some_and(|function| function.is_async),
             builder,
         };
-        let known = self.statements.iter().position(|checked| {
-            let fits = checked.context == context
-                || BodyContext { result: checked.result, ..checked.context } == context && !checked.has_errors();
-            checked.node == node && checked.inputs == inputs && fits
-        });
-        let index = known.unwrap_or(self.statements.len());
-        if known.is_none() {
-            for (&variable, &ty) in variables.iter().zip(&inputs) {
-                self.host.local(self.tree.local(variable)).ty = ty;
-            }
-            self.mark_inout_params(node);
-            let (tree, host) = (self.tree, &mut *self.host);
-            let locals: Vec<_> = variables.iter().map(|&variable| tree.local(variable)).collect();
-            let ((statements, result), diagnostics) =
-                host.diagnostics().capture(tree[node].span, || check_in_host(host, tree, node, &locals, context));
-            let outputs = locals.iter().map(|&local| self.host.local(local).ty).collect();
-            self.statements.push(CheckedStatements { node, inputs, outputs, context, result, statements, diagnostics });
-        }
+        let known = self.statements.iter().position(|checked| checked.answers(node, &inputs, context));
+        let index = known.unwrap_or_else(|| self.check_anew(node, &variables, inputs, context));
         if self.statements[index].has_errors() {
             return Reason::Statements(index).at(node);
         }
@@ -113,6 +104,24 @@ impl System<'_> {
         self.produce(node, self.statements[index].result, result)
     }
 
+    /// Gives the index of the outcome in [`System::statements`].
+    fn check_anew(&mut self, node: NodeId, variables: &[NodeId], inputs: Vec<Ty>, context: BodyContext) -> usize {
+        let tree = self.tree;
+        let locals: Vec<_> = variables.iter().map(|&variable| tree.local(variable)).collect();
+        for (&local, &ty) in locals.iter().zip(&inputs) {
+            self.host.local(local).ty = ty;
+        }
+        if let (Some(closure), Some(function)) = (tree.closure(node), self.type_of(node).as_function()) {
+            set_param_kinds(self.host, tree, closure, function);
+        }
+        let host = &mut *self.host;
+        let ((statements, result), diagnostics) =
+            host.diagnostics().capture(tree[node].span, || check_in_host(host, tree, node, &locals, context));
+        let outputs = locals.iter().map(|&local| self.host.local(local).ty).collect();
+        self.statements.push(CheckedStatements { node, inputs, outputs, context, result, statements, diagnostics });
+        self.statements.len() - 1
+    }
+
     /// Gives a default to a part of a parameter's type that the statements have left open.
     fn apply_default(&mut self, variable: NodeId) -> Outcome {
         let own = self.types[variable.index()];
@@ -123,12 +132,6 @@ impl System<'_> {
             _ => None,
         });
         default.map_or(Reason::Uninferred.at(variable), |(ty, default)| self.equate(variable, ty, default))
-    }
-
-    fn mark_inout_params(&mut self, node: NodeId) {
-        if let (Some(closure), Some(function)) = (self.tree.closure(node), self.type_of(node).as_function()) {
-            set_param_kinds(self.host, self.tree, closure, function);
-        }
     }
 
     /// The type with its free variables numbered from zero, as the host expects holes.

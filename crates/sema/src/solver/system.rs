@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidates::Shape;
 use super::constraint::{Constraint, Kind, Outcome};
-use super::dynamic::Rewrite;
 use super::facts::Facts;
 use super::host::Host;
+use super::rewrites::Rewrite;
 use super::score::{Penalty, Score};
 use super::search::Search;
 use super::solution::{Record, Solution};

@@ -12,6 +12,15 @@ use super::{Builder, holes};
 use crate::solver::host::Host;
 use crate::solver::tree::{Capture, Closure, ClosureBody, ClosureParam, NodeId, NodeKind};
 
+/// Whose parameter `$0` is in some statements.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Anonymous {
+    /// That of the closure around them, as in the branches of an `if`.
+    Shared,
+    /// That of the closure whose body they are.
+    Own,
+}
+
 /// The identifiers in some statements.
 struct Mentions(IndexSet<Ustr>);
 
@@ -40,18 +49,18 @@ impl Builder {
         Some(variable)
     }
 
-    /// The variables that some statements may use. `$0` in a closure's statements is that closure's own.
+    /// The variables that some statements  may use.
     pub(super) fn variables_used_in(
         &mut self,
         host: &mut dyn Host,
         statements: &[ast::Stmt],
-        shares_anonymous: bool,
+        anonymous: Anonymous,
     ) -> Vec<NodeId> {
         let Some(first) = statements.first().filter(|_| !self.variables.is_empty()) else { return Vec::new() };
         let mut mentions = Mentions(IndexSet::from([ustr("self")]));
         statements.iter().for_each(|statement| mentions.visit_stmt(statement));
         let is_anonymous = |name: &Ustr| name.strip_prefix('$').is_some_and(|rest| rest.parse::<u32>().is_ok());
-        let names = mentions.0.into_iter().filter(|name| shares_anonymous || !is_anonymous(name));
+        let names = mentions.0.into_iter().filter(|name| anonymous == Anonymous::Shared || !is_anonymous(name));
         names
             .filter_map(|name| host.lookup_local(name, first.span).and_then(|local| self.use_variable(host, local)))
             .collect()
@@ -144,13 +153,13 @@ impl Builder {
             Some((value, has_return)) => {
                 closure.body = ClosureBody::Expression { value: self.value(host, value), has_return }
             }
-            None => drop(self.variables_used_in(host, &source.body.stmts, false)),
+            None => drop(self.variables_used_in(host, &source.body.stmts, Anonymous::Own)),
         });
         closure.outer = self.open_closures.pop().unwrap_or_default();
-        self.close(closure, span)
+        self.finish_closure(closure, span)
     }
 
-    pub(super) fn close(&mut self, closure: Closure, span: Span) -> NodeId {
+    pub(super) fn finish_closure(&mut self, closure: Closure, span: Span) -> NodeId {
         for variable in closure.variables() {
             self.variables.remove(&self.tree.local(variable));
         }

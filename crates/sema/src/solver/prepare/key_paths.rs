@@ -19,21 +19,7 @@ enum Component {
 
 impl Builder {
     pub(super) fn key_path(&mut self, host: &mut dyn Host, path: &'static ast::KeyPath, span: Span) -> NodeId {
-        let mut root = path.root.as_ref().map(|root| self.resolve_type(root));
-        let mut written = &path.components[..];
-        while let (Some(base), [ast::KeyPathComponent { kind: KeyPathComponentKind::Member(name), .. }, rest @ ..]) =
-            (root, written)
-        {
-            root = Some(match name.base.name.as_str() {
-                "Type" if base.is_existential() => Ty::existential_metatype(base),
-                "Type" => Ty::metatype(base),
-                _ if self.facts.has_member_type(base, name.base.name) => {
-                    self.facts.resolver.resolve_member_type(self.facts.scope, base, name.base, &[], &mut holes())
-                }
-                _ => break,
-            });
-            written = rest;
-        }
+        let (root, written) = self.root_type(path);
         if root.is_some_and(Ty::has_error) {
             return self.tree.push(NodeKind::Error, span);
         }
@@ -52,6 +38,26 @@ impl Builder {
         };
         let components = written.iter().filter_map(component).collect();
         self.key_path_closure(host, root, components, span)
+    }
+
+    /// The written root, extended by the leading components that name types, and the components that remain.
+    fn root_type(&self, path: &'static ast::KeyPath) -> (Option<Ty>, &'static [ast::KeyPathComponent]) {
+        let mut root = path.root.as_ref().map(|root| self.resolve_type(root));
+        let mut written = &path.components[..];
+        while let (Some(base), [ast::KeyPathComponent { kind: KeyPathComponentKind::Member(name), .. }, rest @ ..]) =
+            (root, written)
+        {
+            root = Some(match name.base.name.as_str() {
+                "Type" if base.is_existential() => Ty::existential_metatype(base),
+                "Type" => Ty::metatype(base),
+                _ if self.facts.has_member_type(base, name.base.name) => {
+                    self.facts.resolver.resolve_member_type(self.facts.scope, base, name.base, &[], &mut holes())
+                }
+                _ => break,
+            });
+            written = rest;
+        }
+        (root, written)
     }
 
     /// `\.name`, or `\.[indices]`.
@@ -122,6 +128,6 @@ impl Builder {
             key_path: Some(path),
             outer: Vec::new(),
         };
-        self.close(closure, span)
+        self.finish_closure(closure, span)
     }
 }

@@ -8,6 +8,7 @@ use apus_types::{DeclFlags, DeclId, DeclKind, ModuleId, Ty};
 use ustr::{Ustr, ustr};
 
 use super::Builder;
+use crate::solver::diagnose::{inaccessible, suggestion};
 use crate::solver::host::Host;
 use crate::solver::tree::{Argument, NodeId, NodeKind, Reference, Scope};
 
@@ -41,6 +42,11 @@ impl Builder {
         }
     }
 
+    pub(super) fn written_type(&self, host: &mut dyn Host, expr: &ast::Expr) -> Option<ast::TypeRepr> {
+        if self.denotes_type(host, expr) { expr.as_type() } else { None }
+    }
+
+    /// `None` if the name is a local.
     pub(super) fn lookup_nonlocal(&self, host: &mut dyn Host, name: ast::Ident) -> Option<Lookup> {
         host.lookup_local(name.name, name.span).is_none().then(|| self.facts.resolver.lookup(self.facts.scope, name))
     }
@@ -52,6 +58,7 @@ impl Builder {
         }
     }
 
+    /// Tells lookup which type a bare name should mean, where several have that name.
     pub(super) fn settle_type(&self, written: &ast::Expr, suits: impl Fn(Ty) -> bool) {
         if let ExprKind::Name(name) = &written.kind {
             self.facts.resolver.settle_type(self.facts.scope, name.base, suits);
@@ -67,7 +74,7 @@ impl Builder {
                 .iter()
                 .any(|&decl| facts.cx.decl(decl).kind.is_type());
         }
-        let Some(written) = self.denotes_type(host, base).then(|| base.as_type()).flatten() else { return false };
+        let Some(written) = self.written_type(host, base) else { return false };
         self.settle_type(base, |ty| !facts.resolver.lookup_member(facts.scope, ty, name).is_empty());
         name == "Type" || name == "Protocol" || {
             let (base, _) = host.diagnostics().capture(written.span, || self.resolve_type(&written));
@@ -86,17 +93,15 @@ impl Builder {
         let (scope, name) = match &expr.kind {
             ExprKind::Name(name) => return self.unqualified(host, name, arguments, span),
             ExprKind::Member { base, name } => match self.module(host, base) {
-                Some(module) => match self.facts.resolver.lookup_in_module(self.facts.scope, module, name.base.name) {
-                    decls if decls.is_empty() => {
+                Some(module) => {
+                    let decls = self.facts.resolver.lookup_in_module(self.facts.scope, module, name.base.name);
+                    if decls.is_empty() {
                         let module = self.facts.cx.module_name(module);
-                        return self.error(
-                            host,
-                            name.base.span,
-                            format!("module '{module}' has no member named '{}'", name.base.name),
-                        );
+                        let message = format!("module '{module}' has no member named '{}'", name.base.name);
+                        return self.error(host, name.base.span, message);
                     }
-                    decls => (Scope::Decls(decls.into()), name),
-                },
+                    (Scope::Decls(decls.into()), name)
+                }
                 None => (self.member_scope(host, base, name.base.name), name),
             },
             ExprKind::ImplicitMember(name) => match self.implicit_base.take() {
@@ -122,7 +127,7 @@ impl Builder {
         }
     }
 
-    pub(super) fn declared_name(
+    fn declared_name(
         &mut self,
         scope: Scope,
         name: &'static ast::DeclName,
@@ -164,19 +169,12 @@ impl Builder {
                 None => Scope::Member(self.implicit_self(host, owner, ident.span)),
             },
             Lookup::Inaccessible(decl) => {
-                return self.error(host, ident.span, super::super::diagnose::inaccessible(&facts, decl));
+                return self.error(host, ident.span, inaccessible(&facts, decl));
             }
             Lookup::Module(_) => return self.error(host, ident.span, "expected a member name after a module name"),
             Lookup::Type | Lookup::NotFound => {
-                let hint = facts
-                    .resolver
-                    .similar_name(facts.scope, ident.name)
-                    .map(|near| format!("; did you mean '{near}'?"));
-                return self.error(
-                    host,
-                    ident.span,
-                    format!("cannot find '{}' in scope{}", ident.name, hint.unwrap_or_default()),
-                );
+                let hint = suggestion(facts.resolver.similar_name(facts.scope, ident.name));
+                return self.error(host, ident.span, format!("cannot find '{}' in scope{hint}", ident.name));
             }
         };
 
@@ -233,7 +231,7 @@ impl Builder {
         }
     }
 
-    pub(super) fn local(&mut self, host: &mut dyn Host, local: typed::LocalId, span: Span) -> NodeId {
+    fn local(&mut self, host: &mut dyn Host, local: typed::LocalId, span: Span) -> NodeId {
         let kind = match self.use_variable(host, local) {
             Some(variable) => NodeKind::Use(variable),
             None => NodeKind::Local(local, host.local(local).ty),

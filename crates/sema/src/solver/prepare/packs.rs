@@ -1,13 +1,10 @@
-//! `repeat`, and integer generic parameters as values.
+//! `repeat`, and the pack that gives it its length.
 
-use apus_resolve::Lookup;
 use apus_syntax::ast::{self, ExprKind};
 use apus_syntax::visit::{self, Visitor};
-use apus_types::{GenericParam, GenericParamKind, Ty};
-use ustr::Ustr;
+use apus_types::{GenericParam, Ty};
 
 use super::Builder;
-use crate::packs::Packs;
 use crate::solver::host::{Host, Term};
 use crate::solver::tree::{ExpansionPlace, NodeId, NodeKind};
 
@@ -30,10 +27,6 @@ impl Visitor<'static> for Mentions {
     fn visit_type(&mut self, ty: &'static ast::TypeRepr) {
         self.types.push(ty);
     }
-}
-
-pub fn find_integer(params: &[GenericParam], name: Ustr) -> Option<usize> {
-    params.iter().rposition(|param| param.name == name).filter(|&at| params[at].kind == GenericParamKind::Integer)
 }
 
 impl Builder {
@@ -70,28 +63,5 @@ impl Builder {
         };
         let pattern = self.value(host, pattern);
         self.tree.push(NodeKind::Expansion { pattern, shape, place }, expr.span)
-    }
-
-    pub(super) fn integer_parameter(&self, name: Ustr) -> Option<Ty> {
-        let params = self.facts.signature.params;
-        find_integer(&params, name).map(|position| params[position].ty())
-    }
-
-    /// `n` or `Matrix<2, 3>.rows`, if that is what the expression is.
-    pub(super) fn integer_argument(&mut self, host: &mut dyn Host, expr: &'static ast::Expr) -> Option<NodeId> {
-        let (cx, signature) = (self.facts.cx, self.facts.signature);
-        let argument = match &expr.kind {
-            ExprKind::Name(name) => {
-                let param = self.integer_parameter(name.base.name)?;
-                matches!(self.lookup_nonlocal(host, name.base)?, Lookup::Type).then(|| cx.reduce(param, signature))?
-            }
-            ExprKind::Member { base, name } if self.denotes_type(host, base) => {
-                let (nominal, args) = self.resolve_type(&base.as_type()?).without_dynamic_self().as_nominal()?;
-                Some(args[find_integer(&cx.generic_params(nominal).params, name.base.name)?])
-                    .filter(|ty| !ty.has_var())?
-            }
-            _ => return None,
-        };
-        Some(self.term(host, Term::Typed(Packs { cx, signature, span: expr.span }.integer(argument))))
     }
 }

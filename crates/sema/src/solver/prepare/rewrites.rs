@@ -1,10 +1,10 @@
-//! The rewrites that [`crate::solver::dynamic`] asks for.
+//! The rewrites that [`crate::solver::rewrites`] asks for.
 
 use ustr::ustr;
 
 use super::Builder;
-use crate::solver::dynamic::{DYNAMIC_MEMBER, Rewrite};
 use crate::solver::host::Host;
+use crate::solver::rewrites::{DYNAMIC_MEMBER, Rewrite};
 use crate::solver::tree::{Argument, Literal, NodeId, NodeKind, Reference, Scope};
 
 impl Builder {

@@ -1,14 +1,15 @@
-//! `@dynamicMemberLookup` and `@dynamicCallable`.
+//! What changes the shape of an expression according to a type: `@dynamicMemberLookup`, `@dynamicCallable`, and a
+//! `.name` whose value is not of the type that has it.
 //!
-//! Both change the shape of an expression according to a type, and the tree is fixed while it is being solved. So the
-//! solver only notes where it could have used one. If it finds no solution, the tree is rewritten there and solved again.
+//! The tree is fixed while it is being solved, so the solver only notes where it could have used one of these. If it
+//! finds no solution, the tree is rewritten there and solved again.
 
-use apus_types::{DeclFlags, Ty};
+use apus_types::{DeclFlags, DeclId, Ty};
 use ustr::{Ustr, ustr};
 
 use super::facts::Facts;
 use super::forms::without_metatype;
-use super::tree::Argument;
+use super::tree::{Argument, NodeId};
 
 /// The label of the subscripts that `@dynamicMemberLookup` calls.
 pub const DYNAMIC_MEMBER: &str = "dynamicMember";
@@ -29,6 +30,19 @@ pub enum Rewrite {
     ExplicitBase(Ty),
 }
 
+/// Which of the rewrites that were noted to make, one for each node, after a search that failed at `stopped_at`.
+pub fn select_rewrites(mut rewrites: Vec<(NodeId, Rewrite)>, stopped_at: NodeId) -> Vec<(NodeId, Rewrite)> {
+    // Of those that are a last resort, only the one that the search stopped at. Its arguments come before it.
+    let nearest = rewrites.iter().copied().min_by_key(|&(node, _)| (node < stopped_at, node));
+    rewrites.retain(|&(_, rewrite)| rewrite != Rewrite::ShadowedSubscript);
+    if rewrites.is_empty() {
+        rewrites.extend(nearest);
+    }
+    rewrites.sort_by_key(|&(node, _)| node);
+    rewrites.dedup_by_key(|&mut (node, _)| node);
+    rewrites
+}
+
 impl Facts {
     /// Whether the type, a superclass or a protocol of it has an attribute.
     pub fn is_marked(&self, ty: Ty, attribute: DeclFlags) -> bool {
@@ -37,7 +51,7 @@ impl Facts {
     }
 
     /// The types of the parameters of those members of a name that have just one, with this label.
-    fn sole_params(&self, ty: Ty, name: &str, label: &str) -> Vec<(apus_types::DeclId, Ty)> {
+    fn sole_params(&self, ty: Ty, name: &str, label: &str) -> Vec<(DeclId, Ty)> {
         let members = self.resolver.lookup_member(self.scope, ty, ustr(name)).into_iter();
         let members = members.filter(|&decl| self.cx.decl(decl).labels().eq([Some(ustr(label))]));
         members.filter_map(|decl| Some((decl, self.shape(decl).params?.first()?.ty))).collect()
