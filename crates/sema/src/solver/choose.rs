@@ -81,13 +81,14 @@ impl System<'_> {
         }
         let result = self.result_type(node, instance)?;
         let result = self.erase_contents(node, result, contents.into_iter().chain(opened))?;
-        match shape.decl.has(DeclFlags::IMPLICITLY_UNWRAPPED) {
-            true => self.require_unwrappable(node, result, own),
-            false => self.produce(node, result, own),
+        if shape.decl.has(DeclFlags::IMPLICITLY_UNWRAPPED) {
+            self.require_unwrappable(node, result, own)
+        } else {
+            self.produce(node, result, own)
         }
     }
 
-    /// Binds the generic parameters of a declaration: those of its context to what the base says, the rest to variables.
+    /// Binds the generic parameters of a declaration: its context's to what the base says, the rest to variables.
     pub fn instantiate(&mut self, node: NodeId, shape: &'static Shape, base: Option<Ty>) -> Outcome<Instance> {
         let facts = self.facts;
         let mut args: SmallVec<[Ty; 4]> = SmallVec::new();

@@ -43,21 +43,7 @@ impl System<'_> {
             (None, Some(context)) => context.result,
             (None, None) => self.vars.fresh(),
         };
-        let caught = context.map(|context| self.vars.shallow(context.thrown));
-        let ty = Ty::function(FunctionType {
-            params: params.into_iter().collect(),
-            result,
-            thrown: caught.filter(|&ty| !ty.is_never() && as_var(ty).is_none()).unwrap_or(closure.thrown),
-            is_async: closure.is_async || context.is_some_and(|context| context.is_async),
-            is_escaping: context.is_none_or(|context| context.is_escaping),
-            convention: context.map_or(Convention::Swift, |context| context.convention),
-            isolation: context
-                .map(|context| context.isolation)
-                .or(closure.global_actor.map(FunctionIsolation::Global))
-                .unwrap_or_default(),
-            is_sendable: closure.is_sendable || context.is_some_and(|context| context.is_sendable),
-            has_sending_result: context.is_some_and(|context| context.has_sending_result),
-        });
+        let ty = Ty::function(self.closure_type(closure, params, result, context));
         let own = self.release_closure(node);
         self.equate(node, own, ty)?;
         match closure.body {
@@ -76,6 +62,29 @@ impl System<'_> {
                 }
                 self.suspend(node, Kind::Statements { ty, builder })
             }
+        }
+    }
+
+    fn closure_type(
+        &self,
+        closure: &Closure,
+        params: Vec<FunctionParam>,
+        result: Ty,
+        context: Option<&FunctionType>,
+    ) -> FunctionType {
+        let caught = context.map(|context| self.vars.shallow(context.thrown));
+        let isolation =
+            context.map(|context| context.isolation).or(closure.global_actor.map(FunctionIsolation::Global));
+        FunctionType {
+            params: params.into_iter().collect(),
+            result,
+            thrown: caught.filter(|&ty| !ty.is_never() && as_var(ty).is_none()).unwrap_or(closure.thrown),
+            is_async: closure.is_async || context.is_some_and(|context| context.is_async),
+            is_escaping: context.is_none_or(|context| context.is_escaping),
+            convention: context.map_or(Convention::Swift, |context| context.convention),
+            isolation: isolation.unwrap_or_default(),
+            is_sendable: closure.is_sendable || context.is_some_and(|context| context.is_sendable),
+            has_sending_result: context.is_some_and(|context| context.has_sending_result),
         }
     }
 

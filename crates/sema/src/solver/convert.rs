@@ -117,7 +117,7 @@ impl System<'_> {
     }
 
     /// A type of the same outermost form, with new variables inside.
-    pub fn generalize(&mut self, node: NodeId, ty: Ty) -> Outcome<Ty> {
+    fn generalize(&mut self, node: NodeId, ty: Ty) -> Outcome<Ty> {
         let general = ty.map_children(|_| self.vars.fresh());
         self.require_well_formed(node, general).map(|()| general)
     }

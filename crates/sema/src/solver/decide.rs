@@ -69,7 +69,7 @@ enum Urgency {
     AnchoredOverload,
     /// A variable with some lower bounds known and others to come.
     Guess,
-    /// A closure to which no context will come.
+    /// A closure that converts to no variable and is no operand.
     FreeClosure,
     /// An overload with only literals for arguments.
     LiteralOverload,
@@ -85,7 +85,7 @@ enum Urgency {
     Postponed,
     /// A variable that still has something to learn.
     Premature,
-    /// A variable that some constraint will bind.
+    /// A variable that some constraint will bind, or whose guess failed while bounds are still to come.
     Output,
     /// The operand of `try?` or of an optional chain, which may or may not be optional already.
     Flatten,
@@ -107,8 +107,8 @@ impl Bounds {
             && self.upper.iter().any(|bound| without_optionals(bound.ty).nominal_decl().is_some())
     }
 
-    /// As in swiftc, `print(flag ? 2.5 + x : 1)` joins its branches as `Any`, where the literal can stay an `Int`. So do
-    /// the elements of `[x, 1 + 2]`.
+    /// As in swiftc, `print(flag ? 2.5 + x : 1)` joins its branches as `Any`, where the literal can stay an `Int`.
+    /// So do the elements of `[x, 1 + 2]`.
     fn is_contested_by_any(&self) -> bool {
         let has_literal = self.literals.iter().any(|kind| kind != LiteralKind::Nil && !kind.is_collection());
         let may_be_any = match self.upper[..] {

@@ -29,8 +29,8 @@ impl System<'_> {
             && !(self.tree[site.node].is_mutated && shape.is_read_only())
     }
 
-    /// For an operator of a generic type `T` whose operands are `T` or literals: the best of the `(Self, Self)` operators
-    /// of its protocols, provided that there are no others.
+    /// For an operator of a generic type `T` whose operands are `T` or literals: the best of the `(Self, Self)`
+    /// operators of its protocols, provided that there are no others.
     pub fn homogeneous_operator(&mut self, site: &Site, viable: &[Candidate]) -> Option<Candidate> {
         let operands = site.operands.as_deref().filter(|_| site.is_operator)?;
         let ty = operands.iter().find_map(|operand| match *operand {

@@ -40,7 +40,7 @@ impl Facts {
     }
 
     /// The protocol whose subscripts apply a key path to a value of any type.
-    pub fn key_path_root(&self) -> Option<DeclId> {
+    fn key_path_root(&self) -> Option<DeclId> {
         self.cx.library_decl("_KeyPathRoot")
     }
 

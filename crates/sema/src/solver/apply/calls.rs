@@ -65,9 +65,10 @@ impl Applier<'_> {
         let shape = self.facts.shape(choice.decl);
         let span = self.tree[node].span;
         self.check_use(host, node, choice, base.as_ref());
-        let ty = match shape.signature.has_packs() {
-            true => self.variadic_type(host, node, shape, choice),
-            false => self.facts.cx.substitute(shape.ty, shape.signature, choice.substitutions, self.facts.signature),
+        let ty = if shape.signature.has_packs() {
+            self.variadic_type(host, node, shape, choice)
+        } else {
+            self.facts.cx.substitute(shape.ty, shape.signature, choice.substitutions, self.facts.signature)
         };
         let Some(function) = ty.as_function().filter(|_| shape.params.is_some()) else {
             return Used::AsValue(self.member(node, choice, base, Vec::new(), ty));

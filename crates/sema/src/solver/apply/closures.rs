@@ -41,9 +41,10 @@ impl Applier<'_> {
             (Some(checked), _) => statements.extend(checked),
             (None, ClosureBody::Statements) => {}
             (None, ClosureBody::Expression { value, .. }) => host.with_locals(&locals, &mut |host| {
-                let kind = match function.result.is_void() && !self.type_of(value).is_void() {
-                    true => StmtKind::Expr(self.value(host, value)),
-                    false => StmtKind::Return(Some(self.value_as(host, value, function.result))),
+                let kind = if function.result.is_void() && !self.type_of(value).is_void() {
+                    StmtKind::Expr(self.value(host, value))
+                } else {
+                    StmtKind::Return(Some(self.value_as(host, value, function.result)))
                 };
                 statements.push(Stmt::new(kind, self.tree[value].span));
             }),
@@ -63,8 +64,8 @@ impl Applier<'_> {
         }
     }
 
-    /// The parameters of a closure that passes them on to `params`, their locals, and the arguments for that call. A pack
-    /// becomes one parameter for each of its elements.
+    /// The parameters of a closure that passes them on to `params`, their locals, and the arguments for that call.
+    /// A pack becomes one parameter for each of its elements.
     pub(super) fn forwarding_params(
         &mut self,
         host: &mut dyn Host,

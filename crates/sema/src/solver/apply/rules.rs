@@ -59,7 +59,7 @@ impl Applier<'_> {
         }
     }
 
-    /// A generic parameter stands for a copyable, escapable type unless it says otherwise. The library is not held to that.
+    /// A generic parameter stands for a copyable, escapable type unless it says otherwise. The library is exempt.
     fn check_abilities(&mut self, host: &dyn Host, node: NodeId, shape: &Shape, choice: Choice) {
         let facts = self.facts;
         let own = shape.signature.params.iter().zip(choice.substitutions).skip(shape.outer_params);

@@ -92,13 +92,7 @@ impl Builder {
                     NodeKind::BindOptional(value)
                 }
                 Component::Member(name, mut arguments) => {
-                    // Indices are evaluated once, when the path is made.
-                    for index in arguments.iter_mut().flatten() {
-                        let local = typed::Local::new(ustr("$index"), Ty::error(), typed::LocalKind::Let, span);
-                        let variable = self.declare(host, local);
-                        captures.push(Capture { variable, value: index.value, is_weak: false });
-                        index.value = self.tree.push(NodeKind::Use(variable), self.tree[index.value].span);
-                    }
+                    captures.extend(arguments.iter_mut().flatten().map(|index| self.capture_index(host, index, span)));
                     let access = self.tree.push(NodeKind::Discard, span);
                     path.accesses.push(access);
                     let reference = Reference {
@@ -129,5 +123,13 @@ impl Builder {
             outer: Vec::new(),
         };
         self.finish_closure(closure, span)
+    }
+
+    /// An index is evaluated once, when the path is made, so the closure uses a capture in its place.
+    fn capture_index(&mut self, host: &mut dyn Host, index: &mut Argument, span: Span) -> Capture {
+        let local = typed::Local::new(ustr("$index"), Ty::error(), typed::LocalKind::Let, span);
+        let capture = Capture { variable: self.declare(host, local), value: index.value, is_weak: false };
+        index.value = self.tree.push(NodeKind::Use(capture.variable), self.tree[index.value].span);
+        capture
     }
 }
