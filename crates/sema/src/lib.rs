@@ -1,10 +1,12 @@
 //! Type checking of bodies: syntax in, a typed tree out.
 //!
-//! `fold` gives operator sequences their shape, `macros` expands macros, `body` checks statements and patterns and hands each expression to
-//! `solver`, `checks` verifies what is easier to see on the typed tree, and `derive` writes the bodies that have no
-//! source. Declarations are the business of `apus_resolve`.
+//! `fold` gives operator sequences their shape, `macros` expands macros, and `module` finds every body. `body` checks
+//! statements and patterns and hands each expression to `solver`. `checks` and `concurrency` verify what is easier to
+//! see on the typed tree, and `derive` writes the bodies that have no source. Declarations are the business of
+//! `apus_resolve`.
 
 mod body;
+mod build;
 mod checks;
 mod concurrency;
 mod derive;

@@ -3,13 +3,12 @@
 //! Inside a `repeat`, a pack parameter stands for the element that the loop has *selected*, in types and at run time.
 
 use apus_diagnostics::Span;
-use apus_typed::{Call, Condition, Expr, ExprKind, Label, Literal, LocalId, Stmt, StmtKind};
+use apus_typed::visit::{self, Visitor};
+use apus_typed::{Call, Condition, Expr, ExprKind, Label, Literal, Local, LocalId, LocalKind, Stmt, StmtKind};
 use apus_types::{Context, DeclId, GenericSignature, Known, Ty};
 
-use crate::derive::{bind, evaluate, metatype};
+use crate::build::{bind, evaluate, metatype};
 use crate::solver::Host;
-use apus_typed::visit::{self, Visitor};
-use apus_typed::{Local, LocalKind};
 
 /// What checking a `repeat` needs from the body around it.
 pub trait Expansions {

@@ -1,7 +1,6 @@
 //! `let` and `var` in a block or in top-level code.
 
-use apus_diagnostics::Diagnostic;
-use apus_diagnostics::Span;
+use apus_diagnostics::{Diagnostic, Span};
 use apus_syntax::ast::{self, ModifierKind};
 use apus_typed::{Expr, ExprKind, LocalId, Stmt, StmtKind, Strength};
 use apus_types::{DeclFlags, DeclId, Ty};
@@ -9,7 +8,7 @@ use apus_types::{DeclFlags, DeclId, Ty};
 use super::Checker;
 use super::names::Meaning;
 use super::pattern::Bindings;
-use crate::derive;
+use crate::build;
 use crate::solver::Purpose;
 
 impl Checker {
@@ -87,7 +86,7 @@ impl Checker {
     }
 
     fn empty_value(&self, ty: Ty, span: Span) -> Expr {
-        let Some(elements) = ty.as_tuple() else { return derive::nil(self.cx, ty, span) };
+        let Some(elements) = ty.as_tuple() else { return build::nil(self.cx, ty, span) };
         Expr::new(ExprKind::Tuple(elements.iter().map(|it| self.empty_value(it.ty, span)).collect()), ty, span)
     }
 

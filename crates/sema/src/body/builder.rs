@@ -7,8 +7,8 @@ use apus_typed::{Expr, ExprKind, LocalKind, Stmt, StmtKind};
 use apus_types::Ty;
 use ustr::ustr;
 
-use super::{Checker, error_expr};
-use crate::derive;
+use super::Checker;
+use crate::build::{self, error_expr};
 use crate::solver::{Expected, Purpose, Term};
 
 /// Checked statements, and the value that they leave.
@@ -58,7 +58,7 @@ impl Transform<'_> {
     }
 
     fn call(&self, name: &str, arguments: Vec<(Option<&str>, Term)>, span: Span) -> Term {
-        let base = Box::new(Term::Typed(derive::metatype(self.builder, span)));
+        let base = Box::new(Term::Typed(build::metatype(self.builder, span)));
         let arguments = arguments.into_iter().map(|(label, argument)| (label.map(ustr), argument)).collect();
         Term::Call { callee: Box::new(Term::Member { base, name: ustr(name), span }), arguments, span }
     }
@@ -67,7 +67,7 @@ impl Transform<'_> {
     fn constant(&mut self, term: Term, out: &mut Vec<Stmt>) -> Expr {
         let value = self.checker.check(term, Expected::Anything);
         let (span, local) = (value.span, self.checker.temporary(value.ty, LocalKind::Let, value.span));
-        out.push(derive::bind(local, value));
+        out.push(build::bind(local, value));
         self.checker.local_expr(local, span)
     }
 
@@ -205,7 +205,7 @@ impl Transform<'_> {
         let is_optional = last.is_none();
         let ty = if is_optional { Ty::optional(values[0].ty) } else { values[0].ty };
         let produce = |value: Expr| Stmt::new(StmtKind::Produce(value.converted(ty)), span);
-        let last_value = if is_optional { Some(derive::nil(self.checker.cx, ty, span)) } else { values.pop() };
+        let last_value = if is_optional { Some(build::nil(self.checker.cx, ty, span)) } else { values.pop() };
         let mut chain = last.unwrap_or_default();
         chain.extend(last_value.map(produce));
         for ((conditions, mut then), value) in branches.into_iter().zip(values).rev() {
@@ -255,12 +255,12 @@ impl Transform<'_> {
                 span,
             };
             let append = Term::Call { callee: Box::new(callee), arguments: vec![(None, Term::Typed(value))], span };
-            statements.push(derive::evaluate(checker.check(append, Expected::Anything)));
+            statements.push(build::evaluate(checker.check(append, Expected::Anything)));
             statements
         });
         let elements = self.checker.local_expr(array, span);
         out.extend([
-            derive::bind(array, Expr::new(ExprKind::Array(Vec::new()), elements.ty, span)),
+            build::bind(array, Expr::new(ExprKind::Array(Vec::new()), elements.ty, span)),
             Stmt::new(kind, span),
         ]);
         self.call("buildArray", vec![(None, Term::Typed(elements))], span)

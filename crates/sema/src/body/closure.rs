@@ -8,6 +8,7 @@ use apus_types::{Ty, TyKind};
 
 use super::results::Results;
 use super::{Checker, Frame, FrameKind};
+use crate::build;
 use crate::solver::BodyContext;
 
 impl Checker {
@@ -27,8 +28,8 @@ impl Checker {
         let mut result = frame.results.ty;
         if result.optional_payload().is_some_and(Ty::is_void) {
             let end = closure.body.span.last_byte();
-            let nothing = apus_typed::Expr::new(apus_typed::ExprKind::Tuple(Vec::new()), Ty::void(), end);
-            statements.push(Stmt::new(apus_typed::StmtKind::Return(Some(nothing.converted(result))), end));
+
+            statements.push(Stmt::new(apus_typed::StmtKind::Return(Some(build::void(end).converted(result))), end));
         }
         if frame.has_open_nil {
             if result.has_var() {

@@ -2,14 +2,14 @@
 
 use apus_diagnostics::Span;
 use apus_syntax::ast;
-use apus_typed::{Closure, ClosureIsolation, Expr, ExprKind, Function, LocalKind, Stmt, StmtKind};
+use apus_typed::{ClosureIsolation, Expr, ExprKind, LocalKind, Stmt, StmtKind};
 use apus_types::{FunctionType, Known, Ty};
 use ustr::ustr;
 
 use super::{Checker, in_out};
+use crate::build::{self, error_expr, plain_function};
 use crate::checks::throwing::Throwing;
 use crate::concurrency::current_isolation;
-use crate::derive;
 use crate::solver::{Expected, Term};
 
 impl Checker {
@@ -27,24 +27,24 @@ impl Checker {
             self.error(span, "'async' applies only to a 'let' that has an initial value");
         }
         let (Some(value), Some(child), false) = (value, self.cx.library_decl("_AsyncLet"), ty.has_error()) else {
-            return self.declare_results(&binding.pattern, super::error_expr(span));
+            return self.declare_results(&binding.pattern, error_expr(span));
         };
         let at = value.span.at_start();
         let statements = vec![Stmt::new(StmtKind::Return(Some(value)), at)];
         let throwing = Throwing { cx: self.cx, signature: self.signature, rethrown: &[] };
         let thrown = if throwing.of_statements(&statements).is_some() { Ty::any_error() } else { Ty::never() };
-        let function = Function { self_local: None, params: Vec::new(), statements, span: at, end: at };
-        let closure = Closure { capture_list: Vec::new(), function, isolation: ClosureIsolation::Concurrent };
+
         let operation = FunctionType { thrown, is_async: true, ..FunctionType::new([], ty) };
-        let operation = Expr::new(ExprKind::Closure(Box::new(closure)), Ty::function(operation), at);
+        let operation =
+            build::closure(plain_function(statements, at), ClosureIsolation::Concurrent, Ty::function(operation), at);
         self.facts.child_tasks.insert(at);
 
-        let child = Expr::new(ExprKind::Metatype, Ty::metatype(Ty::nominal(child, &[ty, thrown])), span);
+        let child = build::metatype(Ty::nominal(child, &[ty, thrown]), span);
         let arguments = vec![(None, Term::Typed(operation))];
         let started =
             self.check(Term::Call { callee: Box::new(Term::Typed(child)), arguments, span }, Expected::Anything);
         let task = self.temporary(started.ty, LocalKind::Let, span);
-        out.push(derive::bind(task, started));
+        out.push(build::bind(task, started));
         let end = self.method_call(self.local_expr(task, span), "end", span.at_start());
         let end = self.implying_await(end, false);
         out.push(Stmt::new(StmtKind::Defer(vec![Stmt::new(StmtKind::Expr(end), span)]), span));

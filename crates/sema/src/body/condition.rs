@@ -6,7 +6,7 @@ use apus_types::Ty;
 
 use super::Checker;
 use super::pattern::Bindings;
-use crate::derive;
+use crate::build;
 use crate::solver::{Expected, Purpose, Term};
 
 impl Checker {
@@ -29,7 +29,7 @@ impl Checker {
         let (pattern, value) = match &condition.kind {
             ConditionKind::Expr(expr) => return Condition::Boolean(self.boolean(expr)),
             ConditionKind::Availability(holds) => {
-                return Condition::Boolean(derive::boolean(self.cx, *holds, condition.span));
+                return Condition::Boolean(build::boolean(self.cx, *holds, condition.span));
             }
             ConditionKind::OptionalBinding { pattern, ty, value } => {
                 let annotated = ty.as_ref().map(|ty| self.open_type(ty));
@@ -38,7 +38,7 @@ impl Checker {
                     value = value.converted(Ty::optional(annotated));
                 }
                 let payload = self.pattern(pattern, value.ty.optional_payload().unwrap_or(Ty::error()), &mut bindings);
-                (derive::some_pattern(self.cx, payload), value)
+                (build::some_pattern(self.cx, payload), value)
             }
             ConditionKind::Case { pattern, ty, value } => {
                 let value = match ty {

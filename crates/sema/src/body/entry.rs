@@ -9,19 +9,11 @@ use apus_types::{Callable, DeclFlags, DeclId, DeclKind, Entry, Implicit, Ty};
 use ustr::ustr;
 
 use super::results::Results;
-use super::{Checker, Frame, FrameKind, error_expr};
+use super::{Checker, Frame, FrameKind};
+use crate::build::{self, error_expr, plain_function, returning};
 use crate::checks::Subject;
 use crate::derive;
 use crate::solver::{Expected, Purpose, Term};
-
-pub fn plain_function(statements: Vec<Stmt>, span: Span) -> Function {
-    Function { self_local: None, params: Vec::new(), statements, span, end: span }
-}
-
-pub fn returning(value: Expr) -> Function {
-    let span = value.span;
-    plain_function(vec![Stmt::new(StmtKind::Return(Some(value)), span)], span)
-}
 
 impl Checker {
     pub fn top_level(mut self, items: &'static [ast::Stmt], span: Span) -> Option<Body> {
@@ -83,7 +75,7 @@ impl Checker {
         };
         let Syntax::Var(decl, binding) = self.module.resolver.syntax(first) else { return error_expr(span) };
         let Some(initializer) = &binding.initializer else {
-            return known.map_or_else(|| error_expr(span), |ty| derive::nil(self.cx, ty, span));
+            return known.map_or_else(|| error_expr(span), |ty| build::nil(self.cx, ty, span));
         };
         if let (Some(ty), ast::PatternKind::Name(_)) = (known, &binding.pattern.kind) {
             let mut results = Results::of_declaration(ty, variable);
@@ -94,8 +86,8 @@ impl Checker {
         let whole = match self.module.pattern_values.get(&binding.id) {
             Some(&shared) if shared == variable => return self.binding_value(decl, binding, initializer),
             Some(&shared) if self.cx.decl(shared).storage.is_stored => {
-                let base = self.cx.parent_nominal(shared).map(|_| derive::metatype(self.cx.self_type(shared), span));
-                derive::own_variable(self.cx, shared, base, self.cx.interface_type(shared), span)
+                let base = self.cx.parent_nominal(shared).map(|_| build::metatype(self.cx.self_type(shared), span));
+                build::own_variable(self.cx, shared, base, self.cx.interface_type(shared), span)
             }
             _ => self.binding_value(decl, binding, initializer),
         };

@@ -3,14 +3,14 @@
 use apus_diagnostics::Span;
 use apus_resolve::Syntax;
 use apus_syntax::ast;
-use apus_typed::{CastKind, Closure, Expr, ExprKind, Function, LocalFunction, LocalId, LocalKind, Stmt, StmtKind};
+use apus_typed::{CastKind, ClosureIsolation, Expr, ExprKind, Function, LocalId, LocalKind, Stmt};
 use apus_types::{Callable, DeclFlags, DeclId, DeclKind, Entry, FunctionType, Known, Ownership, Ty, TyFlags, TyKind};
 use ustr::ustr;
 
-use super::entry::returning;
 use super::names::Meaning;
 use super::results::Results;
 use super::{Checker, Frame, FrameKind};
+use crate::build::{self, returning};
 use crate::checks::throwing::Rethrown;
 use crate::module::accessor_entry;
 use crate::solver::Purpose;
@@ -23,7 +23,7 @@ impl Checker {
         self.signature = self.module.resolver.signature(inner);
         let functions = self.module.callables(decl).into_iter().filter_map(|callable| {
             let function = self.scoped(|checker| checker.callable(callable))?;
-            Some(Stmt::new(StmtKind::Function(Box::new(LocalFunction { callable, function })), self.cx.decl(decl).span))
+            Some(build::local_function(callable, function, self.cx.decl(decl).span))
         });
         let functions = functions.collect();
         (self.scope, self.signature) = outer;
@@ -242,11 +242,6 @@ impl Checker {
             return Some(returning(value));
         }
         let span = value.span;
-        let closure = Closure {
-            capture_list: Vec::new(),
-            function: returning(value),
-            isolation: apus_typed::ClosureIsolation::Inherited,
-        };
-        Some(returning(Expr::new(ExprKind::Closure(Box::new(closure)), ty, span)))
+        Some(returning(build::closure(returning(value), ClosureIsolation::Inherited, ty, span)))
     }
 }

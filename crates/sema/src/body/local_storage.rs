@@ -1,13 +1,11 @@
 //! Local variables that are computed, lazy or observed. The last two are a getter and a setter over a hidden local.
 
 use apus_syntax::ast::{self, AccessorKind, ModifierKind};
-use apus_typed::{Closure, Condition, Expr, ExprKind, Function, LocalFunction, LocalId, LocalKind, Stmt, StmtKind};
+use apus_typed::{ClosureIsolation, Condition, Expr, ExprKind, Function, LocalId, LocalKind, Stmt};
 use apus_types::{Callable, DeclId, Entry, FunctionParam, FunctionType, Ty};
 
 use super::Checker;
-use super::entry::plain_function;
-
-use crate::derive::{self, assign, bind, give};
+use crate::build::{self, assign, bind, give, plain_function};
 
 impl Checker {
     pub(super) fn local_with_accessors(
@@ -30,7 +28,7 @@ impl Checker {
         {
             self.declare_alias(
                 name,
-                derive::own_variable(self.cx, variable, None, self.cx.interface_type(variable), span),
+                build::own_variable(self.cx, variable, None, self.cx.interface_type(variable), span),
             );
             return out.extend(self.local_functions(variable));
         }
@@ -41,7 +39,7 @@ impl Checker {
         };
         let memory = self.new_local(name, if is_lazy { Ty::optional(ty) } else { ty }, LocalKind::Var, span.at_start());
         let getter = if is_lazy {
-            out.push(bind(memory, derive::nil(self.cx, Ty::optional(ty), span)));
+            out.push(bind(memory, build::nil(self.cx, Ty::optional(ty), span)));
             self.cached(memory, value)
         } else {
             out.push(bind(memory, value));
@@ -54,25 +52,19 @@ impl Checker {
             }
             checker.observed_setter(variable, checker.local_expr(memory, span), ty)
         });
-        self.declare_alias(name, derive::own_variable(self.cx, variable, None, ty, span));
+        self.declare_alias(name, build::own_variable(self.cx, variable, None, ty, span));
         for (entry, function) in [(Entry::Get, plain_function(getter, span)), (Entry::Set, setter)] {
-            out.push(Stmt::new(
-                StmtKind::Function(Box::new(LocalFunction { callable: Callable::new(variable, entry), function })),
-                span,
-            ));
+            out.push(build::local_function(Callable::new(variable, entry), function, span));
         }
     }
 
     fn cached(&mut self, memory: LocalId, initial: Expr) -> Vec<Stmt> {
         let (ty, span) = (initial.ty, initial.span);
         let [stored, made] = [(); 2].map(|()| self.temporary(ty, LocalKind::Let, span));
-        let pattern = derive::some_pattern(self.cx, derive::bind_pattern(stored, ty, span));
+        let pattern = build::some_pattern(self.cx, build::bind_pattern(stored, ty, span));
         let conditions = vec![Condition::Pattern { pattern, value: self.local_expr(memory, span) }];
         vec![
-            Stmt::new(
-                StmtKind::If { conditions, then: vec![give(self.local_expr(stored, span))], otherwise: Vec::new() },
-                span,
-            ),
+            build::if_then(conditions, vec![give(self.local_expr(stored, span))], span),
             bind(made, initial),
             assign(self.local_expr(memory, span), self.local_expr(made, span).converted(Ty::optional(ty))),
             give(self.local_expr(made, span)),
@@ -110,15 +102,7 @@ impl Checker {
             is_escaping: false,
             ..FunctionType::new([FunctionParam::new(argument.ty)], Ty::void())
         });
-        let function = Box::new(Expr::new(
-            ExprKind::Closure(Box::new(Closure {
-                capture_list: Vec::new(),
-                function,
-                isolation: apus_typed::ClosureIsolation::Inherited,
-            })),
-            ty,
-            span,
-        ));
-        Some(derive::evaluate(Expr::new(ExprKind::Apply { function, arguments: vec![argument] }, Ty::void(), span)))
+        let function = Box::new(build::closure(function, ClosureIsolation::Inherited, ty, span));
+        Some(build::evaluate(Expr::new(ExprKind::Apply { function, arguments: vec![argument] }, Ty::void(), span)))
     }
 }

@@ -7,8 +7,8 @@ use ustr::ustr;
 
 use super::pattern::Bindings;
 use super::{Checker, TargetKind, in_out};
+use crate::build;
 use crate::checks::exhaustiveness::is_irrefutable;
-use crate::derive;
 use crate::packs::Packs;
 use crate::solver::{Expected, Term};
 
@@ -59,11 +59,8 @@ impl Checker {
         let (label, (pattern, body)) = self.scoped(|checker| {
             checker.with_target(TargetKind::Loop, name, |checker| checker.for_body(stmt, element, check_body))
         });
-        let conditions = vec![Condition::Pattern { pattern: derive::some_pattern(self.cx, pattern), value: next }];
-        StmtKind::Block(vec![
-            derive::bind(iterator, made),
-            Stmt::new(StmtKind::While { label, conditions, body }, span),
-        ])
+        let conditions = vec![Condition::Pattern { pattern: build::some_pattern(self.cx, pattern), value: next }];
+        StmtKind::Block(vec![build::bind(iterator, made), Stmt::new(StmtKind::While { label, conditions, body }, span)])
     }
 
     /// `for x in repeat each xs`
@@ -103,7 +100,7 @@ impl Checker {
         let (span, mut conditions) = (stmt.pattern.span, Vec::new());
         if !is_irrefutable(&pattern) {
             let each = self.temporary(element, LocalKind::Let, span);
-            let refutable = std::mem::replace(&mut pattern, derive::bind_pattern(each, element, span));
+            let refutable = std::mem::replace(&mut pattern, build::bind_pattern(each, element, span));
             conditions.push(Condition::Pattern { pattern: refutable, value: self.local_expr(each, span) });
         }
         conditions.extend(stmt.filter.as_ref().map(|filter| Condition::Boolean(self.boolean(filter))));
@@ -111,7 +108,7 @@ impl Checker {
         if conditions.is_empty() {
             return (pattern, body);
         }
-        (pattern, vec![Stmt::new(StmtKind::If { conditions, then: body, otherwise: Vec::new() }, span)])
+        (pattern, vec![build::if_then(conditions, body, span)])
     }
 
     /// Calls the requirement itself, whatever else has its name. An existential needs the solver to open it.

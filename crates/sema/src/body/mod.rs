@@ -255,7 +255,3 @@ pub fn in_out(place: Expr) -> Expr {
     let (ty, span) = (place.ty, place.span);
     Expr::new(ExprKind::InOut(Box::new(place)), ty, span)
 }
-
-fn error_expr(span: Span) -> Expr {
-    Expr::new(ExprKind::Tuple(Vec::new()), Ty::error(), span)
-}

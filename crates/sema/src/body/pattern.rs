@@ -9,8 +9,8 @@ use ustr::ustr;
 
 use super::Checker;
 use super::names::Meaning;
+use crate::build;
 use crate::checks::exhaustiveness::payload_types;
-use crate::derive;
 use crate::solver::{Expected, Purpose, Term, without_optionals};
 
 #[derive(Default)]
@@ -47,7 +47,7 @@ impl Element {
 /// Wraps a pattern in `.some` until it matches values of `ty`.
 fn promoted(checker: &Checker, pattern: Pattern, ty: Ty) -> Pattern {
     match ty.optional_payload() {
-        Some(payload) if pattern.ty != ty => derive::some_pattern(checker.cx, promoted(checker, pattern, payload)),
+        Some(payload) if pattern.ty != ty => build::some_pattern(checker.cx, promoted(checker, pattern, payload)),
         _ => pattern,
     }
 }
@@ -193,7 +193,7 @@ impl Checker {
                     );
                 }
                 let payload = self.expression_pattern(inner, ty.optional_payload().unwrap_or(Ty::error()), bindings);
-                return derive::some_pattern(self.cx, payload);
+                return build::some_pattern(self.cx, payload);
             }
             Syntax::Tuple(arguments) if innermost.as_tuple().is_some() || binds(expr) => {
                 return self.tuple_pattern(
@@ -208,7 +208,7 @@ impl Checker {
                 PatternKind::Cast(Box::new(self.expression_pattern(operand, target, bindings)))
             }
             Syntax::Nil if ty.optional_payload().is_some() => {
-                PatternKind::EnumCase { case: derive::optional_case(self.cx, "none"), payload: Vec::new() }
+                PatternKind::EnumCase { case: build::optional_case(self.cx, "none"), payload: Vec::new() }
             }
             Syntax::Bool(value) if innermost == self.cx.known_type(Known::Bool) => {
                 return promoted(self, Pattern::new(PatternKind::Boolean(*value), innermost, span), ty);

@@ -5,7 +5,8 @@ use apus_syntax::ast;
 use apus_typed::{Expr, ExprKind, Stmt, StmtKind};
 use apus_types::{DeclId, Ty, TyFlags, TyKind};
 
-use super::{Checker, FrameKind, TargetKind, error_expr};
+use super::{Checker, FrameKind, TargetKind};
+use crate::build::{self, error_expr};
 use crate::checks::exhaustiveness::is_uninhabited;
 use crate::solver::{Expected, Purpose, Term};
 
@@ -213,7 +214,7 @@ impl Checker {
             && result.has_var()
             && result.optional_payload().is_some();
         self.frame.has_open_nil |= is_open;
-        is_open.then(|| StmtKind::Return(Some(crate::derive::nil(self.cx, result, value.span))))
+        is_open.then(|| StmtKind::Return(Some(build::nil(self.cx, result, value.span))))
     }
 
     pub(super) fn return_value(&mut self, value: Term) -> Expr {

@@ -7,9 +7,9 @@ use apus_types::{DeclFlags, DeclId, Ty, TyKind};
 
 use super::names::Meaning;
 use super::results::{Tail, unconverted};
-use super::{Checker, FrameKind, TargetKind, error_expr, in_out};
+use super::{Checker, FrameKind, TargetKind, in_out};
+use crate::build::{self, error_expr};
 use crate::checks::exhaustiveness::is_uninhabited;
-use crate::derive;
 use crate::macros::discovery::REGISTER_TESTS;
 use crate::solver::{Purpose, Term, without_optionals};
 
@@ -45,7 +45,7 @@ impl Checker {
                 ast::StmtKind::Error => {
                     // What follows may use names that the faulty statement would have declared.
                     self.frame.results.abandon();
-                    out.push(derive::evaluate(error_expr(statement.span)));
+                    out.push(build::evaluate(error_expr(statement.span)));
                     return out;
                 }
                 kind => {
@@ -181,7 +181,7 @@ impl Checker {
         if kind != Some(TargetKind::Do { is_continued: true }) {
             return StmtKind::Labeled { label, body: Box::new(body) };
         }
-        let conditions = vec![apus_typed::Condition::Boolean(derive::boolean(self.cx, true, span))];
+        let conditions = vec![apus_typed::Condition::Boolean(build::boolean(self.cx, true, span))];
         StmtKind::While { label, conditions, body: vec![body, Stmt::new(StmtKind::Break(label), span.last_byte())] }
     }
 
@@ -261,9 +261,7 @@ impl Checker {
             (_, None) if matches!(result.kind(), TyKind::Var(_)) => self.frame.results.ty = Ty::void(),
             (_, None) if result.is_void() || result.has_error() => {}
             (FrameKind::Closure, None) if result.optional_payload().is_some_and(Ty::is_void) => {
-                return StmtKind::Return(Some(
-                    Expr::new(ExprKind::Tuple(Vec::new()), Ty::void(), span).converted(result),
-                ));
+                return StmtKind::Return(Some(build::void(span).converted(result)));
             }
             (_, None) => self.error(span, format!("'return' needs a value of type '{}' here", self.show(result))),
         }

@@ -11,9 +11,9 @@ use super::closure::catches_as_object;
 use super::loops::CheckBlock;
 use super::pattern::Bindings;
 use super::{Checker, TargetKind};
+use crate::build;
 use crate::checks::exhaustiveness::{Coverage, coverage};
 use crate::checks::throwing::{Throwing, catches_everything};
-use crate::derive;
 
 impl Checker {
     pub(super) fn switch(
@@ -130,8 +130,8 @@ impl Checker {
             catches.iter().map(|catch| self.scoped(|checker| checker.catch(catch, error_ty))).collect();
         if let Some(&ast::CatchClause { span, .. }) = as_object.filter(|_| !catches_everything(&catches)) {
             // That cast cannot fail, so this clause never runs. It tells the other checks that nothing gets out.
-            let absent = Box::new(derive::nil(self.cx, Ty::optional(Ty::never()), span));
-            let trap = derive::evaluate(apus_typed::Expr::new(apus_typed::ExprKind::Force(absent), Ty::never(), span));
+            let absent = Box::new(build::nil(self.cx, Ty::optional(Ty::never()), span));
+            let trap = build::evaluate(apus_typed::Expr::new(apus_typed::ExprKind::Force(absent), Ty::never(), span));
             let items = vec![CaseItem { pattern: Pattern::new(PatternKind::Wildcard, error_ty, span), guard: None }];
             catches.push(Case { items, body: vec![trap] });
         }
@@ -142,7 +142,7 @@ impl Checker {
         let items = if catch.items.is_empty() {
             let error = self.new_local(ustr("error"), error_ty, LocalKind::Let, catch.span.at_start());
             self.declare(error);
-            vec![CaseItem { pattern: derive::bind_pattern(error, error_ty, catch.span), guard: None }]
+            vec![CaseItem { pattern: build::bind_pattern(error, error_ty, catch.span), guard: None }]
         } else {
             self.case_items(&catch.items, error_ty, catch.span, None).0
         };

@@ -3,14 +3,13 @@
 use apus_diagnostics::{Severity, Span};
 use apus_resolve::Syntax;
 use apus_syntax::ast::{self, DeclName, ExprKind as Written};
-use apus_typed::{Condition, Expr, Function, LocalId, LocalKind, Pattern, PatternKind, Stmt, StmtKind};
+use apus_typed::{Condition, Expr, Function, LocalId, LocalKind, Pattern, PatternKind};
 use apus_types::{Callable, DeclId, Entry, Ty};
 use ustr::{Ustr, ustr};
 
-use super::entry::returning;
+use super::Checker;
 use super::wrappers::{Wrapper, made_up, source_term};
-use super::{Checker, error_expr};
-use crate::derive;
+use crate::build::{self, error_expr, plain_function, returning};
 use crate::solver::Expected;
 
 impl Checker {
@@ -116,17 +115,14 @@ impl Checker {
             return returning(initial);
         }
         let (wrapper, value) = (self.temporary(initial.ty, LocalKind::Var, span), self.local_expr(param, span));
-        let mut store = derive::assign(self.wrapped_value(self.local_expr(wrapper, span), wrappers), value.clone());
+        let mut store = build::assign(self.wrapped_value(self.local_expr(wrapper, span), wrappers), value.clone());
         if let Some(payload) = value.ty.optional_payload() {
             // The initial wrapper already stands for `nil`.
-            let pattern = derive::some_pattern(self.cx, Pattern::new(PatternKind::Wildcard, payload, span));
+            let pattern = build::some_pattern(self.cx, Pattern::new(PatternKind::Wildcard, payload, span));
             let conditions = vec![Condition::Pattern { pattern, value }];
-            store = Stmt::new(StmtKind::If { conditions, then: vec![store], otherwise: Vec::new() }, span);
+            store = build::if_then(conditions, vec![store], span);
         }
-        super::entry::plain_function(
-            vec![derive::bind(wrapper, initial), store, derive::give(self.local_expr(wrapper, span))],
-            span,
-        )
+        plain_function(vec![build::bind(wrapper, initial), store, build::give(self.local_expr(wrapper, span))], span)
     }
 
     /// What `x` or `$x` stands for.
@@ -144,7 +140,7 @@ impl Checker {
             return self.enclosing_instance_subscript(backing_type, label, [variable, storage], span);
         }
         let backing =
-            derive::own_variable(self.cx, storage, Some(self.local_expr(self_local, span)), backing_type, span);
+            build::own_variable(self.cx, storage, Some(self.local_expr(self_local, span)), backing_type, span);
         if variable == property {
             self.wrapped_value(backing, wrappers)
         } else {
@@ -171,7 +167,7 @@ impl Checker {
             let components = vec![ast::KeyPathComponent { id: made_up(Written::Error, span).id, span, kind }];
             Written::KeyPath(Box::new(ast::KeyPath { root, components }))
         });
-        self.declare_alias(ustr("$wrapper"), derive::metatype(wrapper, span));
+        self.declare_alias(ustr("$wrapper"), build::metatype(wrapper, span));
         let base = Box::new(made_up(Written::Name(name(ustr("$wrapper"))), span));
         let arguments = vec![
             argument("_enclosingInstance", Written::Name(name(ustr("self")))),

@@ -11,7 +11,7 @@ use ustr::{Ustr, ustr};
 use super::Checker;
 use super::names::Meaning;
 use super::results::fill_holes;
-use crate::derive;
+use crate::build;
 use crate::solver::{Expected, Purpose, Term};
 
 /// One wrapper attribute.
@@ -209,7 +209,7 @@ impl Checker {
         if let Some(projected) = self.projected_value(self.local_expr(backing, name.span)) {
             self.declare_alias(ustr(&format!("${}", name.name)), projected);
         }
-        derive::bind(backing, value)
+        build::bind(backing, value)
     }
 
     pub fn declare_alias(&mut self, name: Ustr, place: Expr) {

@@ -13,9 +13,9 @@ use apus_types::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Boundary, Domain, ISOLATED_FUNCTION, conformances, parameters};
+use crate::build;
 use crate::checks::Facts;
 use crate::checks::captures::{captures, mutated_base};
-use crate::derive;
 
 #[derive(Clone, Copy)]
 struct Here {
@@ -366,11 +366,11 @@ impl Walker<'_> {
         let cx = self.cx;
         let actor = match domain {
             Domain::Caller => return None,
-            Domain::Nonisolated => return Some(derive::nil(cx, ty, span)),
+            Domain::Nonisolated => return Some(build::nil(cx, ty, span)),
             Domain::Actor(actor) => Expr::new(ExprKind::Local(actor), self.locals[actor.index()].ty, span),
             Domain::Global(global) => {
                 let decl = *cx.members_named(global, "shared".into()).first()?;
-                let base = Some(Expr::new(ExprKind::Metatype, Ty::metatype(cx.declared_type(global)), span));
+                let base = Some(build::metatype(cx.declared_type(global), span));
                 let shared = StorageRef { decl, substitutions: List::EMPTY, base, indices: Vec::new() };
                 Expr::new(ExprKind::Storage(Box::new(shared)), cx.interface_type(decl), span)
             }

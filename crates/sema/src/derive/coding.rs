@@ -7,8 +7,8 @@ use apus_typed::{Expr, ExprKind};
 use apus_types::{Context, DeclId, DeclKind, Implicit, Known, Ty};
 use ustr::{Ustr, ustr};
 
-use super::build::metatype;
 use crate::body::Checker;
+use crate::build::metatype;
 use crate::checks::exhaustiveness::payload_types;
 use crate::solver::Host;
 

@@ -7,8 +7,8 @@ use apus_typed::{
 };
 use apus_types::{Callable, Context, DeclId, DeclKind, Entry, Implicit, Known, RawValue, Ty};
 
-use super::build::{assign, bind_pattern, boolean, evaluate, give, metatype};
 use crate::body::{Checker, in_out};
+use crate::build::{assign, bind_pattern, boolean, error_expr, evaluate, give, if_then, metatype, own_variable};
 use crate::checks::exhaustiveness::payload_types;
 use crate::solver::{Expected, Purpose, Term};
 
@@ -169,7 +169,7 @@ impl Deriver<'_> {
             let conditions =
                 conditions.map(|(pattern, value)| Condition::Pattern { pattern, value: self.local(value) }).into();
             let then = self.compare_in_turn(left_values, right_values, is_ordering);
-            statements.push(self.stmt(StmtKind::If { conditions, then, otherwise: Vec::new() }));
+            statements.push(if_then(conditions, then, self.span));
         }
         let (left, right) = (self.ordinal(left), self.ordinal(right));
         statements.push(give(self.compare(left, right, is_ordering)));
@@ -190,10 +190,8 @@ impl Deriver<'_> {
             written.find(|&member| self.cx.decl(member).kind == DeclKind::Var && !self.cx.decl(member).is_static())
         {
             let base = Some(self.local(value));
-            return self.feed(
-                [super::own_variable(self.cx, property, base, self.cx.interface_type(property), self.span)],
-                hasher,
-            );
+            return self
+                .feed([own_variable(self.cx, property, base, self.cx.interface_type(property), self.span)], hasher);
         }
         if !self.is_enum() {
             return self.feed(self.fields(value), hasher);
@@ -213,7 +211,7 @@ impl Deriver<'_> {
             Some(RawValue::Float(value)) => Literal::Float(value),
             Some(RawValue::Bool(value)) => Literal::Boolean(value),
             Some(RawValue::String(text)) => Literal::String(text.as_str().into()),
-            None => return Expr::new(ExprKind::Tuple(Vec::new()), Ty::error(), decl.span),
+            None => return error_expr(decl.span),
         };
         self.checker.check(Term::Literal(literal, decl.span), Expected::Type(ty, Purpose::Initialization))
     }
@@ -228,7 +226,7 @@ impl Deriver<'_> {
             let literal = self.raw_literal(case, self.local(raw).ty);
             let conditions = vec![Condition::Boolean(self.compare(self.local(raw), literal, false))];
             let then = vec![assign(self.local(self_local), self.case_value(case)), self.stmt(StmtKind::Return(None))];
-            statements.push(self.stmt(StmtKind::If { conditions, then, otherwise: Vec::new() }));
+            statements.push(if_then(conditions, then, self.span));
         }
         statements.push(self.stmt(StmtKind::Fail));
         statements
