@@ -8,6 +8,7 @@ use apus_types::Ty;
 use ustr::ustr;
 
 use super::Checker;
+use super::made_up::call_term;
 use crate::build::{self, error_expr};
 use crate::solver::{Expected, Purpose, Term};
 
@@ -58,9 +59,7 @@ impl Transform<'_> {
     }
 
     fn call(&self, name: &str, arguments: Vec<(Option<&str>, Term)>, span: Span) -> Term {
-        let base = Box::new(Term::Typed(build::metatype(self.builder, span)));
-        let arguments = arguments.into_iter().map(|(label, argument)| (label.map(ustr), argument)).collect();
-        Term::Call { callee: Box::new(Term::Member { base, name: ustr(name), span }), arguments, span }
+        call_term(build::metatype(self.builder, span), name, arguments, span)
     }
 
     /// Evaluates a term into a new constant.
@@ -249,12 +248,7 @@ impl Transform<'_> {
         let kind = self.checker.for_loop(None, stmt, &mut |checker, body| {
             let (mut statements, value) = Transform { checker, builder }.evaluated_block(body);
             checker.locals[array.index()].ty = Ty::array(value.ty);
-            let callee = Term::Member {
-                base: Box::new(Term::Typed(checker.local_expr(array, span))),
-                name: ustr("append"),
-                span,
-            };
-            let append = Term::Call { callee: Box::new(callee), arguments: vec![(None, Term::Typed(value))], span };
+            let append = call_term(checker.local_expr(array, span), "append", vec![(None, Term::Typed(value))], span);
             statements.push(build::evaluate(checker.check(append, Expected::Anything)));
             statements
         });

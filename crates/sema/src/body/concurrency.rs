@@ -1,11 +1,10 @@
 //! `async let`, and the calls behind `for await`.
 
-use apus_diagnostics::Span;
 use apus_syntax::ast;
 use apus_typed::{ClosureIsolation, Expr, ExprKind, LocalKind, Stmt, StmtKind};
 use apus_types::{FunctionType, Known, Ty};
-use ustr::ustr;
 
+use super::made_up::call_term;
 use super::{Checker, in_out};
 use crate::build::{self, error_expr, plain_function};
 use crate::checks::throwing::Throwing;
@@ -76,11 +75,6 @@ impl Checker {
         }
     }
 
-    fn method_call(&mut self, base: Expr, name: &str, span: Span) -> Expr {
-        let callee = Box::new(Term::Member { base: Box::new(Term::Typed(base)), name: ustr(name), span });
-        self.check(Term::Call { callee, arguments: Vec::new(), span }, Expected::Anything)
-    }
-
     /// Takes a call, whose span no written call has, as marked with `await` and perhaps `try`.
     fn implying_await(&mut self, call: Expr, is_try: bool) -> Expr {
         self.facts.implied_markers.insert(call.span, is_try);
@@ -94,9 +88,8 @@ impl Checker {
         let next = match current_isolation(self.cx, span) {
             _ if iterator.ty.has_error() => return iterator,
             Some(isolation) if iterator.ty.is_existential() => {
-                let callee = Box::new(Term::Member { base: Box::new(Term::Typed(iterator)), name: ustr("next"), span });
-                let arguments = vec![(Some(ustr("isolation")), Term::Typed(isolation))];
-                self.check(Term::Call { callee, arguments, span }, Expected::Anything)
+                let arguments = vec![(Some("isolation"), Term::Typed(isolation))];
+                self.check(call_term(iterator, "next", arguments, span), Expected::Anything)
             }
             Some(isolation) => {
                 self.requirement_call(protocol, "next(isolation:)", in_out(Expr { span, ..iterator }), vec![isolation])

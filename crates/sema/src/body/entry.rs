@@ -8,6 +8,7 @@ use apus_typed::{Body, Call, Expr, ExprKind, Function, LocalId, Stmt, StmtKind};
 use apus_types::{Callable, DeclFlags, DeclId, DeclKind, Entry, Implicit, Ty};
 use ustr::ustr;
 
+use super::made_up::call_term;
 use super::results::Results;
 use super::{Checker, Frame, FrameKind};
 use crate::build::{self, error_expr, plain_function, returning};
@@ -24,10 +25,8 @@ impl Checker {
     /// The call of `main()` on the `@main` type.
     pub fn main_call(mut self, main_type: DeclId) -> Option<Body> {
         let span = self.cx.decl(main_type).span;
-        let base = Term::Typed(Expr::new(ExprKind::Metatype, Ty::metatype(self.cx.self_type(main_type)), span));
-        let callee = Box::new(Term::Member { base: Box::new(base), name: ustr("main"), span });
-        let call =
-            self.check(Term::Call { callee, arguments: Vec::new(), span }, Expected::Type(Ty::void(), Purpose::Other));
+        let call = call_term(build::metatype(self.cx.self_type(main_type), span), "main", Vec::new(), span);
+        let call = self.check(call, Expected::Type(Ty::void(), Purpose::Other));
         self.finish(plain_function(vec![Stmt::new(StmtKind::Expr(call), span)], span), None, Subject::Derived)
     }
 

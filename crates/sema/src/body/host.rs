@@ -3,12 +3,13 @@
 use apus_diagnostics::{Diagnostics, Span};
 use apus_resolve::{Resolver, Scope};
 use apus_syntax::ast;
-use apus_typed::{Expr, Local, LocalId, Stmt};
-use apus_types::{Context, GenericSignature, Ty};
+use apus_typed::{Expr, Label, Local, LocalId, Stmt};
+use apus_types::{Context, DeclId, GenericSignature, Ty};
 use ustr::Ustr;
 
 use super::names::Meaning;
 use super::{Checker, FrameKind, closure};
+use crate::packs::Expansions;
 use crate::solver::{BodyContext, Host};
 
 impl Host for Checker {
@@ -75,7 +76,7 @@ impl Host for Checker {
         }
     }
 
-    fn default_argument_type(&self, decl: apus_types::DeclId, index: usize) -> Option<Ty> {
+    fn default_argument_type(&self, decl: DeclId, index: usize) -> Option<Ty> {
         self.module.default_argument_type(decl, index)
     }
 
@@ -88,12 +89,12 @@ impl Host for Checker {
     }
 }
 
-impl crate::packs::Expansions for Checker {
+impl Expansions for Checker {
     fn expansions(&mut self) -> &mut Vec<Ty> {
         &mut self.expansions
     }
 
-    fn fresh_label(&mut self) -> apus_typed::Label {
+    fn fresh_label(&mut self) -> Label {
         self.new_label()
     }
 }

@@ -3,7 +3,6 @@
 use apus_syntax::ast;
 use apus_typed::{Condition, Expr, LocalKind, Stmt, StmtKind};
 use apus_types::{Known, Ty};
-use ustr::ustr;
 
 use super::pattern::Bindings;
 use super::{Checker, TargetKind, in_out};
@@ -118,8 +117,7 @@ impl Checker {
             return base;
         }
         if base.ty.is_existential() {
-            let callee = Box::new(Term::Member { base: Box::new(Term::Typed(base)), name: ustr(name), span });
-            return self.check(Term::Call { callee, arguments: Vec::new(), span }, Expected::Anything);
+            return self.method_call(base, name, span);
         }
         let base = if protocol == Known::IteratorProtocol { in_out(base) } else { base };
         self.requirement_call(protocol, &format!("{name}()"), base, Vec::new())

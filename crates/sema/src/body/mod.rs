@@ -1,5 +1,6 @@
 //! Checks the statements and patterns of one body. Expressions go to the solver, which calls back for closures.
 
+mod aliases;
 mod binding;
 mod builder;
 mod closure;
@@ -11,6 +12,7 @@ mod generated;
 mod host;
 mod local_storage;
 mod loops;
+mod made_up;
 mod names;
 mod pattern;
 mod results;
@@ -22,14 +24,14 @@ mod wrappers;
 use apus_diagnostics::Span;
 use apus_resolve::Scope;
 use apus_syntax::ast;
-use apus_typed::{Body, Call, Expr, ExprKind, Function, Label, Local, LocalId, LocalKind};
-use apus_types::{Context, GenericSignature, Known, List, Ty};
+use apus_typed::{Body, Expr, ExprKind, Function, Label, Local, LocalId, LocalKind};
+use apus_types::{Context, GenericSignature, Known, Ty};
 use rustc_hash::FxHashMap;
 use ustr::{Ustr, ustr};
 
 use crate::checks::{self, Facts};
 use crate::module::ModuleChecker;
-use crate::solver::{self, Expected, Purpose, Term};
+use crate::solver::{self, Expected, Host, Purpose, Term};
 use names::{Meaning, Names};
 use results::Results;
 pub use wrappers::is_projected;
@@ -43,7 +45,7 @@ pub struct Checker {
     names: Names,
     frame: Frame,
     facts: Facts,
-    /// What the locals that only stand for part of a property wrapper are replaced with.
+    /// What each local that only stands for an expression is replaced with.
     aliases: FxHashMap<LocalId, Expr>,
     next_label: u32,
     /// The counts of the `repeat`s around what is being checked.
@@ -130,7 +132,7 @@ impl Checker {
         subject: checks::Subject,
     ) -> Option<Body> {
         self.supply_caller_locations(&mut function);
-        wrappers::replace_aliases(&mut function, &self.aliases);
+        aliases::replace_aliases(&mut function, &self.aliases);
         let mut body = Body { locals: self.locals, function, implicit_super_init };
         let has_errors = || self.module.diagnostics.errors_on_this_thread() > self.errors_at_start;
         let is_valid = checks::check_body(self.module, self.scope, &mut body, subject, self.facts, has_errors());
@@ -195,8 +197,7 @@ impl Checker {
     }
 
     fn new_local(&mut self, name: Ustr, ty: Ty, kind: LocalKind, span: Span) -> LocalId {
-        self.locals.push(Local::new(name, ty, kind, span));
-        LocalId(self.locals.len() as u32 - 1)
+        self.add_local(Local::new(name, ty, kind, span))
     }
 
     /// A local that no source text can name.
@@ -237,17 +238,6 @@ impl Checker {
         let outer = std::mem::replace(&mut self.frame, frame);
         let result = action(self);
         (result, std::mem::replace(&mut self.frame, outer))
-    }
-
-    /// A call of a requirement of a library protocol, with `Self` the type of `base` or the instance of that metatype.
-    pub fn requirement_call(&self, protocol: Known, name: &str, base: Expr, arguments: Vec<Expr>) -> Expr {
-        let callee = self.cx.member_with_full_name(self.cx.known(protocol), name);
-        let callee = callee.unwrap_or_else(|| panic!("the standard library does not declare '{protocol:?}.{name}'"));
-        let self_type = if self.cx.decl(callee).is_static() { base.ty.metatype_instance() } else { Some(base.ty) };
-        let substitutions = List::new(&[self_type.unwrap_or(Ty::error())]);
-        let function = self.cx.substituted_type(callee, substitutions, self.signature).as_function();
-        let (ty, span) = (function.map_or(Ty::error(), |function| function.result), base.span);
-        Expr::new(ExprKind::Call(Box::new(Call { callee, substitutions, base: Some(base), arguments })), ty, span)
     }
 }
 

@@ -8,7 +8,8 @@ use apus_types::{Callable, DeclId, Entry, Ty};
 use ustr::{Ustr, ustr};
 
 use super::Checker;
-use super::wrappers::{Wrapper, made_up, source_term};
+use super::made_up::{made_up, source_term};
+use super::wrappers::Wrapper;
 use crate::build::{self, error_expr, plain_function, returning};
 use crate::solver::Expected;
 

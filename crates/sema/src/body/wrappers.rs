@@ -2,17 +2,16 @@
 
 use apus_diagnostics::Span;
 use apus_syntax::ast::{self, AttributeArguments};
-use apus_typed::visit::mutable::{self as visit, MutVisitor};
-use apus_typed::{Expr, ExprKind, Function, LocalId, LocalKind, Stmt};
+use apus_typed::{Expr, LocalId, LocalKind, Stmt};
 use apus_types::{DeclFlags, DeclId, FunctionParam, FunctionType, Ty, TyFlags, TyKind};
-use rustc_hash::FxHashMap;
-use ustr::{Ustr, ustr};
+use ustr::ustr;
 
 use super::Checker;
+use super::made_up::{made_up, source_term};
 use super::names::Meaning;
 use super::results::fill_holes;
 use crate::build;
-use crate::solver::{Expected, Purpose, Term};
+use crate::solver::{Expected, Purpose};
 
 /// One wrapper attribute.
 #[derive(Clone, Copy)]
@@ -129,16 +128,11 @@ impl Checker {
         self.backing_value(wrappers, Some(local.ty), Some(made_up(ast::ExprKind::Name(name), local.span)))
     }
 
-    pub(super) fn member(&mut self, base: Expr, name: &str) -> Expr {
-        let span = base.span;
-        self.check(Term::Member { base: Box::new(Term::Typed(base)), name: ustr(name), span }, Expected::Anything)
-    }
-
     pub(super) fn wrapped_value(&mut self, backing: Expr, wrappers: &[Wrapper]) -> Expr {
         wrappers.iter().fold(backing, |base, _| self.member(base, "wrappedValue"))
     }
 
-    pub(super) fn projected_value(&mut self, backing: Expr) -> Option<Expr> {
+    fn projected_value(&mut self, backing: Expr) -> Option<Expr> {
         let projects = !self.module.resolver.lookup_member(self.scope, backing.ty, ustr("projectedValue")).is_empty();
         projects.then(|| self.member(backing, "projectedValue"))
     }
@@ -195,13 +189,7 @@ impl Checker {
     }
 
     /// Declares `_x`, `x` and `$x`, and gives the statement that initializes the first.
-    pub(super) fn declare_wrapped(
-        &mut self,
-        name: ast::Ident,
-        wrappers: &[Wrapper],
-        value: Expr,
-        kind: LocalKind,
-    ) -> Stmt {
+    fn declare_wrapped(&mut self, name: ast::Ident, wrappers: &[Wrapper], value: Expr, kind: LocalKind) -> Stmt {
         let backing = self.new_local(ustr(&format!("_{}", name.name)), value.ty, kind, name.span);
         self.declare(backing);
         let wrapped = self.wrapped_value(self.local_expr(backing, name.span), wrappers);
@@ -211,48 +199,8 @@ impl Checker {
         }
         build::bind(backing, value)
     }
-
-    pub fn declare_alias(&mut self, name: Ustr, place: Expr) {
-        let alias = self.new_local(name, place.ty, LocalKind::Var, place.span);
-        self.declare(alias);
-        self.aliases.insert(alias, place);
-    }
 }
 
 pub fn is_projected(param: &ast::Param) -> bool {
     param.label.is_some_and(|label| label.name.starts_with('$'))
-}
-
-pub fn made_up(kind: ast::ExprKind, span: Span) -> ast::Expr {
-    ast::Expr { id: ast::NodeId { file: span.file, index: u32::MAX }, span, kind }
-}
-
-/// For the forms of expression that only syntax can ask the solver for.
-pub fn source_term(expr: ast::Expr) -> Term {
-    Term::Source(Box::leak(Box::new(expr)))
-}
-
-pub fn replace_aliases(function: &mut Function, aliases: &FxHashMap<LocalId, Expr>) {
-    struct Replacer<'a> {
-        aliases: &'a FxHashMap<LocalId, Expr>,
-        /// The use that is being replaced.
-        at: Option<Span>,
-    }
-    impl MutVisitor for Replacer<'_> {
-        fn expr(&mut self, expr: &mut Expr) {
-            let outer = self.at;
-            if let ExprKind::Local(local) = expr.kind
-                && let Some(place) = self.aliases.get(&local)
-            {
-                self.at = Some(expr.span);
-                *expr = place.clone();
-            }
-            expr.span = self.at.unwrap_or(expr.span);
-            visit::walk_expr(self, expr);
-            self.at = outer;
-        }
-    }
-    if !aliases.is_empty() {
-        Replacer { aliases, at: None }.function(function);
-    }
 }
