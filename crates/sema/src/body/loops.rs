@@ -4,8 +4,9 @@ use apus_syntax::ast;
 use apus_typed::{Condition, Expr, LocalKind, Stmt, StmtKind};
 use apus_types::{Known, Ty};
 
+use super::jumps::TargetKind;
 use super::pattern::Bindings;
-use super::{Checker, TargetKind, in_out};
+use super::{Checker, in_out};
 use crate::build;
 use crate::checks::exhaustiveness::is_irrefutable;
 use crate::packs::Packs;

@@ -2,6 +2,7 @@
 
 mod aliases;
 mod binding;
+mod block;
 mod builder;
 mod closure;
 mod concurrency;
@@ -10,6 +11,7 @@ mod entry;
 mod function;
 mod generated;
 mod host;
+mod jumps;
 mod local_storage;
 mod loops;
 mod made_up;
@@ -18,6 +20,7 @@ mod pattern;
 mod results;
 mod statement;
 mod switch;
+mod unused_results;
 mod wrapped_property;
 mod wrappers;
 
@@ -32,6 +35,7 @@ use ustr::{Ustr, ustr};
 use crate::checks::{self, Facts};
 use crate::module::ModuleChecker;
 use crate::solver::{self, Expected, Host, Purpose, Term};
+use jumps::Target;
 use names::{Meaning, Names};
 use results::Results;
 pub use wrappers::is_projected;
@@ -77,27 +81,6 @@ enum FrameKind {
     Closure,
     Initializer { is_failable: bool },
     Coroutine { element: Ty, is_mutable: bool },
-}
-
-#[derive(Clone, Copy)]
-struct Target {
-    kind: TargetKind,
-    name: Option<Ustr>,
-    label: Label,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum TargetKind {
-    Loop,
-    Switch,
-    /// An `if`, which only a labelled `break` leaves.
-    Labeled,
-    /// A labelled `do`, which a `continue` that names it starts again.
-    Do {
-        is_continued: bool,
-    },
-    /// Something that no jump can leave, by its description.
-    Barrier(&'static str),
 }
 
 impl Frame {
@@ -216,22 +199,6 @@ impl Checker {
     pub fn new_label(&mut self) -> Label {
         self.next_label += 1;
         Label(self.next_label)
-    }
-
-    fn with_target<T>(
-        &mut self,
-        kind: TargetKind,
-        name: Option<ast::Ident>,
-        action: impl FnOnce(&mut Self) -> T,
-    ) -> (Label, T) {
-        if let Some(name) = name.filter(|name| self.frame.targets.iter().any(|outer| outer.name == Some(name.name))) {
-            self.error(name.span, format!("the label '{}' is already that of an enclosing statement", name.name));
-        }
-        let label = self.new_label();
-        self.frame.targets.push(Target { kind, name: name.map(|name| name.name), label });
-        let result = action(self);
-        self.frame.targets.pop();
-        (label, result)
     }
 
     fn with_frame<T>(&mut self, frame: Frame, action: impl FnOnce(&mut Self) -> T) -> (T, Frame) {

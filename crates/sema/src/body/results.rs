@@ -5,7 +5,8 @@ use apus_syntax::ast;
 use apus_typed::{Expr, ExprKind, Stmt, StmtKind};
 use apus_types::{DeclId, Ty, TyFlags, TyKind};
 
-use super::{Checker, FrameKind, TargetKind};
+use super::jumps::TargetKind;
+use super::{Checker, FrameKind};
 use crate::build::{self, error_expr};
 use crate::checks::exhaustiveness::is_uninhabited;
 use crate::solver::{Expected, Purpose, Term};

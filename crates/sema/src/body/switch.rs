@@ -7,10 +7,11 @@ use apus_typed::{Case, CaseItem, LocalId, LocalKind, Pattern, PatternKind, Stmt,
 use apus_types::Ty;
 use ustr::ustr;
 
+use super::Checker;
 use super::closure::catches_as_object;
+use super::jumps::TargetKind;
 use super::loops::CheckBlock;
 use super::pattern::Bindings;
-use super::{Checker, TargetKind};
 use crate::build;
 use crate::checks::exhaustiveness::{Coverage, coverage};
 use crate::checks::throwing::{Throwing, catches_everything};
