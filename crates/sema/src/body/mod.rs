@@ -20,11 +20,12 @@ mod pattern;
 mod results;
 mod statement;
 mod switch;
+mod tail;
 mod unused_results;
 mod wrapped_property;
 mod wrappers;
 
-use apus_diagnostics::Span;
+use apus_diagnostics::{Diagnostic, Severity, Span};
 use apus_resolve::Scope;
 use apus_syntax::ast;
 use apus_typed::{Body, Expr, ExprKind, Function, Label, Local, LocalId, LocalKind};
@@ -130,6 +131,10 @@ impl Checker {
         self.module.diagnostics.warning(span, message);
     }
 
+    fn emit_all(&self, held: Vec<Diagnostic>) {
+        held.into_iter().for_each(|diagnostic| self.module.diagnostics.emit(diagnostic));
+    }
+
     fn show(&self, ty: Ty) -> String {
         ty.display_in(self.cx, self.signature).to_string()
     }
@@ -141,13 +146,17 @@ impl Checker {
         step: impl FnOnce(&mut Self) -> T,
         accept: impl FnOnce(&T) -> bool,
     ) -> Option<T> {
-        let diagnostics = self.module.diagnostics;
-        let (result, held) = diagnostics.capture(within, || step(self));
-        if held.iter().any(|diagnostic| diagnostic.severity == apus_diagnostics::Severity::Error) || !accept(&result) {
+        let (result, held) = self.module.diagnostics.capture(within, || step(self));
+        if any_is_error(&held) || !accept(&result) {
             return None;
         }
-        held.into_iter().for_each(|diagnostic| diagnostics.emit(diagnostic));
+        self.emit_all(held);
         Some(result)
+    }
+
+    /// [`Self::speculate`], for an expression that must get a type.
+    fn speculate_expr(&mut self, within: Span, step: impl FnOnce(&mut Self) -> Expr) -> Option<Expr> {
+        self.speculate(within, step, |value| !value.ty.has_error())
     }
 
     pub fn check(&mut self, term: Term, expected: Expected) -> Expr {
@@ -211,4 +220,8 @@ impl Checker {
 pub fn in_out(place: Expr) -> Expr {
     let (ty, span) = (place.ty, place.span);
     Expr::new(ExprKind::InOut(Box::new(place)), ty, span)
+}
+
+fn any_is_error(held: &[Diagnostic]) -> bool {
+    held.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
 }

@@ -6,7 +6,7 @@ use apus_typed::{Condition, Expr, Stmt, StmtKind};
 use apus_types::{DeclFlags, Ty};
 
 use super::jumps::{Jump, TargetKind};
-use super::results::Tail;
+use super::tail::Tail;
 use super::{Checker, FrameKind, in_out};
 use crate::build::{self, error_expr};
 use crate::macros::discovery::REGISTER_TESTS;

@@ -1,15 +1,15 @@
 //! The code behind a wrapped property `x`: how `_x` starts out, and the accessors of `x` and `$x`.
 
-use apus_diagnostics::{Severity, Span};
+use apus_diagnostics::Span;
 use apus_resolve::Syntax;
 use apus_syntax::ast::{self, DeclName, ExprKind as Written};
 use apus_typed::{Condition, Expr, Function, LocalId, LocalKind, Pattern, PatternKind};
 use apus_types::{Callable, DeclId, Entry, Ty};
 use ustr::{Ustr, ustr};
 
-use super::Checker;
 use super::made_up::{made_up, source_term};
 use super::wrappers::Wrapper;
+use super::{Checker, any_is_error};
 use crate::build::{self, error_expr, plain_function, returning};
 use crate::solver::Expected;
 
@@ -58,11 +58,7 @@ impl Checker {
         let span = self.written_span(property);
         if initializer.is_none()
             && starts_nil.is_some()
-            && let Some(value) = self.speculate(
-                span,
-                |checker| checker.backing_value(&wrappers, annotated, None),
-                |value| !value.ty.has_error(),
-            )
+            && let Some(value) = self.speculate_expr(span, |checker| checker.backing_value(&wrappers, annotated, None))
         {
             return value;
         }
@@ -106,8 +102,8 @@ impl Checker {
         }
         let written = self.written_span(property);
         // Nobody wrote this call, so its warnings are dropped too.
-        let (made, said) = self.module.diagnostics.capture(written, || self.backing_of_param(wrappers, param));
-        if !made.ty.has_error() && said.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
+        let (made, held) = self.module.diagnostics.capture(written, || self.backing_of_param(wrappers, param));
+        if !made.ty.has_error() && !any_is_error(&held) {
             return returning(made);
         }
         // Its own errors are reported where it is the initial value.
