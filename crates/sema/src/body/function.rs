@@ -1,19 +1,20 @@
-//! Functions, accessors and default arguments, whether members, global or local.
+//! Functions and accessors, whether members, global or local.
 
 use apus_diagnostics::Span;
 use apus_resolve::Syntax;
 use apus_syntax::ast;
-use apus_typed::{CastKind, ClosureIsolation, Expr, ExprKind, Function, LocalId, LocalKind, Stmt};
-use apus_types::{Callable, DeclFlags, DeclId, DeclKind, Entry, FunctionType, Known, Ownership, Ty, TyFlags, TyKind};
+use apus_typed::{Function, LocalId, LocalKind, Stmt};
+use apus_types::{
+    Callable, DeclFlags, DeclId, DeclKind, Entry, FunctionParam, FunctionType, Known, ModuleId, Ownership, Ty, TyKind,
+};
 use ustr::ustr;
 
 use super::names::Meaning;
 use super::results::Results;
 use super::{Checker, Frame, FrameKind};
-use crate::build::{self, returning};
+use crate::build;
 use crate::checks::throwing::Rethrown;
 use crate::module::accessor_entry;
-use crate::solver::Purpose;
 
 impl Checker {
     /// The code of a declaration in a block, checked in the block's scope.
@@ -108,21 +109,29 @@ impl Checker {
         // The observers of a wrapped property are closures in its setter, and share that `self`.
         let has_self = matches!(self.names.get(ustr("self")), Some(Meaning::Local(_)));
         let (element, self_local) = (ty.result, if has_self { None } else { self.declare_self(callable) });
-        let value_name = match callable.entry {
-            Entry::Set | Entry::WillSet | Entry::Wrap => Some("newValue"),
-            Entry::DidSet => Some("oldValue"),
-            _ => None,
-        };
-        let value = value_name.map(|name| {
-            let name = accessor.param.unwrap_or(ast::Ident { name: ustr(name), span: accessor.span.at_start() });
-            let local = self.new_local(name.name, element, LocalKind::Let, name.span);
-            self.declare(local);
-            if decl.has(DeclFlags::IMPLICITLY_UNWRAPPED) {
-                self.facts.implicitly_unwrapped.insert(local);
-            }
-            local
-        });
+        let value = self.declare_accessor_value(callable, accessor, element);
         let params = value.into_iter().chain(self.declare_params(indices, &ty)).collect();
+        let frame = self.accessor_frame(callable, element);
+        Some(self.framed(frame, self_local, params, decl.span, accessor.body.as_ref()?, callable.decl))
+    }
+
+    /// Declares `newValue` or `oldValue`, or the name that is written for it.
+    fn declare_accessor_value(&mut self, callable: Callable, accessor: &ast::Accessor, ty: Ty) -> Option<LocalId> {
+        let default = match callable.entry {
+            Entry::Set | Entry::WillSet | Entry::Wrap => "newValue",
+            Entry::DidSet => "oldValue",
+            _ => return None,
+        };
+        let name = accessor.param.unwrap_or(ast::Ident { name: ustr(default), span: accessor.span.at_start() });
+        let local = self.new_local(name.name, ty, LocalKind::Let, name.span);
+        self.declare(local);
+        if self.cx.decl(callable.decl).has(DeclFlags::IMPLICITLY_UNWRAPPED) {
+            self.facts.implicitly_unwrapped.insert(local);
+        }
+        Some(local)
+    }
+
+    fn accessor_frame(&self, callable: Callable, element: Ty) -> Frame {
         let pointer = |known| Results::of(Ty::nominal(self.cx.known(known), &[element]));
         let (kind, results) = match callable.entry {
             Entry::Get => (FrameKind::Function, Results::of_declaration(element, callable.decl)),
@@ -134,14 +143,7 @@ impl Checker {
             _ => (FrameKind::Function, Results::of(Ty::void())),
         };
         let thrown = if callable.entry == Entry::Get { self.cx.getter_thrown(callable.decl) } else { Ty::never() };
-        Some(self.framed(
-            Frame::new(kind, results, thrown),
-            self_local,
-            params,
-            decl.span,
-            accessor.body.as_ref()?,
-            callable.decl,
-        ))
+        Frame::new(kind, results, thrown)
     }
 
     pub fn declare_self(&mut self, callable: Callable) -> Option<LocalId> {
@@ -169,7 +171,7 @@ impl Checker {
     }
 
     fn declare_params(&mut self, params: &[ast::Param], ty: &FunctionType) -> Vec<LocalId> {
-        let declare = |(param, declared): (&ast::Param, &apus_types::FunctionParam)| {
+        let declare = |(param, declared): (&ast::Param, &FunctionParam)| {
             let kind = match param.specifiers.ownership {
                 ast::Ownership::Inout => LocalKind::Inout,
                 ast::Ownership::Consuming => LocalKind::Var,
@@ -178,7 +180,7 @@ impl Checker {
             let local = self.new_local(param.name.name, declared.ty, kind, param.name.span);
             self.note_annotation(local, Some(&param.ty));
             // The library is written with implicit copies of such parameters.
-            self.locals[local.index()].needs_explicit_copy = self.cx.module() != apus_types::ModuleId::SWIFT
+            self.locals[local.index()].needs_explicit_copy = self.cx.module() != ModuleId::SWIFT
                 && matches!(param.specifiers.ownership, ast::Ownership::Borrowing | ast::Ownership::Consuming);
             match param.name.name.as_str() {
                 "_" => {}
@@ -188,60 +190,5 @@ impl Checker {
             local
         };
         params.iter().zip(ty.params.iter()).map(declare).collect()
-    }
-
-    /// The type of a default value that fits its parameter only for particular generic arguments.
-    pub fn specific_default_type(mut self, decl: DeclId, index: usize) -> Option<Ty> {
-        let value = self.module.resolver.syntax(decl).params().get(index)?.default.as_ref()?;
-        let declared = self.cx.interface_type(decl).as_function()?.params.get(index)?.argument_type();
-        let mut attempt = |ty| {
-            self.speculate(
-                value.span,
-                |checker| checker.expr_as(value, ty, Purpose::DefaultArgument).ty,
-                |ty| !ty.has_error(),
-            )
-        };
-        if attempt(declared).is_some() {
-            return None;
-        }
-        let mut params = Vec::new();
-        let open = declared.transform(TyFlags::PARAM, &mut |part| {
-            part.is_type_parameter().then(|| {
-                params.push(part);
-                Ty::var(params.iter().position(|&param| param == part).unwrap_or(0) as u32)
-            })
-        });
-        // A `.name` is found through the protocols of the parameter.
-        attempt(open).or_else(|| {
-            let bound = declared.is_type_parameter().then(|| self.cx.upper_bound(declared, self.signature))?;
-            let value = self.speculate(
-                value.span,
-                |checker| checker.expr_as(value, bound, Purpose::DefaultArgument),
-                |value| !value.ty.has_error(),
-            )?;
-            Some(super::results::unconverted(&value).ty)
-        })
-    }
-
-    fn default_argument(&mut self, decl: DeclId, index: usize, value: &'static ast::Expr) -> Option<Function> {
-        let param = *self.cx.interface_type(decl).as_function()?.params.get(index)?;
-        // The value outlives the code that makes it.
-        let ty = param.ty.as_function().map_or(param.ty, |ty| Ty::function(FunctionType { is_escaping: true, ..*ty }));
-        let expected = if param.is_autoclosure { param.argument_type() } else { ty };
-        let frame = Frame::new(FrameKind::Function, Results::of(expected), Ty::never());
-        let (value, _) = self.with_frame(frame, |checker| {
-            let Some(own) = checker.module.default_argument_type(decl, index) else {
-                return checker.expr_as(value, expected, Purpose::DefaultArgument);
-            };
-            // The callers that use this default have made the two types the same.
-            let value = Box::new(checker.expr_as(value, own, Purpose::DefaultArgument));
-            let span = value.span;
-            Expr::new(ExprKind::Cast { kind: CastKind::Forced, value, target: expected }, expected, span)
-        });
-        if !param.is_autoclosure {
-            return Some(returning(value));
-        }
-        let span = value.span;
-        Some(returning(build::closure(returning(value), ClosureIsolation::Inherited, ty, span)))
     }
 }
