@@ -4,13 +4,11 @@ use apus_diagnostics::Span;
 use apus_syntax::ast::{self, ExprKind as Syntax};
 use apus_syntax::visit::{self, Visitor};
 use apus_typed::{LocalId, LocalKind, Pattern, PatternKind};
-use apus_types::{DeclId, DeclKind, Known, Ty};
-use ustr::ustr;
+use apus_types::{Known, Ty};
+use ustr::{Ustr, ustr};
 
 use super::Checker;
-use super::names::Meaning;
 use crate::build;
-use crate::checks::exhaustiveness::payload_types;
 use crate::solver::{Expected, Purpose, Term, without_optionals};
 
 #[derive(Default)]
@@ -30,7 +28,7 @@ impl Bindings {
 
 /// One element of a tuple pattern or of a case's payload, in either of its written forms.
 #[derive(Clone, Copy)]
-enum Element {
+pub(super) enum Element {
     Pattern(&'static ast::TuplePatternElement),
     Expr(&'static ast::Argument),
 }
@@ -45,7 +43,7 @@ impl Element {
 }
 
 /// Wraps a pattern in `.some` until it matches values of `ty`.
-fn promoted(checker: &Checker, pattern: Pattern, ty: Ty) -> Pattern {
+pub(super) fn promoted(checker: &Checker, pattern: Pattern, ty: Ty) -> Pattern {
     match ty.optional_payload() {
         Some(payload) if pattern.ty != ty => build::some_pattern(checker.cx, promoted(checker, pattern, payload)),
         _ => pattern,
@@ -53,7 +51,7 @@ fn promoted(checker: &Checker, pattern: Pattern, ty: Ty) -> Pattern {
 }
 
 /// The type itself, then each that it wraps as an optional.
-fn optional_levels(ty: Ty) -> impl Iterator<Item = Ty> {
+pub(super) fn optional_levels(ty: Ty) -> impl Iterator<Item = Ty> {
     std::iter::successors(Some(ty), |ty| ty.optional_payload())
 }
 
@@ -76,12 +74,8 @@ impl Checker {
                 return inner;
             }
             ast::PatternKind::Tuple(elements) => {
-                return self.tuple_pattern(
-                    &elements.iter().map(Element::Pattern).collect::<Vec<_>>(),
-                    ty,
-                    span,
-                    bindings,
-                );
+                let elements: Vec<_> = elements.iter().map(Element::Pattern).collect();
+                return self.tuple_pattern(&elements, ty, span, bindings);
             }
             ast::PatternKind::Is(target) => {
                 PatternKind::Cast(Box::new(Pattern::new(PatternKind::Wildcard, self.cast_target(target, ty), span)))
@@ -111,7 +105,7 @@ impl Checker {
     }
 
     /// The target of a cast, which may leave its generic arguments to the subject.
-    fn cast_target(&mut self, target: &ast::TypeRepr, subject: Ty) -> Ty {
+    pub(super) fn cast_target(&mut self, target: &ast::TypeRepr, subject: Ty) -> Ty {
         let open = self.open_type(target);
         if !open.has_var() {
             return open;
@@ -121,38 +115,34 @@ impl Checker {
         same.unwrap_or_else(|| self.module.resolver.resolve_type(self.scope, target))
     }
 
-    fn element(&mut self, element: Element, ty: Ty, bindings: &mut Bindings) -> Pattern {
+    pub(super) fn element(&mut self, element: Element, ty: Ty, bindings: &mut Bindings) -> Pattern {
         match element {
             Element::Pattern(element) => self.pattern(&element.pattern, ty, bindings),
             Element::Expr(argument) => self.expression_pattern(&argument.value, ty, bindings),
         }
     }
 
-    /// Reports a mismatch, and still binds the names so that their uses cause no more errors.
-    fn mismatch(
-        &mut self,
-        elements: &[Element],
-        span: Span,
-        message: Option<String>,
-        bindings: &mut Bindings,
-    ) -> Pattern {
-        if let Some(message) = message {
-            self.error(span, message);
-        }
+    /// Still binds the names of a faulty pattern, so that their uses cause no more errors.
+    pub(super) fn mismatched(&mut self, elements: &[Element], span: Span, bindings: &mut Bindings) -> Pattern {
         let parts = elements.iter().map(|&element| self.element(element, Ty::error(), bindings)).collect();
         Pattern::new(PatternKind::Tuple(parts), Ty::error(), span)
     }
 
-    fn tuple_pattern(&mut self, elements: &[Element], ty: Ty, span: Span, bindings: &mut Bindings) -> Pattern {
+    pub(super) fn tuple_pattern(
+        &mut self,
+        elements: &[Element],
+        ty: Ty,
+        span: Span,
+        bindings: &mut Bindings,
+    ) -> Pattern {
         let may_fail = matches!(elements.first(), Some(Element::Expr(_)));
         let tuple = if may_fail { without_optionals(ty) } else { ty };
         let Some(types) = tuple.as_tuple().filter(|types| types.len() == elements.len()) else {
-            let message = format!(
-                "a tuple pattern of {} elements cannot match a value of type '{}'",
-                elements.len(),
-                self.show(ty)
-            );
-            return self.mismatch(elements, span, (!ty.has_error()).then_some(message), bindings);
+            if !ty.has_error() {
+                let (count, ty) = (elements.len(), self.show(ty));
+                self.error(span, format!("a tuple pattern of {count} elements cannot match a value of type '{ty}'"));
+            }
+            return self.mismatched(elements, span, bindings);
         };
         // Labels may reorder the elements.
         let labelled =
@@ -167,7 +157,7 @@ impl Checker {
         promoted(self, pattern, ty)
     }
 
-    fn check_label(&self, element: Element, expected: Option<ustr::Ustr>) {
+    pub(super) fn check_label(&self, element: Element, expected: Option<Ustr>) {
         if let (Some(label), Some(expected)) = (element.label(), expected)
             && label.name != expected
         {
@@ -196,12 +186,8 @@ impl Checker {
                 return build::some_pattern(self.cx, payload);
             }
             Syntax::Tuple(arguments) if innermost.as_tuple().is_some() || binds(expr) => {
-                return self.tuple_pattern(
-                    &arguments.iter().map(Element::Expr).collect::<Vec<_>>(),
-                    ty,
-                    span,
-                    bindings,
-                );
+                let elements: Vec<_> = arguments.iter().map(Element::Expr).collect();
+                return self.tuple_pattern(&elements, ty, span, bindings);
             }
             Syntax::Cast { kind: ast::CastKind::Coerce, operand, ty: target, .. } => {
                 let target = self.cast_target(target, ty);
@@ -220,102 +206,6 @@ impl Checker {
             }
         };
         Pattern::new(kind, ty, span)
-    }
-
-    /// `.name`, `Type.name` or either with a payload, if it names a case.
-    fn case_pattern(&mut self, expr: &'static ast::Expr, ty: Ty, bindings: &mut Bindings) -> Option<Pattern> {
-        let (callee, arguments) = match &expr.kind {
-            Syntax::Call { callee, arguments } => (&**callee, Some(&arguments[..])),
-            _ => (expr, None),
-        };
-        let (enumeration, case) = match &callee.kind {
-            Syntax::ImplicitMember(name) => {
-                optional_levels(ty).find_map(|level| Some((level, self.case_named(level, name.base, arguments)?)))?
-            }
-            Syntax::Name(name) if self.names.get(name.base.name).is_none() => {
-                let apus_resolve::Lookup::Member(owner) = self.module.resolver.lookup(self.scope, name.base) else {
-                    return None;
-                };
-                let level = optional_levels(ty).find(|level| level.nominal_decl() == owner.nominal_decl())?;
-                (level, self.case_named(level, name.base, arguments)?)
-            }
-            Syntax::Member { base, name } => {
-                let is_value =
-                    root_name(base).is_some_and(|root| matches!(self.names.get(root), Some(Meaning::Local(_))));
-                let written = base.as_type().filter(|_| !is_value)?;
-                let open =
-                    self.speculate(base.span, |checker| checker.open_type(&written), |open| !open.has_error())?;
-                let case = self.case_named(open, name.base, arguments)?;
-                (self.cast_target(&written, ty), case)
-            }
-            _ => return None,
-        };
-        let elements: Vec<_> = arguments.unwrap_or_default().iter().map(Element::Expr).collect();
-        let pattern = self.payload_pattern(enumeration, case, arguments.map(|_| &elements[..]), expr.span, bindings);
-        if optional_levels(ty).any(|level| level == pattern.ty) || pattern.ty.has_error() {
-            return Some(promoted(self, pattern, ty));
-        }
-        let subject = without_optionals(ty);
-        if !subject.is_existential() && !subject.is_abstract() && !subject.has_error() {
-            if !binds(expr) {
-                return None;
-            }
-            self.error(
-                expr.span,
-                format!("a case of '{}' cannot match a value of type '{}'", self.show(enumeration), self.show(ty)),
-            );
-        }
-        Some(Pattern::new(PatternKind::Cast(Box::new(pattern)), ty, expr.span))
-    }
-
-    fn case_named(&self, enumeration: Ty, name: ast::Ident, arguments: Option<&[ast::Argument]>) -> Option<DeclId> {
-        let members = self.cx.members_named(enumeration.nominal_decl()?, name.name).iter().copied();
-        let cases = members.filter(|&member| self.cx.decl(member).kind == DeclKind::Case);
-        let labels = || arguments.unwrap_or_default().iter().map(|argument| argument.label.map(|label| label.name));
-        cases.min_by_key(|&case| {
-            (self.cx.decl(case).params.len() != labels().len(), !self.cx.decl(case).labels().eq(labels()))
-        })
-    }
-
-    fn payload_pattern(
-        &mut self,
-        ty: Ty,
-        case: DeclId,
-        elements: Option<&[Element]>,
-        span: Span,
-        bindings: &mut Bindings,
-    ) -> Pattern {
-        let (decl, types) = (self.cx.decl(case), payload_types(self.cx, ty, case, self.signature));
-        let payload = match (elements, &types[..]) {
-            (None, _) => Vec::new(),
-            (Some(elements), [_, ..]) if elements.len() == types.len() => {
-                let parts = elements.iter().zip(&types).zip(decl.labels()).map(|((&element, &ty), label)| {
-                    self.check_label(element, label);
-                    self.element(element, ty, bindings)
-                });
-                parts.collect()
-            }
-            (Some(&[whole]), [_, _, ..]) => {
-                vec![self.element(
-                    whole,
-                    self.cx.payload_type(ty, case, self.signature).unwrap_or(Ty::error()),
-                    bindings,
-                )]
-            }
-            (Some(elements), &[only]) if only.as_tuple().is_some() => {
-                vec![self.tuple_pattern(elements, only, span, bindings)]
-            }
-            (Some(elements), _) => {
-                let message = format!(
-                    "case '{}' has {} associated values, but the pattern has {}",
-                    decl.name,
-                    types.len(),
-                    elements.len()
-                );
-                return self.mismatch(elements, span, Some(message), bindings);
-            }
-        };
-        Pattern::new(PatternKind::EnumCase { case, payload }, ty, span)
     }
 
     /// Any other expression is compared by `~=`.
@@ -342,14 +232,7 @@ impl Checker {
     }
 }
 
-fn root_name(expr: &ast::Expr) -> Option<ustr::Ustr> {
-    match &expr.kind {
-        Syntax::Member { base, .. } => root_name(base),
-        _ => expr.simple_name().map(|name| name.name),
-    }
-}
-
-fn binds(expr: &'static ast::Expr) -> bool {
+pub(super) fn binds(expr: &'static ast::Expr) -> bool {
     !inner_patterns(expr).is_empty()
 }
 

@@ -1,20 +1,24 @@
-//! `switch` and `do`-`catch`.
+//! `switch`, and the alternatives that its cases share with `catch` clauses.
 
-use apus_diagnostics::{Diagnostic, Span};
+use apus_diagnostics::Span;
 use apus_syntax::ast;
 use apus_typed::visit::{self, Visitor};
-use apus_typed::{Case, CaseItem, LocalId, LocalKind, Pattern, PatternKind, Stmt, StmtKind};
+use apus_typed::{Case, CaseItem, Expr, LocalId, Pattern, PatternKind, Stmt, StmtKind};
 use apus_types::Ty;
-use ustr::ustr;
 
 use super::Checker;
-use super::closure::catches_as_object;
 use super::jumps::TargetKind;
 use super::loops::CheckBlock;
 use super::pattern::Bindings;
-use crate::build;
 use crate::checks::exhaustiveness::{Coverage, coverage};
-use crate::checks::throwing::{Throwing, catches_everything};
+use crate::checks::pattern_has_error;
+
+/// The way from one case into the next.
+pub struct Fallthrough {
+    /// What the case that is left binds.
+    bound: Vec<LocalId>,
+    span: Span,
+}
 
 impl Checker {
     pub(super) fn switch(
@@ -25,32 +29,31 @@ impl Checker {
         check_body: CheckBlock<'_>,
     ) -> StmtKind {
         let subject = self.expr(subject);
-        let mut has_faulty_pattern = false;
-        let (label, checked) = self.with_target(TargetKind::Switch, statement.label, |checker| {
-            let mut checked: Vec<Case> = Vec::with_capacity(cases.len());
-            // What the case before binds, and where it falls through, if it does.
-            let mut fallen: Option<(Vec<LocalId>, Span)> = None;
-            for (index, case) in cases.iter().enumerate() {
-                if index > 0 && cases[index - 1].items.is_empty() {
-                    checker.error(case.span, "no case can follow the 'default' of a 'switch'");
-                }
-                checked.push(checker.scoped(|checker| {
-                    let (items, locals) = checker.case_items(&case.items, subject.ty, case.span, fallen.take());
-                    has_faulty_pattern |= items.iter().any(|item| crate::checks::pattern_has_error(&item.pattern));
-                    let body = check_body(checker, &case.body);
-                    fallen = fallthrough(&body).map(|span| (locals, span));
-                    Case { items, body }
-                }));
-            }
-            if let Some((_, span)) = fallen {
-                checker.error(span, "'fallthrough' has no following case");
-            }
-            checked
-        });
-        if !has_faulty_pattern {
-            self.check_exhaustive(statement.span, subject.ty, &checked);
+        let (label, cases) = self
+            .with_target(TargetKind::Switch, statement.label, |checker| checker.cases(cases, subject.ty, check_body));
+        if !cases.iter().flat_map(|case| &case.items).any(|item| pattern_has_error(&item.pattern)) {
+            self.check_exhaustive(statement.span, subject.ty, &cases);
         }
-        StmtKind::Switch { label, subject, cases: checked }
+        StmtKind::Switch { label, subject, cases }
+    }
+
+    fn cases(&mut self, cases: &'static [ast::SwitchCase], subject: Ty, check_body: CheckBlock<'_>) -> Vec<Case> {
+        let (mut checked, mut fallen) = (Vec::with_capacity(cases.len()), None);
+        for (index, case) in cases.iter().enumerate() {
+            if index > 0 && cases[index - 1].items.is_empty() {
+                self.error(case.span, "no case can follow the 'default' of a 'switch'");
+            }
+            checked.push(self.scoped(|checker| {
+                let (items, bound) = checker.case_items(&case.items, subject, case.span, fallen.take());
+                let body = check_body(checker, &case.body);
+                fallen = find_fallthrough(&body).map(|span| Fallthrough { bound, span });
+                Case { items, body }
+            }));
+        }
+        if let Some(fallen) = fallen {
+            self.error(fallen.span, "'fallthrough' has no following case");
+        }
+        checked
     }
 
     fn check_exhaustive(&self, span: Span, subject: Ty, cases: &[Case]) {
@@ -67,28 +70,25 @@ impl Checker {
                 format!("switch must be exhaustive; it does not handle '{}'", values.join("', '"))
             }
         };
-        self.module.diagnostics.emit(Diagnostic::error(span, message));
+        self.error(span, message);
     }
 
     /// Checks alternatives and declares their variables. No items stand for a wildcard.
-    fn case_items(
+    pub(super) fn case_items(
         &mut self,
         items: &'static [ast::CaseItem],
         ty: Ty,
         span: Span,
-        fallen: Option<(Vec<LocalId>, Span)>,
+        fallen: Option<Fallthrough>,
     ) -> (Vec<CaseItem>, Vec<LocalId>) {
         let Some((first, others)) = items.split_first() else {
-            return (
-                vec![CaseItem { pattern: Pattern::new(PatternKind::Wildcard, ty, span), guard: None }],
-                Vec::new(),
-            );
+            return (vec![wildcard_item(ty, span)], Vec::new());
         };
-        let mut bindings = Bindings::sharing(fallen.as_ref().map_or(&[], |(locals, _)| locals));
+        let mut bindings = Bindings::sharing(fallen.as_ref().map_or(&[], |fallen| &fallen.bound));
         let mut patterns = vec![self.pattern(&first.pattern, ty, &mut bindings)];
         let locals = bindings.locals;
-        if let Some((before, span)) = fallen {
-            self.require_bound(&locals, &before, span, "the case that falls through");
+        if let Some(fallen) = fallen {
+            self.require_bound(&locals, &fallen.bound, fallen.span, "the case that falls through");
         }
         for item in others {
             let mut bindings = Bindings::sharing(&locals);
@@ -109,53 +109,17 @@ impl Checker {
             self.error(span, format!("'{}' must be bound in {place}", self.locals[local.index()].name));
         }
     }
+}
 
-    pub(super) fn do_catch(
-        &mut self,
-        throws: &ast::Throws,
-        body: &'static ast::Block,
-        catches: &'static [ast::CatchClause],
-    ) -> StmtKind {
-        if catches.is_empty() {
-            return StmtKind::Block(self.block(body));
-        }
-        let declared =
-            (!matches!(throws, ast::Throws::No)).then(|| self.module.resolver.resolve_thrown(self.scope, throws));
-        let outer = std::mem::replace(&mut self.frame.thrown, declared.unwrap_or(Ty::any_error()));
-        let body = self.block(body);
-        self.frame.thrown = outer;
-        let throwing = Throwing { cx: self.cx, signature: self.signature, rethrown: &[] };
-        let error_ty = declared.or_else(|| Some(throwing.of_statements(&body)?.ty)).unwrap_or(Ty::any_error());
-        let as_object = catches.iter().find(|catch| catches_as_object(catch));
-        let mut catches: Vec<Case> =
-            catches.iter().map(|catch| self.scoped(|checker| checker.catch(catch, error_ty))).collect();
-        if let Some(&ast::CatchClause { span, .. }) = as_object.filter(|_| !catches_everything(&catches)) {
-            // That cast cannot fail, so this clause never runs. It tells the other checks that nothing gets out.
-            let absent = Box::new(build::nil(self.cx, Ty::optional(Ty::never()), span));
-            let trap = build::evaluate(apus_typed::Expr::new(apus_typed::ExprKind::Force(absent), Ty::never(), span));
-            let items = vec![CaseItem { pattern: Pattern::new(PatternKind::Wildcard, error_ty, span), guard: None }];
-            catches.push(Case { items, body: vec![trap] });
-        }
-        StmtKind::DoCatch { body, error_ty, catches }
-    }
-
-    fn catch(&mut self, catch: &'static ast::CatchClause, error_ty: Ty) -> Case {
-        let items = if catch.items.is_empty() {
-            let error = self.new_local(ustr("error"), error_ty, LocalKind::Let, catch.span.at_start());
-            self.declare(error);
-            vec![CaseItem { pattern: build::bind_pattern(error, error_ty, catch.span), guard: None }]
-        } else {
-            self.case_items(&catch.items, error_ty, catch.span, None).0
-        };
-        Case { items, body: self.block(&catch.body) }
-    }
+pub fn wildcard_item(ty: Ty, span: Span) -> CaseItem {
+    CaseItem { pattern: Pattern::new(PatternKind::Wildcard, ty, span), guard: None }
 }
 
 /// Where the body of a case falls through to the next.
-fn fallthrough(body: &[Stmt]) -> Option<Span> {
+fn find_fallthrough(body: &[Stmt]) -> Option<Span> {
     struct Finder(Option<Span>);
     impl<'t> Visitor<'t> for Finder {
-        fn expr(&mut self, _: &'t apus_typed::Expr) {}
+        fn expr(&mut self, _: &'t Expr) {}
 
         fn stmt(&mut self, stmt: &'t Stmt) {
             match stmt.kind {
