@@ -15,7 +15,6 @@ impl Checker {
     pub(super) fn binding(
         &mut self,
         decl: &'static ast::Decl,
-        is_let: bool,
         binding: &'static ast::PatternBinding,
         out: &mut Vec<Stmt>,
     ) {
@@ -25,15 +24,14 @@ impl Checker {
             Some((id, declared)) if declared.has(DeclFlags::LOCAL) => {
                 return self.local_with_accessors(decl, binding, id, out);
             }
-            Some((_, declared)) if !declared.has(DeclFlags::SCRIPT_VARIABLE) || !declared.storage.is_stored => return,
-            Some(_) => {}
-            None if decl.has_modifier(ModifierKind::Async) => return self.async_let(decl, is_let, binding, out),
+            // Of the globals, only the stored variables of a script are initialized by the code around them.
+            Some((_, declared)) if declared.has(DeclFlags::SCRIPT_VARIABLE) && declared.storage.is_stored => {}
+            Some(_) => return,
+            None if decl.has_modifier(ModifierKind::Async) => return self.async_let(decl, binding, out),
             None if self.wrapped_local(decl, binding, out) => return,
-            None => {}
+            None => self.check_local_modifiers(decl),
         }
-        if variable.is_none() {
-            self.check_local_modifiers(decl);
-        }
+        let is_let = is_let(decl);
         let (ty, value) = self.binding_type_and_value(decl, is_let, binding, variable);
         let mut bindings = Bindings { is_var: !is_let, ..Bindings::default() };
         let pattern = self.pattern(&binding.pattern, ty, &mut bindings);
@@ -66,11 +64,10 @@ impl Checker {
         global: Option<DeclId>,
     ) -> (Ty, Option<Expr>) {
         if let Some(initializer) = &binding.initializer {
-            let value = match global
-                .filter(|_| binding.ty.as_ref().is_some_and(|ty| matches!(ty.kind, ast::TypeKind::Opaque(_))))
-            {
-                Some(global) => self.variable_value(global, Some(self.cx.interface_type(global))),
-                None => self.binding_value(decl, binding, initializer),
+            let is_opaque = binding.ty.as_ref().is_some_and(|ty| matches!(ty.kind, ast::TypeKind::Opaque(_)));
+            let value = match global {
+                Some(global) if is_opaque => self.variable_value(global, Some(self.cx.interface_type(global))),
+                _ => self.binding_value(decl, binding, initializer),
             };
             return (value.ty, Some(value));
         }
@@ -102,21 +99,20 @@ impl Checker {
                 self.expr_as(initializer, Ty::optional(Ty::var(0)), Purpose::Initialization)
             }
             None if let ast::PatternKind::Tuple(elements) = &binding.pattern.kind => {
-                // The number of names may be what chooses between overloads.
-                let shape = Ty::tuple((0..elements.len() as u32).map(Ty::var));
-                let is_valid = |value: &Expr| value.ty.as_tuple().is_some_and(|parts| parts.len() == elements.len());
-                self.speculate(initializer.span, |checker| checker.expr(initializer), is_valid)
-                    .or_else(|| {
-                        self.speculate(
-                            initializer.span,
-                            |checker| checker.expr_as(initializer, shape, Purpose::Initialization),
-                            is_valid,
-                        )
-                    })
-                    .unwrap_or_else(|| self.expr(initializer))
+                self.destructured_value(initializer, elements.len())
             }
             None => self.expr(initializer),
         }
+    }
+
+    /// The value for a tuple pattern. Its `count` of elements may be what chooses between overloads.
+    fn destructured_value(&mut self, initializer: &'static ast::Expr, count: usize) -> Expr {
+        let (shape, span) = (Ty::tuple((0..count as u32).map(Ty::var)), initializer.span);
+        let fits = |value: &Expr| value.ty.as_tuple().is_some_and(|parts| parts.len() == count);
+        let shaped = |checker: &mut Self| checker.expr_as(initializer, shape, Purpose::Initialization);
+        self.speculate(span, |checker| checker.expr(initializer), fits)
+            .or_else(|| self.speculate(span, shaped, fits))
+            .unwrap_or_else(|| self.expr(initializer))
     }
 
     fn strength(&self, decl: &ast::Decl, local: LocalId) -> Strength {
@@ -160,4 +156,8 @@ impl Checker {
         }
         self.declare(local);
     }
+}
+
+pub fn is_let(decl: &ast::Decl) -> bool {
+    matches!(&decl.kind, ast::DeclKind::Var(var) if var.is_let)
 }

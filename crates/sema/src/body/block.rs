@@ -77,9 +77,7 @@ impl Checker {
 
     fn declaration(&mut self, decl: &'static ast::Decl, out: &mut Vec<Stmt>, postponed: &mut Vec<Postponed>) {
         match &decl.kind {
-            ast::DeclKind::Var(var) => {
-                var.bindings.iter().for_each(|binding| self.binding(decl, var.is_let, binding, out))
-            }
+            ast::DeclKind::Var(var) => var.bindings.iter().for_each(|binding| self.binding(decl, binding, out)),
             ast::DeclKind::Func(_) => {
                 let local = self.module.resolver.decl_at(decl.id).filter(|&id| self.cx.decl(id).has(DeclFlags::LOCAL));
                 postponed.extend(local.map(|decl| Postponed { position: out.len(), decl }));

@@ -3,7 +3,7 @@
 use apus_diagnostics::Span;
 use apus_syntax::ast;
 use apus_syntax::visit::{self, Visitor};
-use apus_typed::{Expr, ExprKind, LocalKind, Stmt, StmtKind};
+use apus_typed::{Condition, Expr, ExprKind, LocalKind, Stmt, StmtKind};
 use apus_types::Ty;
 use ustr::ustr;
 
@@ -16,6 +16,16 @@ use crate::solver::{Expected, Purpose, Term};
 struct Built {
     statements: Vec<Stmt>,
     value: Term,
+}
+
+/// The branches of an `if` and its `else if`s.
+#[derive(Default)]
+struct IfChain {
+    conditional: Vec<(Vec<Condition>, Vec<Stmt>)>,
+    /// The final `else`.
+    last: Option<Vec<Stmt>>,
+    /// One for each of those, in order.
+    values: Vec<Expr>,
 }
 
 struct Transform<'a> {
@@ -111,7 +121,7 @@ impl Transform<'_> {
                 self.call("buildExpression", vec![(None, Term::Source(expr))], span)
             }
             ast::StmtKind::Expr(expr) => Term::Source(expr),
-            ast::StmtKind::If { .. } => self.if_chain(statement, out),
+            ast::StmtKind::If { .. } => self.if_statement(statement, out),
             ast::StmtKind::Switch { subject, cases } => self.switch(statement, subject, cases),
             ast::StmtKind::For(stmt) if self.require("buildArray", span) => self.for_loop(stmt, span, out),
             ast::StmtKind::Do { body, catches, .. } if catches.is_empty() => {
@@ -169,10 +179,8 @@ impl Transform<'_> {
         values.iter().enumerate().map(convert).collect()
     }
 
-    fn if_chain(&mut self, statement: &'static ast::Stmt, out: &mut Vec<Stmt>) -> Term {
-        let span = statement.span;
-        let (mut branches, mut values, mut next) = (Vec::new(), Vec::new(), Some(statement));
-        let mut last = None;
+    fn if_chain(&mut self, statement: &'static ast::Stmt) -> IfChain {
+        let (span, mut chain, mut next) = (statement.span, IfChain::default(), Some(statement));
         while let Some(ast::Stmt { kind: ast::StmtKind::If { conditions, then, otherwise }, .. }) = next.take() {
             let builder = self.builder;
             let (checked, (mut statements, mut value)) = self.checker.scoped(|checker| {
@@ -186,20 +194,25 @@ impl Transform<'_> {
                     &mut statements,
                 );
             }
-            branches.push((checked, statements));
-            values.push(value);
+            chain.conditional.push((checked, statements));
+            chain.values.push(value);
             match otherwise {
                 Some(block) if block.stmts.first().is_some_and(|chained| chained.span == block.span) => {
                     next = block.stmts.first()
                 }
                 Some(block) => {
                     let (statements, value) = self.evaluated_block(block);
-                    values.push(value);
-                    last = Some(statements);
+                    chain.values.push(value);
+                    chain.last = Some(statements);
                 }
                 None => {}
             }
         }
+        chain
+    }
+
+    fn if_statement(&mut self, statement: &'static ast::Stmt, out: &mut Vec<Stmt>) -> Term {
+        let (span, IfChain { conditional, last, values }) = (statement.span, self.if_chain(statement));
         let mut values = self.joined(&values, span);
         let is_optional = last.is_none();
         let ty = if is_optional { Ty::optional(values[0].ty) } else { values[0].ty };
@@ -207,16 +220,19 @@ impl Transform<'_> {
         let last_value = if is_optional { Some(build::nil(self.checker.cx, ty, span)) } else { values.pop() };
         let mut chain = last.unwrap_or_default();
         chain.extend(last_value.map(produce));
-        for ((conditions, mut then), value) in branches.into_iter().zip(values).rev() {
+        for ((conditions, mut then), value) in conditional.into_iter().zip(values).rev() {
             then.push(produce(value));
             chain = vec![Stmt::new(StmtKind::If { conditions, then, otherwise: chain }, span)];
         }
         let chosen = Term::Typed(self.constant(Term::Typed(Expr::new(ExprKind::Block(chain), ty, span)), out));
-        match () {
-            () if !is_optional => chosen,
-            () if self.supports("buildIf") => self.call("buildIf", vec![(None, chosen)], span),
-            () if self.require("buildOptional", span) => self.call("buildOptional", vec![(None, chosen)], span),
-            () => Term::Typed(error_expr(span)),
+        if !is_optional {
+            chosen
+        } else if self.supports("buildIf") {
+            self.call("buildIf", vec![(None, chosen)], span)
+        } else if self.require("buildOptional", span) {
+            self.call("buildOptional", vec![(None, chosen)], span)
+        } else {
+            Term::Typed(error_expr(span))
         }
     }
 
@@ -235,10 +251,9 @@ impl Transform<'_> {
         let values = self.joined(&values, span);
         let ty = values.first().map_or(Ty::never(), |value| value.ty);
         if let StmtKind::Switch { cases, .. } = &mut kind {
-            cases
-                .iter_mut()
-                .zip(values)
-                .for_each(|(case, value)| case.body.push(Stmt::new(StmtKind::Produce(value), span)));
+            for (case, value) in cases.iter_mut().zip(values) {
+                case.body.push(Stmt::new(StmtKind::Produce(value), span));
+            }
         }
         Term::Typed(Expr::new(ExprKind::Block(vec![Stmt::new(kind, span)]), ty, span))
     }

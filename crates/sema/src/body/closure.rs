@@ -1,10 +1,10 @@
-//! The bodies of closures.
+//! The body of a closure, and the effects that its text shows before it is checked.
 
 use apus_syntax::ast::{self, ExprKind, PatternKind, StmtKind, TryKind};
 use apus_syntax::visit::{self, Visitor};
 use apus_typed::Stmt;
 use apus_typed::visit::mutable::{self as typed_visit, MutVisitor};
-use apus_types::{Ty, TyKind};
+use apus_types::Ty;
 
 use super::results::Results;
 use super::{Checker, Frame, FrameKind};
@@ -38,7 +38,7 @@ impl Checker {
             }
             typed_visit::walk_stmts(&mut OpenNils(result), &mut statements);
         }
-        (statements, if matches!(result.kind(), TyKind::Var(_)) || result.has_var() { Ty::void() } else { result })
+        (statements, if result.has_var() { Ty::void() } else { result })
     }
 }
 

@@ -1,12 +1,15 @@
 //! `async let`, and the calls behind `for await`.
 
+use apus_diagnostics::Span;
 use apus_syntax::ast;
 use apus_typed::{ClosureIsolation, Expr, ExprKind, LocalKind, Stmt, StmtKind};
-use apus_types::{FunctionType, Known, Ty};
+use apus_types::{DeclId, FunctionType, Known, Ty};
 
+use super::binding::is_let;
 use super::made_up::call_term;
 use super::{Checker, in_out};
 use crate::build::{self, error_expr, plain_function};
+use crate::checks::Implied;
 use crate::checks::throwing::Throwing;
 use crate::concurrency::current_isolation;
 use crate::solver::{Expected, Term};
@@ -16,39 +19,40 @@ impl Checker {
     pub(super) fn async_let(
         &mut self,
         decl: &'static ast::Decl,
-        is_let: bool,
+
         binding: &'static ast::PatternBinding,
         out: &mut Vec<Stmt>,
     ) {
+        let is_let = is_let(decl);
         let (ty, value) = self.binding_type_and_value(decl, is_let, binding, None);
         let span = binding.pattern.span;
         if !is_let || value.is_none() {
             self.error(span, "'async' applies only to a 'let' that has an initial value");
         }
-        let (Some(value), Some(child), false) = (value, self.cx.library_decl("_AsyncLet"), ty.has_error()) else {
+        let (Some(value), Some(child)) = (value.filter(|_| !ty.has_error()), self.cx.library_decl("_AsyncLet")) else {
             return self.declare_results(&binding.pattern, error_expr(span));
         };
+        let started = self.start_child_task(child, value, ty, span);
+        let task = self.temporary(started.ty, LocalKind::Let, span);
+        out.push(build::bind(task, started));
+        let end = self.method_call(self.local_expr(task, span), "end", span.at_start());
+        let end = self.implying(Implied::Await, end);
+        out.push(Stmt::new(StmtKind::Defer(vec![Stmt::new(StmtKind::Expr(end), span)]), span));
+        let result = self.method_call(self.local_expr(task, span), "get", span);
+        self.declare_results(&binding.pattern, result);
+    }
+
+    /// `child<ty, Thrown>({ value })`
+    fn start_child_task(&mut self, child: DeclId, value: Expr, ty: Ty, span: Span) -> Expr {
         let at = value.span.at_start();
         let statements = vec![Stmt::new(StmtKind::Return(Some(value)), at)];
         let throwing = Throwing { cx: self.cx, signature: self.signature, rethrown: &[] };
         let thrown = if throwing.of_statements(&statements).is_some() { Ty::any_error() } else { Ty::never() };
-
-        let operation = FunctionType { thrown, is_async: true, ..FunctionType::new([], ty) };
-        let operation =
-            build::closure(plain_function(statements, at), ClosureIsolation::Concurrent, Ty::function(operation), at);
+        let operation = Ty::function(FunctionType { thrown, is_async: true, ..FunctionType::new([], ty) });
+        let operation = build::closure(plain_function(statements, at), ClosureIsolation::Concurrent, operation, at);
         self.facts.child_tasks.insert(at);
-
-        let child = build::metatype(Ty::nominal(child, &[ty, thrown]), span);
-        let arguments = vec![(None, Term::Typed(operation))];
-        let started =
-            self.check(Term::Call { callee: Box::new(Term::Typed(child)), arguments, span }, Expected::Anything);
-        let task = self.temporary(started.ty, LocalKind::Let, span);
-        out.push(build::bind(task, started));
-        let end = self.method_call(self.local_expr(task, span), "end", span.at_start());
-        let end = self.implying_await(end, false);
-        out.push(Stmt::new(StmtKind::Defer(vec![Stmt::new(StmtKind::Expr(end), span)]), span));
-        let result = self.method_call(self.local_expr(task, span), "get", span);
-        self.declare_results(&binding.pattern, result);
+        let callee = Box::new(Term::Typed(build::metatype(Ty::nominal(child, &[ty, thrown]), span)));
+        self.check(Term::Call { callee, arguments: vec![(None, Term::Typed(operation))], span }, Expected::Anything)
     }
 
     fn declare_results(&mut self, pattern: &ast::Pattern, result: Expr) {
@@ -75,18 +79,20 @@ impl Checker {
         }
     }
 
-    /// Takes a call, whose span no written call has, as marked with `await` and perhaps `try`.
-    fn implying_await(&mut self, call: Expr, is_try: bool) -> Expr {
-        self.facts.implied_markers.insert(call.span, is_try);
+    /// Takes a call as marked. No written call may have its span.
+    fn implying(&mut self, markers: Implied, call: Expr) -> Expr {
+        self.facts.implied_markers.insert(call.span, markers);
         call
     }
 
     /// The next element of an asynchronous iterator, fetched without leaving the current actor.
-    pub(super) fn awaited_element(&mut self, iterator: Expr, is_try: bool) -> Expr {
+    pub(super) fn awaited_element(&mut self, iterator: Expr, markers: Implied) -> Expr {
+        if iterator.ty.has_error() {
+            return iterator;
+        }
         let span = iterator.span.at_start();
         let protocol = Known::AsyncIteratorProtocol;
         let next = match current_isolation(self.cx, span) {
-            _ if iterator.ty.has_error() => return iterator,
             Some(isolation) if iterator.ty.is_existential() => {
                 let arguments = vec![(Some("isolation"), Term::Typed(isolation))];
                 self.check(call_term(iterator, "next", arguments, span), Expected::Anything)
@@ -96,6 +102,6 @@ impl Checker {
             }
             None => self.method_call(iterator, "next", span),
         };
-        self.implying_await(next, is_try)
+        self.implying(markers, next)
     }
 }

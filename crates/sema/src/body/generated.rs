@@ -1,7 +1,6 @@
 //! Checking code that the compiler writes as Swift text.
 
 use apus_diagnostics::Span;
-use apus_resolve::Scope;
 use apus_syntax::ast;
 use apus_typed::visit::mutable::{self as visit, MutVisitor};
 use apus_typed::{Expr, ExprKind, Function, LocalId, Stmt};
@@ -34,7 +33,7 @@ impl Checker {
 
     /// Each registration is checked where its test is, so that it can name whatever the test can.
     pub(super) fn test_registrations(&mut self) -> Vec<Stmt> {
-        let (outer, mut statements): (Scope, _) = (self.scope, Vec::new());
+        let (outer, mut statements) = (self.scope, Vec::new());
         for (decl, registration) in discovery::registrations(self.module) {
             self.scope = self.module.resolver.scope_of(decl);
             statements.extend(self.statements(registration.leak()));

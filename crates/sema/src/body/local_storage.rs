@@ -5,6 +5,7 @@ use apus_typed::{ClosureIsolation, Condition, Expr, ExprKind, Function, LocalId,
 use apus_types::{Callable, DeclId, Entry, FunctionParam, FunctionType, Ty};
 
 use super::Checker;
+use super::binding::is_let;
 use crate::build::{self, assign, bind, give, plain_function};
 
 impl Checker {
@@ -16,16 +17,13 @@ impl Checker {
         out: &mut Vec<Stmt>,
     ) {
         let (name, span) = (self.cx.decl(variable).name, self.cx.decl(variable).span);
-        if matches!(&decl.kind, ast::DeclKind::Var(var) if var.is_let) {
+        if is_let(decl) {
             self.error(span, "a variable that is lazy or has accessors must be declared with 'var'");
         }
         let is_lazy = decl.has_modifier(ModifierKind::Lazy);
-        if !is_lazy
-            && !binding
-                .accessors
-                .iter()
-                .any(|accessor| matches!(accessor.kind, AccessorKind::WillSet | AccessorKind::DidSet))
-        {
+        let is_observer =
+            |accessor: &ast::Accessor| matches!(accessor.kind, AccessorKind::WillSet | AccessorKind::DidSet);
+        if !is_lazy && !binding.accessors.iter().any(is_observer) {
             self.declare_alias(
                 name,
                 build::own_variable(self.cx, variable, None, self.cx.interface_type(variable), span),
@@ -40,7 +38,7 @@ impl Checker {
         let memory = self.new_local(name, if is_lazy { Ty::optional(ty) } else { ty }, LocalKind::Var, span.at_start());
         let getter = if is_lazy {
             out.push(bind(memory, build::nil(self.cx, Ty::optional(ty), span)));
-            self.cached(memory, value)
+            self.lazy_getter(memory, value)
         } else {
             out.push(bind(memory, value));
             vec![give(self.local_expr(memory, span))]
@@ -58,7 +56,8 @@ impl Checker {
         }
     }
 
-    fn cached(&mut self, memory: LocalId, initial: Expr) -> Vec<Stmt> {
+    /// The getter of a lazy variable.
+    fn lazy_getter(&mut self, memory: LocalId, initial: Expr) -> Vec<Stmt> {
         let (ty, span) = (initial.ty, initial.span);
         let [stored, made] = [(); 2].map(|()| self.temporary(ty, LocalKind::Let, span));
         let pattern = build::some_pattern(self.cx, build::bind_pattern(stored, ty, span));
@@ -78,16 +77,11 @@ impl Checker {
         let (before, after) =
             (self.observer_call(variable, Entry::WillSet, new), self.observer_call(variable, Entry::DidSet, old));
 
-        let save = after.is_some().then(|| {
-            bind(
-                old,
-                if place.ty == ty {
-                    place.clone()
-                } else {
-                    Expr::new(ExprKind::Force(Box::new(place.clone())), ty, span)
-                },
-            )
-        });
+        // The memory of a lazy variable is an optional.
+        let current = || {
+            if place.ty == ty { place.clone() } else { Expr::new(ExprKind::Force(Box::new(place.clone())), ty, span) }
+        };
+        let save = after.is_some().then(|| bind(old, current()));
         let store = assign(place.clone(), self.local_expr(new, span).converted(place.ty));
         Function {
             params: vec![new],

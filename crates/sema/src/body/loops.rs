@@ -1,19 +1,29 @@
 //! `while`, and `for` as a `while` over an iterator.
 
 use apus_syntax::ast;
-use apus_typed::{Condition, Expr, LocalKind, Stmt, StmtKind};
+use apus_typed::visit::walk_stmts;
+use apus_typed::{Condition, Expr, Label, LocalKind, Pattern, Stmt, StmtKind};
 use apus_types::{Known, Ty};
 
 use super::jumps::TargetKind;
 use super::pattern::Bindings;
 use super::{Checker, in_out};
 use crate::build;
+use crate::checks::Implied;
 use crate::checks::exhaustiveness::is_irrefutable;
 use crate::packs::Packs;
-use crate::solver::{Expected, Term};
+use crate::solver::{Expected, Term, check_pack_elements};
 
 /// Checks a block of a statement.
 pub type CheckBlock<'a> = &'a mut dyn FnMut(&mut Checker, &'static ast::Block) -> Vec<Stmt>;
+
+/// What a `for` does with each element.
+struct Round {
+    label: Label,
+    /// Irrefutable: the body tests a pattern that is not.
+    pattern: Pattern,
+    body: Vec<Stmt>,
+}
 
 impl Checker {
     pub(super) fn while_loop(
@@ -48,17 +58,17 @@ impl Checker {
         );
         let made = self.iteration_call(protocol, maker, sequence);
         let iterator = self.temporary(made.ty, LocalKind::Var, span);
-        let mut next = match stmt.is_await {
-            true => self.awaited_element(self.local_expr(iterator, span), stmt.is_try),
-            false => self.iteration_call(Known::IteratorProtocol, "next", self.local_expr(iterator, span)),
+        let mut next = if stmt.is_await {
+            let markers = if stmt.is_try { Implied::TryAwait } else { Implied::Await };
+            self.awaited_element(self.local_expr(iterator, span), markers)
+        } else {
+            self.iteration_call(Known::IteratorProtocol, "next", self.local_expr(iterator, span))
         };
         if let Some(annotated) = annotated.filter(|ty| !ty.has_var() && !next.ty.has_error()) {
             next = next.converted(Ty::optional(annotated));
         }
         let element = next.ty.optional_payload().unwrap_or(Ty::error());
-        let (label, (pattern, body)) = self.scoped(|checker| {
-            checker.with_target(TargetKind::Loop, name, |checker| checker.for_body(stmt, element, check_body))
-        });
+        let Round { label, pattern, body } = self.round(name, stmt, element, check_body);
         let conditions = vec![Condition::Pattern { pattern: build::some_pattern(self.cx, pattern), value: next }];
         StmtKind::Block(vec![build::bind(iterator, made), Stmt::new(StmtKind::While { label, conditions, body }, span)])
     }
@@ -71,29 +81,37 @@ impl Checker {
         check_body: CheckBlock<'_>,
     ) -> StmtKind {
         let span = stmt.sequence.span;
-        let (element, count) = crate::solver::check_pack_elements(self, &stmt.sequence);
+        let (element, count) = check_pack_elements(self, &stmt.sequence);
         self.expansions.push(count);
-        let (label, (pattern, mut body)) = self.scoped(|checker| {
-            checker.with_target(TargetKind::Loop, name, |checker| checker.for_body(stmt, element.ty, check_body))
-        });
+        let Round { label, pattern, mut body } = self.round(name, stmt, element.ty, check_body);
         self.expansions.pop();
         body.insert(0, Stmt::new(StmtKind::Binding { pattern, value: Some(element) }, span));
         let packs = Packs { cx: self.cx, signature: self.signature, span };
         if self.expansions.contains(&count) {
-            packs
-                .element_finder(count)
-                .report_in(self, stmt.pattern.span, |finder| apus_typed::visit::walk_stmts(finder, &body[1..]));
+            packs.element_finder(count).report_in(self, stmt.pattern.span, |finder| walk_stmts(finder, &body[1..]));
         }
         StmtKind::Block(packs.repeat(self, count, label, body))
     }
 
-    /// The irrefutable pattern for each element, and what is done with it.
+    fn round(
+        &mut self,
+        name: Option<ast::Ident>,
+        stmt: &'static ast::ForStmt,
+        element: Ty,
+        check_body: CheckBlock<'_>,
+    ) -> Round {
+        let (label, (pattern, body)) = self.scoped(|checker| {
+            checker.with_target(TargetKind::Loop, name, |checker| checker.for_body(stmt, element, check_body))
+        });
+        Round { label, pattern, body }
+    }
+
     fn for_body(
         &mut self,
         stmt: &'static ast::ForStmt,
         element: Ty,
         check_body: CheckBlock<'_>,
-    ) -> (apus_typed::Pattern, Vec<Stmt>) {
+    ) -> (Pattern, Vec<Stmt>) {
         let mut bindings = Bindings::default();
         let mut pattern = self.pattern(&stmt.pattern, element, &mut bindings);
         bindings.locals.into_iter().for_each(|local| self.declare(local));

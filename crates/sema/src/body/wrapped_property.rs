@@ -13,15 +13,22 @@ use super::{Checker, any_is_error};
 use crate::build::{self, error_expr, plain_function, returning};
 use crate::solver::Expected;
 
+/// What the declaration of a wrapped property says.
+#[derive(Default)]
+struct Parts {
+    wrappers: Vec<Wrapper>,
+    annotated: Option<Ty>,
+    initializer: Option<&'static ast::Expr>,
+}
+
 impl Checker {
-    /// A property's wrappers, its type annotation and its initial value.
-    fn wrapped_parts(&self, property: DeclId) -> (Vec<Wrapper>, Option<Ty>, Option<&'static ast::Expr>) {
-        let Syntax::Var(decl, binding) = self.module.resolver.syntax(property) else { return (Vec::new(), None, None) };
-        (
-            self.wrappers(&decl.attributes),
-            binding.ty.as_ref().map(|ty| self.open_type(ty)),
-            binding.initializer.as_ref(),
-        )
+    fn wrapped_parts(&self, property: DeclId) -> Parts {
+        let Syntax::Var(decl, binding) = self.module.resolver.syntax(property) else { return Parts::default() };
+        Parts {
+            wrappers: self.wrappers(&decl.attributes),
+            annotated: binding.ty.as_ref().map(|ty| self.open_type(ty)),
+            initializer: binding.initializer.as_ref(),
+        }
     }
 
     /// From a property's attributes to the end of its initial value.
@@ -36,7 +43,7 @@ impl Checker {
 
     /// The type of `x`, or of an `_x` that has no initial value.
     pub fn wrapper_variable_type(self, property: DeclId, variable: DeclId) -> Ty {
-        let (wrappers, annotated, _) = self.wrapped_parts(property);
+        let Parts { wrappers, annotated, .. } = self.wrapped_parts(property);
         if variable == property {
             let backing = self.module.resolver.wrapper_storage(property).map(|storage| self.cx.interface_type(storage));
             return wrappers.iter().fold(backing, |outer, _| self.wrapped_type(outer?)).unwrap_or(Ty::error());
@@ -50,25 +57,24 @@ impl Checker {
     }
 
     pub(super) fn initial_backing_value(&mut self, property: DeclId) -> Expr {
-        let (wrappers, annotated, initializer) = self.wrapped_parts(property);
-        let starts_nil = annotated.filter(|ty| {
-            ty.optional_payload().is_some() && self.module.resolver.is_initialized_by_wrapped_value(property)
-        });
+        let Parts { wrappers, annotated, initializer } = self.wrapped_parts(property);
+        let starts_nil = annotated.is_some_and(|ty| ty.optional_payload().is_some())
+            && self.module.resolver.is_initialized_by_wrapped_value(property);
         // An optional starts as `nil` only if the wrapper cannot do without a value.
         let span = self.written_span(property);
         if initializer.is_none()
-            && starts_nil.is_some()
+            && starts_nil
             && let Some(value) = self.speculate_expr(span, |checker| checker.backing_value(&wrappers, annotated, None))
         {
             return value;
         }
-        let nil = starts_nil.map(|_| made_up(Written::Nil, self.cx.decl(property).span));
+        let nil = starts_nil.then(|| made_up(Written::Nil, self.cx.decl(property).span));
         self.backing_value(&wrappers, annotated, initializer.cloned().or(nil))
     }
 
     pub(super) fn wrapper_function(&mut self, property: DeclId, callable: Callable) -> Option<Function> {
-        let (wrappers, span, ty) =
-            (self.wrapped_parts(property).0, self.cx.decl(property).span, self.cx.interface_type(callable.decl));
+        let wrappers = self.wrapped_parts(property).wrappers;
+        let (span, ty) = (self.cx.decl(property).span, self.cx.interface_type(callable.decl));
         if callable.entry == Entry::Wrap {
             let wrapped = self.cx.interface_type(property);
             let param = self.temporary(wrapped, LocalKind::Let, span);

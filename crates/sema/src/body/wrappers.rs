@@ -7,6 +7,7 @@ use apus_types::{DeclFlags, DeclId, FunctionParam, FunctionType, Ty, TyFlags, Ty
 use ustr::ustr;
 
 use super::Checker;
+use super::binding::is_let;
 use super::made_up::{made_up, source_term};
 use super::names::Meaning;
 use super::results::fill_holes;
@@ -150,7 +151,7 @@ impl Checker {
             self.error(first.span, "a property wrapper can only apply to a single variable");
             return false;
         };
-        if matches!(&decl.kind, ast::DeclKind::Var(var) if var.is_let) {
+        if is_let(decl) {
             self.error(first.span, "a wrapped property must be a 'var'");
         }
         let annotated = binding.ty.as_ref().map(|ty| self.open_type(ty));
@@ -166,11 +167,12 @@ impl Checker {
         param: LocalId,
         is_projected: bool,
     ) -> Option<Stmt> {
-        let wrappers = Some(self.wrappers(attributes)).filter(|wrappers| !wrappers.is_empty())?;
+        let wrappers = self.wrappers(attributes);
+        let &outermost = wrappers.first()?;
         let local = &self.locals[param.index()];
         let name = ast::Ident { name: local.name, span: local.span };
         let value = if is_projected {
-            self.backing_of_projection(wrappers[0], name)
+            self.backing_of_projection(outermost, name)
         } else {
             self.backing_of_param(&wrappers, param)
         };

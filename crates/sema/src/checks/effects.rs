@@ -1,14 +1,13 @@
 //! Every call that can throw or suspend is marked, and is somewhere that can deal with it.
 
 use apus_diagnostics::{Diagnostic, Span};
-
 use apus_syntax::ast;
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{Expr, ExprKind, Stmt, StmtKind};
 use apus_types::{Callable, DeclFlags, DeclKind, Entry, Ty};
 
 use super::throwing::{Throwing, Thrown, catches_everything};
-use super::{Checked, is_written_closure};
+use super::{Checked, Implied, is_written_closure};
 
 /// Where an error thrown here goes.
 #[derive(Clone, Copy)]
@@ -196,7 +195,7 @@ impl Walker<'_> {
         let diagnostics = self.checked.module.diagnostics;
         let what = if matches!(expr.kind, ExprKind::Storage(_)) { "access" } else { "call" };
         if let Some(thrown) = self.throwing.of_node(expr) {
-            if implied.unwrap_or_else(|| self.tries.cover(expr.span, start)) {
+            if implied.map_or_else(|| self.tries.cover(expr.span, start), |implied| implied == Implied::TryAwait) {
                 self.deliver(thrown, expr.span);
             } else {
                 let error = Diagnostic::error(expr.span, format!("{what} can throw but is not marked with 'try'"));

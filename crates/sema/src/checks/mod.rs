@@ -51,12 +51,19 @@ pub struct Facts {
     pub is_generated: bool,
     /// The synchronous calls and accesses that need `await` because they are on another actor.
     pub hops: FxHashSet<Span>,
-    /// The calls that a statement makes with an implied `await`, each with whether it says `try` too.
-    pub implied_markers: FxHashMap<Span, bool>,
+    /// The asynchronous calls that a statement makes without spelling them.
+    pub implied_markers: FxHashMap<Span, Implied>,
     /// The closures made for `async let`.
     pub child_tasks: FxHashSet<Span>,
     /// The escaping closures that may use `self` without naming it.
     pub implicit_self: FxHashSet<Span>,
+}
+
+/// The markers that a made-up call counts as having.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Implied {
+    Await,
+    TryAwait,
 }
 
 /// A body, with all that the checks need to know about it.
