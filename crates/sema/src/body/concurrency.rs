@@ -46,7 +46,7 @@ impl Checker {
     fn start_child_task(&mut self, child: DeclId, value: Expr, ty: Ty, span: Span) -> Expr {
         let at = value.span.at_start();
         let statements = vec![Stmt::new(StmtKind::Return(Some(value)), at)];
-        let throwing = Throwing { cx: self.cx, signature: self.signature, rethrown: &[] };
+        let throwing = Throwing::new(self.cx, self.signature);
         let thrown = if throwing.of_statements(&statements).is_some() { Ty::any_error() } else { Ty::never() };
         let operation = Ty::function(FunctionType { thrown, is_async: true, ..FunctionType::new([], ty) });
         let operation = build::closure(plain_function(statements, at), ClosureIsolation::Concurrent, operation, at);

@@ -27,7 +27,7 @@ impl Checker {
         let outer = std::mem::replace(&mut self.frame.thrown, declared.unwrap_or(Ty::any_error()));
         let body = self.block(body);
         self.frame.thrown = outer;
-        let throwing = Throwing { cx: self.cx, signature: self.signature, rethrown: &[] };
+        let throwing = Throwing::new(self.cx, self.signature);
         let error_ty = declared.or_else(|| Some(throwing.of_statements(&body)?.ty)).unwrap_or(Ty::any_error());
         let as_object = catches.iter().find(|catch| catches_as_object(catch));
         let mut catches: Vec<Case> =

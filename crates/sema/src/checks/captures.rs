@@ -8,14 +8,18 @@ use indexmap::IndexMap;
 
 /// The local variable that a write to a place changes.
 pub fn mutated_local(cx: &Context, place: &Expr) -> Option<LocalId> {
-    match std::iter::successors(Some(place), |place| mutated_base(cx, place)).last()?.kind {
+    match mutated_places(cx, place).last()?.kind {
         ExprKind::Local(local) => Some(local),
         _ => None,
     }
 }
 
-/// The part of a place that is changed along with it.
-pub fn mutated_base<'a>(cx: &Context, place: &'a Expr) -> Option<&'a Expr> {
+/// A place, then each place around it that a write changes too.
+pub fn mutated_places<'a>(cx: &Context, place: &'a Expr) -> impl Iterator<Item = &'a Expr> {
+    std::iter::successors(Some(place), move |place| mutated_base(cx, place))
+}
+
+fn mutated_base<'a>(cx: &Context, place: &'a Expr) -> Option<&'a Expr> {
     match &place.kind {
         ExprKind::Storage(storage) => {
             storage.base.as_ref().filter(|_| cx.self_ownership(storage.decl, Entry::Set) == Ownership::InOut)

@@ -6,6 +6,7 @@ use apus_typed::visit::{self, Visitor};
 use apus_typed::{Expr, ExprKind, Stmt, StmtKind};
 use apus_types::{Callable, DeclFlags, DeclKind, Entry, Ty};
 
+use super::exhaustiveness::always_casts;
 use super::throwing::{Throwing, Thrown, catches_everything};
 use super::{Checked, Implied, is_written_closure};
 
@@ -93,11 +94,7 @@ pub(super) fn check(checked: Checked<'_>) {
             (walker.tries, "nothing in this 'try' expression can throw"),
             (walker.awaits, "nothing in this 'await' expression is asynchronous"),
         ] {
-            markers
-                .0
-                .iter()
-                .filter(|marker| !marker.is_used)
-                .for_each(|marker| checked.module.diagnostics.warning(marker.span, message));
+            markers.0.iter().filter(|marker| !marker.is_used).for_each(|marker| checked.warning(marker.span, message));
         }
     }
 }
@@ -161,13 +158,8 @@ impl Walker<'_> {
             }
             Handler::Missing(reason) => format!("errors thrown from here are not handled: {reason}"),
             Handler::Accepts(ty) if ty == thrown.ty || ty == Ty::any_error() || ty.has_error() => return,
+            Handler::Accepts(ty) if always_casts(cx, thrown.ty, ty, signature) => return,
             Handler::Accepts(ty) => {
-                let is_bound = ty.as_existential().is_some() || ty.nominal_decl().is_some_and(|decl| cx.is_class(decl));
-                if is_bound
-                    && cx.bound_requirements(thrown.ty, ty).into_iter().all(|bound| cx.satisfies(bound, signature))
-                {
-                    return;
-                }
                 format!(
                     "this throws '{}', but only '{}' may be thrown here",
                     thrown.ty.display_in(cx, signature),
@@ -175,7 +167,7 @@ impl Walker<'_> {
                 )
             }
         };
-        self.checked.module.diagnostics.error(span, message);
+        self.checked.error(span, message);
     }
 
     fn check_site(&mut self, expr: &Expr) {
@@ -275,7 +267,7 @@ impl<'t> Visitor<'t> for Walker<'_> {
             }
             StmtKind::DoCatch { body, error_ty, catches } => {
                 if !self.checked.is_partial && self.throwing.of_statements(body).is_none() {
-                    self.checked.module.diagnostics.warning(
+                    self.checked.warning(
                         catches[0].items[0].pattern.span,
                         "this 'catch' is unreachable, because nothing in the 'do' throws",
                     );

@@ -61,6 +61,12 @@ pub fn is_uninhabited(cx: &Context, ty: Ty) -> bool {
     }
 }
 
+/// Whether `to` is a class or an existential that every value of `from` belongs to.
+pub fn always_casts(cx: &Context, from: Ty, to: Ty, signature: GenericSignature) -> bool {
+    let is_bound = to.as_existential().is_some() || to.nominal_decl().is_some_and(|decl| cx.is_class(decl));
+    is_bound && cx.bound_requirements(from, to).into_iter().all(|bound| cx.satisfies(bound, signature))
+}
+
 struct Search<'a> {
     cx: &'a Context,
     signature: GenericSignature,
@@ -122,15 +128,13 @@ impl Search<'_> {
     fn simplified<'p>(&self, pattern: &'p Pattern) -> Option<&'p Pattern> {
         match &pattern.kind {
             PatternKind::Cast(inner) if inner.ty == pattern.ty => self.simplified(inner),
-            PatternKind::Cast(inner) if is_irrefutable(inner) && self.always_casts(pattern.ty, inner.ty) => None,
+            PatternKind::Cast(inner)
+                if is_irrefutable(inner) && always_casts(self.cx, pattern.ty, inner.ty, self.signature) =>
+            {
+                None
+            }
             _ => Some(pattern).filter(|pattern| !is_irrefutable(pattern)),
         }
-    }
-
-    fn always_casts(&self, from: Ty, to: Ty) -> bool {
-        let is_bound = to.as_existential().is_some() || to.nominal_decl().is_some_and(|decl| self.cx.is_class(decl));
-        is_bound
-            && self.cx.bound_requirements(from, to).into_iter().all(|bound| self.cx.satisfies(bound, self.signature))
     }
 
     /// Every way to make a value of the type, with the types of its parts. Empty if they cannot be listed.

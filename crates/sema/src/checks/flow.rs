@@ -4,12 +4,15 @@
 //! in where it arrives. Blind spots: conditions are taken to be evaluated in full, and optional chains never to stop.
 
 use apus_typed::visit::{self, Visitor};
-use apus_typed::{Case, Condition, Expr, ExprKind, Label, Literal, Pattern, Stmt, StmtKind};
+use apus_typed::{Case, Condition, Expr, ExprKind, Function, Label, Literal, LocalId, Pattern, Stmt, StmtKind};
 
-use super::throwing::Throwing;
+use super::throwing::{Throwing, catches_everything};
 
 /// Facts spread by one variable a round at worst, and a loop that needs more rounds than this is not followed further.
 const MOST_ROUNDS: usize = 4;
+
+/// The key under which a state that is keyed by locals keeps what [`Flow::produce`] gives it.
+pub const PRODUCED: LocalId = LocalId(u32::MAX);
 
 pub trait State: Clone {
     /// Makes this hold whatever holds on either of two paths. Returns whether that says more about what both know of.
@@ -140,7 +143,7 @@ pub trait Flow<'t>: Sized {
     fn operands(&mut self, expr: &'t Expr) -> Vec<Self::Value> {
         struct Operands<'t>(Vec<&'t Expr>);
         impl<'t> Visitor<'t> for Operands<'t> {
-            fn function(&mut self, _: &'t apus_typed::Function) {}
+            fn function(&mut self, _: &'t Function) {}
 
             fn expr(&mut self, operand: &'t Expr) {
                 self.0.push(operand);
@@ -319,5 +322,5 @@ fn do_catch<'t, F: Flow<'t>>(flow: &mut F, body: &'t [Stmt], catches: &'t [Case]
         scope(flow, &case.body);
         flow.paths().merge(finished);
     }
-    flow.paths().set_aside(Exit::Throw, thrown.filter(|_| !super::throwing::catches_everything(catches)));
+    flow.paths().set_aside(Exit::Throw, thrown.filter(|_| !catches_everything(catches)));
 }

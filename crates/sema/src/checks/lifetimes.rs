@@ -14,11 +14,8 @@ use ustr::Ustr;
 
 use super::Checked;
 use super::captures::captures;
-use super::flow::{self, Flow, Paths};
+use super::flow::{self, Flow, PRODUCED, Paths};
 use super::throwing::Throwing;
-
-/// Stands for the value of the branch of an expression that was taken.
-const PRODUCED: LocalId = LocalId(u32::MAX);
 
 /// A local, or a stored property of one.
 #[derive(Clone, PartialEq)]
@@ -145,8 +142,7 @@ impl Analysis<'_> {
     }
 
     fn name(&self, path: &Path) -> String {
-        path.root
-            .map_or("a temporary value".to_owned(), |root| format!("'{}'", self.checked.body.locals[root.index()].name))
+        path.root.map_or("a temporary value".to_owned(), |root| format!("'{}'", self.checked.local(root).name))
     }
 
     /// What a place is part of, and whether it is all of that. `None` if nothing is known of it.
@@ -187,7 +183,7 @@ impl Analysis<'_> {
     fn use_local(&mut self, local: LocalId, span: Span) -> Loans {
         let Some(loans) = self.paths.state.0.get(&local) else { return Loans::new() };
         if let Some((loan, at)) = loans.iter().find_map(|loan| Some((loan, loan.broken_at?))) {
-            let (name, source) = (self.checked.body.locals[local.index()].name, self.name(&loan.of));
+            let (name, source) = (self.checked.local(local).name, self.name(&loan.of));
             let error = Diagnostic::error(
                 span,
                 format!("'{name}' depends on {source}, and is used after its access to that has ended"),
@@ -282,7 +278,7 @@ impl Analysis<'_> {
         else {
             return;
         };
-        let is_result = self.checked.body.locals[root.index()].kind == LocalKind::Inout
+        let is_result = self.checked.local(root).kind == LocalKind::Inout
             || self.decl.is_some_and(|decl| self.cx.decl(decl).kind == DeclKind::Init)
                 && Some(root) == self.checked.body.function.self_local;
         if is_result {
@@ -302,16 +298,14 @@ impl Analysis<'_> {
     fn check_escape(&self, loans: &Loans, allowed: Option<Vec<[Ustr; 2]>>, span: Span) {
         let is_allowed = |root: LocalId| {
             self.params.contains(&root)
-                && allowed.as_ref().is_none_or(|allowed| {
-                    allowed.iter().any(|[_, name]| *name == self.checked.body.locals[root.index()].name)
-                })
+                && allowed
+                    .as_ref()
+                    .is_none_or(|allowed| allowed.iter().any(|[_, name]| *name == self.checked.local(root).name))
         };
         let is_checked =
             self.decl.is_some_and(|decl| self.cx.decl(decl).attribute("_unsafeNonescapableResult").is_none());
         if let Some(loan) = loans.iter().find(|loan| is_checked && !loan.of.root.is_some_and(is_allowed)) {
             self.checked
-                .module
-                .diagnostics
                 .error(span, format!("this value depends on {}, so it cannot leave the function", self.name(&loan.of)));
         }
     }
@@ -326,7 +320,7 @@ impl<'t> Flow<'t> for Analysis<'_> {
     }
 
     fn throwing(&self) -> Throwing<'_> {
-        Throwing { cx: self.cx, signature: self.checked.signature, rethrown: &[] }
+        Throwing::new(self.cx, self.checked.signature)
     }
 
     fn subject(&mut self, expr: &'t Expr) -> Loans {

@@ -58,14 +58,14 @@ impl<'t> Visitor<'t> for Walker<'_> {
                 if let Some(fault) =
                     self.checked.module.resolver.unmet_marker(call.callee, call.substitutions, self.signature) =>
             {
-                self.checked.module.diagnostics.error(expr.span, fault)
+                self.checked.error(expr.span, fault)
             }
             ExprKind::Cast { kind: CastKind::Is | CastKind::Conditional, target, .. }
                 if let Some(any) = target.as_existential()
                     && let Some(&marker) =
                         any.protocols.iter().find(|&&protocol| cx.decl(protocol).has(DeclFlags::MARKER)) =>
             {
-                self.checked.module.diagnostics.error(
+                self.checked.error(
                     expr.span,
                     format!("'{}' leaves no trace at run time, so a cast cannot test for it", cx.decl(marker).name),
                 );

@@ -19,7 +19,7 @@ use apus_diagnostics::{Diagnostics, Span};
 use apus_resolve::Scope;
 use apus_syntax::ast;
 use apus_typed::visit::{self, Visitor};
-use apus_typed::{Body, Expr, LocalId, Pattern};
+use apus_typed::{Body, Expr, Function, Local, LocalFunction, LocalId, Pattern, Stmt, StmtKind};
 use apus_types::{Callable, GenericSignature};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -79,6 +79,20 @@ struct Checked<'a> {
     is_partial: bool,
 }
 
+impl<'a> Checked<'a> {
+    fn error(self, span: Span, message: impl Into<String>) {
+        self.module.diagnostics.error(span, message);
+    }
+
+    fn warning(self, span: Span, message: impl Into<String>) {
+        self.module.diagnostics.warning(span, message);
+    }
+
+    fn local(self, id: LocalId) -> &'a Local {
+        &self.body.locals[id.index()]
+    }
+}
+
 /// Returns whether the body is free of erroneous types.
 pub fn check_body(
     module: &'static ModuleChecker,
@@ -124,6 +138,22 @@ pub fn check_body(
 pub fn pattern_has_error(pattern: &Pattern) -> bool {
     let mut finder = ErrorFinder(false);
     finder.pattern(pattern);
+    finder.0
+}
+
+/// The local functions of a body, at any depth.
+pub fn local_functions(body: &Function) -> Vec<&LocalFunction> {
+    struct Finder<'t>(Vec<&'t LocalFunction>);
+    impl<'t> Visitor<'t> for Finder<'t> {
+        fn stmt(&mut self, stmt: &'t Stmt) {
+            if let StmtKind::Function(local) = &stmt.kind {
+                self.0.push(local);
+            }
+            visit::walk_stmt(self, stmt);
+        }
+    }
+    let mut finder = Finder(Vec::new());
+    finder.function(body);
     finder.0
 }
 

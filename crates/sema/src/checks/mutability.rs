@@ -76,7 +76,7 @@ impl<'a> Walker<'a> {
             return self.place(existential, false);
         }
         self.mutated.insert(id);
-        let (local, facts) = (&self.checked.body.locals[id.index()], self.checked.facts);
+        let (local, facts) = (self.checked.local(id), self.checked.facts);
         if local.kind != LocalKind::Let || (may_initialize && facts.uninitialized.contains(&id)) {
             return Ok(());
         }

@@ -20,8 +20,7 @@ struct Walker<'a> {
 impl Walker<'_> {
     fn non_escaping(&self, expr: &Expr) -> Option<&Local> {
         let ExprKind::Local(local) = expr.kind else { return None };
-        Some(&self.checked.body.locals[local.index()])
-            .filter(|local| local.ty.as_function().is_some_and(|ty| !ty.is_escaping))
+        Some(self.checked.local(local)).filter(|local| local.ty.as_function().is_some_and(|ty| !ty.is_escaping))
     }
 }
 
@@ -46,7 +45,7 @@ impl<'t> Visitor<'t> for Walker<'_> {
             let message = format!(
                 "the non-escaping '{name}' cannot be passed to a non-escaping function, which could re-enter it"
             );
-            self.checked.module.diagnostics.error(call, message);
+            self.checked.error(call, message);
         }
         visit::walk_expr(self, expr);
     }

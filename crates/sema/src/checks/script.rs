@@ -37,8 +37,6 @@ impl<'t> Visitor<'t> for Walker<'_> {
                 && !self.declared.contains(&reference.decl)
             {
                 self.checked
-                    .module
-                    .diagnostics
                     .warning(expr.span, format!("'{}' is used before its declaration initializes it", decl.name));
             }
         }

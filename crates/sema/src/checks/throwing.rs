@@ -2,11 +2,13 @@
 
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{
-    Call, Case, Expr, ExprKind, ISOLATED_FUNCTION, LocalId, Stmt, StmtKind, holds_throwing_function, isolated_function,
+    Call, Case, Expr, ExprKind, Function, ISOLATED_FUNCTION, LocalId, Stmt, StmtKind, holds_throwing_function,
+    isolated_function,
 };
 use apus_types::{Context, DeclFlags, DeclId, FunctionType, GenericSignature, Known, Requirement, Ty, TyKind};
 
 use super::exhaustiveness::is_irrefutable;
+use super::local_functions;
 
 #[derive(Clone, Copy)]
 pub struct Thrown {
@@ -40,7 +42,12 @@ pub fn catches_everything(catches: &[Case]) -> bool {
     catches.iter().flat_map(|catch| &catch.items).any(|item| item.guard.is_none() && is_irrefutable(&item.pattern))
 }
 
-impl Throwing<'_> {
+impl<'a> Throwing<'a> {
+    /// For code in which nothing counts as rethrown.
+    pub fn new(cx: &'a Context, signature: GenericSignature) -> Self {
+        Throwing { cx, signature, rethrown: &[] }
+    }
+
     /// What escapes from the statements.
     pub fn of_statements(self, statements: &[Stmt]) -> Option<Thrown> {
         let mut collector = Collector { throwing: self, found: None };
@@ -218,37 +225,22 @@ impl Throwing<'_> {
 }
 
 /// What is rethrown already, and the local functions of a body that throw only when that does.
-pub fn with_local_functions(throwing: Throwing<'_>, body: &apus_typed::Function) -> Vec<Rethrown> {
-    struct Finder<'t>(Vec<&'t apus_typed::LocalFunction>);
-    impl<'t> Visitor<'t> for Finder<'t> {
-        fn stmt(&mut self, stmt: &'t Stmt) {
-            if let StmtKind::Function(local) = &stmt.kind {
-                self.0.push(local);
-            }
-            visit::walk_stmt(self, stmt);
-        }
-    }
-    let mut finder = Finder(Vec::new());
-    if !throwing.rethrown.is_empty() {
-        finder.function(body);
+pub fn with_local_functions(throwing: Throwing<'_>, body: &Function) -> Vec<Rethrown> {
+    if throwing.rethrown.is_empty() {
+        return Vec::new();
     }
     // They may call each other, so all are assumed to qualify until shown otherwise.
+    let mut qualified = local_functions(body);
     loop {
-        let assumed: Vec<_> = finder
-            .0
-            .iter()
-            .map(|local| Rethrown::Function(local.callable.decl))
-            .chain(throwing.rethrown.iter().copied())
-            .collect();
-        finder.0.retain(|local| {
-            let inner = Throwing {
-                signature: throwing.cx.generic_signature(local.callable.decl),
-                rethrown: &assumed,
-                ..throwing
-            };
+        let functions = qualified.iter().map(|local| Rethrown::Function(local.callable.decl));
+        let assumed: Vec<_> = functions.chain(throwing.rethrown.iter().copied()).collect();
+        let count = qualified.len();
+        qualified.retain(|local| {
+            let signature = throwing.cx.generic_signature(local.callable.decl);
+            let inner = Throwing { signature, rethrown: &assumed, ..throwing };
             inner.of_statements(&local.function.statements).is_none_or(|thrown| thrown.is_rethrown)
         });
-        if finder.0.len() + throwing.rethrown.len() == assumed.len() {
+        if qualified.len() == count {
             return assumed;
         }
     }
@@ -261,7 +253,7 @@ struct Collector<'a> {
 }
 
 impl<'t> Visitor<'t> for Collector<'_> {
-    fn function(&mut self, _: &'t apus_typed::Function) {}
+    fn function(&mut self, _: &'t Function) {}
 
     fn stmt(&mut self, stmt: &'t Stmt) {
         match &stmt.kind {

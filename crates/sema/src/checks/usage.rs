@@ -15,7 +15,7 @@ pub(super) fn check(checked: Checked<'_>, mutated: &FxHashSet<LocalId>) {
     uses.function(&checked.body.function);
     let mut inactive = None;
     for &id in &uses.bound {
-        let local = &checked.body.locals[id.index()];
+        let local = checked.local(id);
         // An empty span marks a name that the source does not spell, such as the `error` of a bare `catch`.
         if local.name.starts_with(['$', '_']) || local.span.range().is_empty() {
             continue;
@@ -33,7 +33,7 @@ pub(super) fn check(checked: Checked<'_>, mutated: &FxHashSet<LocalId>) {
             (true, _) => continue,
         };
         if !inactive.get_or_insert_with(|| conditional_words(checked)).contains(local.name.as_str()) {
-            checked.module.diagnostics.warning(local.span, format!("'{}' {message}", local.name));
+            checked.warning(local.span, format!("'{}' {message}", local.name));
         }
     }
 }

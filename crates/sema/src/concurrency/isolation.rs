@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Boundary, Domain, ISOLATED_FUNCTION, conformances, parameters};
 use crate::build;
 use crate::checks::Facts;
-use crate::checks::captures::{captures, mutated_base};
+use crate::checks::captures::{captures, mutated_places};
 
 #[derive(Clone, Copy)]
 struct Here {
@@ -346,7 +346,7 @@ impl Walker<'_> {
         }
         for operand in call.base.iter().chain(&call.arguments) {
             let ExprKind::InOut(place) = &operand.kind else { continue };
-            let root = std::iter::successors(Some(&**place), |place| mutated_base(cx, place)).last();
+            let root = mutated_places(cx, place).last();
             if let Some(ExprKind::Storage(storage)) = root.map(|root| &root.kind)
                 && cx.is_async(call.callee)
                 && cx.isolation(storage.decl).is_actor()
@@ -485,8 +485,7 @@ impl MutVisitor for Walker<'_> {
                 self.aliases.extend(original.map(|original| (*local, original)));
             }
             ExprKind::InOut(place) | ExprKind::Assign { target: place, .. } => {
-                let cx = self.cx;
-                let places = std::iter::successors(Some(&**place), |place| mutated_base(cx, place));
+                let places = mutated_places(self.cx, place);
                 self.mutated
                     .extend(places.filter(|place| matches!(place.kind, ExprKind::Storage(_))).map(|place| place.span));
             }

@@ -106,7 +106,7 @@ impl Surroundings<'_> {
     }
 
     fn throwing(&self) -> Throwing<'static> {
-        Throwing { cx: self.resolver.cx, signature: self.signature, rethrown: &[] }
+        Throwing::new(self.resolver.cx, self.signature)
     }
 
     fn show(&self, ty: apus_types::Ty) -> String {

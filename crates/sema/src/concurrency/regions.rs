@@ -8,21 +8,16 @@
 //! An `async let` has what it captures until it is awaited. Blind spot: what a local function reaches through another.
 
 use apus_diagnostics::{Diagnostic, Span};
-use apus_typed::visit::{self, Visitor};
-use apus_typed::{
-    Closure, Expr, ExprKind, Function, LocalFunction, LocalId, LocalKind, Pattern, PatternKind, Stmt, StmtKind,
-};
+use apus_typed::{Closure, Expr, ExprKind, Function, LocalId, LocalKind, Pattern, PatternKind};
 use apus_types::{Callable, DeclId, DeclKind, FunctionType, ModuleId};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Boundary, Surroundings, parameters};
 use crate::checks::captures::{captures, mutated_local};
-use crate::checks::flow::{self, Flow, Paths};
+use crate::checks::flow::{self, Flow, PRODUCED, Paths};
+use crate::checks::local_functions;
 use crate::checks::throwing::Throwing;
-
-/// Stands for the value of the branch of an expression that was taken.
-const PRODUCED: LocalId = LocalId(u32::MAX);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Region(usize);
@@ -113,19 +108,6 @@ impl flow::State for State {
     }
 }
 
-/// The local functions of a body, at any depth.
-#[derive(Default)]
-struct LocalFunctions<'t>(IndexMap<Callable, &'t LocalFunction>);
-
-impl<'t> Visitor<'t> for LocalFunctions<'t> {
-    fn stmt(&mut self, stmt: &'t Stmt) {
-        if let StmtKind::Function(local) = &stmt.kind {
-            self.0.insert(local.callable, local);
-        }
-        visit::walk_stmt(self, stmt);
-    }
-}
-
 /// What each local function captures.
 type Captured = FxHashMap<DeclId, Vec<LocalId>>;
 
@@ -143,18 +125,14 @@ struct Analysis<'a> {
 
 pub(super) fn check(around: &Surroundings, callable: Option<Callable>, function: &Function) {
     let cx = around.resolver.cx;
-    let mut locals = LocalFunctions::default();
-    locals.function(function);
-    let captured: Captured = locals
-        .0
-        .values()
-        .map(|local| (local.callable.decl, captures(cx, &local.function).into_keys().collect()))
-        .collect();
+    let locals = local_functions(function);
+    let captured: Captured =
+        locals.iter().map(|local| (local.callable.decl, captures(cx, &local.function).into_keys().collect())).collect();
     let type_of = |callable: Callable| {
         (cx.decl(callable.decl).kind != DeclKind::Var).then(|| cx.interface_type(callable.decl).as_function()).flatten()
     };
     analyze(around, &captured, function, callable.and_then(type_of), &[]);
-    for local in locals.0.values() {
+    for local in locals {
         around.inside(local.callable.decl, |around| {
             analyze(around, &captured, &local.function, type_of(local.callable), &[])
         });
