@@ -7,7 +7,7 @@ pub mod exhaustiveness;
 pub mod flow;
 mod inlinable;
 mod lifetimes;
-mod markers;
+mod marker_protocols;
 mod mutability;
 mod reentry;
 mod script;
@@ -126,7 +126,7 @@ pub fn check_body(
     script::check(checked);
     constants::check(checked);
     inlinable::check(checked);
-    markers::check(checked);
+    marker_protocols::check(checked);
     lifetimes::check(checked);
     let mutated = mutability::check(checked);
     if !checked.is_partial {

@@ -1,11 +1,16 @@
 //! What a piece of typed code can throw.
+//!
+//! A call of a `rethrows` function throws only if one of its arguments or conformances can. Blind spot: a function
+//! value is not followed through a variable, where its type alone decides.
+
+mod conformances;
 
 use apus_typed::visit::{self, Visitor};
 use apus_typed::{
     Call, Case, Expr, ExprKind, Function, ISOLATED_FUNCTION, LocalId, Stmt, StmtKind, holds_throwing_function,
     isolated_function,
 };
-use apus_types::{Context, DeclFlags, DeclId, FunctionType, GenericSignature, Known, Requirement, Ty, TyKind};
+use apus_types::{Context, DeclFlags, DeclId, FunctionType, GenericSignature, Known, Ty};
 
 use super::exhaustiveness::is_irrefutable;
 use super::local_functions;
@@ -100,7 +105,9 @@ impl<'a> Throwing<'a> {
                     self.cx.requirement_protocol(call.callee).filter(|&it| self.is_rethrowing(it)) =>
             {
                 let is_iterator = self.cx.is_known(protocol, Known::AsyncIteratorProtocol);
-                (!is_iterator || self.may_fail(call.substitutions[0], 0)).then_some(())?;
+                if is_iterator && !self.may_fail(call.substitutions[0], 0) {
+                    return None;
+                }
                 call.substitutions[0].is_type_parameter()
             }
             ExprKind::Apply { function, .. } => {
@@ -114,61 +121,6 @@ impl<'a> Throwing<'a> {
             _ => false,
         };
         Some(Thrown { ty, is_rethrown })
-    }
-
-    /// What a call may throw through the conformances to `@rethrows` protocols that it relies on.
-    fn of_conformances(self, call: &Call) -> Option<Thrown> {
-        let cx = self.cx;
-        let through = |requirement: Requirement| {
-            let Requirement::Conforms(subject, protocol) = requirement else { return None };
-            self.is_rethrowing(protocol).then_some(())?;
-            let subject = cx.substitute_in(subject, call.callee, call.substitutions, self.signature);
-            let throws = match cx.associated_type_named(protocol, "Failure".into()) {
-                Some(_) => self.may_fail(subject, 0),
-                None => subject
-                    .nominal_decl()
-                    .and_then(|nominal| cx.nominal_conformance(nominal, protocol))
-                    .is_none_or(|conformance| {
-                        let mut witnesses = cx
-                            .value_requirements(protocol)
-                            .filter_map(|requirement| cx.value_witness(conformance, requirement));
-                        witnesses.any(|witness| {
-                            cx.interface_type(witness.decl).as_function().is_some_and(FunctionType::throws)
-                        })
-                    }),
-            };
-            throws.then_some(Thrown { ty: Ty::any_error(), is_rethrown: subject.has_param() })
-        };
-        cx.generic_signature(call.callee).requirements.into_iter().map(through).fold(None, join)
-    }
-
-    /// Whether an asynchronous sequence or iterator may throw. One that rethrows from several bases has `any Error`
-    /// for its `Failure`, but throws only if one of them does.
-    fn may_fail(self, subject: Ty, depth: usize) -> bool {
-        const DEEPEST: usize = 32;
-        let (cx, failure) = (self.cx, "Failure".into());
-        if cx.member_type(subject, failure, self.signature).is_never() {
-            return false;
-        }
-        let Some((nominal, arguments)) = subject.as_nominal().filter(|_| depth < DEEPEST) else { return true };
-        let through = |base: Ty| self.may_fail(cx.substitute_in(base, nominal, arguments, self.signature), depth + 1);
-        let protocol = cx.known(Known::AsyncIteratorProtocol);
-        let Some(conformance) = cx.nominal_conformance(nominal, protocol) else {
-            return cx.type_witness(nominal, "AsyncIterator".into()).is_none_or(through);
-        };
-        if let Some(&TyKind::Member { base, name }) = cx.type_witness(nominal, failure).map(Ty::kind) {
-            return name != failure || through(base);
-        }
-        let next = cx.member_with_full_name(protocol, "next()").and_then(|next| cx.value_witness(conformance, next));
-        let rethrows =
-            |&next: &DeclId| cx.decl(next).has(DeclFlags::RETHROWS) && cx.parent_nominal(next) == Some(nominal);
-        next.map(|next| next.decl)
-            .filter(rethrows)
-            .is_none_or(|next| cx.rethrowing_conformances(next).any(|(base, _)| through(base)))
-    }
-
-    fn is_rethrowing(self, protocol: DeclId) -> bool {
-        self.cx.decl(protocol).attribute("rethrows").is_some()
     }
 
     fn of_arguments(self, call: &Call) -> Option<Thrown> {
@@ -200,10 +152,8 @@ impl<'a> Throwing<'a> {
                 self.of_function_value(base)
             }
             ExprKind::Call(call)
-                if self
-                    .cx
-                    .parent_nominal(call.callee)
-                    .is_some_and(|owner| Some(owner) == self.cx.library_decl(ISOLATED_FUNCTION)) =>
+                if let Some(owner) = self.cx.parent_nominal(call.callee)
+                    && Some(owner) == self.cx.library_decl(ISOLATED_FUNCTION) =>
             {
                 self.of_function_value(call.arguments.last()?)
             }
@@ -246,7 +196,7 @@ pub fn with_local_functions(throwing: Throwing<'_>, body: &Function) -> Vec<Reth
     }
 }
 
-/// The function type inside an `@isolated(any)` one.
+/// Joins what some statements throw and do not catch.
 struct Collector<'a> {
     throwing: Throwing<'a>,
     found: Option<Thrown>,

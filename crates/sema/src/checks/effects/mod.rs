@@ -1,14 +1,17 @@
 //! Every call that can throw or suspend is marked, and is somewhere that can deal with it.
 
+mod markers;
+
 use apus_diagnostics::{Diagnostic, Span};
 use apus_syntax::ast;
 use apus_typed::visit::{self, Visitor};
-use apus_typed::{Expr, ExprKind, Stmt, StmtKind};
+use apus_typed::{Case, Closure, Expr, ExprKind, Stmt, StmtKind};
 use apus_types::{Callable, DeclFlags, DeclKind, Entry, Ty};
 
 use super::exhaustiveness::always_casts;
-use super::throwing::{Throwing, Thrown, catches_everything};
+use super::throwing::{Throwing, Thrown, catches_everything, with_local_functions};
 use super::{Checked, Implied, is_written_closure};
+use markers::Markers;
 
 /// Where an error thrown here goes.
 #[derive(Clone, Copy)]
@@ -31,50 +34,11 @@ struct Surroundings {
     start: Option<u32>,
 }
 
-/// The `try` or the `await` expressions of a body, in source order.
-struct Markers(Vec<Marker>);
-
-struct Marker {
-    span: Span,
-    /// The marker around this one.
-    parent: Option<usize>,
-    is_used: bool,
-}
-
-impl Markers {
-    fn new(spans: impl Iterator<Item = Span>) -> Markers {
-        let mut spans: Vec<_> = spans.collect();
-        spans.sort();
-        spans.dedup();
-        let mut markers = Markers(Vec::with_capacity(spans.len()));
-        for span in spans {
-            let parent = markers.around(span.at_start());
-            markers.0.push(Marker { span, parent, is_used: false });
-        }
-        markers
-    }
-
-    fn around(&self, span: Span) -> Option<usize> {
-        let last = self.0.partition_point(|marker| marker.span.start <= span.start).checked_sub(1);
-        std::iter::successors(last, |&index| self.0[index].parent).find(|&index| self.0[index].span.contains(span))
-    }
-
-    /// Whether any marker from `start` on covers the span.
-    fn cover(&mut self, span: Span, start: u32) -> bool {
-        let (mut next, mut is_covered) = (self.around(span), false);
-        while let Some(marker) = next.map(|index| &mut self.0[index]).filter(|marker| marker.span.start >= start) {
-            (marker.is_used, is_covered, next) = (true, true, marker.parent);
-        }
-        is_covered
-    }
-}
-
 pub(super) fn check(checked: Checked<'_>) {
-    let spans = |awaits: bool| {
-        let markers =
-            checked.facts.markers.iter().filter(move |marker| matches!(marker.kind, ast::ExprKind::Await(_)) == awaits);
-        Markers::new(markers.map(|marker| marker.span))
-    };
+    let is_await = |marker: &ast::Expr| matches!(marker.kind, ast::ExprKind::Await(_));
+    let written = checked.facts.markers.iter();
+    let tries = Markers::new(written.clone().filter(|marker| !is_await(marker)).map(|marker| marker.span));
+    let awaits = Markers::new(written.filter(|marker| is_await(marker)).map(|marker| marker.span));
     let top_level = Surroundings {
         handler: Handler::Accepts(Ty::any_error()),
         is_partly_caught: false,
@@ -82,19 +46,19 @@ pub(super) fn check(checked: Checked<'_>) {
         start: Some(0),
     };
     let throwing = Throwing { cx: checked.module.cx, signature: checked.signature, rethrown: &checked.facts.rethrown };
-    let rethrown = super::throwing::with_local_functions(throwing, &checked.body.function);
+    let rethrown = with_local_functions(throwing, &checked.body.function);
     let throwing = Throwing { rethrown: &rethrown, ..throwing };
-    let mut walker = Walker { checked, throwing, here: top_level, tries: spans(false), awaits: spans(true) };
+    let mut walker = Walker { checked, throwing, here: top_level, tries, awaits };
     if let Some(callable) = checked.callable {
         walker.here = walker.surroundings_of(callable);
     }
     walker.function(&checked.body.function);
     if !checked.is_partial {
-        for (markers, message) in [
-            (walker.tries, "nothing in this 'try' expression can throw"),
-            (walker.awaits, "nothing in this 'await' expression is asynchronous"),
-        ] {
-            markers.0.iter().filter(|marker| !marker.is_used).for_each(|marker| checked.warning(marker.span, message));
+        for span in walker.tries.unused() {
+            checked.warning(span, "nothing in this 'try' expression can throw");
+        }
+        for span in walker.awaits.unused() {
+            checked.warning(span, "nothing in this 'await' expression is asynchronous");
         }
     }
 }
@@ -178,11 +142,11 @@ impl Walker<'_> {
             ExprKind::Call(_) | ExprKind::Delegate { .. } | ExprKind::Apply { .. } | ExprKind::Storage(_)
         );
         let is_hop = is_use && facts.hops.contains(&expr.span);
-        let Some(is_async) =
-            self.throwing.effectful_callee(expr).map(|callee| callee.is_async || is_hop).or(is_hop.then_some(true))
-        else {
+        let callee = self.throwing.effectful_callee(expr);
+        if callee.is_none() && !is_hop {
             return;
-        };
+        }
+        let is_async = is_hop || callee.is_some_and(|callee| callee.is_async);
         let implied = facts.implied_markers.get(&expr.span).copied();
         let diagnostics = self.checked.module.diagnostics;
         let what = if matches!(expr.kind, ExprKind::Storage(_)) { "access" } else { "call" };
@@ -191,12 +155,8 @@ impl Walker<'_> {
                 self.deliver(thrown, expr.span);
             } else {
                 let error = Diagnostic::error(expr.span, format!("{what} can throw but is not marked with 'try'"));
-                diagnostics.emit(
-                    error.with_note(
-                        Span::NONE,
-                        "write 'try' to pass the error on, 'try?' to get nil, or 'try!' to trap",
-                    ),
-                );
+                let advice = "write 'try' to pass the error on, 'try?' to get nil, or 'try!' to trap";
+                diagnostics.emit(error.with_note(Span::NONE, advice));
             }
         }
         if is_async && implied.is_none() && !self.awaits.cover(expr.span, start) {
@@ -226,7 +186,7 @@ impl Walker<'_> {
         }
     }
 
-    fn closure(&mut self, expr: &Expr, closure: &apus_typed::Closure, is_autoclosure: bool) {
+    fn closure(&mut self, expr: &Expr, closure: &Closure, is_autoclosure: bool) {
         closure.capture_list.iter().for_each(|(_, value)| self.expr(value));
         let Some(ty) = expr.ty.as_function() else { return };
         let is_written = is_written_closure(self.checked.module.diagnostics, expr.span);
@@ -238,6 +198,25 @@ impl Walker<'_> {
         };
         let inner = Surroundings { handler, is_partly_caught: false, allows_await: ty.is_async, start };
         self.within(inner, |walker| walker.function(&closure.function));
+    }
+
+    fn do_catch(&mut self, body: &[Stmt], error_ty: Ty, catches: &[Case]) {
+        if !self.checked.is_partial && self.throwing.of_statements(body).is_none() {
+            self.checked.warning(
+                catches[0].items[0].pattern.span,
+                "this 'catch' is unreachable, because nothing in the 'do' throws",
+            );
+        }
+        if catches_everything(catches) {
+            self.handled_by(Handler::Accepts(error_ty), |walker| visit::walk_stmts(walker, body));
+        } else {
+            self.within(Surroundings { is_partly_caught: true, ..self.here }, |walker| visit::walk_stmts(walker, body));
+        }
+        // What is thrown in answer to a parameter's error counts as rethrown.
+        let answers_parameter = matches!(self.here.handler, Handler::Rethrows)
+            && self.throwing.of_statements(body).is_some_and(|thrown| thrown.is_rethrown);
+        let handler = if answers_parameter { Handler::Accepts(Ty::any_error()) } else { self.here.handler };
+        self.within(Surroundings { handler, ..self.here }, |walker| visit::walk_cases(walker, catches));
     }
 }
 
@@ -265,26 +244,7 @@ impl<'t> Visitor<'t> for Walker<'_> {
                 self.within(self.surroundings_of(local.callable), |walker| walker.function(&local.function));
                 self.throwing.signature = outer;
             }
-            StmtKind::DoCatch { body, error_ty, catches } => {
-                if !self.checked.is_partial && self.throwing.of_statements(body).is_none() {
-                    self.checked.warning(
-                        catches[0].items[0].pattern.span,
-                        "this 'catch' is unreachable, because nothing in the 'do' throws",
-                    );
-                }
-                if catches_everything(catches) {
-                    self.handled_by(Handler::Accepts(*error_ty), |walker| visit::walk_stmts(walker, body));
-                } else {
-                    self.within(Surroundings { is_partly_caught: true, ..self.here }, |walker| {
-                        visit::walk_stmts(walker, body)
-                    });
-                }
-                // What is thrown in answer to a parameter's error counts as rethrown.
-                let answers_parameter = matches!(self.here.handler, Handler::Rethrows)
-                    && self.throwing.of_statements(body).is_some_and(|thrown| thrown.is_rethrown);
-                let handler = if answers_parameter { Handler::Accepts(Ty::any_error()) } else { self.here.handler };
-                self.within(Surroundings { handler, ..self.here }, |walker| visit::walk_cases(walker, catches));
-            }
+            StmtKind::DoCatch { body, error_ty, catches } => self.do_catch(body, *error_ty, catches),
             _ => visit::walk_stmt(self, stmt),
         }
     }
