@@ -34,10 +34,12 @@ pub fn coverage(cx: &Context, signature: GenericSignature, subject: Ty, cases: &
     let unguarded = cases.iter().flat_map(|case| &case.items).filter(|item| item.guard.is_none());
     let mut search = Search { cx, signature, steps: 0 };
     let missing = search.missing(unguarded.map(|item| vec![Some(&item.pattern)]).collect(), vec![subject]);
-    match () {
-        () if search.steps > MAX_STEPS => Coverage::TooComplex,
-        () if missing.is_empty() => Coverage::Complete,
-        () => Coverage::Missing(missing.into_iter().flatten().collect()),
+    if search.steps > MAX_STEPS {
+        Coverage::TooComplex
+    } else if missing.is_empty() {
+        Coverage::Complete
+    } else {
+        Coverage::Missing(missing.into_iter().flatten().collect())
     }
 }
 
@@ -96,6 +98,17 @@ impl Search<'_> {
             missing.iter_mut().for_each(|value| value.push("_".to_owned()));
             return missing;
         }
+        self.missing_of_each(constructors, &rows, &heads, &columns)
+    }
+
+    /// The unmatched values that each constructor makes. `heads` is the column that was taken off `rows` and `columns`.
+    fn missing_of_each<'p>(
+        &mut self,
+        constructors: Vec<(Constructor, Vec<Ty>)>,
+        rows: &[Row<'p>],
+        heads: &[Option<&'p Pattern>],
+        columns: &[Ty],
+    ) -> Vec<Vec<String>> {
         let (cx, mut missing) = (self.cx, Vec::new());
         let (mut named, mut wildcards) = (FxHashMap::<Constructor, Vec<usize>>::default(), Vec::new());
         for (index, head) in heads.iter().enumerate() {

@@ -22,8 +22,8 @@ struct Walker<'a> {
 impl Walker<'_> {
     /// `whole` is the type of the `place` that a value of type `ty` goes into.
     fn require(&self, ty: Ty, whole: Ty, span: Span, place: impl Fn() -> String) {
-        let (module, has) =
-            (self.checked.module, |ty, ability| self.checked.module.cx.has_ability(ty, ability, self.signature));
+        let module = self.checked.module;
+        let has = |ty, ability| module.cx.has_ability(ty, ability, self.signature);
         for ability in Ability::ALL.into_iter().filter(|&ability| !has(ty, ability) && has(whole, ability)) {
             let (shown, adjective, name) =
                 (ty.display_in(module.cx, self.signature), ability.adjective(), ability.name());

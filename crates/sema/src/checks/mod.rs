@@ -12,6 +12,7 @@ mod mutability;
 mod reentry;
 mod script;
 mod self_use;
+mod suspicious;
 pub mod throwing;
 mod usage;
 

@@ -2,7 +2,7 @@
 
 use apus_diagnostics::{Diagnostic, Span};
 use apus_typed::visit::{self, Visitor};
-use apus_typed::{Expr, ExprKind, Function, LocalId, LocalKind, StorageRef};
+use apus_typed::{Call, Expr, ExprKind, Function, LocalId, LocalKind, StorageRef};
 use apus_types::{DeclFlags, DeclKind, Entry, Ownership};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -24,6 +24,14 @@ struct Walker<'a> {
     nesting: u32,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Write {
+    /// A plain assignment may initialize a constant; whether it is the first is a matter of control flow.
+    Assign,
+    /// A change that needs the old value.
+    Modify,
+}
+
 /// Why a place cannot be changed.
 struct Immutable {
     reason: String,
@@ -37,8 +45,8 @@ fn immutable(reason: String) -> Result<(), Immutable> {
 const USE_VAR: &str = "change 'let' to 'var' to make it mutable";
 
 impl<'a> Walker<'a> {
-    fn require(&mut self, place: &'a Expr, may_initialize: bool, action: impl FnOnce() -> String) {
-        if let Err(Immutable { reason, advice }) = self.place(place, may_initialize) {
+    fn require(&mut self, place: &'a Expr, write: Write, action: impl FnOnce() -> String) {
+        if let Err(Immutable { reason, advice }) = self.place(place, write) {
             let mut error = Diagnostic::error(place.span, format!("cannot {}: {reason}", action()));
             if let Some((span, advice)) = advice.filter(|(span, _)| !span.is_none()) {
                 error = error.with_note(span, advice);
@@ -47,19 +55,35 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// A plain assignment `may_initialize` a constant; whether it is the first is a matter of control flow.
-    fn place(&mut self, place: &'a Expr, may_initialize: bool) -> Result<(), Immutable> {
+    /// The base of a method and the operands of an operator are passed `inout` without a written `&`.
+    fn call(&mut self, call: &'a Call) {
+        let callee = self.checked.module.cx.decl(call.callee);
+        let is_operator = callee.fixity.is_some();
+        let base = call.base.iter().map(|base| (base, true));
+        for (part, is_implicit) in base.chain(call.arguments.iter().map(|argument| (argument, is_operator))) {
+            match &part.kind {
+                ExprKind::InOut(place) if is_implicit => {
+                    let what = if is_operator { "operator" } else { "method" };
+                    self.require(place, Write::Modify, || format!("use the mutating {what} '{}'", callee.name));
+                    self.expr(place);
+                }
+                _ => self.expr(part),
+            }
+        }
+    }
+
+    fn place(&mut self, place: &'a Expr, write: Write) -> Result<(), Immutable> {
         match &place.kind {
             _ if place.ty.has_error() => Ok(()),
             ExprKind::Discard => Ok(()),
-            ExprKind::Local(local) | ExprKind::Super(local) => self.local(*local, may_initialize),
-            ExprKind::Storage(reference) => self.storage(reference, may_initialize),
-            ExprKind::TupleElement(base, _) => self.place(base, may_initialize),
-            ExprKind::Force(base) | ExprKind::BindOptional(base) => self.place(base, false),
-            ExprKind::Tuple(elements) => elements.iter().try_for_each(|element| self.place(element, may_initialize)),
+            ExprKind::Local(local) | ExprKind::Super(local) => self.local(*local, write),
+            ExprKind::Storage(reference) => self.storage(reference, write),
+            ExprKind::TupleElement(base, _) => self.place(base, write),
+            ExprKind::Force(base) | ExprKind::BindOptional(base) => self.place(base, Write::Modify),
+            ExprKind::Tuple(elements) => elements.iter().try_for_each(|element| self.place(element, write)),
             ExprKind::Open { existential, local, body } => {
                 self.opened.insert(*local, existential);
-                self.place(body, false)
+                self.place(body, Write::Modify)
             }
             ExprKind::Call(_) | ExprKind::Apply { .. } => immutable("the result of a call is immutable".to_owned()),
             ExprKind::Literal(_) | ExprKind::Array(_) => immutable("literals are immutable".to_owned()),
@@ -71,13 +95,13 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn local(&mut self, id: LocalId, may_initialize: bool) -> Result<(), Immutable> {
+    fn local(&mut self, id: LocalId, write: Write) -> Result<(), Immutable> {
         if let Some(&existential) = self.opened.get(&id) {
-            return self.place(existential, false);
+            return self.place(existential, Write::Modify);
         }
         self.mutated.insert(id);
         let (local, facts) = (self.checked.local(id), self.checked.facts);
-        if local.kind != LocalKind::Let || (may_initialize && facts.uninitialized.contains(&id)) {
+        if local.kind != LocalKind::Let || (write == Write::Assign && facts.uninitialized.contains(&id)) {
             return Ok(());
         }
         if local.name == "self" {
@@ -92,13 +116,13 @@ impl<'a> Walker<'a> {
         Err(Immutable { reason: format!("'{}' is a 'let' constant", local.name), advice })
     }
 
-    fn storage(&mut self, reference: &'a StorageRef, may_initialize: bool) -> Result<(), Immutable> {
+    fn storage(&mut self, reference: &'a StorageRef, write: Write) -> Result<(), Immutable> {
         let module = self.checked.module;
         let decl = module.cx.decl(reference.decl);
         let name =
             || if decl.kind == DeclKind::Subscript { "the subscript".to_owned() } else { format!("'{}'", decl.name) };
         if decl.storage.is_let {
-            if may_initialize && self.initializes(reference) {
+            if write == Write::Assign && self.initializes(reference) {
                 return Ok(());
             }
             return Err(Immutable {
@@ -107,7 +131,10 @@ impl<'a> Walker<'a> {
             });
         }
         // In an initializer, assigning to such a property may be what initializes its storage.
-        if may_initialize && self.is_own_in_initializer(reference) && module.initializes_other_storage(reference.decl) {
+        if write == Write::Assign
+            && self.is_own_in_initializer(reference)
+            && module.initializes_other_storage(reference.decl)
+        {
             return Ok(());
         }
         if !decl.storage.is_settable() {
@@ -121,7 +148,7 @@ impl<'a> Walker<'a> {
         }
         match &reference.base {
             Some(base) if module.cx.self_ownership(reference.decl, Entry::Set) == Ownership::InOut => {
-                self.place(base, false)
+                self.place(base, Write::Modify)
             }
             _ => Ok(()),
         }
@@ -157,35 +184,16 @@ impl<'a> Visitor<'a> for Walker<'a> {
         let cx = self.checked.module.cx;
         match &expr.kind {
             ExprKind::Open { existential, local, .. } => _ = self.opened.insert(*local, existential),
-            ExprKind::Assign { target, .. } => self.require(target, true, || "assign to this".to_owned()),
-            ExprKind::InOut(place) => self.require(place, false, || "pass this as 'inout'".to_owned()),
+            ExprKind::Assign { target, .. } => self.require(target, Write::Assign, || "assign to this".to_owned()),
+            ExprKind::InOut(place) => self.require(place, Write::Modify, || "pass this as 'inout'".to_owned()),
             ExprKind::Storage(reference) if cx.self_ownership(reference.decl, Entry::Get) == Ownership::InOut => {
                 if let Some(base) = &reference.base {
-                    self.require(base, false, || {
+                    self.require(base, Write::Modify, || {
                         format!("use the mutating getter of '{}'", cx.decl(reference.decl).name)
                     });
                 }
             }
-            ExprKind::Call(call) => {
-                let callee = cx.decl(call.callee);
-                let is_operator = callee.fixity.is_some();
-                let parts = call
-                    .base
-                    .iter()
-                    .map(|base| (base, true))
-                    .chain(call.arguments.iter().map(|argument| (argument, is_operator)));
-                for (part, is_implicit) in parts {
-                    match &part.kind {
-                        ExprKind::InOut(place) if is_implicit => {
-                            let what = if is_operator { "operator" } else { "method" };
-                            self.require(place, false, || format!("use the mutating {what} '{}'", callee.name));
-                            self.expr(place);
-                        }
-                        _ => self.expr(part),
-                    }
-                }
-                return;
-            }
+            ExprKind::Call(call) => return self.call(call),
             _ => {}
         }
         visit::walk_expr(self, expr);

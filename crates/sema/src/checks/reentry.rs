@@ -8,13 +8,19 @@ use apus_typed::{Expr, ExprKind, Local};
 use super::Checked;
 
 pub(super) fn check(checked: Checked<'_>) {
-    Walker { checked, argument: None }.function(&checked.body.function);
+    Walker { checked, passed: None }.function(&checked.body.function);
 }
 
 struct Walker<'a> {
     checked: Checked<'a>,
-    /// The function that is being passed to a non-escaping one, and that call.
-    argument: Option<(Span, Span)>,
+    passed: Option<Passed>,
+}
+
+/// A function that is being passed to a non-escaping one.
+#[derive(Clone, Copy)]
+struct Passed {
+    argument: Span,
+    call: Span,
 }
 
 impl Walker<'_> {
@@ -27,18 +33,20 @@ impl Walker<'_> {
 impl<'t> Visitor<'t> for Walker<'_> {
     fn expr(&mut self, expr: &'t Expr) {
         if let ExprKind::Apply { function, arguments } = &expr.kind
-            && self.argument.is_none()
+            && self.passed.is_none()
             && self.non_escaping(function).is_some()
         {
             for argument in arguments {
                 let is_function = argument.ty.as_function().is_some_and(|ty| !ty.is_escaping);
-                self.argument =
-                    (is_function && !matches!(argument.kind, ExprKind::Call(_))).then_some((argument.span, expr.span));
+                self.passed = (is_function && !matches!(argument.kind, ExprKind::Call(_)))
+                    .then_some(Passed { argument: argument.span, call: expr.span });
                 self.expr(argument);
             }
-            return self.argument = None;
+            self.passed = None;
+            return;
         }
-        if let Some(((argument, call), local)) = self.argument.zip(self.non_escaping(expr))
+        if let Some(Passed { argument, call }) = self.passed
+            && let Some(local) = self.non_escaping(expr)
             && !argument.contains(local.span)
         {
             let name = local.name;

@@ -25,7 +25,7 @@ impl Walker<'_> {
     fn delegation_fault(&self, call: &Call, is_forced: bool) -> Option<&'static str> {
         let (cx, callable) = (self.checked.module.cx, self.checked.callable?);
         let (caller, callee) = (cx.decl(callable.decl), cx.decl(call.callee));
-        let is_upward = call.base.is_some().then(|| is_upward(call))?;
+        let is_upward = matches!(call.base.as_ref()?.kind, ExprKind::Super(_));
         Some(match callable.entry {
             Entry::Initialize if !is_upward => {
                 "a designated initializer cannot delegate with 'self.init'; mark it 'convenience'"

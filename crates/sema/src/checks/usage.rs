@@ -1,19 +1,18 @@
-//! Warnings about variables that are never read or never changed, and about expressions that are probably mistakes.
+//! Warnings about variables that are never read or never changed.
 
 use std::rc::Rc;
 
 use apus_diagnostics::Span;
 use apus_typed::visit::{self, Visitor};
-use apus_typed::{CastKind, Expr, ExprKind, LocalId, LocalKind, Pattern, PatternKind, Strength};
-use apus_types::ModuleId;
+use apus_typed::{Expr, ExprKind, LocalId, LocalKind, Pattern, PatternKind, Strength};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Checked;
+use super::{Checked, suspicious};
 
 pub(super) fn check(checked: Checked<'_>, mutated: &FxHashSet<LocalId>) {
     let mut uses = Uses { checked, groups: FxHashMap::default(), bound: Vec::new(), read: FxHashSet::default() };
     uses.function(&checked.body.function);
-    let mut inactive = None;
+    let mut conditional = None;
     for &id in &uses.bound {
         let local = checked.local(id);
         // An empty span marks a name that the source does not spell, such as the `error` of a bare `catch`.
@@ -32,7 +31,7 @@ pub(super) fn check(checked: Checked<'_>, mutated: &FxHashSet<LocalId>) {
             }
             (true, _) => continue,
         };
-        if !inactive.get_or_insert_with(|| conditional_words(checked)).contains(local.name.as_str()) {
+        if !conditional.get_or_insert_with(|| conditional_words(checked)).contains(local.name.as_str()) {
             checked.warning(local.span, format!("'{}' {message}", local.name));
         }
     }
@@ -54,40 +53,6 @@ struct Uses<'a> {
     read: FxHashSet<LocalId>,
 }
 
-impl Uses<'_> {
-    fn check_intent(&self, expr: &Expr) {
-        let (cx, diagnostics) = (self.checked.module.cx, self.checked.module.diagnostics);
-        match &expr.kind {
-            ExprKind::Cast { kind, value, target }
-                if value.ty == *target && diagnostics.text(expr.span) != diagnostics.text(value.span) =>
-            {
-                let outcome = if *kind == CastKind::Is { "test is always true" } else { "cast always succeeds" };
-                diagnostics.warning(
-                    expr.span,
-                    format!(
-                        "the value already has type '{}', so this {outcome}",
-                        target.display_in(cx, self.checked.signature)
-                    ),
-                );
-            }
-            ExprKind::Call(call)
-                if let [value] = &call.arguments[..]
-                    && value.ty.optional_payload().is_some() =>
-            {
-                let callee = cx.decl(call.callee);
-                let is_plain = callee.name == "appendInterpolation" && call.callee.module == ModuleId::SWIFT;
-                if is_plain && !diagnostics.text(value.span).contains(" as ") {
-                    diagnostics.warning(
-                        value.span,
-                        "this optional is interpolated as 'Optional(...)'; unwrap it, or write 'String(describing:)'",
-                    );
-                }
-            }
-            _ => {}
-        }
-    }
-}
-
 impl<'t> Visitor<'t> for Uses<'_> {
     fn pattern(&mut self, pattern: &'t Pattern) {
         if let PatternKind::Bind(local) = pattern.kind {
@@ -100,7 +65,7 @@ impl<'t> Visitor<'t> for Uses<'_> {
     }
 
     fn expr(&mut self, expr: &'t Expr) {
-        self.check_intent(expr);
+        suspicious::check_node(self.checked, expr);
         match &expr.kind {
             ExprKind::Local(local) => _ = self.read.insert(*local),
             ExprKind::Assign { target, value } if matches!(target.kind, ExprKind::Local(_)) => self.expr(value),
