@@ -25,17 +25,20 @@ fn isolated(
     let cx = resolver.cx;
     let Requirement::Conforms(ty, protocol) = requirement else { return None };
     let ConformanceRef::Concrete { conformance, args } = cx.conformance(ty, protocol, signature)? else { return None };
-    let own = cx.conformance_actor(conformance).map(|actor| Isolated { ty, protocol, actor });
-    own.or_else(|| {
-        let conditions =
-            cx.conditional_requirements(conformance, args, signature).into_iter().filter(|_| depth < MAX_DEPTH);
-        conditions.into_iter().find_map(|condition| isolated(resolver, condition, signature, depth + 1))
-    })
+    if let Some(actor) = cx.conformance_actor(conformance) {
+        return Some(Isolated { ty, protocol, actor });
+    }
+    if depth >= MAX_DEPTH {
+        return None;
+    }
+    let conditions = cx.conditional_requirements(conformance, args, signature);
+    conditions.into_iter().find_map(|condition| isolated(resolver, condition, signature, depth + 1))
 }
 
 /// What is wrong with the conformances that one node uses, in code that runs in `domain`.
 pub(super) fn fault(resolver: &Resolver, expr: &Expr, domain: Domain, signature: GenericSignature) -> Option<String> {
     let cx = resolver.cx;
+    // Each requirement as it is written, and with its arguments.
     let (callee, required): (_, Vec<(Requirement, Requirement)>) = match &expr.kind {
         ExprKind::Call(call) => {
             let generics = cx.generic_signature(call.callee);
@@ -53,14 +56,23 @@ pub(super) fn fault(resolver: &Resolver, expr: &Expr, domain: Domain, signature:
         _ => return None,
     };
     required.iter().find_map(|&(written, actual)| {
-let Isolated { ty, protocol, actor } = isolated(resolver, actual, signature, 0)?;
-let is_sent = |&(other, _): &(Requirement, _)| matches!(other, Requirement::Conforms(subject, bound) if subject == written.subject() && resolver.has_sendable_metatype(bound));
-let is_there = domain == Domain::Global(actor) || callee.is_some_and(|callee| cx.isolation(callee) == Isolation::Global(actor));
-let reason = match () {
-() if callee.is_some() && required.iter().any(is_sent) => "it cannot stand for a 'Sendable' generic parameter",
-() if !is_there => "it cannot be used outside it",
-() => return None,
-};
-Some(format!("the conformance of '{}' to '{}' is isolated to '{}', so {reason}", ty.display_in(cx, signature), cx.decl(protocol).name, cx.decl(actor).name))
-})
+        let Isolated { ty, protocol, actor } = isolated(resolver, actual, signature, 0)?;
+        let is_sent = |&(other, _): &(Requirement, _)| match other {
+            Requirement::Conforms(subject, bound) => {
+                subject == written.subject() && resolver.has_sendable_metatype(bound)
+            }
+            _ => false,
+        };
+        let is_there = domain == Domain::Global(actor)
+            || callee.is_some_and(|callee| cx.isolation(callee) == Isolation::Global(actor));
+        let reason = if callee.is_some() && required.iter().any(is_sent) {
+            "it cannot stand for a 'Sendable' generic parameter"
+        } else if !is_there {
+            "it cannot be used outside it"
+        } else {
+            return None;
+        };
+        let (ty, protocol, actor) = (ty.display_in(cx, signature), cx.decl(protocol).name, cx.decl(actor).name);
+        Some(format!("the conformance of '{ty}' to '{protocol}' is isolated to '{actor}', so {reason}"))
+    })
 }

@@ -4,7 +4,7 @@ use apus_diagnostics::{Diagnostic, Span};
 use apus_typed::{Expr, ExprKind, Function, LocalId};
 use apus_types::{Callable, DeclFlags, Entry};
 
-use super::Surroundings;
+use super::{Surroundings, is_member_of_actor};
 use crate::checks::captures::captures;
 use crate::checks::flow::{Flow, Paths, State};
 use crate::checks::throwing::Throwing;
@@ -29,10 +29,12 @@ struct Analysis<'a> {
 
 pub(super) fn check(around: &Surroundings, Callable { decl, entry }: Callable, function: &Function) {
     let cx = around.resolver.cx;
-    let is_actors =
-        entry == Entry::Initialize && cx.parent_nominal(decl).is_some_and(|owner| cx.decl(owner).has(DeclFlags::ACTOR));
-    if let Some(actor) =
-        function.self_local.filter(|_| is_actors && (!cx.is_async(decl) || cx.decl(decl).has(DeclFlags::NONISOLATED)))
+    if entry != Entry::Initialize || !is_member_of_actor(cx, decl) {
+        return;
+    }
+    let runs_on_actor = cx.is_async(decl) && !cx.decl(decl).has(DeclFlags::NONISOLATED);
+    if let Some(actor) = function.self_local
+        && !runs_on_actor
     {
         Analysis { around, actor, paths: Paths::new(Escape(None)) }.function(&function.statements);
     }

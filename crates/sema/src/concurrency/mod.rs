@@ -11,14 +11,15 @@ mod sharing;
 
 use apus_diagnostics::Span;
 use apus_resolve::{Resolver, Scope};
-use apus_typed::{Body, Call, Expr, ExprKind, LocalId};
-use apus_types::{Callable, Context, DeclId, FunctionParam, GenericSignature, List};
+use apus_typed::{Body, Call, Expr, ExprKind, Local, LocalId};
+use apus_types::{Callable, Context, DeclFlags, DeclId, FunctionParam, GenericSignature, List, Ty};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::checks::Facts;
 use crate::checks::throwing::Throwing;
 
-pub use apus_typed::ISOLATED_FUNCTION;
+/// The library function whose call stands for `#isolation`.
+const CURRENT_ISOLATION: &str = "_currentIsolation";
 
 /// Where a piece of code runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,7 +46,7 @@ enum Boundary {
 struct Surroundings<'a> {
     resolver: &'static Resolver,
     signature: GenericSignature,
-    locals: &'a [apus_typed::Local],
+    locals: &'a [Local],
     boundaries: &'a FxHashMap<Span, Boundary>,
     /// The closures made for `async let`.
     child_tasks: &'a FxHashSet<Span>,
@@ -69,15 +70,21 @@ pub fn check(
         };
         sharing::check(&around, &body.function);
         regions::check(&around, callable, &body.function);
-        callable.into_iter().for_each(|callable| initializers::check(&around, callable, &body.function));
+        if let Some(callable) = callable {
+            initializers::check(&around, callable, &body.function);
+        }
     }
 }
 
 /// `#isolation`, as a call that [`check`] replaces wherever the answer is known.
 pub fn current_isolation(cx: &Context, span: Span) -> Option<Expr> {
-    let callee = cx.library_decl("_currentIsolation")?;
+    let callee = cx.library_decl(CURRENT_ISOLATION)?;
     let call = Call { callee, substitutions: List::EMPTY, base: None, arguments: Vec::new() };
     Some(Expr::new(ExprKind::Call(Box::new(call)), cx.interface_type(callee).as_function()?.result, span))
+}
+
+fn is_member_of_actor(cx: &Context, decl: DeclId) -> bool {
+    cx.parent_nominal(decl).is_some_and(|owner| cx.decl(owner).has(DeclFlags::ACTOR))
 }
 
 /// The parameters of what a node calls or subscripts, one for each of its arguments.
@@ -92,7 +99,7 @@ fn parameters(cx: &Context, expr: &Expr) -> &'static [FunctionParam] {
 }
 
 impl Surroundings<'_> {
-    fn is_sendable(&self, ty: apus_types::Ty) -> bool {
+    fn is_sendable(&self, ty: Ty) -> bool {
         self.resolver.is_sendable(ty, self.signature)
     }
 
@@ -109,7 +116,7 @@ impl Surroundings<'_> {
         Throwing::new(self.resolver.cx, self.signature)
     }
 
-    fn show(&self, ty: apus_types::Ty) -> String {
+    fn show(&self, ty: Ty) -> String {
         ty.display_in(self.resolver.cx, self.signature).to_string()
     }
 
