@@ -17,6 +17,7 @@ pub trait Expansions {
     fn fresh_label(&mut self) -> Label;
 }
 
+/// Builds those trees, at one place in a body.
 #[derive(Clone, Copy)]
 pub struct Packs {
     pub cx: &'static Context,
@@ -38,7 +39,9 @@ impl ElementFinder {
         walk(&mut self);
         self.uses.retain(|&(local, _)| host.local(local).span.start < start.start);
         for &(_, span) in &self.uses {
-            host.diagnostics().error(span, "using an element of a pack inside another 'repeat' of the same length is not supported; pass it to a generic function");
+            let message = "using an element of a pack inside another 'repeat' of the same length is not supported; \
+                           pass it to a generic function";
+            host.diagnostics().error(span, message);
         }
         !self.uses.is_empty()
     }
@@ -55,6 +58,7 @@ impl<'t> Visitor<'t> for ElementFinder {
     }
 }
 
+/// The pack of all the elements of a pack parameter.
 fn whole(param: Ty) -> Ty {
     Ty::pack([Ty::expansion(param, param)])
 }

@@ -3,7 +3,7 @@
 use apus_diagnostics::Span;
 use apus_typed::{
     Case, CaseItem, Condition, Expr, ExprKind, Function, Literal, LocalId, LocalKind, Pattern, PatternKind, Stmt,
-    StmtKind,
+    StmtKind, StorageRef,
 };
 use apus_types::{Callable, Context, DeclId, DeclKind, Entry, Implicit, Known, RawValue, Ty};
 
@@ -40,8 +40,8 @@ pub fn function(checker: &mut Checker, callable: Callable) -> Option<Function> {
     let (nominal, self_type) = (cx.parent_nominal(callable.decl)?, cx.self_type(callable.decl));
     let mut deriver = Deriver { checker, cx, nominal, self_type, span };
     let statements = match decl.implicit? {
-        Implicit::Equals => deriver.comparison(params[0], params[1], false),
-        Implicit::LessThan => deriver.comparison(params[0], params[1], true),
+        Implicit::Equals => deriver.comparison(params[0], params[1], Relation::Equal),
+        Implicit::LessThan => deriver.comparison(params[0], params[1], Relation::Less),
         Implicit::HashInto => deriver.hash(self_local, params[0]),
         Implicit::RawValue => deriver.raw_value(self_local, ty),
         Implicit::InitRawValue => deriver.init_raw_value(self_local, params[0]),
@@ -55,6 +55,12 @@ pub fn function(checker: &mut Checker, callable: Callable) -> Option<Function> {
         }
     };
     Some(Function { self_local: Some(self_local), params, statements, span, end: span })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Relation {
+    Equal,
+    Less,
 }
 
 struct Deriver<'a> {
@@ -90,8 +96,7 @@ impl Deriver<'_> {
         let field = |&decl: &DeclId| {
             let signature = self.checker.signature;
             let substitutions = self.cx.context_substitutions(self.self_type, decl, signature).unwrap_or_default();
-            let reference =
-                apus_typed::StorageRef { decl, substitutions, base: Some(self.local(value)), indices: Vec::new() };
+            let reference = StorageRef { decl, substitutions, base: Some(self.local(value)), indices: Vec::new() };
             Expr::new(
                 ExprKind::Storage(Box::new(reference)),
                 self.cx.substituted_type(decl, substitutions, signature),
@@ -136,31 +141,32 @@ impl Deriver<'_> {
         Expr::new(ExprKind::Block(vec![switch]), self.cx.known_type(Known::Int), self.span)
     }
 
-    fn compare(&self, left: Expr, right: Expr, is_ordering: bool) -> Expr {
-        let (protocol, name) =
-            if is_ordering { (Known::Comparable, "<(_:_:)") } else { (Known::Equatable, "==(_:_:)") };
+    fn compare(&self, left: Expr, right: Expr, relation: Relation) -> Expr {
+        let (protocol, name) = match relation {
+            Relation::Equal => (Known::Equatable, "==(_:_:)"),
+            Relation::Less => (Known::Comparable, "<(_:_:)"),
+        };
         self.checker.requirement_call(protocol, name, metatype(left.ty, self.span), vec![left, right])
     }
 
     /// Decides by the first pair of values that differ.
-    fn compare_in_turn(&self, left: Vec<Expr>, right: Vec<Expr>, is_ordering: bool) -> Vec<Stmt> {
+    fn compare_in_turn(&self, left: Vec<Expr>, right: Vec<Expr>, relation: Relation) -> Vec<Stmt> {
         let guards = left.into_iter().zip(right).map(|(left, right)| {
-            let verdict = if is_ordering {
-                self.compare(left.clone(), right.clone(), true)
-            } else {
-                boolean(self.cx, false, self.span)
+            let verdict = match relation {
+                Relation::Equal => boolean(self.cx, false, self.span),
+                Relation::Less => self.compare(left.clone(), right.clone(), relation),
             };
             self.stmt(StmtKind::Guard {
-                conditions: vec![Condition::Boolean(self.compare(left, right, false))],
+                conditions: vec![Condition::Boolean(self.compare(left, right, Relation::Equal))],
                 otherwise: vec![give(verdict)],
             })
         });
-        guards.chain([give(boolean(self.cx, !is_ordering, self.span))]).collect()
+        guards.chain([give(boolean(self.cx, relation == Relation::Equal, self.span))]).collect()
     }
 
-    fn comparison(&mut self, left: LocalId, right: LocalId, is_ordering: bool) -> Vec<Stmt> {
+    fn comparison(&mut self, left: LocalId, right: LocalId, relation: Relation) -> Vec<Stmt> {
         if !self.is_enum() {
-            return self.compare_in_turn(self.fields(left), self.fields(right), is_ordering);
+            return self.compare_in_turn(self.fields(left), self.fields(right), relation);
         }
         let mut statements = Vec::new();
         for &case in self.cases().iter().filter(|&&case| !self.cx.decl(case).params.is_empty()) {
@@ -168,11 +174,11 @@ impl Deriver<'_> {
             let conditions = [(left_pattern, left), (right_pattern, right)];
             let conditions =
                 conditions.map(|(pattern, value)| Condition::Pattern { pattern, value: self.local(value) }).into();
-            let then = self.compare_in_turn(left_values, right_values, is_ordering);
+            let then = self.compare_in_turn(left_values, right_values, relation);
             statements.push(if_then(conditions, then, self.span));
         }
         let (left, right) = (self.ordinal(left), self.ordinal(right));
-        statements.push(give(self.compare(left, right, is_ordering)));
+        statements.push(give(self.compare(left, right, relation)));
         statements
     }
 
@@ -224,7 +230,7 @@ impl Deriver<'_> {
         let mut statements = Vec::new();
         for &case in self.cases() {
             let literal = self.raw_literal(case, self.local(raw).ty);
-            let conditions = vec![Condition::Boolean(self.compare(self.local(raw), literal, false))];
+            let conditions = vec![Condition::Boolean(self.compare(self.local(raw), literal, Relation::Equal))];
             let then = vec![assign(self.local(self_local), self.case_value(case)), self.stmt(StmtKind::Return(None))];
             statements.push(if_then(conditions, then, self.span));
         }

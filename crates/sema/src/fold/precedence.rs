@@ -113,6 +113,6 @@ impl Precedences {
     }
 }
 
-pub fn default_group() -> Ustr {
+fn default_group() -> Ustr {
     ustr("DefaultPrecedence")
 }

@@ -4,6 +4,7 @@ use apus_resolve::Syntax;
 use apus_syntax::ast::{self, AttributeArguments, Expr, ExprKind};
 use apus_types::{Access, Context, DeclFlags, DeclId, DeclKind};
 use rustc_hash::FxHashSet;
+use ustr::Ustr;
 
 use super::{Site, quoted};
 use crate::module::ModuleChecker;
@@ -85,15 +86,22 @@ fn macro_arguments<'a>(module: &'a ModuleChecker, decl: DeclId, name: &str) -> O
     }
 }
 
-/// The display name, the traits and the collections of arguments in `@Test(...)` or `@Suite(...)`.
-fn split(arguments: &[ast::Argument]) -> (Option<&str>, &[ast::Argument], &[ast::Argument]) {
-    let (before, collections) =
-        arguments.split_at(arguments.iter().position(|argument| argument.label.is_some()).unwrap_or(arguments.len()));
+/// What `@Test(...)` or `@Suite(...)` says.
+struct Description<'a> {
+    display_name: Option<&'a str>,
+    traits: &'a [ast::Argument],
+    /// What follows `arguments:`.
+    collections: &'a [ast::Argument],
+}
+
+fn describe(arguments: &[ast::Argument]) -> Description<'_> {
+    let first_label = arguments.iter().position(|argument| argument.label.is_some());
+    let (before, collections) = arguments.split_at(first_label.unwrap_or(arguments.len()));
     match before {
         [ast::Argument { value: Expr { kind: ExprKind::String(name), .. }, .. }, traits @ ..] => {
-            (Some(name), traits, collections)
+            Description { display_name: Some(name), traits, collections }
         }
-        _ => (None, before, collections),
+        traits => Description { display_name: None, traits, collections },
     }
 }
 
@@ -104,7 +112,7 @@ fn swift_test(
     arguments: &[ast::Argument],
 ) -> Vec<ast::Stmt> {
     let (cx, decl) = (module.cx, module.cx.decl(test));
-    let (display_name, own_traits, collections) = split(arguments);
+    let Description { display_name, traits: own_traits, collections } = describe(arguments);
     if collections.len() != func.params.len() && (collections.len() != 1 || func.params.is_empty()) {
         module
             .diagnostics
@@ -117,22 +125,13 @@ fn swift_test(
         format!("$hole{}", holes.len() - 1)
     };
     let suites: Vec<_> = std::iter::successors(cx.parent_nominal(test), |&suite| cx.parent_nominal(suite)).collect();
-    let suite_traits =
-        suites.iter().rev().flat_map(|&suite| split(macro_arguments(module, suite, "Suite").unwrap_or_default()).1);
+    let suite_traits = suites
+        .iter()
+        .rev()
+        .flat_map(|&suite| describe(macro_arguments(module, suite, "Suite").unwrap_or_default()).traits);
     let traits = suite_traits.chain(own_traits).map(&mut hole).collect::<Vec<_>>().join(", ");
-    let names: Vec<_> = (0..func.params.len()).map(|index| format!("__argument{index}")).collect();
-    let types: Vec<_> = func.params.iter().map(|param| module.diagnostics.text(param.ty.span)).collect();
-    let mut body =
-        format!("await Testing.Test.__runCase([{}]) {{ {} }}", names.join(", "), test_call(cx, test, &names));
-    let width = if collections.len() == 1 { names.len() } else { 1 };
-    for (collection, (names, types)) in collections.iter().zip(names.chunks(width).zip(types.chunks(width))).rev() {
-        body = format!(
-            "for ({}): ({}) in try await {} {{ {body} }}",
-            names.join(", "),
-            types.join(", "),
-            hole(collection)
-        );
-    }
+    let sequences: Vec<_> = collections.iter().map(hole).collect();
+    let body = case_loops(module, test, func, &sequences);
     let id = match suites.first() {
         Some(&suite) => format!("{}/{}", qualified(cx, suite), decl.full_name()),
         None => qualified(cx, test),
@@ -145,10 +144,23 @@ fn swift_test(
     site(module, test).statements(&text, &holes)
 }
 
+/// Runs a test once for each combination of elements of `sequences`. A lone sequence gives all the arguments.
+fn case_loops(module: &ModuleChecker, test: DeclId, func: &ast::FuncDecl, sequences: &[String]) -> String {
+    let names: Vec<_> = (0..func.params.len()).map(|index| format!("__argument{index}")).collect();
+    let types: Vec<_> = func.params.iter().map(|param| module.diagnostics.text(param.ty.span)).collect();
+    let call = test_call(module.cx, test, &names);
+    let mut body = format!("await Testing.Test.__runCase([{}]) {{ {call} }}", names.join(", "));
+    let width = if sequences.len() == 1 { names.len() } else { 1 };
+    for (sequence, (names, types)) in sequences.iter().zip(names.chunks(width).zip(types.chunks(width))).rev() {
+        body = format!("for ({}): ({}) in try await {sequence} {{ {body} }}", names.join(", "), types.join(", "));
+    }
+    body
+}
+
 /// Calls a test function, on a new instance of its suite if it needs one.
 fn test_call(cx: &Context, test: DeclId, names: &[String]) -> String {
     let decl = cx.decl(test);
-    let labelled = |(label, name): (Option<ustr::Ustr>, &String)| {
+    let labelled = |(label, name): (Option<Ustr>, &String)| {
         label.map_or_else(|| name.clone(), |label| format!("`{label}`: {name}"))
     };
     let call = format!("`{}`({})", decl.name, decl.labels().zip(names).map(labelled).collect::<Vec<_>>().join(", "));

@@ -67,7 +67,7 @@ impl Site<'_> {
 }
 
 /// A Swift literal for any text.
-pub fn quoted(text: &str) -> String {
+fn quoted(text: &str) -> String {
     let escape = |c: char| {
         if c.is_control() || matches!(c, '"' | '\\') { format!("\\u{{{:x}}}", c as u32) } else { c.to_string() }
     };

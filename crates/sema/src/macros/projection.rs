@@ -1,6 +1,8 @@
-//! `f($x: value)` passes the projected value of a wrapped parameter. Each such spelling gets a copy of the function,
-//! whose parameter has the label `$x` and makes its wrapper with `init(projectedValue:)`. The spellings are those that
-//! the module uses, and those that its own wrappers allow other modules.
+//! The overloads that take the projected value of a wrapped parameter, as in `f($x: value)`.
+//!
+//! Each such spelling gets a copy of the function, whose parameter has the label `$x` and makes its wrapper with
+//! `init(projectedValue:)`. The spellings are those that the module uses, and those that its own wrappers allow other
+//! modules.
 
 use apus_syntax::ast::{self, AttributeArguments, Decl, DeclKind, Expr, ExprKind, SourceUnit, Stmt, StmtKind};
 use apus_syntax::visit::{self, Visitor, mutable};
@@ -38,7 +40,12 @@ pub fn add_overloads(units: &mut [SourceUnit]) {
 /// The name of a public type that has `init(projectedValue:)`.
 fn projecting_wrapper(decl: &Decl) -> Option<Ustr> {
     let DeclKind::Nominal(nominal) = &decl.kind else { return None };
-    let projects = |member: &Decl| matches!(&member.kind, DeclKind::Func(func) if matches!(func.kind, ast::FuncKind::Init(_)) && func.params.first().and_then(|param| param.label).is_some_and(|label| label.name == "projectedValue"));
+    let projects = |member: &Decl| match &member.kind {
+        DeclKind::Func(func) if matches!(func.kind, ast::FuncKind::Init(_)) => {
+            func.params.first().and_then(|param| param.label).is_some_and(|label| label.name == "projectedValue")
+        }
+        _ => false,
+    };
     (decl.has_modifier(ast::ModifierKind::Public) && nominal.members.iter().any(projects)).then_some(nominal.name.name)
 }
 
@@ -81,28 +88,14 @@ struct Copier<'a> {
 impl Copier<'_> {
     /// Adds the copies of a type's methods to it, or returns those of a function.
     fn overloads(&mut self, decl: &mut Decl) -> Vec<Decl> {
-        let projected: Vec<(usize, Ustr)> = match &mut decl.kind {
+        let projected = match &mut decl.kind {
             DeclKind::Nominal(ast::NominalDecl { members, .. })
             | DeclKind::Extension(ast::ExtensionDecl { members, .. }) => {
                 let added: Vec<_> = members.iter_mut().flat_map(|member| self.overloads(member)).collect();
                 members.extend(added);
                 return Vec::new();
             }
-            DeclKind::Func(func) => {
-                let spelled = |(index, param): (usize, &ast::Param)| {
-                    let label = Ustr::from(&format!("${}", param.label?.name));
-                    let is_offered =
-                        param.attributes.first().is_some_and(|wrapper| self.wrappers.contains(&wrapper.name.name));
-                    (is_offered || self.labels.contains(&label)).then_some((index, label))
-                };
-                func.params
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, param)| is_custom(param))
-                    .filter_map(spelled)
-                    .take(MAX_PROJECTED)
-                    .collect()
-            }
+            DeclKind::Func(func) => self.projected_labels(func),
             _ => return Vec::new(),
         };
         let copy = |subset: usize| {
@@ -117,6 +110,17 @@ impl Copier<'_> {
             copy
         };
         (1..1 << projected.len()).map(copy).collect()
+    }
+
+    /// The position and the `$` label of each parameter that may be passed as a projected value.
+    fn projected_labels(&self, func: &ast::FuncDecl) -> Vec<(usize, Ustr)> {
+        let spelled = |(index, param): (usize, &ast::Param)| {
+            let label = Ustr::from(&format!("${}", param.label?.name));
+            let is_offered = param.attributes.first().is_some_and(|wrapper| self.wrappers.contains(&wrapper.name.name));
+            (is_offered || self.labels.contains(&label)).then_some((index, label))
+        };
+        let wrapped = func.params.iter().enumerate().filter(|(_, param)| is_custom(param));
+        wrapped.filter_map(spelled).take(MAX_PROJECTED).collect()
     }
 
     fn renumber(&mut self, id: &mut ast::NodeId) {

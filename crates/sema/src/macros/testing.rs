@@ -9,28 +9,30 @@ use super::{Expander, Site, quoted};
 pub const CALLER_LOCATION: &str = "_defaultsToCallerLocation";
 pub const LOCATION_ARGUMENTS: &str = "(fileID: #fileID, filePath: #filePath, line: #line, column: #column)";
 
+const SOURCE_LOCATION: &str = "_sourceLocation";
+
 pub struct TestingMacros;
 
 impl Expander for TestingMacros {
     fn expression(&self, site: Site<'_>, expansion: &mut ast::MacroExpansion) -> Option<Expr> {
         let name = expansion.name.name;
-        if name == "_sourceLocation" {
+        if name == SOURCE_LOCATION {
             return Some(site.expression(&format!("Testing.SourceLocation{LOCATION_ARGUMENTS}"), &[]));
         }
         if name != "expect" && name != "require" {
             return None;
         }
         let mut arguments = std::mem::take(&mut expansion.arguments);
-        let number = (u64::from(site.span.file.0) << 32) | u64::from(site.span.start);
+        let site_id = (u64::from(site.span.file.0) << 32) | u64::from(site.span.start);
         let mut text = String::new();
         if let Some(first) = arguments.first_mut().filter(|first| !first.is_trailing) {
             text = site
                 .diagnostics
                 .text(first.label.map_or(first.value.span, |label| label.span.to(first.value.span)))
                 .to_owned();
-            keep_operands(site, number, &mut first.value);
+            keep_operands(site, site_id, &mut first.value);
         }
-        let mut call = site.expression(&format!("Testing.__{name}(Testing.__Site({number}, {}))", quoted(&text)), &[]);
+        let mut call = site.expression(&format!("Testing.__{name}(Testing.__Site({site_id}, {}))", quoted(&text)), &[]);
         if let ExprKind::Call { arguments: all, .. } = &mut call.kind {
             all.extend(arguments);
         }
@@ -49,23 +51,22 @@ impl Expander for TestingMacros {
             DeclKind::Var(var) if !taken.is_empty() => {
                 var.bindings.iter_mut().for_each(|binding| define_tag(site, binding))
             }
-            DeclKind::Func(func) => {
-                let is_location = |value: &Expr| matches!(&value.kind, ExprKind::Macro(expansion) if expansion.name.name == "_sourceLocation");
-                let position = func.params.iter().position(|param| param.default.as_ref().is_some_and(is_location));
-                decl.attributes.extend(position.map(|position| {
-                    let span = func.name.span;
-                    let arguments = AttributeArguments::Builtin(vec![AttributeArgument {
-                        span,
-                        label: None,
-                        value: position.to_string(),
-                    }]);
-                    ast::Attribute { span, name: ast::Ident { name: ustr(CALLER_LOCATION), span }, arguments }
-                }));
-            }
+            DeclKind::Func(func) => decl.attributes.extend(caller_location_marker(func)),
             _ => {}
         }
         taken
     }
+}
+
+fn caller_location_marker(func: &ast::FuncDecl) -> Option<ast::Attribute> {
+    let position = func.params.iter().position(|param| match &param.default {
+        Some(Expr { kind: ExprKind::Macro(expansion), .. }) => expansion.name.name == SOURCE_LOCATION,
+        _ => false,
+    })?;
+    let span = func.name.span;
+    let arguments =
+        AttributeArguments::Builtin(vec![AttributeArgument { span, label: None, value: position.to_string() }]);
+    Some(ast::Attribute { span, name: ast::Ident { name: ustr(CALLER_LOCATION), span }, arguments })
 }
 
 fn define_tag(site: Site<'_>, binding: &mut ast::PatternBinding) {
@@ -79,21 +80,21 @@ fn define_tag(site: Site<'_>, binding: &mut ast::PatternBinding) {
 }
 
 /// Makes the operands of the comparisons in a condition record their values.
-fn keep_operands(site: Site<'_>, number: u64, condition: &mut Expr) {
+fn keep_operands(site: Site<'_>, site_id: u64, condition: &mut Expr) {
     match &mut condition.kind {
         ExprKind::Paren(inner)
         | ExprKind::Try { operand: inner, .. }
         | ExprKind::Await(inner)
         | ExprKind::Prefix { operand: inner, .. } => {
-            keep_operands(site, number, inner);
+            keep_operands(site, site_id, inner);
         }
         ExprKind::Binary { operator, left, right } => {
             for operand in [left, right] {
                 match operator.name.as_str() {
-                    "&&" | "||" => keep_operands(site, number, operand),
+                    "&&" | "||" => keep_operands(site, site_id, operand),
                     "==" | "!=" | "<" | "<=" | ">" | ">=" | "===" | "!==" if is_worth_showing(operand) => {
                         let text = quoted(site.diagnostics.text(operand.span));
-                        let template = format!("Testing.__Site.operand({number}, {text}, $hole0)");
+                        let template = format!("Testing.__Site.operand({site_id}, {text}, $hole0)");
                         **operand =
                             Site { span: operand.span, ..site }.expression(&template, std::slice::from_ref(operand));
                     }
