@@ -4,14 +4,12 @@
 //! again, by another program or by the next build of this one, is a part by itself. The other groups, and the data,
 //! are packed into a few large parts, which optimize a little better and compile a little faster.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
 
-use crate::{Attribute, Definition, Function, Global, Linkage, Op, Part, Position, Program, Role, Symbol, Value};
+use crate::graph::{Graph, Vertex};
+use crate::{Linkage, Part, Program, Role, Symbol, Value};
 
-/// In instructions. LLVM seldom inlines more than these into several callers.
-const LARGEST_INLINABLE: usize = 250;
-const LARGEST_HINTED_INLINABLE: usize = 400;
-/// A larger function of the library gains little in its only caller, where it could not be reused.
+/// In instructions. A larger function of the library gains little in its only caller, where it could not be reused.
 const LARGEST_ADOPTED: usize = 400;
 const LARGEST_GROUP: usize = 5_000;
 /// The number of packed parts doubles each time that they hold four times this.
@@ -25,29 +23,16 @@ pub enum Reuse {
     Everything,
 }
 
-#[derive(Clone, Default)]
-struct Vertex {
-    size: usize,
-    references: Vec<Symbol>,
-    calls: usize,
-    has_other_uses: bool,
-}
-
 #[derive(Default)]
 struct Group {
     members: Vec<Symbol>,
     size: usize,
 }
 
-struct Divider<'a> {
-    program: &'a Program,
-    graph: SecondaryMap<Symbol, Vertex>,
-}
-
 impl Program {
     /// The constructor is in the first part.
     pub fn divide(&mut self, reuse: Reuse) -> Vec<Part> {
-        let parts = Divider::new(self).parts(reuse);
+        let parts = Graph::new(self).parts(reuse);
         parts.iter().flat_map(Part::borrowed).for_each(|symbol| self.expose(symbol));
         parts
     }
@@ -72,79 +57,13 @@ impl Program {
     }
 }
 
-fn has(function: &Function, attribute: Attribute) -> bool {
-    function.attributes.contains(&(Position::Function, attribute))
-}
-
-fn is_worth_inlining(function: &Function) -> bool {
-    !function.body.is_empty() && !has(function, Attribute::NoInline) && !has(function, Attribute::Cold)
-}
-
-impl<'a> Divider<'a> {
-    fn new(program: &'a Program) -> Self {
-        let mut graph = SecondaryMap::<Symbol, Vertex>::with_capacity(program.globals.len());
-        for (symbol, global) in &program.globals {
-            let mut refer = |value: Value, is_call: bool| {
-                if let Some((target, _)) = value.as_address() {
-                    graph[symbol].references.push(target);
-                    graph[target].calls += usize::from(is_call);
-                    graph[target].has_other_uses |= !is_call;
-                }
-            };
-            match &global.definition {
-                Definition::Function(function) => {
-                    let body = &function.body;
-                    body.moved_values().for_each(|value| refer(value, false));
-                    for (inst, instruction) in &body.instructions {
-                        let operands = body.operands(inst);
-                        let callee = matches!(instruction.op, Op::Call { .. }).then(|| operands.len() - 1);
-                        operands.iter().enumerate().for_each(|(index, &value)| refer(value, callee == Some(index)));
-                    }
-                    graph[symbol].size = body.instructions.len();
-                }
-                Definition::Data(data) => data.contents.fields().iter().for_each(|&(_, value)| refer(value, false)),
-                Definition::Elsewhere | Definition::ThreadLocal => {}
-            }
-        }
-        Divider { program, graph }
-    }
-
-    fn global(&self, symbol: Symbol) -> &Global {
-        &self.program.globals[symbol]
-    }
-
-    fn is_library_code(&self, symbol: Symbol) -> bool {
-        self.global(symbol).function().is_some_and(|function| !function.is_own)
-    }
-
-    /// Whether each part that uses it has its own, since it has no identity.
-    fn is_copied(&self, symbol: Symbol) -> bool {
-        let global = self.global(symbol);
-        match &global.definition {
-            Definition::Data(data) => data.is_constant && global.linkage == Linkage::Private,
-            Definition::Function(function) => {
-                global.linkage.is_local()
-                    && !self.graph[symbol].has_other_uses
-                    && has(function, Attribute::AlwaysInline)
-            }
-            _ => false,
-        }
-    }
-
-    fn is_inlinable(&self, symbol: Symbol) -> bool {
-        self.global(symbol).function().is_some_and(|function| {
-            let is_hinted = has(function, Attribute::InlineHint);
-            let largest = if is_hinted { LARGEST_HINTED_INLINABLE } else { LARGEST_INLINABLE };
-            is_worth_inlining(function) && self.graph[symbol].size <= largest
-        })
-    }
-
+impl Graph<'_> {
     fn joins(&self, callee: Symbol, caller: Symbol, group: &Group) -> bool {
-        let Vertex { size, calls, has_other_uses, .. } = self.graph[callee];
+        let Vertex { size, calls, has_other_uses, .. } = self[callee];
         let is_adopted = self.is_library_code(callee) && !self.is_library_code(caller);
         calls == 1
             && !has_other_uses
-            && self.global(callee).function().is_some_and(is_worth_inlining)
+            && self.is_worth_inlining(callee)
             && group.size + size <= LARGEST_GROUP
             && (!is_adopted || size <= LARGEST_ADOPTED)
     }
@@ -161,9 +80,9 @@ impl<'a> Divider<'a> {
                     continue;
                 }
                 let is_member = !self.is_copied(symbol);
-                group.size += self.graph[symbol].size;
+                group.size += self[symbol].size;
                 group.members.extend(is_member.then_some(symbol));
-                for &target in self.graph[symbol].references.iter().rev() {
+                for &target in self[symbol].references.iter().rev() {
                     if is_member && self.joins(target, symbol, &group) { &mut pending } else { &mut starts }
                         .push(target);
                 }
@@ -187,25 +106,6 @@ impl<'a> Divider<'a> {
             Part { is_optional, ..self.part(members) }
         });
         packed(others).into_iter().map(|members| self.part(members)).chain(alone).collect()
-    }
-
-    /// The members, and then what they use, in the order of first use.
-    fn part(&self, members: Vec<Symbol>) -> Part {
-        let mut part = Part::defining(members);
-        part.is_library = part.symbols.keys().all(|&member| self.is_library_code(member));
-        for next in 0.. {
-            let Some((&symbol, &role)) = part.symbols.get_index(next) else { break };
-            for &target in self.graph[symbol].references.iter().filter(|_| role != Role::Declared) {
-                part.symbols.entry(target).or_insert_with(|| match () {
-                    () if self.is_copied(target) => Role::Defined,
-                    () if self.is_inlinable(target) && (self.is_library_code(target) || !part.is_library) => {
-                        Role::Inlinable
-                    }
-                    () => Role::Declared,
-                });
-            }
-        }
-        part
     }
 }
 

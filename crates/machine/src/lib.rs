@@ -4,10 +4,12 @@
 //! turns into an object file. Operations mean what LLVM's of the same name mean.
 
 mod body;
+mod borrowing;
 mod builder;
 mod debug;
 mod division;
 mod fold;
+mod graph;
 mod module;
 mod operation;
 mod part;
