@@ -59,3 +59,6 @@ var watched: Int {
   get { 1 }
   didSet {} // error: cannot also have observers
 }
+
+@available(*, deprecated, message: "old") @available(*, unavailable, message: "gone") func retired() {}
+func callRetired() { retired() } // error: is unavailable: gone

@@ -41,3 +41,14 @@ func faults(i: Int, d: Double, s: String, o: Int?, xs: [Int], p: Point, name: St
   keep(body) // error: non-escaping function
   identity(File()) // error: be copyable
 }
+
+struct Boxed<T> {}
+let listTaker: Boxed<([Int]) -> Void> = Boxed<(Int...) -> Void>() // error: cannot convert
+func changing(_ change: (inout Int) -> Void) {}
+func unchanged() { changing { (value: Int) in print(value) } } // error: cannot convert
+func compound(x: Int) { print(x(a:)) } // error: cannot find 'x'
+final class Modest {
+  var selfish = 1, superb = 2
+  func first() -> () -> Int { { selfish } } // error: captures 'self'
+  func second() -> () -> Int { { superb } } // error: captures 'self'
+}

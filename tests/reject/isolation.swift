@@ -53,3 +53,9 @@ func send(_ depot: Depot, owned: Parcel) async {
   Task { tally += 1 } // error: 'tally' is used afterwards
   print(tally)
 }
+
+struct Erased: Sendable { let numbers: AnySequence<Int> } // error: non-Sendable type 'AnySequence<Int>'
+struct Pointing: Sendable { let handle: OpaquePointer } // error: non-Sendable type 'OpaquePointer'
+protocol Excused { func first() }
+protocol Unexcused { func second() }
+@MainActor final class HalfExcused: @preconcurrency Excused, Unexcused { func first() {}; func second() {} } // error: 'second()'

@@ -52,3 +52,8 @@ func whileLent() {
   let owner = Owner()
   view = View(owner) // error: cannot leave the function
 }
+
+func outer() {
+  func inner() { var list = [1]; let view = list.span; list.append(2); print(view.count) } // error: is used after its access
+  inner()
+}

@@ -68,3 +68,10 @@ struct Channel<Item, Failure: Error> {
 }
 func failure<S: AsyncSequence>(of _: S) -> Any.Type { S.Failure.self }
 print(failure(of: Channel<Int, CancellationError>().items))
+
+class Holder<T> {}
+class SpecialHolder<T>: Holder<T> {}
+func isSpecial(_ holder: Holder<Int>) -> Bool { holder is SpecialHolder }
+print(isSpecial(Holder()), isSpecial(SpecialHolder()))
+let partlyShuffled: (a: Int, b: Int, Int) = (b: 1, a: 2, 3)
+print(partlyShuffled)

@@ -17,7 +17,10 @@ impl Resolver {
     }
 
     /// The entries of an inheritance clause that state or imply a conformance.
-    fn conformance_entries(&self, conformance: Conformance) -> impl Iterator<Item = &'static ast::TypeRepr> + '_ {
+    pub(crate) fn conformance_entries(
+        &self,
+        conformance: Conformance,
+    ) -> impl Iterator<Item = &'static ast::TypeRepr> + '_ {
         let implies = move |&(_, named): &(_, DeclId)| {
             self.cx.is_protocol(named) && self.cx.protocol_implies(named, conformance.protocol)
         };

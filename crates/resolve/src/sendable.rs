@@ -125,10 +125,8 @@ impl Question<'_> {
         }
         match decl.kind {
             DeclKind::Class => false,
-            // The library's values keep what they share private, so only what they hold matters.
-            _ if id.module == ModuleId::SWIFT => {
-                !decl.name.starts_with("Unsafe") && args.iter().all(|&arg| self.holds_for(arg))
-            }
+            // Unless they say otherwise, the library's values keep what they share private, so only what they hold matters.
+            _ if id.module == ModuleId::SWIFT => args.iter().all(|&arg| self.holds_for(arg)),
             _ if decl.access >= Access::Public && decl.attribute("frozen").is_none() => false,
             // The conformance that is implied is never a conditional one.
             _ if ty != cx.declared_type(id) && !args.is_empty() => {

@@ -40,6 +40,11 @@ pub fn own_variable(cx: &Context, decl: DeclId, base: Option<Expr>, ty: Ty, span
     Expr::new(ExprKind::Storage(Box::new(StorageRef { decl, substitutions, base, indices: Vec::new() })), ty, span)
 }
 
+pub fn in_out(place: Expr) -> Expr {
+    let (ty, span) = (place.ty, place.span);
+    Expr::new(ExprKind::InOut(Box::new(place)), ty, span)
+}
+
 /// A closure without a capture list.
 pub fn closure(function: Function, isolation: ClosureIsolation, ty: Ty, span: Span) -> Expr {
     Expr::new(ExprKind::Closure(Box::new(Closure { capture_list: Vec::new(), function, isolation })), ty, span)

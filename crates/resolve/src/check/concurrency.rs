@@ -75,9 +75,9 @@ pub(super) fn report_race(it: &Checked, span: Span, message: String) {
     it.resolver.diagnostics.emit(report(span, message));
 }
 
-/// Whether the inheritance clause has an entry with this attribute.
-pub(super) fn has_entry_marked(it: &Checked, attribute: &str) -> bool {
-    it.syntax.inherited().iter().any(|entry| has_attribute(entry, attribute))
+/// Whether an entry of the inheritance clause that gives the conformance has this attribute.
+pub(super) fn has_entry_marked(it: &Checked, conformance: Conformance, attribute: &str) -> bool {
+    it.resolver.conformance_entries(conformance).any(|entry| has_attribute(entry, attribute))
 }
 
 /// `nonisolated(unsafe)`

@@ -1,7 +1,7 @@
 //! Written types and requirements. Each is resolved again, now that generic arguments can be verified.
 
 use apus_syntax::ast::{GenericParam, GenericParamKind};
-use apus_types::{DeclKind, Requirement, Ty, TyKind};
+use apus_types::{DeclKind, Known, Requirement, Ty, TyKind};
 
 use super::Checked;
 use crate::Syntax;
@@ -85,9 +85,8 @@ fn check_parameters(it: &Checked) {
         if it.decl.kind.is_nominal() && is_pack(param) && params[..position].iter().any(is_pack) {
             it.error_at(span, "a type cannot have more than one parameter pack");
         }
-        if param.kind == GenericParamKind::Value
-            && param.bound.as_ref().and_then(|bound| bound.simple_name()) != Some("Int".into())
-        {
+        let is_int = |bound| it.resolver.resolve_type(it.scope(), bound) == it.cx.known_type(Known::Int);
+        if param.kind == GenericParamKind::Value && !param.bound.as_ref().is_some_and(is_int) {
             it.error_at(span, "the type of an integer generic parameter must be 'Int'");
         }
         if params[..position].iter().any(|earlier| earlier.name.name == param.name.name) {

@@ -19,7 +19,7 @@ pub(super) fn check(it: &Checked, conformance: Conformance) {
         ));
     }
     check_associated_types(it, conformance);
-    if cx.conformance_actor(conformance).is_some() || has_entry_marked(it, "preconcurrency") {
+    if cx.conformance_actor(conformance).is_some() || has_entry_marked(it, conformance, "preconcurrency") {
         return;
     }
     for requirement in cx.value_requirements(conformance.protocol) {

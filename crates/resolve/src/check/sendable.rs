@@ -7,7 +7,7 @@ use super::concurrency::{has_entry_marked, is_unsafely_shared, report_race};
 
 pub(super) fn check(it: &Checked, conformance: Conformance) {
     let (cx, nominal) = (it.cx, it.cx.decl(conformance.nominal));
-    let is_exempt = has_entry_marked(it, "unchecked")
+    let is_exempt = has_entry_marked(it, conformance, "unchecked")
         || it.decl.has(DeclFlags::UNAVAILABLE)
         || nominal.has(DeclFlags::ACTOR)
         || cx.isolation(conformance.nominal).is_actor()

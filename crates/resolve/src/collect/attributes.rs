@@ -55,6 +55,13 @@ fn apply_available(decl: &mut Decl, arguments: &[AttributeArgument], mode: Langu
     if status.is_empty() {
         return;
     }
+    // Being unavailable is all that a use is told of.
+    if decl.has(DeclFlags::UNAVAILABLE) && !status.contains(DeclFlags::UNAVAILABLE) {
+        return;
+    }
+    if status.contains(DeclFlags::UNAVAILABLE) {
+        decl.attributes.retain(|attribute| attribute.name != "available");
+    }
     decl.flags |= status;
     let args = availability::explanations(arguments);
     if !args.is_empty() {

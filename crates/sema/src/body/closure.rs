@@ -1,7 +1,6 @@
-//! The body of a closure, and the effects that its text shows before it is checked.
+//! The body of a closure.
 
-use apus_syntax::ast::{self, ExprKind, PatternKind, StmtKind, TryKind};
-use apus_syntax::visit::{self, Visitor};
+use apus_syntax::ast;
 use apus_typed::Stmt;
 use apus_typed::visit::mutable::{self as typed_visit, MutVisitor};
 use apus_types::Ty;
@@ -28,7 +27,6 @@ impl Checker {
         let mut result = frame.results.ty;
         if result.optional_payload().is_some_and(Ty::is_void) {
             let end = closure.body.span.last_byte();
-
             statements.push(Stmt::new(apus_typed::StmtKind::Return(Some(build::void(end).converted(result))), end));
         }
         if frame.has_open_nil {
@@ -51,87 +49,4 @@ impl MutVisitor for OpenNils {
             expr.ty = self.0;
         }
     }
-}
-
-/// Whether the text of a closure throws, and whether it awaits.
-pub fn effects(closure: &ast::Closure) -> (bool, bool) {
-    let mut finder = EffectFinder::default();
-    finder.visit_block(&closure.body);
-    (finder.throws, finder.awaits)
-}
-
-#[derive(Default)]
-struct EffectFinder {
-    throws: bool,
-    awaits: bool,
-}
-
-impl EffectFinder {
-    fn handled(&mut self, action: impl FnOnce(&mut Self)) {
-        let throws = self.throws;
-        action(self);
-        self.throws = throws;
-    }
-}
-
-impl<'a> Visitor<'a> for EffectFinder {
-    fn visit_decl(&mut self, decl: &'a ast::Decl) {
-        if let ast::DeclKind::Var(var) = &decl.kind {
-            self.awaits |= decl.has_modifier(ast::ModifierKind::Async);
-            var.bindings.iter().flat_map(|binding| &binding.initializer).for_each(|value| self.visit_expr(value));
-        }
-    }
-
-    fn visit_stmt(&mut self, stmt: &'a ast::Stmt) {
-        match &stmt.kind {
-            StmtKind::Throw(_) => self.throws = true,
-            StmtKind::For(stmt) => {
-                (self.throws, self.awaits) = (self.throws || stmt.is_try, self.awaits || stmt.is_await)
-            }
-            StmtKind::Do { body, catches, .. } if catches.iter().any(catches_everything) => {
-                self.handled(|finder| finder.visit_block(body));
-                return catches.iter().for_each(|catch| self.visit_block(&catch.body));
-            }
-            _ => {}
-        }
-        visit::walk_stmt(self, stmt);
-    }
-
-    fn visit_expr(&mut self, expr: &'a ast::Expr) {
-        match &expr.kind {
-            ExprKind::Closure(_) => return,
-            ExprKind::Try { kind: TryKind::Plain, .. } => self.throws = true,
-            ExprKind::Try { operand, .. } => return self.handled(|finder| finder.visit_expr(operand)),
-            ExprKind::Await(_) => self.awaits = true,
-            _ => {}
-        }
-        visit::walk_expr(self, expr);
-    }
-}
-
-fn catches_everything(catch: &ast::CatchClause) -> bool {
-    fn matches_everything(pattern: &ast::Pattern) -> bool {
-        match &pattern.kind {
-            PatternKind::Binding { pattern, .. } => matches_everything(pattern),
-            kind => matches!(kind, PatternKind::Wildcard | PatternKind::Name(_)),
-        }
-    }
-    catch.items.is_empty()
-        || catches_as_object(catch)
-        || catch.items.iter().any(|item| item.guard.is_none() && matches_everything(&item.pattern))
-}
-
-/// `catch let error as NSError`, which every error matches.
-pub(super) fn catches_as_object(catch: &ast::CatchClause) -> bool {
-    fn casts(pattern: &ast::Pattern) -> bool {
-        let is_object =
-            |ty: &ast::TypeRepr| matches!(&ty.kind, ast::TypeKind::Named { name, .. } if name.name == "NSError");
-        match &pattern.kind {
-            PatternKind::Binding { pattern, .. } => casts(pattern),
-            PatternKind::Is(ty) => is_object(ty),
-            PatternKind::Expr(expr) => matches!(&expr.kind, ast::ExprKind::Cast { ty, .. } if is_object(ty)),
-            _ => false,
-        }
-    }
-    catch.items.iter().any(|item| item.guard.is_none() && casts(&item.pattern))
 }

@@ -5,9 +5,9 @@ use apus_syntax::ast;
 use apus_typed::{ClosureIsolation, Expr, ExprKind, LocalKind, Stmt, StmtKind};
 use apus_types::{DeclId, FunctionType, Known, Ty};
 
+use super::Checker;
 use super::binding::is_let;
 use super::made_up::call_term;
-use super::{Checker, in_out};
 use crate::build::{self, error_expr, plain_function};
 use crate::checks::Implied;
 use crate::checks::throwing::Throwing;
@@ -19,7 +19,6 @@ impl Checker {
     pub(super) fn async_let(
         &mut self,
         decl: &'static ast::Decl,
-
         binding: &'static ast::PatternBinding,
         out: &mut Vec<Stmt>,
     ) {
@@ -37,7 +36,7 @@ impl Checker {
         out.push(build::bind(task, started));
         let end = self.method_call(self.local_expr(task, span), "end", span.at_start());
         let end = self.implying(Implied::Await, end);
-        out.push(Stmt::new(StmtKind::Defer(vec![Stmt::new(StmtKind::Expr(end), span)]), span));
+        out.push(Stmt::new(StmtKind::Defer(vec![Stmt::new(StmtKind::Expr(end), span)]), span.at_start()));
         let result = self.method_call(self.local_expr(task, span), "get", span);
         self.declare_results(&binding.pattern, result);
     }
@@ -97,9 +96,12 @@ impl Checker {
                 let arguments = vec![(Some("isolation"), Term::Typed(isolation))];
                 self.check(call_term(iterator, "next", arguments, span), Expected::Anything)
             }
-            Some(isolation) => {
-                self.requirement_call(protocol, "next(isolation:)", in_out(Expr { span, ..iterator }), vec![isolation])
-            }
+            Some(isolation) => self.requirement_call(
+                protocol,
+                "next(isolation:)",
+                build::in_out(Expr { span, ..iterator }),
+                vec![isolation],
+            ),
             None => self.method_call(iterator, "next", span),
         };
         self.implying(markers, next)

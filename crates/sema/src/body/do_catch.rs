@@ -2,15 +2,15 @@
 
 use apus_diagnostics::Span;
 use apus_syntax::ast;
-use apus_typed::{Case, CaseItem, Expr, ExprKind, LocalKind, StmtKind};
+use apus_typed::{Case, CaseItem, Expr, ExprKind, LocalKind, PatternKind, StmtKind};
 use apus_types::{Context, Ty};
 use ustr::ustr;
 
 use super::Checker;
-use super::closure::catches_as_object;
 use super::switch::wildcard_item;
 use crate::build;
-use crate::checks::throwing::{Throwing, catches_everything};
+use crate::checks::exhaustiveness::is_irrefutable;
+use crate::checks::throwing::{Throwing, catches_everything, holds_every_error};
 
 impl Checker {
     pub(super) fn do_catch(
@@ -29,10 +29,12 @@ impl Checker {
         self.frame.thrown = outer;
         let throwing = Throwing::new(self.cx, self.signature);
         let error_ty = declared.or_else(|| Some(throwing.of_statements(&body)?.ty)).unwrap_or(Ty::any_error());
-        let as_object = catches.iter().find(|catch| catches_as_object(catch));
         let mut catches: Vec<Case> =
             catches.iter().map(|catch| self.scoped(|checker| checker.catch(catch, error_ty))).collect();
-        if let Some(&ast::CatchClause { span, .. }) = as_object.filter(|_| !catches_everything(&catches)) {
+        let certain = catches.iter().flat_map(|catch| &catch.items).find(|item| is_certain_cast(self.cx, item));
+        if let Some(span) = certain.map(|item| item.pattern.span)
+            && !catches_everything(&catches)
+        {
             // That cast cannot fail, so this clause never runs. It tells the other checks that nothing gets out.
             catches.push(trapping_clause(self.cx, error_ty, span));
         }
@@ -50,6 +52,12 @@ impl Checker {
         };
         Case { items, body: self.block(&catch.body) }
     }
+}
+
+/// As in `catch let error as NSError`.
+fn is_certain_cast(cx: &Context, item: &CaseItem) -> bool {
+    item.guard.is_none()
+        && matches!(&item.pattern.kind, PatternKind::Cast(inner) if is_irrefutable(inner) && holds_every_error(cx, inner.ty))
 }
 
 /// A clause that catches anything and traps.

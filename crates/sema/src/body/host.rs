@@ -8,7 +8,7 @@ use apus_types::{Context, DeclId, GenericSignature, Ty};
 use ustr::Ustr;
 
 use super::names::Meaning;
-use super::{Checker, FrameKind, closure};
+use super::{Checker, FrameKind};
 use crate::packs::Expansions;
 use crate::solver::{BodyContext, Host};
 
@@ -78,10 +78,6 @@ impl Host for Checker {
 
     fn default_argument_type(&self, decl: DeclId, index: usize) -> Option<Ty> {
         self.module.default_argument_type(decl, index)
-    }
-
-    fn closure_effects(&self, closure: &ast::Closure) -> (bool, bool) {
-        closure::effects(closure)
     }
 
     fn mark_effect(&mut self, expr: &'static ast::Expr) {

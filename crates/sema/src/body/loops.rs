@@ -5,9 +5,9 @@ use apus_typed::visit::walk_stmts;
 use apus_typed::{Condition, Expr, Label, LocalKind, Pattern, Stmt, StmtKind};
 use apus_types::{Known, Ty};
 
+use super::Checker;
 use super::jumps::TargetKind;
 use super::pattern::Bindings;
-use super::{Checker, in_out};
 use crate::build;
 use crate::checks::Implied;
 use crate::checks::exhaustiveness::is_irrefutable;
@@ -138,7 +138,7 @@ impl Checker {
         if base.ty.is_existential() {
             return self.method_call(base, name, span);
         }
-        let base = if protocol == Known::IteratorProtocol { in_out(base) } else { base };
+        let base = if protocol == Known::IteratorProtocol { build::in_out(base) } else { base };
         self.requirement_call(protocol, &format!("{name}()"), base, Vec::new())
     }
 }

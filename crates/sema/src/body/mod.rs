@@ -222,11 +222,6 @@ impl Checker {
     }
 }
 
-pub fn in_out(place: Expr) -> Expr {
-    let (ty, span) = (place.ty, place.span);
-    Expr::new(ExprKind::InOut(Box::new(place)), ty, span)
-}
-
 fn any_is_error(held: &[Diagnostic]) -> bool {
     held.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
 }

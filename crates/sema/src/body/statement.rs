@@ -7,7 +7,7 @@ use apus_types::{DeclFlags, Ty};
 
 use super::jumps::{Jump, TargetKind};
 use super::tail::Tail;
-use super::{Checker, FrameKind, in_out};
+use super::{Checker, FrameKind};
 use crate::build::{self, error_expr};
 use crate::macros::discovery::REGISTER_TESTS;
 use crate::solver::Purpose;
@@ -118,7 +118,7 @@ impl Checker {
             return error_expr(value.span);
         };
         match &value.without_parens().kind {
-            ast::ExprKind::InOut(place) if is_mutable => in_out(self.expr_as(place, element, Purpose::Other)),
+            ast::ExprKind::InOut(place) if is_mutable => build::in_out(self.expr_as(place, element, Purpose::Other)),
             _ if is_mutable => {
                 self.error(value.span, "'_modify' yields a place, which needs '&'");
                 error_expr(value.span)

@@ -66,10 +66,12 @@ impl<'t> Visitor<'t> for Walker<'_> {
                 return;
             }
             ExprKind::Local(local) if self.in_escaping_closure && Some(*local) == body.function.self_local => {
-                let text = module.diagnostics.text(expr.span);
+                // An implicit `self` has the span of the member's name.
+                let word =
+                    module.diagnostics.text(expr.span).split(|it: char| !it.is_alphanumeric() && it != '_').next();
                 let is_class = expr.ty.without_dynamic_self().nominal_decl().is_some()
                     && module.cx.is_class_bound(expr.ty, signature);
-                if is_class && !text.starts_with("self") && !text.starts_with("super") {
+                if is_class && !matches!(word, Some("self" | "super")) {
                     let message = "this use of a member captures 'self' in an escaping closure; write 'self.' or capture '[self]'";
                     module.diagnostics.error(expr.span, message);
                 }

@@ -7,8 +7,10 @@ use apus_typed::{
 };
 use apus_types::{Callable, Context, DeclId, DeclKind, Entry, Implicit, Known, RawValue, Ty};
 
-use crate::body::{Checker, in_out};
-use crate::build::{assign, bind_pattern, boolean, error_expr, evaluate, give, if_then, metatype, own_variable};
+use crate::body::Checker;
+use crate::build::{
+    assign, bind_pattern, boolean, error_expr, evaluate, give, if_then, in_out, metatype, own_variable,
+};
 use crate::checks::exhaustiveness::payload_types;
 use crate::solver::{Expected, Purpose, Term};
 

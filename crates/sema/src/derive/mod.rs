@@ -3,5 +3,4 @@
 mod coding;
 mod conformance;
 
-pub use crate::build::{bind, evaluate};
 pub use conformance::{entry, function};

@@ -95,7 +95,12 @@ struct Walker<'a> {
 impl Visitor for Walker<'_> {
     fn visit_decl(&mut self, decl: &mut ast::Decl) {
         let site = Site { cx: self.cx, diagnostics: self.diagnostics, span: decl.span };
-        let taken = self.expander.declaration(site, decl);
+        let mut taken = self.expander.declaration(site, decl);
+        for attribute in &mut taken {
+            if let ast::AttributeArguments::Custom { arguments: Some(arguments), .. } = &mut attribute.arguments {
+                arguments.iter_mut().for_each(|argument| self.visit_expr(&mut argument.value));
+            }
+        }
         if !taken.is_empty() {
             self.attached.entry(decl.id).or_default().extend(taken);
         }

@@ -123,7 +123,7 @@ impl System<'_> {
                     self.equate(written.variable, param.ty, given.ty)?;
                 }
             }
-            if written.ownership != Ownership::Borrowed {
+            if written.ownership != Ownership::Borrowed || written.ty.is_some() && given.is_inout() {
                 param.ownership = written.ownership;
             }
             if is_destructuring {

@@ -40,6 +40,11 @@ pub fn shuffle(from: &[TupleElement], to: &[TupleElement]) -> Option<Vec<usize>>
     if from.len() != to.len() || labels_agree(from, to) {
         return None;
     }
-    let position = |wanted: &TupleElement| from.iter().position(|own| own.label.is_some() && own.label == wanted.label);
+    let is_wanted = |own: &TupleElement| own.label.is_some() && to.iter().any(|wanted| wanted.label == own.label);
+    let mut others = (0..from.len()).filter(|&index| !is_wanted(&from[index]));
+    let position = |wanted: &TupleElement| match wanted.label {
+        Some(_) => from.iter().position(|own| own.label == wanted.label),
+        None => others.next(),
+    };
     to.iter().map(position).collect()
 }

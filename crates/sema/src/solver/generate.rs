@@ -10,6 +10,7 @@ use super::constraint::{Conversion, Derivation, Kind, Outcome, Reason, Route};
 use super::host::{Expected, Purpose};
 use super::literals::LiteralKind;
 use super::passes::{LONG_CHAIN, Pass};
+use super::solution::Record;
 use super::system::System;
 use super::tree::{Argument, NodeId, NodeKind, Reference, Scope};
 use super::variables::as_var;
@@ -242,6 +243,7 @@ impl System<'_> {
         let from = self.generate(operand)?;
         let target = self.open_holes(node, target)?;
         if target.has_var() {
+            self.record(node, Record::NamedType(target));
             self.convert(node, target, from, Conversion::Plain)?;
         }
         Ok(match kind {

@@ -32,8 +32,6 @@ pub trait Host: crate::packs::Expansions {
     fn check_closure_body(&mut self, closure: &'static ast::Closure, context: BodyContext) -> (Vec<typed::Stmt>, Ty);
     /// Checks an `if` or `switch` used as a value. Its first branch fills in the variables of `expected`.
     fn check_branches(&mut self, statement: &'static ast::Stmt, expected: Ty) -> typed::Expr;
-    /// Whether a closure that declares no effects `(throws, is async)`, going by its text alone.
-    fn closure_effects(&self, closure: &ast::Closure) -> (bool, bool);
     /// Whether the innermost function or closure is asynchronous.
     fn is_async(&self) -> bool;
     /// The type of a default argument that helps to infer the generic parameters of its function.

@@ -82,13 +82,13 @@ impl System<'_> {
                     facts.resolver.resolve_member_type(facts.scope, instance, name, &[], &mut holes()),
                 )?
             };
-            self.record(node, Record::MemberType(ty));
+            self.record(node, Record::NamedType(ty));
             return Ok(Some(Ty::metatype(ty)));
         }
         if let Some((nominal, args)) = base.metatype_instance().and_then(Ty::as_nominal)
             && let Some(position) = find_integer(&facts.cx.generic_params(nominal).params, name)
         {
-            self.record(node, Record::MemberType(args[position]));
+            self.record(node, Record::NamedType(args[position]));
             return Ok(Some(facts.known_type(Known::Int)));
         }
         Ok(None)

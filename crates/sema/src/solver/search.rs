@@ -172,7 +172,7 @@ impl System<'_> {
             ty
         };
         match record {
-            Record::Type(ty) | Record::Opened(ty) | Record::MemberType(ty) => *ty = resolve(*ty),
+            Record::Type(ty) | Record::Opened(ty) | Record::NamedType(ty) => *ty = resolve(*ty),
             Record::Choice(choice) => {
                 let substitutions = choice.substitutions.map(&mut resolve);
                 *choice = Choice { substitutions, base: choice.base.map(resolve), ..*choice };

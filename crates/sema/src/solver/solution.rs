@@ -16,8 +16,8 @@ pub enum Record {
     Choice(Choice),
     /// The node is an existential operand, and this is the type of its contents.
     Opened(Ty),
-    /// The node's name is this type or integer argument, of the type that its base is.
-    MemberType(Ty),
+    /// The node names this type or integer argument: a member of its base, or the target of an `is`.
+    NamedType(Ty),
     /// An index into [`System::statements`](super::system::System::statements).
     Statements(usize),
 }

@@ -59,10 +59,9 @@ impl System<'_> {
             }
             (TyKind::Function(x), TyKind::Function(y)) => {
                 (x.params.len(), x.is_async, x.convention) == (y.params.len(), y.is_async, y.convention)
-                    && x.params
-                        .iter()
-                        .zip(y.params.iter())
-                        .all(|(x, y)| x.ownership == y.ownership && self.unify(x.ty, y.ty))
+                    && x.params.iter().zip(y.params.iter()).all(|(x, y)| {
+                        (x.ownership, x.is_variadic) == (y.ownership, y.is_variadic) && self.unify(x.ty, y.ty)
+                    })
                     && self.unify(x.result, y.result)
                     && self.unify(x.thrown, y.thrown)
             }

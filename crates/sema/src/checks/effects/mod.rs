@@ -231,9 +231,8 @@ impl<'t> Visitor<'t> for Walker<'_> {
                 let inner = Surroundings {
                     handler: Handler::Missing("errors cannot leave a 'defer'"),
                     is_partly_caught: false,
-                    // The one that ends an `async let` is not written.
-                    allows_await: self.here.allows_await
-                        && !self.checked.module.diagnostics.text(stmt.span).starts_with("defer"),
+                    // The one that ends an `async let` is not written, and so has no text.
+                    allows_await: self.here.allows_await && stmt.span.range().is_empty(),
                     ..self.here
                 };
                 self.within(inner, |walker| visit::walk_stmts(walker, body));

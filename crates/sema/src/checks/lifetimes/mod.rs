@@ -4,8 +4,7 @@
 //! the end of its scope, or any use of what is lent for writing, breaks the loan, and a later use of its holder is an
 //! error.
 //!
-//! Blind spots: class properties and globals, trivial values such as pointers, the results of closures, and the
-//! bodies of local functions.
+//! Blind spots: class properties and globals, trivial values such as pointers, and the results of closures.
 
 mod calls;
 mod loans;
@@ -15,10 +14,10 @@ use apus_typed::visit::{self, Visitor};
 use apus_typed::{Expr, ExprKind, Function, LocalId, LocalKind, Pattern, PatternKind, Stmt, StmtKind};
 use apus_types::{Context, DeclId, DeclKind, ModuleId, Ty};
 
-use super::Checked;
 use super::captures::captures;
 use super::flow::{Flow, PRODUCED, Paths};
 use super::throwing::Throwing;
+use super::{Checked, local_functions};
 use calls::{Source, has_unchecked_result, result_sources};
 use loans::{Access, Loans, Path, State, add_loans};
 
@@ -30,6 +29,10 @@ pub(super) fn check(checked: Checked<'_>) {
     }
     if search.found {
         analyze(checked, &checked.body.function, checked.callable.map(|callable| callable.decl));
+        for local in local_functions(&checked.body.function) {
+            let decl = local.callable.decl;
+            analyze(Checked { signature: cx.generic_signature(decl), ..checked }, &local.function, Some(decl));
+        }
     }
 }
 

@@ -47,6 +47,16 @@ pub fn catches_everything(catches: &[Case]) -> bool {
     catches.iter().flat_map(|catch| &catch.items).any(|item| item.guard.is_none() && is_irrefutable(&item.pattern))
 }
 
+/// Whether any error can be cast to the type: `any Error`, or the class that errors are bridged to.
+pub fn holds_every_error(cx: &Context, ty: Ty) -> bool {
+    let declares = |class: DeclId, protocol: DeclId| {
+        cx.nominal_conformance(class, protocol).is_some_and(|conformance| conformance.nominal == class)
+    };
+    let bridge = ty.nominal_decl().zip(cx.library_decl("_Bridged"));
+    ty == Ty::any_error()
+        || bridge.is_some_and(|(class, bridged)| declares(class, bridged) && declares(class, DeclId::ERROR))
+}
+
 impl<'a> Throwing<'a> {
     /// For code in which nothing counts as rethrown.
     pub fn new(cx: &'a Context, signature: GenericSignature) -> Self {

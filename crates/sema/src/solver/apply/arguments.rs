@@ -5,7 +5,7 @@ use apus_types::{DefaultArgument, FunctionParam, MagicLiteral, ModuleId, Ty};
 
 use super::Applier;
 use super::closures::make_closure;
-use crate::body::in_out;
+use crate::build::in_out;
 use crate::concurrency::current_isolation;
 use crate::solver::arguments::Parameters;
 use crate::solver::constraint::Route;

@@ -6,7 +6,7 @@ use apus_types::{DeclFlags, DeclKind, FunctionType, Known, Ty};
 
 use super::closures::make_closure;
 use super::{Applier, adjust, force, label_position, metatype, temporary, tuple_element};
-use crate::body::in_out;
+use crate::build::in_out;
 use crate::solver::arguments::Parameters;
 use crate::solver::candidates::Shape;
 use crate::solver::choose::result_for_base;
@@ -29,7 +29,7 @@ impl Applier<'_> {
         let choice = self.choices.get(&(node, Route::Named)).copied();
         let value = match (choice, base) {
             (Some(choice), base) => self.use_declaration(host, node, choice, base),
-            (None, _) if let Some(&ty) = self.member_types.get(&node) => {
+            (None, _) if let Some(&ty) = self.named_types.get(&node) => {
                 let is_integer =
                     self.type_of(node) == self.facts.known_type(Known::Int) && reference.arguments.is_none();
                 Used::AsValue(if is_integer { self.packs(span).integer(ty) } else { metatype(ty, span) })

@@ -5,7 +5,7 @@ use apus_typed::{self as typed, Expr, ExprKind, LocalId, Stmt, StmtKind};
 use apus_types::{FunctionParam, FunctionType, List, Ty};
 
 use super::{Applier, temporary};
-use crate::body::in_out;
+use crate::build::in_out;
 use crate::solver::forms::without_optionals;
 use crate::solver::host::Host;
 use crate::solver::statements::set_param_kinds;

@@ -6,8 +6,8 @@ use apus_types::{Convention, FunctionIsolation, FunctionParam, FunctionType, Ty}
 
 use super::closures::make_closure;
 use super::{Applier, call_expr, metatype, temporary, tuple_element};
+use crate::build::bind;
 use crate::concurrency::current_isolation;
-use crate::derive::bind;
 use crate::solver::forms::{shuffle, without_optionals};
 use crate::solver::host::{Expected, Host, Term};
 use crate::solver::tree::NodeId;
@@ -34,7 +34,7 @@ impl Applier<'_> {
     ) -> ExprKind {
         let (ty, span) = (self.type_of(node), self.tree[node].span);
         let target = match kind {
-            CastKind::Is => written,
+            CastKind::Is => self.named_types.get(&node).copied().unwrap_or(written),
             CastKind::Conditional => ty.optional_payload().unwrap_or(ty),
             CastKind::Forced => ty,
         };

@@ -7,7 +7,7 @@ use ustr::ustr;
 
 use super::closures::make_closure;
 use super::{Applier, call_expr, label_position, metatype, temporary};
-use crate::body::in_out;
+use crate::build::in_out;
 use crate::solver::constraint::Route;
 use crate::solver::host::Host;
 use crate::solver::tree::{Closure, ClosureBody, KeyPath, NodeId, NodeKind};

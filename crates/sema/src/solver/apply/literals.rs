@@ -8,7 +8,7 @@ use ustr::ustr;
 
 use super::packs::tuple;
 use super::{Applier, call_expr, metatype, temporary};
-use crate::body::in_out;
+use crate::build::in_out;
 use crate::solver::host::{Expected, Host, Term};
 use crate::solver::literals::LiteralKind;
 use crate::solver::tree::{Literal, NodeId};

@@ -31,7 +31,7 @@ pub struct Applier<'a> {
     choices: FxHashMap<(NodeId, Route), Choice>,
     /// The local for the contents of each existential operand that is opened, and its type.
     opened: FxHashMap<NodeId, (LocalId, Ty)>,
-    member_types: FxHashMap<NodeId, Ty>,
+    named_types: FxHashMap<NodeId, Ty>,
     statements: FxHashMap<NodeId, Vec<typed::Stmt>>,
     /// The local that stands for the root of a key path in the closure being made for it.
     renamed: FxHashMap<NodeId, LocalId>,
@@ -49,14 +49,14 @@ impl<'a> Applier<'a> {
             choices: FxHashMap::default(),
             opened: FxHashMap::default(),
             statements: FxHashMap::default(),
-            member_types: FxHashMap::default(),
+            named_types: FxHashMap::default(),
             renamed: FxHashMap::default(),
             has_failed: false,
         };
         solution.for_each_record(&mut |node, record| match record {
             Record::Type(ty) => applier.types[node.index()] = ty,
             Record::Choice(choice) => _ = applier.choices.insert((node, choice.route), choice),
-            Record::MemberType(ty) => _ = applier.member_types.insert(node, ty),
+            Record::NamedType(ty) => _ = applier.named_types.insert(node, ty),
             Record::Opened(ty) => {
                 host.local(opened[&node]).ty = ty;
                 applier.opened.insert(node, (opened[&node], ty));

@@ -6,7 +6,7 @@ use apus_typed::{Expr, ExprKind, LocalKind, Stmt, StmtKind};
 use apus_types::{FunctionParam, FunctionType, Ty};
 
 use super::{Applier, metatype, temporary};
-use crate::derive::{bind, evaluate};
+use crate::build::{bind, evaluate};
 use crate::packs::Packs;
 use crate::solver::candidates::Shape;
 use crate::solver::host::Host;

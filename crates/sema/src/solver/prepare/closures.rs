@@ -8,6 +8,7 @@ use apus_types::{FunctionParam, Ownership, Ty};
 use indexmap::IndexSet;
 use ustr::{Ustr, ustr};
 
+use super::effects::Effects;
 use super::{Builder, holes};
 use crate::solver::host::Host;
 use crate::solver::tree::{Capture, Closure, ClosureBody, ClosureParam, NodeId, NodeKind};
@@ -125,7 +126,7 @@ impl Builder {
         if let Some(repeated) = source.captures.iter().find(|item| !names.insert(item.name.name)) {
             self.error(host, repeated.name.span, format!("'{}' is captured twice", repeated.name.name));
         }
-        let (throws, is_async) = host.closure_effects(source);
+        let Effects { throws, awaits } = Effects::of(source, self.facts);
         let thrown = match source.effects.throws {
             ast::Throws::No if throws => Ty::any_error(),
             ref written => self.facts.resolver.resolve_thrown(self.facts.scope, written),
@@ -135,7 +136,7 @@ impl Builder {
             captures,
             result: source.result.as_ref().map(|ty| self.resolve_type(ty)),
             thrown,
-            is_async: is_async || source.effects.is_async,
+            is_async: awaits || source.effects.is_async,
             is_sendable: source.attributes.iter().any(|attribute| attribute.name.name == "Sendable"),
             global_actor: self.facts.resolver.global_actor(self.facts.scope, &source.attributes),
             body: ClosureBody::Statements,

@@ -2,6 +2,7 @@
 
 mod calls;
 mod closures;
+mod effects;
 mod integers;
 mod key_paths;
 mod literals;

@@ -156,7 +156,9 @@ impl Builder {
         let facts = self.facts;
         let ident = name.base;
         let arguments = arguments.map(|arguments| self.arguments(host, arguments));
-        if let Some(local) = host.lookup_local(ident.name, ident.span) {
+        if name.labels.is_none()
+            && let Some(local) = host.lookup_local(ident.name, ident.span)
+        {
             let callee = self.local(host, local, ident.span);
             return arguments.map_or(callee, |arguments| self.tree.push(NodeKind::Apply { callee, arguments }, span));
         }
