@@ -138,6 +138,32 @@ fn an_edit_to_a_body_checks_and_compiles_that_file_alone() {
 }
 
 #[test]
+fn an_edit_to_a_body_leaves_importers_alone_and_reaches_the_program() {
+    let tool = "import Base\npublic func twice() -> Int { 2 * base() }\nprint(\"the tool's own\")";
+    let project =
+        Project::new(&[("tool/main.swift", tool), ("main.swift", "import Tool\nprint([1].map { $0 + twice() })")]);
+    let compile = |args: &[&str]| project.succeed(APUSC, &[args, &["-I", ".", "-build-cache", "cache"]].concat());
+    let build = |base: &str| {
+        project.write("base.swift", base);
+        compile(&["base.swift", "-module-name", "Base", "-emit-module"]);
+        compile(&["tool/main.swift", "-module-name", "Tool", "-emit-module"]);
+        compile(&["main.swift", "-o", "app"]);
+        (project.succeed("app", &[]), fs::read(project.path("Tool.swiftmodule")).unwrap())
+    };
+    let (_, first) = build("public func base() -> Int { 1 }");
+    // With no objects left, the top-level code has to come from the program's module file.
+    objects(&project).into_iter().for_each(|object| fs::remove_file(object).unwrap());
+    assert!(build("public func base() -> Int { 5 }") == ("[11]\n".to_owned(), first.clone()));
+    let (printed, revised) = build("public func base(_ value: Int = 7) -> Int { value }");
+    assert!(printed == "[15]\n" && revised != first);
+
+    project.write("base.swift", "public func base() -> Int { 1 }");
+    compile(&["base.swift", "-module-name", "Base", "-emit-module"]);
+    let stale = project.run(APUSC, &["main.swift", "-I", ".", "-build-cache", "cache", "-o", "app"]);
+    assert!(String::from_utf8(stale.stderr).unwrap().contains("module 'Tool' is stale"));
+}
+
+#[test]
 fn kept_code_gives_no_stale_line_for_a_global() {
     let project = three_files();
     project.write("a.swift", "func a() -> Int { shared }");

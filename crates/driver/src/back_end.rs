@@ -89,7 +89,7 @@ pub fn generation_options(cx: &Context, split: Option<Split>, options: &Options)
         Level::Unchecked => Optimization::Unchecked,
     };
     apus_irgen::Options {
-        module_name: if split.is_some() { options.module_name() } else { cx.module_name(cx.module()).to_string() },
+        module_name: options.module_name(),
         optimization,
         runtime_stats: options.runtime_stats,
         debug_info: options.debug_info != DebugInfo::None,

@@ -8,7 +8,7 @@ use apus_types::Context;
 
 use crate::failure::{Failure, Outcome};
 use crate::link::Objects;
-use crate::modules::{About, FrontEnd, Functions, Loader, Source, StoredModule, instantiated_types};
+use crate::modules::{About, FrontEnd, Functions, Loader, Source, StoredModule, instantiated_types, program_context};
 use crate::options::{DebugInfo, Options, Stage};
 use crate::timing::{self, timed};
 use crate::{back_end, files, incremental, link, lto};
@@ -18,6 +18,8 @@ pub enum Product {
     Nothing,
     Text(String),
     Sil(apus_sil::Module),
+    /// The module's file from the last build, which still holds.
+    Unchanged(&'static StoredModule),
 }
 
 pub fn compile(options: &Options) -> Outcome<()> {
@@ -37,6 +39,8 @@ fn compile_sources(options: &Options) -> Outcome<()> {
         Product::Nothing => {}
         Product::Text(text) => files::write(&options.output_path(), text.as_bytes())?,
         Product::Sil(module) => write_outputs(&front_end, module, options)?,
+        Product::Unchanged(own) if options.stage == Stage::Executable => relink(own, &front_end.imported, options)?,
+        Product::Unchanged(_) => {}
     }
     match options.dependencies_path() {
         Some(path) => files::write(&path, dependency_rule(&front_end, options).as_bytes()),
@@ -52,7 +56,8 @@ fn write_outputs(front_end: &FrontEnd, module: apus_sil::Module, options: &Optio
         (output.is_some() || folder.is_some() || options.stage == Stage::Sib).then(encode).unwrap_or_default();
     output.map_or(Ok(()), |path| files::write(&path, &encoded))?;
     if let Some(folder) = folder {
-        return incremental::build(&folder, cx, (module, encoded), imported, options);
+        let own = incremental::keep_module(&folder, encoded, options)?;
+        return incremental::build(&folder, Functions::new(cx, module, None), &own, imported, options);
     }
     let generate = |module| {
         let (functions, own) = whole_program(cx, module, options);
@@ -67,6 +72,19 @@ fn write_outputs(front_end: &FrontEnd, module: apus_sil::Module, options: &Optio
         Stage::Sib => lto::write_sib(encoded, imported, options),
         Stage::Executable | Stage::Library => link::link(|| generate(module).map(Objects::Made), imported, options),
         _ => files::write(&options.output_path(), &generate(module)?[0]),
+    }
+}
+
+/// Builds an executable whose own module is as it was.
+fn relink(own: &StoredModule, imported: &[&StoredModule], options: &Options) -> Outcome<()> {
+    let cx = program_context(&[imported, &[own]].concat());
+    let functions = Functions::new(cx, apus_sil::Module::default(), None);
+    match incremental::open(options) {
+        Some(folder) => incremental::build(&folder, functions, own, imported, options),
+        None => {
+            let generate = || back_end::run(cx, functions, Vec::new(), None, options);
+            link::link(|| Ok(Objects::Made(generate()?.files)), imported, options)
+        }
     }
 }
 
@@ -150,7 +168,10 @@ pub fn run_front_end(front_end: &mut FrontEnd, options: &Options) -> Outcome<Pro
     let lowering = apus_silgen::Options { is_library: false, verify, is_testable, names_variables };
     if let Some(path) = incremental::last_module_path(options) {
         let flags = format!("{:?}", (&options.parse, options.warnings, options.main_source(), lowering));
-        front_end.revise(timed("reading kept SIL", || StoredModule::open(&path).ok()), &units, &flags);
+        let previous = timed("reading kept SIL", || StoredModule::open(&path).ok());
+        if let Some(unchanged) = front_end.revise(previous, &units, &flags) {
+            return Ok(Product::Unchanged(unchanged));
+        }
     }
     let typed = front_end.check(units, options.main_source())?;
     match options.stage {

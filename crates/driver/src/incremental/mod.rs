@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use apus_optimizer::Level;
 use apus_package::Stamp;
-use apus_types::{Context, Fingerprint, Fingerprinter};
+use apus_types::{Fingerprint, Fingerprinter};
 use folder::Folder;
 use pieces::Pieces;
 
@@ -40,23 +40,26 @@ pub fn open(options: &Options) -> Option<Folder> {
     Folder::lock(folder_path(options).filter(|_| options.stage == Stage::Executable)?).ok()
 }
 
-/// `encoded` is the file of the executable's own module.
-pub fn build(
-    folder: &Folder,
-    cx: &'static Context,
-    (module, encoded): (apus_sil::Module, Vec<u8>),
-    imported: &[&StoredModule],
-    options: &Options,
-) -> Outcome<()> {
+/// Takes the file of the executable's own module, and sees that the next build finds it.
+pub fn keep_module(folder: &Folder, encoded: Vec<u8>, options: &Options) -> Outcome<StoredModule> {
     if options.module_output().is_none() {
         files::write(&kept_module_path(&folder.path), &encoded)?;
     }
-    let own = StoredModule::decode(encoded.leak()).map_err(Failure::new)?;
-    let mut pieces = timed("kept objects", || Pieces::open(folder, &[imported, &[&own]].concat(), options));
+    StoredModule::decode(encoded.leak()).map_err(Failure::new)
+}
+
+pub fn build(
+    folder: &Folder,
+    functions: Functions<'static>,
+    own: &StoredModule,
+    imported: &[&StoredModule],
+    options: &Options,
+) -> Outcome<()> {
+    let mut pieces = timed("kept objects", || Pieces::open(folder, &[imported, &[own]].concat(), options));
     if link_stamp(imported, options).is_some_and(|stamp| pieces.were_linked(stamp)) {
         return Ok(());
     }
-    let (functions, generation) = (Functions::new(cx, module, None), back_end::generation_options(cx, None, options));
+    let (cx, generation) = (functions.cx, back_end::generation_options(functions.cx, None, options));
     let link = |pieces: &mut Pieces<'_>| {
         let objects = || {
             let new = back_end::with_optimizer(cx, functions.clone(), options, |program| {

@@ -20,7 +20,7 @@ use ustr::Ustr;
 
 use crate::failure::{Failure, Outcome};
 use crate::files;
-use crate::modules::{Loader, SearchPaths, StoredModule, is_provided, summary_of};
+use crate::modules::{Loader, SearchPaths, StoredModule, is_provided, program_context, summary_of};
 use crate::options::{Options, Stage};
 
 /// Runs a command that has no sources.
@@ -76,18 +76,15 @@ impl Program {
                 given.insert(module.file.name(), &*Box::leak(Box::new(module)));
             }
         }
-        // No source module can have this name, so the context's own module stays empty.
-        let cx = Context::new("<program>");
         let mut loader = Loader::new(SearchPaths::default());
         let mut modules = Vec::new();
         for &(name, identity) in &merged.modules {
             let module =
                 given.get(&name).copied().map_or_else(|| provided_module(name, &mut loader), |it| Ok(Some(it)))?;
             let module = module.filter(|module| module.identity == identity).ok_or_else(|| stale(name))?;
-            cx.import(module.file);
             modules.push(module);
         }
-        Ok(Program { cx, modules })
+        Ok(Program { cx: program_context(&modules), modules })
     }
 }
 

@@ -85,9 +85,17 @@ impl FrontEnd {
     }
 
     /// Has the later stages reuse what they can of the module's last file, and write one that the next build can reuse.
-    pub fn revise(&mut self, previous: Option<StoredModule>, units: &[SourceUnit], flags: &str) {
+    /// Gives that last file if no stage has anything to do.
+    pub fn revise(
+        &mut self,
+        previous: Option<StoredModule>,
+        units: &[SourceUnit],
+        flags: &str,
+    ) -> Option<&'static StoredModule> {
+        let previous = previous.map(|previous| &*Box::leak(Box::new(previous)));
         let flags = format!("{flags} {:?}", self.importable.get());
-        self.revision = Some(Revision::new(self.cx, previous, (units, self.diagnostics), &self.imported, &flags));
+        let revision = Revision::new(self.cx, previous, (units, self.diagnostics), &self.imported, &flags);
+        self.revision.insert(revision).unchanged_module()
     }
 
     /// `main` is the index of the file that may hold top-level code.
@@ -115,7 +123,9 @@ impl FrontEnd {
         let inherited = self.imported.iter().flat_map(|module| &module.about.inputs).cloned();
         let inputs = about.inputs.into_iter().chain(inherited).collect();
         let outline = self.revision.as_ref().map(|revision| revision.outline(self.cx));
-        stored::encode(self.cx, module, &About { dependencies, inputs, outline, ..about }, self.revision.as_ref())
+        let interfaces = self.imported.iter().filter(|_| outline.is_some()).map(|it| it.outline().interface).collect();
+        let about = About { dependencies, interfaces, inputs, outline, ..about };
+        stored::encode(self.cx, module, &about, self.revision.as_ref())
     }
 
     /// Call once, when no more can come. A stage that fails has called it.

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use apus_lto::Summary;
 use apus_optimizer::declares_deinit;
-use apus_sil::{Function, FunctionId};
+use apus_sil::{Function, FunctionId, Origin};
 use apus_types::{Context, DeclId, ModuleFile, ModuleWriter};
 use rustc_hash::FxHashMap;
+
+use super::StoredModule;
 
 const FUNCTIONS: &str = "sil";
 const EXPORTS: &str = "exports";
@@ -51,10 +53,18 @@ fn exports(module: &apus_sil::Module) -> Vec<FunctionId> {
     exported.map(|function| function.id).collect()
 }
 
+/// For a program all of whose modules are in files, each after its dependencies.
+pub fn program_context(modules: &[&StoredModule]) -> &'static Context {
+    // No source module can have this name, so the context's own module stays empty.
+    let cx = Context::new("<program>");
+    modules.iter().for_each(|module| cx.import(module.file));
+    cx
+}
+
 /// The functions of the module being compiled and of those it imports.
 #[derive(Clone)]
 pub struct Functions<'cx> {
-    cx: &'cx Context,
+    pub cx: &'cx Context,
     known: FxHashMap<FunctionId, Option<Arc<Function>>>,
     exports: Vec<FunctionId>,
     /// Sorted. None when any type may be.
@@ -72,7 +82,9 @@ impl<'cx> Functions<'cx> {
 
 impl apus_optimizer::Source for Functions<'_> {
     fn function(&mut self, id: FunctionId) -> Option<Arc<Function>> {
-        let read = || self.cx.imports().find_map(|file| read_function(file, id)).map(Arc::new);
+        let mut found = self.cx.imports().filter_map(|file| read_function(file, id));
+        // A program may import another, which has top-level code too.
+        let read = || if id.origin == Origin::Main { found.last() } else { found.next() }.map(Arc::new);
         self.known.entry(id).or_insert_with(read).clone()
     }
 

@@ -104,14 +104,15 @@ impl Loader {
     pub fn load(&mut self, name: Ustr) -> Outcome<Vec<&'static StoredModule>> {
         let Some(module) = self.open(name)? else { return Ok(Vec::new()) };
         let mut modules = Vec::new();
-        for &(needed, identity) in &module.about.dependencies {
+        for (index, &(needed, identity)) in module.about.dependencies.iter().enumerate() {
             let missing = || {
                 Failure::new(format!(
                     "module '{name}' needs module '{needed}', which is not on the search path; add its folder with -I"
                 ))
             };
             let dependency = self.open(needed)?.ok_or_else(missing)?;
-            if dependency.identity != identity {
+            let has_same_interface = module.about.interfaces.get(index) == Some(&dependency.outline().interface);
+            if dependency.identity != identity && !has_same_interface {
                 return Err(Failure::new(format!(
                     "module '{name}' is stale: '{needed}' has changed since; build '{name}' again"
                 )));

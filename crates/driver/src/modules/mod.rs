@@ -12,7 +12,7 @@ mod stored;
 
 pub use envelope::{DAMAGED, Envelope};
 pub use front_end::{FrontEnd, Source};
-pub use functions::{Functions, instantiated_types, summary_of};
+pub use functions::{Functions, instantiated_types, program_context, summary_of};
 pub use loader::{Loader, SearchPaths, is_provided};
 pub use revision::prints_of;
 pub use stored::{About, STAMP, StoredModule};

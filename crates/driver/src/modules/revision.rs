@@ -19,7 +19,7 @@ const INPUTS: &str = "inputs";
 const FAMILIES: &str = "families";
 const PRINTS: &str = "prints";
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 struct Inputs {
     /// The flags, the imports and the interfaces that these lead to.
     settings: Fingerprint,
@@ -35,7 +35,7 @@ pub struct Prints {
 }
 
 pub struct Revision {
-    previous: Option<StoredModule>,
+    previous: Option<&'static StoredModule>,
     inputs: Inputs,
     outline: OnceLock<Outline>,
 }
@@ -44,16 +44,16 @@ impl Revision {
     /// Call before any declaration is added. `flags` are those that the front end heeds.
     pub fn new(
         cx: &Context,
-        previous: Option<StoredModule>,
+        previous: Option<&'static StoredModule>,
         (units, diagnostics): (&[SourceUnit], &Diagnostics),
         imported: &[&StoredModule],
         flags: &str,
     ) -> Revision {
         let previous = previous.filter(|previous| previous.file.id() == cx.module());
-        cx.continue_numbering(previous.as_ref().and_then(|it| it.file.get(NUMBERING, &())).unwrap_or_default());
+        cx.continue_numbering(previous.and_then(|it| it.file.get(NUMBERING, &())).unwrap_or_default());
         let imports = units.iter().flat_map(SourceUnit::decls).filter(|decl| matches!(decl.kind, DeclKind::Import(_)));
         let imports: Vec<_> = imports.map(|decl| (decl.span.file.0, diagnostics.text(decl.span))).collect();
-        let interfaces: Vec<_> = imported.iter().map(|module| module.outline().interface).collect();
+        let interfaces: Vec<_> = imported.iter().map(|it| (it.file.name(), it.outline().interface)).collect();
         let mut printer = Fingerprinter::default();
         let files = units.iter().filter_map(|unit| diagnostics.file(unit.file));
         let sources = files.map(|file| printer.of(&(&file.path, &file.text))).collect();
@@ -61,9 +61,21 @@ impl Revision {
         Revision { previous, inputs, outline: OnceLock::new() }
     }
 
+    fn previous_inputs(&self) -> Option<Inputs> {
+        self.previous?.file.get(INPUTS, &())
+    }
+
+    /// The last build's file, if this build would make the same declarations and SIL.
+    pub fn unchanged_module(&self) -> Option<&'static StoredModule> {
+        self.previous.filter(|_| self.previous_inputs().as_ref() == Some(&self.inputs))
+    }
+
     pub fn unchanged_files(&self) -> Vec<FileId> {
-        let before = self.previous.as_ref().and_then(|previous| previous.file.get::<_, Inputs>(INPUTS, &()));
-        let before = before.filter(|it| it.settings == self.inputs.settings).map(|it| it.sources).unwrap_or_default();
+        let before = self
+            .previous_inputs()
+            .filter(|it| it.settings == self.inputs.settings)
+            .map(|it| it.sources)
+            .unwrap_or_default();
         let files = (0..).map(FileId).zip(self.inputs.sources.iter().zip(before));
         files.filter(|(_, (now, then))| *now == then).map(|(file, _)| file).collect()
     }
@@ -73,16 +85,16 @@ impl Revision {
     }
 
     pub fn has_same_interface(&self, cx: &Context) -> bool {
-        self.previous.as_ref().is_some_and(|previous| previous.outline().interface == self.outline(cx).interface)
+        self.previous.is_some_and(|previous| previous.outline().interface == self.outline(cx).interface)
     }
 
     pub fn has_sil(&self, callable: Callable) -> bool {
-        self.previous.as_ref().is_some_and(|previous| previous.file.contains(FAMILIES, &Origin::Declared(callable)))
+        self.previous.is_some_and(|previous| previous.file.contains(FAMILIES, &Origin::Declared(callable)))
     }
 
     /// What the last build made of these bodies.
     pub fn functions(&self, reused: &[Callable]) -> Vec<Function> {
-        let Some(file) = self.previous.as_ref().map(|previous| previous.file) else { return Vec::new() };
+        let Some(file) = self.previous.map(|previous| previous.file) else { return Vec::new() };
         let family = |&callable: &Callable| file.get::<_, Vec<FunctionId>>(FAMILIES, &Origin::Declared(callable));
         reused.par_iter().filter_map(family).flatten_iter().filter_map(|id| read_function(file, id)).collect()
     }

@@ -22,6 +22,8 @@ const ABOUT: &str = "about";
 pub struct About {
     /// Every module that was loaded to compile it, each after its own dependencies, with its identity then.
     pub dependencies: Vec<(Ustr, [u8; 32])>,
+    /// Of each of those, in a module that was built to be revised. It holds for as long as these do.
+    pub interfaces: Vec<Fingerprint>,
     /// The C libraries that a program which imports it links.
     pub libraries: Vec<String>,
     /// An object file that a program which imports it links.

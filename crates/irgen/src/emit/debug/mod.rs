@@ -148,7 +148,7 @@ impl<'a> Emitter<'_, 'a> {
     pub fn declare_global(&mut self, variable: DeclId, global: Value, ty: Ty) {
         let (Some(scope), cx) = (self.scope, self.unit.cx) else { return };
         let (dwarf, key) = (self.dwarf(scope.file), (types::hash(variable), u64::MAX));
-        if variable.module == cx.module() && !dwarf.known.borrow().contains_key(&key) {
+        if !self.unit.options.library.contains(&variable.module) && !dwarf.known.borrow().contains_key(&key) {
             let (ty, place) =
                 (Describer::new(dwarf, &self.unit.layouts, self.typing).describe(ty), cx.decl(variable).position);
             // A piece is kept when lines move in another file.
