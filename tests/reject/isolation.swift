@@ -59,3 +59,5 @@ struct Pointing: Sendable { let handle: OpaquePointer } // error: non-Sendable t
 protocol Excused { func first() }
 protocol Unexcused { func second() }
 @MainActor final class HalfExcused: @preconcurrency Excused, Unexcused { func first() {}; func second() {} } // error: 'second()'
+extension AnyIndex: @unchecked @retroactive Sendable {}
+struct Vouched: Sendable { let index: AnyIndex }

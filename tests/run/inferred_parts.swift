@@ -75,3 +75,8 @@ func isSpecial(_ holder: Holder<Int>) -> Bool { holder is SpecialHolder }
 print(isSpecial(Holder()), isSpecial(SpecialHolder()))
 let partlyShuffled: (a: Int, b: Int, Int) = (b: 1, a: 2, 3)
 print(partlyShuffled)
+let lateLabel = (1, b: "two"), lastUnlabeled = (a: 1, b: 2, 3)
+let earlyLabel: (b: String, Int) = lateLabel, allLabeled: (b: Int, a: Int, c: Int) = lastUnlabeled
+print(earlyLabel, allLabeled)
+let (b: labeledPart, unlabeledPart) = lateLabel
+print(labeledPart, unlabeledPart)

@@ -16,3 +16,10 @@ print(await later())
 typealias Count = Int
 struct Row<let width: Swift.Int, let height: Count> { var area: Int { width * height } }
 print(Row<2, 3>().area)
+
+enum Fault: Error { case first, second }
+let choosy = { do { throw Fault.second as any Error } catch Fault.first as any Error { print("first") } }
+do { try choosy() } catch { print("passed on", error) }
+
+final class Quoted { var size = 3; func getter() -> () -> Int { { `self`.size } } }
+print(Quoted().getter()())

@@ -156,11 +156,17 @@ fn an_edit_to_a_body_leaves_importers_alone_and_reaches_the_program() {
     assert!(build("public func base() -> Int { 5 }") == ("[11]\n".to_owned(), first.clone()));
     let (printed, revised) = build("public func base(_ value: Int = 7) -> Int { value }");
     assert!(printed == "[15]\n" && revised != first);
+    project.write("main.swift", "import Tool\nprint(twice())");
+    assert_eq!(build("public func base() -> Int { 1 }").0, "2\n");
+    project.write("main.swift", "import Tool\nprint(-twice())");
+    assert_eq!(build("public func base() -> Int { 1 }").0, "-2\n");
 
-    project.write("base.swift", "public func base() -> Int { 1 }");
-    compile(&["base.swift", "-module-name", "Base", "-emit-module"]);
-    let stale = project.run(APUSC, &["main.swift", "-I", ".", "-build-cache", "cache", "-o", "app"]);
-    assert!(String::from_utf8(stale.stderr).unwrap().contains("module 'Tool' is stale"));
+    for base in ["public func base() -> Int8 { 1 }", "import Glibc\npublic func base() -> Int { Int(getpid()) }"] {
+        project.write("base.swift", base);
+        compile(&["base.swift", "-module-name", "Base", "-emit-module"]);
+        let stale = project.run(APUSC, &["main.swift", "-I", ".", "-build-cache", "cache", "-o", "app"]);
+        assert!(String::from_utf8(stale.stderr).unwrap().contains("module 'Tool' is stale"));
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use apus_irgen::{Optimization, Split};
 use apus_optimizer::{Level, Optimizer};
 use apus_sil::{Function, FunctionId, Program};
 use apus_suspension::Suspensions;
-use apus_types::{Context, Substitutions};
+use apus_types::{Context, ModuleId, Substitutions};
 
 use crate::failure::{Failure, Outcome};
 use crate::lookahead::with_lookahead;
@@ -90,6 +90,7 @@ pub fn generation_options(cx: &Context, split: Option<Split>, options: &Options)
     };
     apus_irgen::Options {
         module_name: options.module_name(),
+        described_module: Some(ModuleId::from_name(&options.module_name())),
         optimization,
         runtime_stats: options.runtime_stats,
         debug_info: options.debug_info != DebugInfo::None,

@@ -14,6 +14,8 @@ pub enum Optimization {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub module_name: String,
+    /// The module whose globals a debugger is told of. It would confuse those of several that have one name.
+    pub described_module: Option<apus_types::ModuleId>,
     pub optimization: Optimization,
     /// Leaves counting and allocation to the runtime, which tallies them, and tells it of dynamic calls.
     pub runtime_stats: bool,

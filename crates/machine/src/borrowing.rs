@@ -1,7 +1,8 @@
 //! Which bodies of other parts a part may see, in order to inline them.
 //!
 //! LLVM optimizes each of those afresh in every part, whether or not it then inlines it. So a part sees only the chains
-//! of calls that could all go in one call site: each function uses up some *room*, and leaves the rest to its callees.
+//! of calls that could all go in one call site: a function takes from the *room* what it costs beyond a call, and
+//! leaves the rest to its callees.
 
 use std::collections::VecDeque;
 
@@ -10,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::graph::{CALL_COST, Graph};
 use crate::{Attribute, Part, Role, Symbol};
 
-/// Of one call site. It is twice what LLVM usually allows, since a body may yet shrink.
+/// The cost that one call site may take on. It is twice what LLVM usually allows, since a body may yet shrink.
 const ROOM: usize = 100;
 /// In instructions.
 const LARGEST_INLINABLE: usize = 250;
@@ -38,7 +39,7 @@ impl Graph<'_> {
     pub fn part(&self, members: Vec<Symbol>) -> Part {
         let mut part = Part::defining(members);
         part.is_library = part.symbols.keys().all(|&member| self.is_library_code(member));
-        // Data has no room, since it calls nothing.
+        // Data calls nothing, so its room is `None`, which is less than any other.
         let room_of = |member: Symbol| self.global(member).function().map(|_| ROOM);
         let mut pending: VecDeque<_> = part.symbols.keys().map(|&member| (member, room_of(member))).collect();
         let mut most_room: FxHashMap<_, _> = part.symbols.keys().map(|&member| (member, Some(ROOM))).collect();

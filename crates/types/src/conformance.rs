@@ -40,7 +40,7 @@ impl Context {
     }
 
     /// Within a module a stated conformance beats an implied one, and an unconditional context implies first.
-    /// An earlier module always wins.
+    /// An earlier module wins, unless it only says that a marker such as `Sendable` is unavailable.
     fn build_conformance_table(&self, nominal: DeclId) -> Vec<Conformance> {
         let mut table: Vec<Conformance> = Vec::new();
         if self.is_protocol(nominal) {
@@ -48,6 +48,12 @@ impl Context {
         }
         let superclass = self.superclass_decl(nominal);
         let mut add = |protocol: DeclId, context: DeclId| {
+            let is_denial = |context: DeclId| {
+                self.decl(protocol).has(DeclFlags::MARKER) && self.decl(context).has(DeclFlags::UNAVAILABLE)
+            };
+            table.retain(|known| {
+                known.protocol != protocol || known.context.module == context.module || !is_denial(known.context)
+            });
             let is_inherited = superclass.is_some_and(|class| self.nominal_conformance(class, protocol).is_some());
             if !is_inherited && table.iter().all(|known| known.protocol != protocol) {
                 table.push(Conformance { nominal, protocol, context });

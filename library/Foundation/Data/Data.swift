@@ -4,7 +4,7 @@ public struct Data: RandomAccessCollection, MutableDataProtocol, ContiguousBytes
   public typealias Indices = Range<Int>
   public typealias SubSequence = Data
 
-  public struct Iterator: IteratorProtocol {
+  public struct Iterator: IteratorProtocol, Sendable {
     var base: IndexingIterator<ArraySlice<UInt8>>
 
     public mutating func next() -> UInt8? { base.next() }

@@ -155,7 +155,8 @@ impl<'a> Pieces<'a> {
 }
 
 fn fingerprint(modules: &[&'static ModuleFile], heads: &[FunctionId], bodies: &[FunctionId]) -> Fingerprint {
-    let prints = |id: &FunctionId| modules.iter().find_map(|file| prints_of(file, *id));
+    // The program's own module is the last, and its top-level code hides that of any other.
+    let prints = |id: &FunctionId| modules.iter().rev().find_map(|file| prints_of(file, *id));
     let heads = heads.iter().map(|id| prints(id).map(|it| it.head));
     let all: Vec<_> = heads.chain(bodies.iter().map(|id| prints(id).map(|it| it.whole))).collect();
     Fingerprinter::default().of(&all)

@@ -111,8 +111,7 @@ impl Loader {
                 ))
             };
             let dependency = self.open(needed)?.ok_or_else(missing)?;
-            let has_same_interface = module.about.interfaces.get(index) == Some(&dependency.outline().interface);
-            if dependency.identity != identity && !has_same_interface {
+            if dependency.identity != identity && !module.about.tolerates(index, dependency) {
                 return Err(Failure::new(format!(
                     "module '{name}' is stale: '{needed}' has changed since; build '{name}' again"
                 )));

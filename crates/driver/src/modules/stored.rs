@@ -22,7 +22,7 @@ const ABOUT: &str = "about";
 pub struct About {
     /// Every module that was loaded to compile it, each after its own dependencies, with its identity then.
     pub dependencies: Vec<(Ustr, [u8; 32])>,
-    /// Of each of those, in a module that was built to be revised. It holds for as long as these do.
+    /// The interface that each dependency had. Empty unless the module was built to be revised.
     pub interfaces: Vec<Fingerprint>,
     /// The C libraries that a program which imports it links.
     pub libraries: Vec<String>,
@@ -32,6 +32,15 @@ pub struct About {
     pub inputs: Vec<(PathBuf, Option<SystemTime>)>,
     /// Of a module that was built to be revised.
     pub outline: Option<Outline>,
+}
+
+impl About {
+    /// Whether the module still holds now that its dependency at `index` has been built again, as `rebuilt`.
+    pub fn tolerates(&self, index: usize, rebuilt: &StoredModule) -> bool {
+        let is_listed = |name: Ustr| self.dependencies[..index].iter().any(|&(listed, _)| listed == name);
+        self.interfaces.get(index) == Some(&rebuilt.outline().interface)
+            && rebuilt.about.dependencies.iter().all(|&(name, _)| is_listed(name))
+    }
 }
 
 pub struct StoredModule {

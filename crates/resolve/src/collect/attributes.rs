@@ -55,7 +55,7 @@ fn apply_available(decl: &mut Decl, arguments: &[AttributeArgument], mode: Langu
     if status.is_empty() {
         return;
     }
-    // Being unavailable is all that a use is told of.
+    // The message for a use comes from the attribute that forbids it.
     if decl.has(DeclFlags::UNAVAILABLE) && !status.contains(DeclFlags::UNAVAILABLE) {
         return;
     }

@@ -4,12 +4,12 @@ use apus_diagnostics::Span;
 use apus_syntax::ast::{self, ExprKind as Syntax};
 use apus_syntax::visit::{self, Visitor};
 use apus_typed::{LocalId, LocalKind, Pattern, PatternKind};
-use apus_types::{Known, Ty};
+use apus_types::{Known, TupleElement, Ty};
 use ustr::{Ustr, ustr};
 
 use super::Checker;
 use crate::build;
-use crate::solver::{Expected, Purpose, Term, without_optionals};
+use crate::solver::{Expected, Purpose, Term, shuffle, without_optionals};
 
 #[derive(Default)]
 pub struct Bindings {
@@ -145,11 +145,10 @@ impl Checker {
             return self.mismatched(elements, span, bindings);
         };
         // Labels may reorder the elements.
-        let labelled =
-            |label| elements.iter().find(|element| element.label().is_some_and(|written| Some(written.name) == label));
-        let is_shuffled = types.iter().all(|element| labelled(element.label).is_some());
-        let parts = elements.iter().zip(types).map(|(&element, expected)| {
-            let element = labelled(expected.label).filter(|_| is_shuffled).map_or(element, |&found| found);
+        let written = |element: &Element| TupleElement { label: element.label().map(|label| label.name), ty };
+        let order = shuffle(&elements.iter().map(written).collect::<Vec<_>>(), types);
+        let parts = types.iter().enumerate().map(|(index, expected)| {
+            let element = elements[order.as_ref().map_or(index, |order| order[index])];
             self.check_label(element, expected.label);
             self.element(element, expected.ty, bindings)
         });

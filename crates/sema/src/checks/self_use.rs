@@ -67,8 +67,8 @@ impl<'t> Visitor<'t> for Walker<'_> {
             }
             ExprKind::Local(local) if self.in_escaping_closure && Some(*local) == body.function.self_local => {
                 // An implicit `self` has the span of the member's name.
-                let word =
-                    module.diagnostics.text(expr.span).split(|it: char| !it.is_alphanumeric() && it != '_').next();
+                let text = module.diagnostics.text(expr.span).trim_start_matches('`');
+                let word = text.split(|it: char| !it.is_alphanumeric() && it != '_').next();
                 let is_class = expr.ty.without_dynamic_self().nominal_decl().is_some()
                     && module.cx.is_class_bound(expr.ty, signature);
                 if is_class && !matches!(word, Some("self" | "super")) {

@@ -31,8 +31,20 @@ pub fn may_equal(actual: Ty, declared: Ty) -> bool {
     }
 }
 
+/// Whether the elements correspond by position: each label is in the same place in the other tuple, or not there at all.
 pub fn labels_agree(a: &[TupleElement], b: &[TupleElement]) -> bool {
-    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.label.is_none() || b.label.is_none() || a.label == b.label)
+    let agree = |(x, y): (&TupleElement, &TupleElement)| match (x.label, y.label) {
+        (Some(_), None) => position_of(x, b).is_none(),
+        (None, Some(_)) => position_of(y, a).is_none(),
+        (x, y) => x == y,
+    };
+    a.len() == b.len() && a.iter().zip(b).all(agree)
+}
+
+/// Of the element with the same label.
+fn position_of(element: &TupleElement, tuple: &[TupleElement]) -> Option<usize> {
+    let label = element.label?;
+    tuple.iter().position(|other| other.label == Some(label))
 }
 
 /// Where each element of `to` is in `from`, if their labels put them in another order.
@@ -40,11 +52,10 @@ pub fn shuffle(from: &[TupleElement], to: &[TupleElement]) -> Option<Vec<usize>>
     if from.len() != to.len() || labels_agree(from, to) {
         return None;
     }
-    let is_wanted = |own: &TupleElement| own.label.is_some() && to.iter().any(|wanted| wanted.label == own.label);
-    let mut others = (0..from.len()).filter(|&index| !is_wanted(&from[index]));
-    let position = |wanted: &TupleElement| match wanted.label {
-        Some(_) => from.iter().position(|own| own.label == wanted.label),
-        None => others.next(),
+    let mut unclaimed = (0..from.len()).filter(|&index| position_of(&from[index], to).is_none());
+    let source = |wanted: &TupleElement| {
+        let fits = |&index: &usize| wanted.label.is_none() || from[index].label.is_none();
+        position_of(wanted, from).or_else(|| unclaimed.next().filter(fits))
     };
-    to.iter().map(position).collect()
+    to.iter().map(source).collect()
 }

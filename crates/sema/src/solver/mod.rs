@@ -97,5 +97,5 @@ mod unify;
 mod variables;
 
 pub use check::{check, check_pack_elements};
-pub use forms::without_optionals;
+pub use forms::{shuffle, without_optionals};
 pub use host::{BodyContext, Expected, Host, Purpose, Term};

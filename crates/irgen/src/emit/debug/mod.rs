@@ -148,10 +148,10 @@ impl<'a> Emitter<'_, 'a> {
     pub fn declare_global(&mut self, variable: DeclId, global: Value, ty: Ty) {
         let (Some(scope), cx) = (self.scope, self.unit.cx) else { return };
         let (dwarf, key) = (self.dwarf(scope.file), (types::hash(variable), u64::MAX));
-        if !self.unit.options.library.contains(&variable.module) && !dwarf.known.borrow().contains_key(&key) {
+        if self.unit.options.described_module == Some(variable.module) && !dwarf.known.borrow().contains_key(&key) {
             let (ty, place) =
                 (Describer::new(dwarf, &self.unit.layouts, self.typing).describe(ty), cx.decl(variable).position);
-            // A piece is kept when lines move in another file.
+            // A piece is kept when lines move in another file, so it gives those as 0, which means unknown.
             let line = if self.unit.linking.is_piece() && scope.file != place.file { 0 } else { place.line };
             let node = dwarf.global(&cx.qualified_name(variable), ty, global, dwarf.file(&place.file), line);
             dwarf.known.borrow_mut().insert(key, node);

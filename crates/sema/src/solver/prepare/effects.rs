@@ -34,15 +34,23 @@ impl Finder {
 
     fn catches_everything(&self, catch: &ast::CatchClause) -> bool {
         catch.items.is_empty()
-            || catch.items.iter().any(|item| item.guard.is_none() && self.matches_everything(&item.pattern))
+            || catch.items.iter().any(|item| item.guard.is_none() && self.matches_everything(&item.pattern, false))
     }
 
-    fn matches_everything(&self, pattern: &ast::Pattern) -> bool {
+    /// A name only `binds` under `let` or `var`.
+    fn matches_everything(&self, pattern: &ast::Pattern, binds: bool) -> bool {
         match &pattern.kind {
             PatternKind::Wildcard | PatternKind::Name(_) => true,
-            PatternKind::Binding { pattern, .. } => self.matches_everything(pattern),
+            PatternKind::Binding { pattern, .. } => self.matches_everything(pattern, true),
             PatternKind::Is(ty) => self.holds_every_error(ty),
-            PatternKind::Expr(expr) => matches!(&expr.kind, ExprKind::Cast { ty, .. } if self.holds_every_error(ty)),
+            PatternKind::Expr(expr) if let ExprKind::Cast { operand, ty, .. } = &expr.kind => {
+                let takes_any = match &operand.kind {
+                    ExprKind::Discard => true,
+                    ExprKind::Pattern(inner) => self.matches_everything(inner, binds),
+                    _ => binds && operand.simple_name().is_some(),
+                };
+                takes_any && self.holds_every_error(ty)
+            }
             _ => false,
         }
     }
