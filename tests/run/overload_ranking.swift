@@ -63,3 +63,7 @@ func third<T: BinaryFloatingPoint>(_ value: T) -> String { "float \(value)" }
 func third<T: Collection>(_ value: T) -> String { "collection \(value)" }
 func third<T>(_ value: T) -> String { "any \(value)" }
 print(third(1), third(1.5))
+
+func spelledOut(width: Int) -> String { "width" }
+func spelledOut(height: Int) -> String { "height" }
+print(spelledOut(height:)(1), [3, 1].sorted(by:)(<), String.init(repeating:count:)("a", 2), [1].map(_:) { $0 + 1 })

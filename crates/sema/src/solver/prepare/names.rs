@@ -131,9 +131,13 @@ impl Builder {
         &mut self,
         scope: Scope,
         name: &'static ast::DeclName,
-        arguments: Option<Vec<Argument>>,
+        mut arguments: Option<Vec<Argument>>,
         span: Span,
     ) -> NodeId {
+        // In `f(x:)(1)`, the name has the labels for the arguments.
+        for (argument, &label) in arguments.iter_mut().flatten().zip(name.labels.iter().flatten()) {
+            argument.label = argument.label.or(label);
+        }
         if let (Scope::Decls(decls), Some(arguments)) = (&scope, &arguments)
             && let Some(node) = self.intrinsic(name.base.name, decls, arguments, span)
         {
