@@ -17,3 +17,7 @@ func unhashable() {
 func short() {
   let _: [3 of Int] = [1, 2] // error: InlineArray<3, Int>
 }
+func forwarded<each T>(_ values: repeat each T) {
+  bare(values) // error: a pack can only be used with 'each'
+  _ = (1, values) // error: a pack can only be used with 'each'
+}

@@ -137,7 +137,7 @@ impl<'a> Applier<'a> {
             NodeKind::Expansion { .. } => self.lone_expansion(host, node),
             NodeKind::Each(values) => self.each(host, *values, span),
             NodeKind::Local(..) | NodeKind::Use(_) if ty.is_pack_expansion() => {
-                self.error(host, span, "a pack can only be used with 'each', inside a 'repeat'");
+                self.report_bare_pack(host, node);
                 expr(ExprKind::Discard)
             }
             NodeKind::Local(local, declared) => adjust(Expr::new(ExprKind::Local(*local), *declared, span), ty),

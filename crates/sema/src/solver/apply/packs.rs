@@ -68,6 +68,9 @@ impl Applier<'_> {
         let mut statements = vec![bind(local, made)];
         for (element, &ty) in elements.iter().zip(types) {
             match ty.as_expansion() {
+                Some(_) if !matches!(self.tree[element.value].kind, NodeKind::Expansion { .. }) => {
+                    self.report_bare_pack(host, element.value)
+                }
                 Some((pattern, _)) => statements.extend(self.repeat(host, element.value, Some(pattern), append)),
                 None => statements.push(append(self.value_as(host, element.value, ty))),
             }
@@ -75,6 +78,10 @@ impl Applier<'_> {
         let finished = packs.call("_Pack", "finish()", &[pack], Some(builder.clone()), Vec::new());
         statements.push(Stmt::new(StmtKind::Produce(Expr { ty, ..finished }), span));
         Expr::new(ExprKind::Block(statements), ty, span)
+    }
+
+    pub(super) fn report_bare_pack(&mut self, host: &mut dyn Host, node: NodeId) {
+        self.error(host, self.tree[node].span, "a pack can only be used with 'each', inside a 'repeat'");
     }
 
     /// The value of an expansion's pattern for the selected element, and the count.
